@@ -1,0 +1,1 @@
+"""Browse, prune and approve the memories of AI coding agents."""

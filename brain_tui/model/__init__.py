@@ -1,0 +1,1 @@
+"""The records of a brain, their vocabularies and errors. No I/O."""

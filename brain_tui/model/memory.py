@@ -1,0 +1,131 @@
+"""A memory, its links and its earlier versions."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+import msgspec
+
+from brain_tui.model.vocabulary import TITLE_LENGTH
+
+
+class Link(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """An edge from the memory that holds it. `auto` links come from similarity, the rest were meant."""
+
+    type: str
+    target: str
+    auto: bool = False
+
+
+class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    id: str
+    content: str
+    title: str
+    created: datetime
+    updated: datetime
+    type: str = "fact"
+    tier: str = "episodic"
+    status: str = "candidate"
+    state: str = "active"
+    importance: int = 5
+    confidence: float = 0.6
+    ttl_days: int | None = None
+    tags: tuple[str, ...] = ()
+    entities: tuple[str, ...] = ()
+    people: tuple[str, ...] = ()
+    """Those of `entities` that are known to be people."""
+    method: str = "unknown"
+    project: str | None = None
+    scope: str | None = None
+    session: str | None = None
+    author: str | None = None
+    source: str | None = None
+    source_format: str | None = None
+    source_key: str | None = None
+    """With `source_digest`, how a second import recognises the record that this came from."""
+    source_digest: str | None = None
+    kind: str = "fact"
+    category: str = "engineering"
+    domain: str = "software_engineering"
+    subtype: str | None = None
+    repo: str | None = None
+    branch: str | None = None
+    task_key: str | None = None
+    episode_id: str | None = None
+    workstream_key: str | None = None
+    metadata: dict[str, Any] = {}
+    links: tuple[Link, ...] = ()
+    superseded_by: str | None = None
+    held: str | None = None
+    """Why it looks like junk. A held memory reaches no agent until a person approves it."""
+    confirmed: datetime | None = None
+    imported: datetime | None = None
+    frequency: int = 1
+    reinforced: datetime | None = None
+    reinforced_in: tuple[str, ...] = ()
+    """The last few sessions in which an agent stated it, so that an echo adds nothing."""
+    recalls: int = 0
+    recall_sessions: int = 0
+    recalled: datetime | None = None
+    recalled_in: tuple[str, ...] = ()
+
+    @property
+    def expires(self) -> datetime | None:
+        if self.ttl_days is None:
+            return None
+        start = max(self.created, self.reinforced or self.created, self.confirmed or self.created)
+        return start + timedelta(days=self.ttl_days)
+
+    @property
+    def protected(self) -> bool:
+        """A person has vouched for it, so an agent may only propose a change."""
+        return self.status in ("approved", "reviewed")
+
+    @property
+    def summary(self) -> str:
+        """The first three lines that hold text."""
+        return "\n".join([line for line in self.content.split("\n") if line.strip()][:3])
+
+    def state_at(self, now: datetime) -> str:
+        if self.ttl_days is not None and self.state == "active" and now >= (self.expires or now):
+            return "expired"
+        return self.state
+
+    def is_live(self, now: datetime) -> bool:
+        return (
+            self.state == "active"
+            and self.status != "rejected"
+            and (self.ttl_days is None or self.state_at(now) == "active")
+        )
+
+    def seen_at(self, now: datetime) -> "Memory":
+        """This memory as a reader sees it, with `expired` worked out from the clock."""
+        state = self.state_at(now)
+        return self if state == self.state else self.but(state=state)
+
+    def but(self, **changes: Any) -> "Memory":
+        return msgspec.structs.replace(self, **changes)
+
+
+USE_FIELDS = frozenset(
+    {"frequency", "reinforced", "reinforced_in", "recalls", "recall_sessions", "recalled", "recalled_in"}
+)
+"""What changes through use alone. It never blocks an undo, and is not shared between machines."""
+
+
+class Version(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A text that a memory or an identity had. `reason` is `restated` for another wording of it."""
+
+    content: str
+    at: datetime
+    author: str | None = None
+    reason: str | None = None
+
+
+class History(msgspec.Struct, frozen=True):
+    id: str
+    versions: tuple[Version, ...] = ()
+
+
+def title_of(content: str) -> str:
+    line = content.strip().split("\n", 1)[0].strip()
+    return line if len(line) <= TITLE_LENGTH else line[: TITLE_LENGTH - 1].rstrip() + "…"

@@ -1,0 +1,100 @@
+"""What a brain holds besides memories."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from brain_tui.model.ids import digest
+from brain_tui.model.memory import Version
+
+
+class Session(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    started: datetime
+    project: str | None = None
+    ended: datetime | None = None
+    summary: str = ""
+    agent: str | None = None
+    """Who started it; None for a person."""
+    created: int = 0
+    recalled: int = 0
+    active: datetime | None = None
+    """When it was last resumed or recalled in."""
+
+
+class Identity(msgspec.Struct, frozen=True, omit_defaults=True):
+    id: str
+    versions: tuple[Version, ...] = ()
+    """Oldest first; the last is the current text."""
+
+    @property
+    def text(self) -> str:
+        return self.versions[-1].content if self.versions else ""
+
+
+class Relation(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A named edge between two entities, and the memory that states it, if one does."""
+
+    subject: str
+    type: str
+    object: str
+    project: str | None = None
+    memory_id: str | None = None
+
+    @property
+    def id(self) -> str:
+        return digest("\n".join([self.subject, self.type, self.object, self.project or ""]))
+
+
+class Project(msgspec.Struct, frozen=True):
+    id: str
+    path: str
+
+
+class Run(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    ts: datetime
+    pipeline: str
+    kind: str = "outcome"
+    judge_score: float | None = None
+    passed: bool | None = None
+    skill: str | None = None
+    reason: str | None = None
+    key: str | None = None
+    data: dict[str, Any] = {}
+    collided: bool = False
+    """Its key was already in use when it was written."""
+
+
+class Proposal(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What an agent asked to do to a memory that a person vouched for."""
+
+    action: str
+    """`patch`, `supersede` or `forget`."""
+    author: str | None = None
+    fields: dict[str, Any] = {}
+
+
+class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A stored reason to look at some memories. It lapses when they change or leave."""
+
+    id: str
+    kind: str
+    texts: dict[str, str]
+    """Memory id to the digest of its text when this was found, oldest memory first."""
+    reason: str
+    created: datetime
+    gist: str = ""
+    focus: tuple[str, ...] = ()
+    """For long notes, the sentence at issue on each side."""
+    proposal: Proposal | None = None
+    dismissed: bool = False
+
+
+class Tombstone(msgspec.Struct, frozen=True):
+    """All that is left of a purged memory: its id, and salted hashes of its texts."""
+
+    id: str
+    salt: str
+    hashes: tuple[str, ...] = ()
