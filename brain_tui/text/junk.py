@@ -1,0 +1,215 @@
+"""Signs that a text is not worth keeping, or will not stay true. Each would rather miss than accuse."""
+
+import re
+from functools import cache
+
+from brain_tui.text.lazy import lazy_pattern
+from brain_tui.text.terms import data_lines, data_words
+
+_LONGEST_JUNK = 300
+_OPEN_END = "*"
+_OPEN_END_WORDS = 8
+
+_clause_break = lazy_pattern(r"[.,!?;:…]+(?:\s+|$)|\n|\s[-–]\s|—")
+_sentence_break = lazy_pattern(r"[.!?;](?:\s+|$)|\n")
+_word = lazy_pattern(r"\w[\w']*")
+_speaker = lazy_pattern(r"(?:user|assistant|human|ai): ")
+_lasting = lazy_pattern(
+    r"\b(?:always|never|must|should|because|when(?:ever)?|if|unless|every|each|usually|often|by default"
+    r"|don't|do not|means|causes?|requires?|takes|turns out|due to|instead)\b"
+)
+
+_WE = r"(?:i'm|i am|we're|we are|(?:the )?(?:user|agent|assistant) is)"
+_NOW = r"(?:currently|still|now|right now|just)"
+_BUSY = (
+    r"(?:debugging|investigating|looking (?:into|at)|working on|trying to|fixing|refactoring|checking"
+    r"|reading|reviewing|editing|troubleshooting|digging into|(?:re-?)?running (?:the )?(?:tests|build))"
+)
+_JOB = r"(?:tests?|suite|build|ci|pipeline|deploy|deployment|job|migration|script|install|download)"
+_AT_PRESENT = r"(?:now|right now|at the moment|atm)"
+_UNDER_WAY = r"(?:running|building|deploying|failing|passing|pending|in progress|red|green)"
+# "Waiting for the lock slows every write" has a verb of its own, so it is a fact.
+_NO_VERB = r"(?!.* (?:is|are|was|can|will|needs|helps|makes|blocks|slows|wastes|avoids|fixes|prevents) )"
+_STATES = (
+    (
+        "It describes work in progress, not something that stays true.",
+        lazy_pattern(
+            rf"(?:(?:{_NOW},? )?{_WE} (?:{_NOW} )?|{_NOW},? {_NO_VERB})"
+            rf"(?:{_BUSY}|about to|in the middle of)\b"
+            rf"|(?:about to|in the middle of) {_NO_VERB}|{_BUSY}\b{_NO_VERB}.* {_AT_PRESENT}$"
+        ),
+    ),
+    (
+        "It describes a wait that will soon be over.",
+        lazy_pattern(rf"(?:{_WE} )?(?:{_NOW} )?waiting (?:for|on) {_NO_VERB}"),
+    ),
+    (
+        "It reports a status that will soon change.",
+        lazy_pattern(
+            rf"(?:[\w-]+ ){{0,3}}{_JOB} (?:is|are) (?:(?:currently|still) {_UNDER_WAY}(?: {_AT_PRESENT})?"
+            rf"|{_UNDER_WAY} {_AT_PRESENT}|running|in progress)$"
+        ),
+    ),
+)
+
+_WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_PERIOD = r"(?:weekend|week|month|quarter|sprint|year)"
+_RELATIVE = (
+    rf"(?:today|tonight|tomorrow|this (?:morning|afternoon|evening)|(?:this|next) (?:{_PERIOD}|{_WEEKDAY}))"
+)
+_DATE = rf"(?:\d{{4}}-\d\d-\d\d|{_DAY} {_MONTH}(?: \d{{4}})?|{_MONTH}(?: {_DAY})?(?:,? \d{{4}})?|q[1-4])"
+_deadline = lazy_pattern(
+    rf"(?<![\w/.`-])(?:(?:until|till|through|by|due) (?:(?:the )?end of (?:the |this )?{_PERIOD}"
+    rf"|{_RELATIVE}|(?P<weekday>{_WEEKDAY})|{_DATE})|(?<!the ){_RELATIVE}"
+    r"|for (?:now|the time being)|until further notice|for the next (?:\w{1,6} )?(?:day|week|month)s?)"
+    r"(?![\w/(]|[-.]\w)",
+    re.IGNORECASE,
+)
+_recurring = lazy_pattern(rf"\b(?:every|each|always|never|weekly|{_WEEKDAY}s|{_WEEKDAY} (?:through|until))\b")
+
+_path = lazy_pattern(
+    r"(?<![^\s`'\"(\[“‘*\u3000-\u9fff])(?<!/\*)(?<!\w\*)(?<!/\[)(?<!/\()"
+    r"((?:[\w.@+-]++/)++[\w.@+-]++)(?![/{<$]|\*[.\w/]|[\])]/)",
+    re.ASCII,
+)
+_gone_before = lazy_pattern(
+    r"\b(?:(?:creat|delet|remov|generat|recreat)(?:e[ds]?|ing)|dropped|no|(?:not|n't|never) (?:add|commit)"
+    r"|instead of|rather than|not|formerly|previously|used to|no longer|was (?:in|at)|old|e\.g\.|such as"
+    r"|for example|gitignored?)(?!\w)"
+    r"(?: (?:the|a|an|any|new|old|file|files|called|named|be|live|lives|use|have|need|in|at|and|or)"
+    r"| \S+/\S+)* [`'\"(]?$"
+    r"|\b(?:moved|renamed|replaced|migrated)(?: the| (?:\S+ ){0,4}from)? [`'\"]?$"
+)
+_gone_after = lazy_pattern(
+    r"[`'\")]?(?:,? (?:and|or|\S+/\S+))*(?: file)? (?:(?:(?:is|are|was|were|has|have|had|been|got|now) )*"
+    r"(?:removed|deleted|gone|renamed|moved|replaced|dropped|generated|(?:git-?)?ignored)\b|no longer exists?"
+    r"|(?:does|do|did|should|must)(?: not|n't) (?:exist|be created)|will be (?:created|added))"
+)
+_NOT_IN_A_CHECKOUT = frozenset({"..", "...", "path", "node_modules", "dist", "build", "target", ".venv"})
+
+
+def chatter(text: str) -> str | None:
+    """Why the text is only conversation, or None if any part of it might be worth keeping."""
+    if len(text) > _LONGEST_JUNK:
+        return None
+    text = text.lower().replace("’", "'").strip()
+    if speaker := _speaker().match(text):
+        text = text[speaker.end() :]
+    first = _word().search(text)
+    if not first:
+        return "It holds no words."
+    if first[0] not in _phrases():
+        return None
+    found: set[str] = set()
+    for clause in _clause_break().split(text):
+        reasons = _reasons(tuple(_word().findall(clause)))
+        if reasons is None:
+            return None
+        found |= reasons
+    return next((reason for reason in _reasons_in_order() if reason in found), None)
+
+
+@cache
+def _reasons_in_order() -> tuple[str, ...]:
+    return tuple(line[2:] for line in data_lines("chatter.txt") if line.startswith("= "))
+
+
+@cache
+def _phrases() -> dict[str, list[tuple[tuple[str, ...], str]]]:
+    """By first word: each phrase with its reason, longest first."""
+    phrases: dict[str, list[tuple[tuple[str, ...], str]]] = {}
+    reason = ""
+    for line in data_lines("chatter.txt"):
+        if line.startswith("= "):
+            reason = line[2:]
+            continue
+        for phrase in line.split(","):
+            words = tuple(phrase.split())
+            phrases.setdefault(words[0], []).append((words, reason))
+    return {first: sorted(group, key=lambda entry: -len(entry[0])) for first, group in phrases.items()}
+
+
+def _reasons(words: tuple[str, ...]) -> set[str] | None:
+    """The reasons of the stock phrases that make up a clause; None if it says anything else."""
+    found: set[str] = set()
+    while words:
+        for phrase, reason in _phrases().get(words[0], ()):
+            if size := _covered(phrase, words):
+                found.add(reason)
+                words = words[size:]
+                break
+        else:
+            return None
+    return found
+
+
+def _covered(phrase: tuple[str, ...], words: tuple[str, ...]) -> int:
+    """How many of the first words the phrase accounts for."""
+    if phrase[-1] != _OPEN_END:
+        return len(phrase) if words[: len(phrase)] == phrase else 0
+    size = len(phrase) - 1
+    fits = words[:size] == phrase[:-1] and len(words) <= size + _OPEN_END_WORDS
+    return len(words) if fits and not _lasting().search(" ".join(words[size:])) else 0
+
+
+def passing_state(text: str) -> str | None:
+    """Why the text only says what is going on at this moment, or None."""
+    if len(text) > _LONGEST_JUNK:
+        return None
+    text = text.lower().replace("’", "'")
+    reason = None
+    for sentence in _sentence_break().split(text):
+        if sentence := sentence.strip(" \t.…-*"):
+            state = next((why for why, pattern in _STATES if pattern().match(sentence)), None)
+            if not state and not chatter(sentence):
+                return None
+            reason = reason or state
+    return reason if reason and not _lasting().search(text) else None
+
+
+def time_bound(text: str) -> str | None:
+    """The first phrase that ties the text to a date that will pass, as it was written."""
+    for found in _deadline().finditer(text):
+        if found["weekday"]:
+            # "Timesheets are due Friday each week" never goes out of date.
+            before = _sentence_break().split(text[max(0, found.start() - 80) : found.start()])[-1]
+            after = _sentence_break().split(text[found.end() : found.end() + 40])[0]
+            if _recurring().search((before + found[0] + after).lower()):
+                continue
+        return found[0]
+    return None
+
+
+def named_files(text: str) -> list[str]:
+    """The relative paths that the text takes to exist. A bare name could be anywhere, so is left out."""
+    if "/" not in text:
+        return []
+    files: dict[str, None] = {}
+    for found in _path().finditer(text):
+        path = found[1].rstrip(".")
+        if not _is_repo_file(path):
+            continue
+        end = found.start() + len(path)
+        before = text[max(0, found.start() - 100) : found.start()].lower().replace("’", "'")
+        after = text[end : end + 100].lower().replace("’", "'")
+        if not (_gone_before().search(before) or _gone_after().match(after)):
+            files[path.removeprefix("./")] = None
+    return list(files)
+
+
+def _is_repo_file(path: str) -> bool:
+    *folders, name = path.split("/")
+    endings = data_words("file_endings.txt")
+    if name.rpartition(".")[2] not in endings or ("." not in name and name.islower()):
+        return False
+    if path[0] in "@-" or not _NOT_IN_A_CHECKOUT.isdisjoint(folders):
+        return False
+    # A dot in the first part makes it a host or another file; "React/Next.js" is a pair of names.
+    if "." in folders[0][1:] and not folders[0].endswith(".d"):
+        return False
+    return not (folders[0].lower() in data_words("names.txt") and name.lower() in data_words("names.txt"))

@@ -1,0 +1,113 @@
+from base64 import b64encode
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from brain_tui.text.secrets import find_secrets, redact
+
+FAKE = "FAKE" * 9
+GITHUB = "ghp_" + FAKE
+RANDOM = "q7Zk" + "29xLm4" + "Tb8vWc1R"
+BEGIN, END = (f"-----{edge} RSA PRIVATE" + " KEY-----" for edge in ("BEGIN", "END"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "secret"),
+    [
+        ("GitHub token", GITHUB),
+        ("GitHub token", "github_" + "pat_" + FAKE),
+        ("GitLab token", "glpat-" + FAKE),
+        ("AWS access key", "AKIA" + "FAKE" * 4),
+        ("Google API key", "AIza" + FAKE[:35]),
+        ("Slack token", "xoxb-" + "1234-5678-" + FAKE),
+        ("Slack webhook", "https://hooks.slack.com/" + "services/T0/B0/" + FAKE),
+        ("Stripe key", "sk_" + "live_" + FAKE),
+        ("OpenAI key", "sk-" + "proj-" + FAKE),
+        ("Anthropic key", "sk-" + "ant-api03-" + FAKE),
+        ("npm token", "npm_" + FAKE),
+        ("PyPI token", "pypi-" + "AgE" + FAKE),
+        ("Hugging Face token", "hf_" + FAKE),
+        ("JWT", "eyJ" + FAKE + ".eyJ" + FAKE + "." + FAKE),
+        ("private key", f"{BEGIN}\n{FAKE}\nAB==\n{END}"),
+        ("private key", f"{BEGIN}\n{FAKE}\n{FAKE}"),
+        ("private text", "<private>a <private>b</private>\nc</PRIVATE>"),
+    ],
+)
+def test_known_shapes(kind, secret):
+    text = f"Deploy token is {secret}. Rotate it."
+    assert redact(text) == ("Deploy token is [REDACTED]. Rotate it.", [kind])
+    assert find_secrets(text) == [(kind, secret)]
+
+
+@pytest.mark.parametrize(
+    ("template", "secret", "kind"),
+    [
+        ("postgres://app:{}@db.example.com/app", "p@ss" + "w0rd", "password in a URL"),
+        ("redis://:{}@cache:6379", "sword" + "fish", "password in a URL"),
+        ("Authorization: Bearer {}", RANDOM, "bearer token"),
+        ("Authorization: Basic {}", b64encode(b"app:fake").decode(), "Basic credentials"),
+        ("curl -u app:{} https://example.com", "sword" + "fish", "password"),
+        ("DB_PASSWORD={}", "sword" + "fish", "password"),
+        ("Server=db;Pwd={};Port=1", "hunter" + "2", "password"),
+        ('{{"password": "{}"}}', "correct horse battery", "password"),
+        ("The password is {}.", "hunter" + "2", "password"),
+        ("The password for the staging box is {}", "hunter" + "2!", "password"),
+        ("psql --password {} -h db", "hunter" + "2", "password"),
+        ("api_key: {}", RANDOM, "API key"),
+        ("**API key:** `{}`", RANDOM, "API key"),
+        ("api_key={}", "123e4567-e89b-" + "12d3-a456-426614174000", "API key"),
+        ("/hook?token={}&page=2", RANDOM, "token"),
+        ("token={}", RANDOM * 40, "token"),
+        ("aws_secret_access_key = {}", RANDOM + "/" + RANDOM, "secret"),
+        ("トークンは{}です", GITHUB, "GitHub token"),
+        ('"a\\n{}"', GITHUB, "GitHub token"),
+        ("Public. {}", "<private>never closed\nat all", "private text"),
+    ],
+)
+def test_only_the_secret_goes(template, secret, kind):
+    assert find_secrets(template.format(secret)) == [(kind, secret)]
+    assert redact(template.format(secret)) == (template.format("[REDACTED]"), [kind])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Read the token from GH_TOKEN",
+        "Access tokens expire after 15 minutes",
+        "the password is required",
+        "The password is base64-encoded, and the old password is SHA-256.",
+        "password: required",
+        "password=$DB_PASSWORD token=${TOKEN} api_key=<your-key> secret={{ vault.secret }}",
+        "api_key=YOUR_API_KEY_HERE password=changeme token: ****",
+        "ghp_" + "x" * 36,
+        "connect(password=db_password, token=settings.API_TOKEN, api_key=os.environ['KEY'])",
+        "token = getAccessTokenFromRequest",
+        "Fixed in 3f786850e387550fdab836ed7e6dc881de23001b",
+        "Tenant 123e4567-e89b-12d3-a456-426614174000",
+        "private_key: ~/.ssh/id_ed25519 and the secret is config/secrets2.yaml",
+        "postgres://user:password@localhost:5432/app or https://example.com:8443/@team",
+        "Use Bearer authentication, not basic authentication.",
+        "max_token=4096, token: cl100k_base",
+        "Use sk-learn-compatible-estimators and task-0123456789abcdefghijklmn",
+        "Wrap it in `<private>` tags to hide it.",
+        f"The file starts with {BEGIN} and is kept in the vault.",
+    ],
+)
+def test_talk_about_secrets_is_left_alone(text):
+    assert redact(text) == (text, [])
+    assert find_secrets(text) == []
+
+
+def test_each_kind_is_named_once():
+    assert redact(f"{GITHUB} password={RANDOM} {GITHUB}")[1] == ["GitHub token", "password"]
+
+
+PARTS = [GITHUB, RANDOM, BEGIN, END, "<private>", "</private>", "password", "token", "Bearer ", "a://b:"]
+
+
+@given(st.lists(st.sampled_from([*PARTS, *"=:@ \n\"'`.x", " is "]), max_size=12).map("".join))
+def test_redacting_twice_changes_nothing(text):
+    clean, kinds = redact(text)
+    assert redact(clean) == (clean, [])
+    assert bool(kinds) == (clean != text)
