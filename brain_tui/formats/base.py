@@ -1,6 +1,9 @@
 """What every format reads into, and what a writer is given."""
 
-from typing import Any, NamedTuple
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
@@ -30,6 +33,10 @@ class Record(msgspec.Struct, kw_only=True):
     """Type, and the `key` of the target."""
     superseded_by: str | None = None
     """The `key` of its replacement."""
+    auto_links: list[tuple[str, str]] = []
+    """Like `links`, but made from similarity."""
+    warnings: list[str] = []
+    """What had to be mended to read it. `read` repeats these in `Bundle.warnings`."""
 
 
 class Contents(msgspec.Struct, kw_only=True):
@@ -56,3 +63,41 @@ class Bundle(msgspec.Struct, kw_only=True):
     """What needs no interpretation: sessions, identities, relations, runs, and all of our own backup."""
     skipped: list[Skipped] = []
     warnings: list[str] = []
+
+
+class Found(NamedTuple):
+    """A store in its usual place on this computer."""
+
+    format: str
+    path: Path
+    count: int  # type: ignore[assignment]  # Hides tuple.count, which nobody needs here.
+    syncable: bool
+
+
+IndexLines = Sequence[tuple[int, str]]
+"""Lines taken out of an index, each with its position."""
+
+
+class FolderFormat(Protocol):
+    """A folder of one file per memory, as two-way sync needs it."""
+
+    name: str
+    index_name: str | None
+
+    def project_of(self, folder: Path) -> str | None: ...
+
+    def list_files(self, folder: Path) -> dict[str, os.stat_result]:
+        """Memory files by relative name. A folder that cannot be listed raises, and never looks empty."""
+
+    def parse(self, folder: Path, name: str, data: bytes) -> Record: ...
+
+    def file_name(self, memory: Memory) -> str: ...
+
+    def render(self, memory: Memory, previous: bytes | None) -> bytes:
+        """A new file, or `previous` with only what differs changed."""
+
+    def index_without(self, index: bytes, name: str) -> tuple[bytes, IndexLines]: ...
+
+    def index_with(
+        self, index: bytes, name: str, memory: Memory, removed: IndexLines | None = None
+    ) -> bytes: ...

@@ -1,0 +1,65 @@
+"""Reading and writing the files of memory tools. Nothing here changes a file.
+
+Importing this package is cheap: a format's module, and YAML, load when first needed.
+"""
+
+from pathlib import Path
+
+from brain_tui.formats import registry
+from brain_tui.formats.base import Bundle, Contents, FolderFormat, Found, IndexLines, Record, Skipped
+from brain_tui.formats.conflicts import split_conflict
+from brain_tui.formats.registry import READABLE, SYNCABLE, WRITABLE, folder_format
+
+__all__ = [
+    "READABLE",
+    "SYNCABLE",
+    "WRITABLE",
+    "Bundle",
+    "Contents",
+    "FolderFormat",
+    "Found",
+    "IndexLines",
+    "Record",
+    "Skipped",
+    "claude_index_problems",
+    "detect_folder",
+    "discover",
+    "folder_format",
+    "read",
+    "render",
+    "split_conflict",
+]
+
+
+def read(path: Path, format: str | None = None) -> list[Bundle]:
+    """Every store in a file, in a store's folder, or below a folder."""
+    from brain_tui.formats import reading
+
+    return reading.read(path, format)
+
+
+def render(contents: Contents, format: str) -> bytes | dict[str, bytes]:
+    """One file, or the files of a folder by relative path."""
+    rendered: bytes | dict[str, bytes] = registry.module(format, WRITABLE).render(contents)
+    return rendered
+
+
+def discover(home: Path, cwd: Path) -> list[Found]:
+    """Stores in their usual places. Never raises."""
+    from brain_tui.formats import discovery
+
+    return discovery.discover(home, cwd)
+
+
+def detect_folder(path: Path) -> tuple[str, Path] | None:
+    """The format and memory folder of the one syncable store at or just below `path`."""
+    from brain_tui.formats import reading
+
+    return reading.detect_folder(path)
+
+
+def claude_index_problems(folder: Path) -> list[str]:
+    """What keeps Claude Code from loading all of a memory folder."""
+    from brain_tui.formats import claude_index
+
+    return claude_index.problems(folder)

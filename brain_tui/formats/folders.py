@@ -1,0 +1,138 @@
+"""What the formats of one Markdown file per memory have in common."""
+
+import os
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from brain_tui.formats import files, header, header_edit
+from brain_tui.formats.base import Bundle, IndexLines, Record
+from brain_tui.formats.conflicts import split_conflict
+from brain_tui.formats.encoding import decode
+from brain_tui.formats.mapping import skipping
+from brain_tui.formats.source import Source
+from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.model.memory import Memory
+
+_NAME_LENGTH = 60
+Header = dict[str, Any]
+
+
+def slug_name(memory: Memory, prefix: str = "") -> str:
+    """Lower-case ASCII that ends in the id: unique on any file system, and never a reserved name."""
+    letters = unicodedata.normalize("NFKD", memory.title).encode("ascii", "ignore").decode().lower()
+    ending = f"-{memory.id}.md"
+    words = prefix + ("-".join(re.findall(r"[a-z0-9]+", letters)) or "memory")
+    return words[: _NAME_LENGTH - len(ending)].rstrip("-") + ending
+
+
+def is_kept(memory: Memory) -> bool:
+    """Whether another tool, which knows nothing of review, should be given this memory."""
+    return memory.state == "active" and memory.status != "rejected"
+
+
+def read_each(
+    bundle: Bundle, folder: Path, names: Iterable[str], parse: Callable[[str, bytes], Record]
+) -> Bundle:
+    """Add a record for each file, dated by the file if it has no date of its own."""
+    for name in names:
+        with skipping(bundle, path := f"{folder}{os.sep}{name}"):
+            data = files.load(path)
+            if b"<<<<<<<" in data and split_conflict(data):
+                raise InvalidInput("It holds git conflict markers. Settle them, or sync the folder.")
+            record = parse(name, data)
+            if "created" not in record.fields:
+                record.fields["created"] = files.modified(Path(path).stat())
+            bundle.records.append(record)
+    return bundle
+
+
+class NoteFolder(ABC):
+    """A format says how a file maps to a record and back; listing and careful editing are shared."""
+
+    name: str
+    index_name: str | None = None
+
+    def __init__(self) -> None:
+        self._known: dict[Path, tuple[str, str | None]] = {}
+
+    @abstractmethod
+    def record(self, note: header.Note, key: str, where: str) -> Record: ...
+
+    @abstractmethod
+    def header_of(self, memory: Memory) -> Header: ...
+
+    def project_of(self, folder: Path) -> str | None:
+        return None
+
+    def is_memory(self, name: str) -> bool:
+        return files.is_markdown(name) and name.lower() not in ("readme.md", (self.index_name or "").lower())
+
+    def list_files(self, folder: Path) -> dict[str, os.stat_result]:
+        self._known.pop(folder, None)
+        found = {}
+        try:
+            for name, entry in files.files_below(folder):
+                if self.is_memory(name):
+                    with suppress(FileNotFoundError):
+                        found[name] = entry.stat(follow_symlinks=False)
+        except OSError as error:
+            raise NotFound(f"{error.filename or folder}: {files.cause(error)}") from None
+        return found
+
+    def parse(self, folder: Path, name: str, data: bytes) -> Record:
+        if folder not in self._known:  # Too slow to work out for every file; each listing refreshes it.
+            self._known[folder] = (str(folder.resolve()), self.project_of(folder))
+        resolved, project = self._known[folder]
+        saved = decode(data)
+        note = header.parse(saved.text)
+        record = self.record(note, f"{resolved}/{name}", f"{folder}{os.sep}{name}")
+        record.warnings += saved.warnings + note.warnings
+        if project:
+            record.fields.setdefault("project", project)
+        return record
+
+    def read(self, source: Source) -> Bundle:
+        folder = source.path if source.is_folder else source.path.parent
+        self._known.pop(folder, None)
+        names = list(self.list_files(folder)) if source.is_folder else [source.path.name]
+        return read_each(source.bundle(self.name), folder, names, lambda *file: self.parse(folder, *file))
+
+    def file_name(self, memory: Memory) -> str:
+        return slug_name(memory)
+
+    def render(self, memory: Memory, previous: bytes | None) -> bytes:
+        if previous is not None:
+            with suppress(InvalidInput):  # An empty or unreadable file has nothing to keep.
+                return self._edited(memory, previous)
+        return header_edit.compose(self.header_of(memory), memory.content).encode()
+
+    def _edited(self, memory: Memory, previous: bytes) -> bytes:
+        saved = decode(previous)
+        note = header.parse(saved.text)
+        stated = self.record(note, "", "")
+        text = saved.text
+        for path, value in self.changes(memory, stated, note).items():
+            text = header_edit.with_value(saved, text, path, value, remove=value is ...)
+        if stated.fields["content"] != memory.content:
+            text = header_edit.with_body(saved, text, memory.content)
+        return previous if text == saved.text else saved.encode(text)
+
+    def changes(self, memory: Memory, stated: Record, note: header.Note) -> dict[tuple[str, ...], Any]:
+        """New values by their path in the header; `...` removes one.
+
+        Where a file says nothing the memory holds our own guess, which is no reason to rewrite the file.
+        """
+        said = {name: value for name, value in stated.fields.items() if value != ()}
+        old, new = self.header_of(memory.but(**said)), self.header_of(memory)
+        return {(key,): new.get(key, ...) for key in new | old if old.get(key, ...) != new.get(key, ...)}
+
+    def index_without(self, index: bytes, name: str) -> tuple[bytes, IndexLines]:
+        return index, []
+
+    def index_with(self, index: bytes, name: str, memory: Memory, removed: IndexLines | None = None) -> bytes:
+        return index

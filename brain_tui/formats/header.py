@@ -1,0 +1,195 @@
+"""Reading frontmatter as people and models write it.
+
+Every scalar stays the text that was typed. A header is read entry by entry, so that one value which
+YAML rejects costs nothing else, and so that an edit can replace one entry and leave the rest alone.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from brain_tui.formats.encoding import lines_of
+from brain_tui.formats.json_text import TooDeep
+from brain_tui.model.errors import InvalidInput
+from brain_tui.model.vocabulary import MAX_MEMORY_BYTES, MAX_NESTING
+
+_OPEN = re.compile(r"(?:[ \t\r]*+\n)*+-{3,}+[ \t\r]*+\n")
+_CLOSE = re.compile(r"^(?:-{3,}|\.\.\.)[ \t\r]*(?:\n|\Z)", re.MULTILINE)
+_KEY = re.compile(r"""( *)("[^"\n]*"|'[^'\n]*'|[\w$@][\w$@./ -]{0,60}?) *:(?=\s|\Z)""")
+_COMMENT = re.compile(r"(?:^|[ \t])#(?:[ \t].*)?$")
+_SIMPLY_QUOTED = re.compile(r'"[^"\\]*"' + r"|'[^']*'")
+_SIMPLE_LIST = re.compile(r"""\[[^\[\]{}"']*\]""")
+_NOT_YAML = re.compile(r"^[@`*%]|: |:$")
+# Every file that we write has one of these, so a block after such a header is part of the text.
+_COMPLETE = re.compile(r"^ *type: *(?!note\b)\S", re.MULTILINE)
+
+
+class Entry(NamedTuple):
+    key: str
+    start: int
+    value_at: int
+    end: int
+    indent: int
+
+
+class Note(NamedTuple):
+    """A Markdown text and the places of its parts."""
+
+    text: str
+    values: dict[str, Any]
+    entries: list[Entry]
+    body_at: int
+    warnings: list[str]
+
+    @property
+    def body(self) -> str:
+        return self.text[self.body_at :]
+
+    @property
+    def body_line(self) -> int:
+        return self.text.count("\n", 0, self.body_at) + 1
+
+
+def parse(text: str) -> Note:
+    entries, body_at = _block(text, 0)
+    warnings = []
+    if entries and not _COMPLETE.search(text, 0, body_at):
+        hidden, body_at = _block(text, body_at)
+        if hidden:
+            entries += hidden
+            warnings.append("It has two frontmatter blocks; both were read.")
+    if text.find("&", 0, body_at) >= 0 and text.find("*", 0, body_at) >= 0:
+        _refuse_aliases([text[entry.start : entry.end] for entry in entries])
+    loose: list[str] = []
+    values = _mapping(text, entries, loose, 0)
+    if loose:
+        warnings.append(f"Not valid YAML, so read as plain text: {', '.join(dict.fromkeys(loose))}.")
+    return Note(text, values, entries, body_at, warnings)
+
+
+def _block(text: str, at: int) -> tuple[list[Entry], int]:
+    """The entries of the header at `at`, and its end. Prose between two rules is no header."""
+    opening = _OPEN.match(text, at)
+    closing = opening and _CLOSE.search(text, opening.end())
+    if not opening or not closing:
+        return [], at
+    if closing.start() - at > 8 * MAX_MEMORY_BYTES:
+        raise InvalidInput("Its frontmatter is past the limit of 256 KiB for a memory.")
+    entries = entries_in(text, opening.end(), closing.start())
+    return entries, closing.end() if entries or opening.end() == closing.start() else at
+
+
+def entries_in(text: str, start: int, end: int) -> list[Entry]:
+    """The `key: value` entries of a stretch of lines, or none if it is not a mapping."""
+    entries: list[Entry] = []
+    at = start
+    for line in lines_of(text[start:end]):
+        key = _KEY.match(line)
+        after = at + len(line)
+        if key and (not entries or key.end(1) <= entries[0].indent):
+            entries.append(Entry(key[2].strip("\"'"), at, at + key.end(), after, key.end(1)))
+        elif line.strip() and not line.lstrip().startswith("#"):
+            if not entries:
+                return []
+            entries[-1] = Entry(*entries[-1][:3], after, entries[-1].indent)
+        at = after
+    return entries
+
+
+def children(text: str, entry: Entry) -> list[Entry]:
+    """The entries of a value that is an indented mapping."""
+    first, _, rest = text[entry.value_at : entry.end].partition("\n")
+    if not rest or _COMMENT.sub("", first.strip()):
+        return []
+    return entries_in(text, entry.end - len(rest), entry.end)
+
+
+def _mapping(text: str, entries: list[Entry], loose: list[str], depth: int) -> dict[str, Any]:
+    if depth > MAX_NESTING:
+        raise TooDeep
+    values: dict[str, Any] = {}
+    for entry in entries:
+        raw = text[entry.value_at : entry.end].rstrip()
+        if "\n" in raw and (inner := children(text, entry)):
+            value: Any = _mapping(text, inner, loose, depth + 1)
+        else:
+            value, valid = _value(raw.replace("\r\n", "\n")) if "\n" in raw else _scalar(raw.strip())
+            if not valid:
+                loose.append(entry.key)
+        if entry.key in values and values[entry.key] != value:
+            values[f"earlier_{entry.key}"] = values[entry.key]
+        values[entry.key] = value
+    return values
+
+
+def _value(raw: str) -> tuple[Any, bool]:
+    """A value of several lines, and whether it was valid YAML."""
+    first, *rest = (line.strip() for line in raw.split("\n"))
+    rest = [line for line in rest if line and not line.startswith("#")]
+    flat = all(line.startswith("- ") and not line.startswith("- -") for line in rest)
+    if flat and not _COMMENT.sub("", first):
+        found = [_scalar(line[2:].strip()) for line in rest]
+        return [value for value, _ in found], all(valid for _, valid in found)
+    return _load(raw, " ".join(raw.split()))
+
+
+def _scalar(raw: str) -> tuple[Any, bool]:
+    if not raw or raw[0] not in "\"'[{":
+        # Unlike YAML, a # starts a comment only before a space: `fix #12 now` is all text.
+        text = _COMMENT.sub("", raw).rstrip() if "#" in raw else raw
+        return None if text in ("", "null", "~") else text, not _NOT_YAML.search(text)
+    if _SIMPLY_QUOTED.fullmatch(raw):
+        return raw[1:-1], True
+    if _SIMPLE_LIST.fullmatch(raw):
+        return [word for part in raw[1:-1].split(",") if (word := part.strip())], True
+    return _load(" " + raw, raw)
+
+
+def _load(raw: str, fallback: str) -> tuple[Any, bool]:
+    import yaml
+
+    entry = f"key:{raw}\n"
+    if sum(map(entry.count, "[{-:?")) > MAX_NESTING or "*" in entry:
+        _refuse_aliases([entry])  # Also checks the depth, before the loader can overflow its stack.
+    try:
+        return _handler().load(entry, Loader=_loader())["key"], True
+    except (yaml.YAMLError, ValueError, TypeError):
+        return fallback, False
+
+
+@lru_cache(maxsize=1)
+def _handler() -> Any:
+    from frontmatter.default_handlers import YAMLHandler
+
+    return YAMLHandler()
+
+
+def _loader() -> Any:
+    import yaml
+
+    return getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def _events(entry: str) -> Iterator[Any]:
+    """YAML's events up to the first fault. Unlike loading, this expands nothing and never recurses."""
+    import yaml
+
+    depth = 0
+    try:
+        for event in yaml.parse(entry, Loader=_loader()):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_NESTING + 1:
+                raise TooDeep
+            yield event
+    except (yaml.YAMLError, UnicodeError):
+        return
+
+
+def _refuse_aliases(entries: list[str]) -> None:
+    import yaml
+
+    named = set(re.findall(r"&([\w-]+)", "".join(entries)))
+    for entry in entries:
+        if any(isinstance(event, yaml.AliasEvent) and event.anchor in named for event in _events(entry)):
+            raise InvalidInput("Its frontmatter uses YAML aliases, which are refused. Write the values out.")

@@ -1,0 +1,195 @@
+"""Finding the stores at a path, and having each read by its format."""
+
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from brain_tui.formats import files, registry
+from brain_tui.formats.base import Bundle, Skipped
+from brain_tui.formats.source import Source
+from brain_tui.model.errors import BrainError, InvalidInput, NotFound
+
+_DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".db", ".sqlite", ".sqlite3", ".jsonl.gz")
+# wicked-brain keeps documents, in frontmatter much like its memories', in these.
+_BESIDE_BRAIN_JSON = ("chunks", "wiki", "raw", "_meta", ".brain.db")
+_MOST_WARNINGS = 25
+_SYNC_DEPTH = 3
+
+
+def read(path: Path, format: str | None = None) -> list[Bundle]:
+    wanted = registry.canonical(format) if format else None
+    path = _absolute(path)
+    if not os.path.exists(path):  # noqa: PTH110  # Path.exists raises for a name that is too long.
+        raise NotFound(f"{path} does not exist.")
+    try:
+        source = Source(path)
+        bundles = _read_folder(source, wanted) if source.is_folder else [_read_file(source, wanted)]
+    except (InvalidInput, OSError) as error:
+        raise InvalidInput(f"{path}: {files.cause(error)}") from None
+    return [_finished(bundle) for bundle in bundles]
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111  # Neither can raise.
+
+
+def _unknown(what: str) -> InvalidInput:
+    return InvalidInput(f"{what} in no known format. Known formats: {', '.join(registry.READABLE)}.")
+
+
+def _format_of(source: Source, names: Sequence[str] = tuple(registry.BY_NAME)) -> str | None:
+    possible = (name for name in names if registry.BY_NAME[name].folder or not source.is_folder)
+    return next((name for name in possible if registry.module(name).recognises(source)), None)
+
+
+def _read_as(name: str, source: Source) -> Bundle:
+    bundle: Bundle = registry.module(name).read(source)
+    if not registry.BY_NAME[name].folder:
+        bundle.warnings[:0] = [f"{source.path}: {warning}" for warning in source.warnings]
+    return bundle
+
+
+def _read_file(source: Source, wanted: str | None) -> Bundle:
+    name = wanted or _format_of(source)
+    if not source.is_database and not source.text.strip():
+        raise InvalidInput("It is empty.")
+    if name is None:
+        raise source.fault or _unknown("It is")
+    bundle = _read_as(name, source)
+    if not bundle.records and bundle.contents == type(bundle.contents)():
+        if wanted and not _format_of(source, [name]):
+            raise source.fault or InvalidInput(f"It is not in the format {name}.")
+        if bundle.skipped and bundle.skipped[0].where == str(source.path):
+            raise InvalidInput(bundle.skipped[0].reason)
+    return bundle
+
+
+def _read_folder(root: Source, wanted: str | None) -> list[Bundle]:
+    names = [wanted] if wanted else list(registry.BY_NAME)
+    bundles: list[Bundle] = []
+    faults: dict[Path, str] = {}
+    scattered: dict[str, Bundle] = {}
+    for source, name in _search(root, names, faults):
+        try:
+            bundle = _read_as(name, source)
+        except (BrainError, OSError) as error:
+            faults[source.path] = files.cause(error)
+            continue
+        if registry.BY_NAME[name].folder and not source.is_folder and name in scattered:
+            _absorb(scattered[name], bundle)
+            continue
+        if not source.is_folder:
+            scattered[name] = bundle
+        bundles.append(bundle)
+    bundles = bundles or _last_resort(root, wanted, faults)
+    for path, reason in faults.items():
+        # Far from any store, a broken file is most likely no memory at all.
+        near = (one for one in bundles if path.parent in (Path(one.path), Path(one.path).parent))
+        if (nearest := next(near, None)) and all(where != str(path) for where, _ in nearest.skipped):
+            nearest.skipped.append(Skipped(str(path), reason))
+    return bundles
+
+
+def _absorb(bundle: Bundle, other: Bundle) -> None:
+    """Files of one format that were found one by one make a single store."""
+    bundle.path = os.path.commonpath([bundle.path, other.path])
+    bundle.records += other.records
+    bundle.contents.relations += other.contents.relations
+    bundle.skipped += other.skipped
+    bundle.warnings += other.warnings
+
+
+def _last_resort(root: Source, wanted: str | None, faults: dict[Path, str]) -> list[Bundle]:
+    """Nothing was recognised, so go by what the user said, or by a folder of nothing but Markdown."""
+    names = [name for name, _ in files.files_below(root.path)]
+    notes = [name for name in names if files.is_markdown(name)]
+    if notes and wanted == "claude-md":
+        return [_read_as(wanted, Source(root.path / name)) for name in notes]
+    if notes and wanted and registry.BY_NAME[wanted].folder:
+        return [_read_as(wanted, root)]
+    if root.notes and notes == names and not wanted:
+        bundle = _read_as("markdown", root)
+        bundle.warnings.append(
+            "Each file was read as one memory; --format claude-md reads each list item as one."
+        )
+        return [bundle]
+    for path, reason in faults.items():
+        raise InvalidInput(f"It holds no store that can be read. {path}: {reason}")
+    raise (
+        InvalidInput(f"It holds no {wanted} store.") if wanted else _unknown("It is empty, or its files are")
+    )
+
+
+def _search(
+    root: Source, names: Sequence[str], faults: dict[Path, str], folders_within: int | None = None
+) -> Iterator[tuple[Source, str]]:
+    """Stores at or below a folder, nearest first. A store's folder owns all the Markdown below it."""
+    seen: set[Path] = set()
+    waiting = deque([(root, 0, False)])
+    while waiting:
+        folder, depth, owned = waiting.popleft()
+        try:
+            if (real := folder.path.resolve()) in seen:
+                continue
+            seen.add(real)
+            found = files.entries(folder.path)
+            if not owned and (name := _format_of(folder, names)):
+                owned = True
+                yield folder, name
+        except OSError as error:
+            faults[folder.path] = files.cause(error)
+            continue
+        is_brain = any(entry.name == "brain.json" for entry in found)
+        for entry in found:
+            if is_brain and entry.name in _BESIDE_BRAIN_JSON:
+                continue
+            try:
+                if entry.is_dir():
+                    if depth != folders_within and files.is_searched(entry) and not _leads_up(entry, real):
+                        waiting.append((Source(Path(entry), named=False), depth + 1, owned))
+                elif folders_within is None and _may_be_store(entry.name, owned):
+                    source = Source(Path(entry), named=False)
+                    if name := _format_of(source, names):
+                        yield source, name
+                    elif source.fault:
+                        raise source.fault
+            except (InvalidInput, OSError) as error:
+                faults[Path(entry)] = files.cause(error)
+
+
+def _leads_up(entry: os.DirEntry[str], folder: Path) -> bool:
+    return entry.is_symlink() and folder.is_relative_to(Path(entry).resolve())
+
+
+def _may_be_store(name: str, owned: bool) -> bool:
+    return not owned if files.is_markdown(name) else name.lower().endswith(_DATA_SUFFIXES)
+
+
+def _finished(bundle: Bundle) -> Bundle:
+    """Make keys unique, and gather the records' warnings."""
+    taken: dict[str, int] = {}
+    warnings = []
+    for record in bundle.records:
+        taken[record.key] = count = taken.get(record.key, 0) + 1
+        if count > 1:
+            record.key, record.id = f"{record.key}#{count}", None
+            record.warnings.append("It repeats an id, so it was read as another memory.")
+        warnings += [f"{record.where}: {warning}" for warning in record.warnings]
+    if len(warnings) > _MOST_WARNINGS:
+        warnings[_MOST_WARNINGS:] = [f"{len(warnings) - _MOST_WARNINGS:,} more warnings of this sort."]
+    bundle.warnings += warnings
+    bundle.contents.relations = list(dict.fromkeys(bundle.contents.relations))
+    bundle.contents.sessions = list({session.id: session for session in bundle.contents.sessions}.values())
+    return bundle
+
+
+def detect_folder(path: Path) -> tuple[str, Path] | None:
+    names = [row.name for row in registry.FORMATS if row.folder]
+    with suppress(OSError):
+        found = _search(Source(_absolute(path)), names, {}, folders_within=_SYNC_DEPTH)
+        stores = [(name, source.path) for source, name in found if name in registry.SYNCABLE]
+        if len(stores) == 1:
+            return stores[0]
+    return None

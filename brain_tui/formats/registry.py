@@ -1,0 +1,54 @@
+"""The known formats.
+
+A format's module has `recognises(source)` and `read(source)`; a writable one has `render(contents)`,
+and a syncable one has `FOLDER`.
+"""
+
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple
+
+from brain_tui.formats.base import FolderFormat
+from brain_tui.model.errors import InvalidInput
+from brain_tui.model.fields import shown
+
+
+class Format(NamedTuple):
+    name: str
+    module: str
+    folder: bool = False
+    """A store is many files, not one."""
+    writable: bool = False
+    syncable: bool = False
+
+
+# The first to recognise a source reads it, so the loosest formats come last.
+FORMATS = (
+    Format("wicked-brain", "wicked_brain", folder=True, writable=True, syncable=True),
+    Format("ai-brain", "ai_brain", folder=True, writable=True),
+    Format("claude-memory", "claude_memory", folder=True, writable=True, syncable=True),
+    Format("jsonl", "json_lines", writable=True),
+)
+ALIASES = {"claude": "claude-memory", "claude-code": "claude-memory", "bikky-ui": "bikky", "md": "markdown"}
+BY_NAME = {row.name: row for row in FORMATS}
+READABLE = tuple(sorted(BY_NAME))
+WRITABLE = tuple(name for name in READABLE if BY_NAME[name].writable)
+SYNCABLE = tuple(name for name in READABLE if BY_NAME[name].syncable)
+
+
+def canonical(name: str, allowed: tuple[str, ...] = READABLE) -> str:
+    word = name.strip().lower().replace("_", "-")
+    word = ALIASES.get(word, word)
+    if word not in allowed:
+        problem = "cannot be used for this" if word in READABLE else "is unknown"
+        raise InvalidInput(f"The format {shown(name)} {problem}. Use one of: {', '.join(allowed)}.")
+    return word
+
+
+def module(name: str, allowed: tuple[str, ...] = READABLE) -> ModuleType:
+    return import_module(f"{__package__}.{BY_NAME[canonical(name, allowed)].module}")
+
+
+def folder_format(name: str) -> FolderFormat:
+    found: FolderFormat = module(name, SYNCABLE).FOLDER
+    return found
