@@ -1,26 +1,41 @@
-"""The offline judge: is a new text a duplicate, an update, a conflict or distinct?"""
+"""The offline judge: is a new text a duplicate, an update, a conflict or distinct?
 
+A text is read as clauses (`reading`, `clauses`, `tokens`), the clauses of two texts are paired, and small
+named rules (listed in `notes.RULES`) say how each pair stands. Losing a fact is the worst outcome, so a
+rule that merges needs every word accounted for, and a doubt keeps both texts.
+"""
+
+from msgspec.structs import replace
+
+from brain_tui.text.judge import closeness, foreign, notes
 from brain_tui.text.judge.equality import normalise
-from brain_tui.text.judge.judgement import CONFLICT, DISTINCT, DUPLICATE, UPDATE, Judgement
-from brain_tui.text.terms import stem, words
+from brain_tui.text.judge.judgement import DISTINCT, DUPLICATE, Judgement
+from brain_tui.text.judge.reading import Reading, read
 
 __all__ = ["Judgement", "judge", "normalise"]
 
-_NEGATIONS = frozenset({"never", "not", "no", "don"})
-_FILLER = frozenset({"always", "do", "the", "a", "an"})
+_EQUAL = Judgement(DUPLICATE, 1.0, "the text is the same", "equal-text")
 
 
 def judge(old: str, new: str, *, cosine: float | None = None) -> Judgement:
-    """How `new` stands to `old`."""
-    if normalise(old) == normalise(new):
-        return Judgement(DUPLICATE, 1.0, "the text is the same", "equal-text")
-    before, after = ([stem(word) for word in words(text) if word not in _FILLER] for text in (old, new))
-    changed = set(before) ^ set(after)
-    overlap = len(set(before) & set(after)) / max(1, len(set(before) | set(after)))
-    if overlap and len(changed) == 1 and changed <= _NEGATIONS:
-        return Judgement(CONFLICT, 0.9, "one says yes and the other no", "polarity", "yes / no")
-    if changed == {"npm", "pnpm"}:
-        return Judgement(CONFLICT, 0.9, '"pnpm" and "npm" are rival choices', "rival-choice", "pnpm / npm")
-    if len(changed) == 2 and "port" in before and all(word.isdigit() for word in changed):
-        return Judgement(UPDATE, 0.9, "a value changed", "changed-value", changed_value=True)
-    return Judgement(DISTINCT, max(overlap, cosine or 0.0), "they say different things", "unrelated")
+    """How `new` stands to `old`.
+
+    `cosine` is their all-MiniLM-L6-v2 similarity. It can queue or link a pair, but never merge one.
+    """
+    first, second = read(old), read(new)
+    if first.normal == second.normal:
+        return _EQUAL
+    wording = closeness.overlap(first, second)
+    similarity = closeness.similarity(wording, cosine)
+    found = _by_rules(first, second) or closeness.possible_duplicate(first, second, wording, cosine)
+    if found is None:
+        return Judgement(DISTINCT, similarity, "they say different things", "different-claims")
+    return replace(found, similarity=similarity) if similarity > found.similarity else found
+
+
+def _by_rules(old: Reading, new: Reading) -> Judgement | None:
+    if not (old.english and new.english):
+        return foreign.compare(old, new)
+    if old.topics.isdisjoint(new.topics) and old.rival_rows.isdisjoint(new.rival_rows):
+        return None
+    return notes.compare(old, new)

@@ -1,0 +1,118 @@
+"""What is left of two clauses when the words they share are taken away."""
+
+import msgspec
+
+from brain_tui.text.judge import lexicon
+from brain_tui.text.judge.clauses import Clause, Term
+
+_GIST_SIDE = 13
+
+
+class Swap(msgspec.Struct, gc=False):
+    """Words of the old clause in whose place the new one has others."""
+
+    old: list[Term]
+    new: list[Term]
+    # Both neighbours agree, and not only the word that follows.
+    exact: bool
+
+
+class Difference(msgspec.Struct, gc=False):
+    old: Clause
+    new: Clause
+    only_old: list[Term]
+    only_new: list[Term]
+    swaps: list[Swap]
+
+    @property
+    def shared(self) -> frozenset[str]:
+        return self.old.topics & self.new.topics
+
+    @property
+    def same_polarity(self) -> bool:
+        return self.old.negative == self.new.negative
+
+    @property
+    def announces_change(self) -> bool:
+        return self.new.announces_change and not self.old.announces_change
+
+
+def differ(old: Clause, new: Clause) -> Difference:
+    old_keys, new_keys = set(old.keys), set(new.keys)
+    only_old = [term for term in old.terms if term.key not in new_keys]
+    only_new = [term for term in new.terms if term.key not in old_keys]
+    swaps = _swaps(_runs(old, new_keys), _runs(new, old_keys)) if only_old and only_new else []
+    return Difference(old, new, only_old, only_new, swaps)
+
+
+def _runs(clause: Clause, shared: set[str]) -> list[tuple[str, list[Term], Term | None]]:
+    """Each stretch of unshared terms, with the key before it and the term after it."""
+    runs: list[tuple[str, list[Term], Term | None]] = []
+    before = ""
+    run: list[Term] = []
+    for term in clause.terms:
+        if term.key not in shared:
+            run.append(term)
+            continue
+        if run:
+            runs.append((before, run, term))
+            run = []
+        before = term.key
+    return [*runs, (before, run, None)] if run else runs
+
+
+def _swaps(
+    old_runs: list[tuple[str, list[Term], Term | None]], new_runs: list[tuple[str, list[Term], Term | None]]
+) -> list[Swap]:
+    by_next = {after.key if after else "": (before, run, after) for before, run, after in new_runs}
+    swaps = []
+    for before, run, after in old_runs:
+        if found := by_next.get(after.key if after else ""):
+            new_before, new_run, new_after = found
+            same_head = bool(after and new_after and not after.lead and not new_after.lead)
+            if before == new_before or same_head:
+                swaps.append(Swap(run, new_run, before == new_before))
+    return swaps
+
+
+def unrelated(terms: list[Term], other: Clause) -> list[Term]:
+    """The terms for which the other clause has not even a near-synonym."""
+    return [term for term in terms if term.topic not in other.topics and term.kind != "relation"]
+
+
+def are_opposites(first: Term, second: Term) -> bool:
+    if (first.key, second.key) in lexicon.opposites():
+        return True
+    short, long = sorted((first.key, second.key), key=len)
+    prefix = long[: len(long) - len(short)]
+    return len(short) > 3 and long.endswith(short) and prefix in ("un", "non", "in", "im", "ir", "dis", "de")
+
+
+def is_typo(first: str, second: str) -> bool:
+    """One letter left out, or two exchanged, inside a long word."""
+    short, long = sorted((first.lower(), second.lower()), key=len)
+    if len(short) < 5 or len(long) - len(short) > 1 or short[0] != long[0] or not long.isalpha():
+        return False
+    at = next((at for at, letter in enumerate(short) if letter != long[at]), len(short))
+    if len(short) < len(long):
+        return short[at:] == long[at + 1 :]
+    return short[at : at + 2] == long[at : at + 2][::-1] and short[at + 2 :] == long[at + 2 :]
+
+
+def spell(terms: list[Term]) -> str:
+    text = " ".join(term.text for term in terms[:6])
+    return text if len(text) <= 80 else f"{text[:79]}…"
+
+
+def gist(old: str, new: str) -> str:
+    """Two words side by side, short enough for a list row."""
+    if len(old) + len(new) > 2 * _GIST_SIDE - 1:
+        old, new = _shorten(old, _GIST_SIDE - 1), _shorten(new, _GIST_SIDE)
+    return f"{old} / {new}"
+
+
+def _shorten(text: str, width: int) -> str:
+    if len(text) <= width:
+        return text
+    # Paths differ at the end.
+    return f"…{text[1 - width :]}" if "/" in text else f"{text[: width - 1]}…"

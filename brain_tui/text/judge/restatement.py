@@ -1,0 +1,178 @@
+"""Rules for clauses with the same words: one claim said twice, or its roles exchanged."""
+
+from collections import Counter
+
+from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term
+from brain_tui.text.judge.difference import Difference, gist, spell
+from brain_tui.text.judge.judgement import Judgement, conflict, duplicate
+
+_PREPOSITIONS = frozenset({"in", "to", "from", "for", "with", "by", "as"})
+_INTERCHANGEABLE = ({"in", "with"}, {"with", "by"}, {"in", "as"})
+_JOINERS = ("and", "or", "comma")
+_SEQUENCE_KEYS = frozenset(
+    {"order", "sequenc", "prioriti", "preced", "first", "then", "step", "respect", "rank"}
+)
+# These add force to a claim without changing it.
+_EMPHASIS = frozenset({"must", "all"})
+
+
+def restated(change: Difference) -> Judgement | None:
+    old, new = change.old, change.new
+    if change.only_old or change.only_new or not old.terms or not same_stance(old, new):
+        return None
+    if _rejected_keys(old) != _rejected_keys(new):
+        return None
+    if old.keys == new.keys and same_leads(old.terms, new.terms):
+        return duplicate("restated", "it says the same in slightly different words")
+    if _phrase_moved(old, new) or _phrase_moved(new, old) or _list_reordered(old, new):
+        return duplicate("reordered", "it says the same in another order")
+    return None
+
+
+def same_stance(old: Clause, new: Clause) -> bool:
+    """The same denials, hedges and kind of verb."""
+    if old.denied != new.denied or old.denied_conditions != new.denied_conditions:
+        return False
+    return (old.moods ^ new.moods) <= _EMPHASIS and same_verbs(old, new)
+
+
+def same_verbs(old: Clause, new: Clause) -> bool:
+    first, second = old.verbs, new.verbs
+    if first == second:
+        return True
+    taste = {"like", "prefer"}
+    if (first | second) & taste:
+        # "I do not prefer X" is milder than "I dislike X".
+        return bool(first & taste and second & taste) and not old.denied
+    return first <= {"use"} or second <= {"use"} or first | second == {"place", "run"}
+
+
+def same_leads(old: list[Term], new: list[Term]) -> bool:
+    """No term has moved under a preposition that gives it another role."""
+    for first, second in zip(old, new, strict=False):
+        leads = {first.lead, second.lead}
+        if len(leads) == 1:
+            continue
+        if leads & {"from", "or"} or (leads <= _PREPOSITIONS and leads not in _INTERCHANGEABLE):
+            return False
+        # "A is called by B" against "A calls B"; "X is used for Y" against "X uses Y".
+        if leads & {"by", "for", "and"} and not leads <= {"by", "with", "use", "and", "comma"}:
+            return False
+        if leads == {"by", "use"} or leads == {"and", "use"}:
+            return False
+    return True
+
+
+def _rejected_keys(clause: Clause) -> list[str]:
+    return [term.key for term in clause.rejected]
+
+
+def _phrase_moved(fronted: Clause, plain: Clause) -> bool:
+    """As in "On Fridays we rest" and "We rest on Fridays"."""
+    opening = fronted.terms[0]
+    if opening.slot != SCOPE or len(fronted.keys) != len(plain.keys):
+        return False
+    at = plain.keys.index(opening.key)
+    head, tail = plain.terms[:at], plain.terms[at:]
+    if at == 0 or tail[0].lead != opening.lead:
+        return False
+    rest = fronted.terms[len(tail) :]
+    if fronted.keys[: len(tail)] != plain.keys[at:] or not same_leads(fronted.terms, tail):
+        return False
+    if fronted.keys[len(tail) :] == plain.keys[:at]:
+        return same_leads(rest[1:], head[1:])
+    return _items_reordered(rest, head)
+
+
+def _list_reordered(old: Clause, new: Clause) -> bool:
+    return len(old.keys) == len(new.keys) and _items_reordered(old.terms, new.terms)
+
+
+def _items_reordered(old: list[Term], new: list[Term]) -> bool:
+    joiners = [{term.lead for term in terms if term.lead in ("and", "or")} for terms in (old, new)]
+    if len(joiners[0]) != 1 or joiners[0] != joiners[1] or any(term.key in _SEQUENCE_KEYS for term in old):
+        return False
+    if _halves_exchanged(_items(old), _items(new)):
+        return True
+    start, end = 0, len(old)
+    while start < end and old[start].key == new[start].key:
+        start += 1
+    while end > start and old[end - 1].key == new[end - 1].key:
+        end -= 1
+    first, second = _items(old[start:end]), _items(new[start:end])
+    if len(first) < 2 or sorted(first) != sorted(second):
+        return False
+    # In "tabs in Go and Rust in CI" what stands before and after the list may belong to one item.
+    leads = {term.lead for term in old[end:]} & {term.lead for term in old[: start + 1]}
+    return (
+        not leads & _PREPOSITIONS and same_leads(old[: start + 1], new) and same_leads(old[end:], new[end:])
+    )
+
+
+def _items(terms: list[Term]) -> list[list[str]]:
+    items: list[list[str]] = []
+    for term in terms:
+        if not items or term.lead in _JOINERS:
+            items.append([term.key])
+        else:
+            items[-1] += [term.lead, term.key] if term.lead in _PREPOSITIONS else [term.key]
+    return items
+
+
+def _halves_exchanged(old: list[list[str]], new: list[list[str]]) -> bool:
+    """As in "A expires after 5 and B after 7", where the second half leaves out the verb."""
+    if len(old) != 2 or len(new) != 2 or min(len(old[1]), len(new[1])) < 2:
+        return False
+    left_out = _remainder(old[0], new[1])
+    return left_out is not None and left_out == _remainder(new[0], old[1])
+
+
+def _remainder(whole: list[str], part: list[str]) -> list[str] | None:
+    """What is left of `whole` without `part`, if it holds that in order."""
+    left, at = [], 0
+    for key in whole:
+        if at < len(part) and key == part[at]:
+            at += 1
+        else:
+            left.append(key)
+    return left if at == len(part) else None
+
+
+def swapped_roles(change: Difference) -> Judgement | None:
+    """The same words in the same frame, with two of them exchanged."""
+    old, new = change.old, change.new
+    if change.only_old or change.only_new or not change.same_polarity or old.keys == new.keys:
+        return None
+    if Counter(old.keys) != Counter(new.keys) or _frame(old) != _frame(new):
+        return None
+    moved = [at for at, key in enumerate(old.keys) if key != new.keys[at]]
+    start, end = moved[0], moved[-1] + 1
+    first, second = old.terms[start:end], new.terms[start:end]
+    between = {term.lead for term in first[1:]} - {""}
+    if between and between <= {"be", "of", *_JOINERS} and len(moved) == end - start:
+        # "A is B" and "A and B" read the same from both ends.
+        return None
+    if not between and not _reversed_around_a_word(first, second):
+        return None
+    if first[0].slot == SUBJECT and old.verbs != new.verbs:
+        return None
+    one, other = spell(first[:1]), spell(second[:1])
+    return conflict("swapped-roles", f'"{one}" and "{other}" have changed places', gist(one, other))
+
+
+def _frame(clause: Clause) -> list[str]:
+    return [term.lead for term in clause.terms if term.lead]
+
+
+def _reversed_around_a_word(old: list[Term], new: list[Term]) -> bool:
+    """Three terms in reverse order, as in "A calls B" and "B calls A"."""
+    place = {term.key: at for at, term in enumerate(new)}
+    highest = middle = -1
+    for term in old:
+        at = place.get(term.key, -1)
+        if at < middle:
+            return True
+        if at < highest:
+            middle = at
+        highest = max(highest, at)
+    return False
