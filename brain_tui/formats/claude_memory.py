@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from brain_tui.formats import claude_index, claude_project, header, lists
+from brain_tui.formats import claude_index, claude_md, claude_project, header, lists
 from brain_tui.formats.base import Bundle, Contents, IndexLines, Record
 from brain_tui.formats.folders import Header, NoteFolder, is_kept, slug_name
 from brain_tui.formats.header_edit import find
@@ -133,13 +133,10 @@ def read(source: Source) -> Bundle:
 
 def _add_bullets(bundle: Bundle, index: Source, project: str | None) -> None:
     """Older indexes hold the memories themselves."""
-    for item in lists.items(index.note.body, index.note.body_line):
-        if not claude_index.pointed_at(item.text):
-            with skipping(bundle, where := f"{index.path}:{item.line}"):
-                given = {"content": item.text, "project": project}
-                bundle.records.append(
-                    adapt(index.keys.of(item.text), where, given, {"heading": item.heading})
-                )
+    items = lists.items(index.note.body, index.note.body_line)
+    claude_md.add_items(
+        bundle, index, [item for item in items if not claude_index.pointed_at(item.text)], project
+    )
 
 
 def _link_topics(records: list[Record]) -> None:

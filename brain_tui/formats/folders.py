@@ -136,3 +136,21 @@ class NoteFolder(ABC):
 
     def index_with(self, index: bytes, name: str, memory: Memory, removed: IndexLines | None = None) -> bytes:
         return index
+
+
+def read_notes(source: Source, format: str, add: Callable[[Bundle, Source], None]) -> Bundle:
+    """For formats whose files are recognised one by one. Given a folder, every note in it is read."""
+    bundle = source.bundle(format)
+    notes = [source]
+    if source.is_folder:
+        notes = [
+            Source(Path(entry)) for name, entry in files.files_below(source.path) if files.is_markdown(name)
+        ]
+    for note in notes:
+        with skipping(bundle, str(note.path)):
+            first = len(bundle.records)
+            add(bundle, note)
+            bundle.warnings += [f"{note.path}: {warning}" for warning in note.warnings + note.note.warnings]
+            for record in bundle.records[first:]:
+                record.fields.setdefault("created", files.modified(note.path.stat()))
+    return bundle

@@ -1,6 +1,6 @@
 """Reading frontmatter as people and models write it.
 
-Every scalar stays the text that was typed. A header is read entry by entry, so that one value which
+Every scalar outside a JSON object stays the text that was typed. A header is read entry by entry, so that one value which
 YAML rejects costs nothing else, and so that an edit can replace one entry and leave the rest alone.
 """
 
@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from brain_tui.formats.encoding import lines_of
-from brain_tui.formats.json_text import TooDeep
+from brain_tui.formats.json_text import TooDeep, loads
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.vocabulary import MAX_MEMORY_BYTES, MAX_NESTING
 
@@ -143,7 +143,15 @@ def _scalar(raw: str) -> tuple[Any, bool]:
         return raw[1:-1], True
     if _SIMPLE_LIST.fullmatch(raw):
         return [word for part in raw[1:-1].split(",") if (word := part.strip())], True
-    return _load(" " + raw, raw)
+    try:
+        value = loads(raw)
+    except TooDeep:
+        raise
+    except InvalidInput:
+        return _load(" " + raw, raw)
+    # JSON is how we write metadata, so its types count. A list such as [1.10] stays as typed.
+    typed = isinstance(value, list) and not all(isinstance(item, str) for item in value)
+    return _load(" " + raw, raw) if typed else (value, True)
 
 
 def _load(raw: str, fallback: str) -> tuple[Any, bool]:

@@ -138,7 +138,7 @@ def adapt(key: str, where: str, given: Mapping[str, Any], *extras: Mapping[str, 
             short = isinstance(value, str) and len(value) < 100 and name != "metadata"
             fields[name] = _clean_word(name, value) if short else valid.IMPORTABLE[name](value, name)
         except InvalidInput as error:
-            metadata[f"source_{name}"] = value
+            metadata |= value if name == "metadata" and isinstance(value, dict) else {f"source_{name}": value}
             warnings.append(f"{error} It is kept as metadata.")
     try:
         valid.check_subtype(fields.get("kind", "fact"), fields.get("subtype"))

@@ -24,10 +24,24 @@ class Format(NamedTuple):
 
 # The first to recognise a source reads it, so the loosest formats come last.
 FORMATS = (
+    Format("amem-mirror", "amem_mirror", folder=True),
+    Format("basic-memory", "basic_memory", folder=True),
     Format("wicked-brain", "wicked_brain", folder=True, writable=True, syncable=True),
     Format("ai-brain", "ai_brain", folder=True, writable=True),
     Format("claude-memory", "claude_memory", folder=True, writable=True, syncable=True),
+    Format("amem", "amem"),
+    Format("amem-markdown", "amem_markdown"),
+    Format("amem-json", "amem_json"),
+    Format("ai-brain-dump", "ai_brain_dump"),
+    Format("bikky", "bikky"),
+    Format("engram", "engram"),
+    Format("mem0", "mem0"),
+    Format("mcp-memory", "mcp_memory"),
+    Format("skillweave", "skillweave"),
+    Format("json", "backup", writable=True),
     Format("jsonl", "json_lines", writable=True),
+    Format("markdown", "markdown", folder=True, writable=True, syncable=True),
+    Format("claude-md", "claude_md"),
 )
 ALIASES = {"claude": "claude-memory", "claude-code": "claude-memory", "bikky-ui": "bikky", "md": "markdown"}
 BY_NAME = {row.name: row for row in FORMATS}

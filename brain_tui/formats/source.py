@@ -20,6 +20,7 @@ _SAMPLE = 25
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{]|\]\s*\Z))')
 # Our own exports put up to this many levels around a memory's metadata.
 _OUR_WRAPPING = 5
+_OURS = re.compile(r'"format": *"brain-tui"')
 
 
 class Source:
@@ -76,7 +77,7 @@ class Source:
         """The file as one JSON value, or None."""
         if not _JSON_START.match(self.text) or len(self._sampled_lines) > 1:
             return None
-        wrapping = _OUR_WRAPPING if '"brain-tui"' in self.text[:200] else int(bool(self._sampled_lines))
+        wrapping = _OUR_WRAPPING if _OURS.search(self.text, 0, 200) else int(bool(self._sampled_lines))
         try:
             return json_text.loads(self.text, wrapping)
         except json_text.TooDeep as error:
