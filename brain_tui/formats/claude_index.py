@@ -72,7 +72,10 @@ def problems(folder: Path) -> list[str]:
         found.append(f"{index} is {len(data):,} bytes; Claude Code loads only the first 25 KB.")
     prose = (line for _, line, code in visible_lines(text) if not code)
     linked = dict.fromkeys(_file_of(target) for line in prose for target in _LINK.findall(line))
-    dead = [name for name in linked if not posixpath.exists(posixpath.join(folder, name))]
+    present = set(names)
+    dead = [
+        name for name in linked if name not in present and not posixpath.exists(posixpath.join(folder, name))
+    ]
     found += [f"{index} has a dead link to {name}." for name in dead]
     unlisted = [name for name in names if name not in linked and f"`{name}`" not in text]
     return found + [f"{folder / name} is not listed in {NAME}." for name in unlisted]

@@ -59,6 +59,8 @@ class ClaudeFolder(NoteFolder):
 
     def changes(self, memory: Memory, stated: Record, note: header.Note) -> dict[tuple[str, ...], Any]:
         changes = super().changes(memory, stated, note)
+        if not find(note.entries, "description"):
+            changes.pop(("description",), None)
         if ("type",) in changes and not find(note.entries, "type"):
             changes["metadata", "type"] = changes.pop(("type",))
         return changes

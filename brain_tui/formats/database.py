@@ -29,7 +29,7 @@ def tables(path: Path, *names: str) -> dict[str, list[dict[str, Any]]]:
                 for name in names
                 if name in present
             }
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeError) as error:
         raise InvalidInput(f"It is a SQLite database that cannot be read: {error}.") from None
 
 

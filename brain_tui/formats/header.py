@@ -1,7 +1,7 @@
 """Reading frontmatter as people and models write it.
 
-Every scalar outside a JSON object stays the text that was typed. A header is read entry by entry, so that one value which
-YAML rejects costs nothing else, and so that an edit can replace one entry and leave the rest alone.
+Every scalar outside a JSON object stays the text that was typed. A header is read entry by entry,
+so that one value which YAML rejects costs nothing else, and an edit can leave the other entries alone.
 """
 
 import re
@@ -9,17 +9,20 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from brain_tui.formats.encoding import lines_of
 from brain_tui.formats.json_text import TooDeep, loads
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.vocabulary import MAX_MEMORY_BYTES, MAX_NESTING
 
 _OPEN = re.compile(r"(?:[ \t\r]*+\n)*+-{3,}+[ \t\r]*+\n")
 _CLOSE = re.compile(r"^(?:-{3,}|\.\.\.)[ \t\r]*(?:\n|\Z)", re.MULTILINE)
-_KEY = re.compile(r"""( *)("[^"\n]*"|'[^'\n]*'|[\w$@][\w$@./ -]{0,60}?) *:(?=\s|\Z)""")
+_NAME = r"""[\w$@][\w$@./ -]{0,60}+|"[^"\n]*+"|'[^'\n]*+'"""
+_KEY = re.compile(rf"( *+)(?:{_NAME}) *:(?=\s|\Z)")
+_CONTENT_LINE = re.compile(r"^[^\S\n]*+[^\s#]", re.MULTILINE)
 _COMMENT = re.compile(r"(?:^|[ \t])#(?:[ \t].*)?$")
 _SIMPLY_QUOTED = re.compile(r'"[^"\\]*"' + r"|'[^']*'")
 _SIMPLE_LIST = re.compile(r"""\[[^\[\]{}"']*\]""")
+_LIST_ITEM = re.compile(r"\n[ \t]*+- (?!-)(.*)")
+_FLAT_LIST = re.compile(r"[ \t]*+(?:# .*)?(?:(?:\n[ \t]*+(?:#.*)?(?=\n))*+\n[ \t]*+- (?!-).*)++")
 _NOT_YAML = re.compile(r"^[@`*%]|: |:$")
 # Every file that we write has one of these, so a block after such a header is part of the text.
 _COMPLETE = re.compile(r"^ *type: *(?!note\b)\S", re.MULTILINE)
@@ -82,25 +85,29 @@ def _block(text: str, at: int) -> tuple[list[Entry], int]:
 
 def entries_in(text: str, start: int, end: int) -> list[Entry]:
     """The `key: value` entries of a stretch of lines, or none if it is not a mapping."""
-    entries: list[Entry] = []
-    at = start
-    for line in lines_of(text[start:end]):
-        key = _KEY.match(line)
-        after = at + len(line)
-        if key and (not entries or key.end(1) <= entries[0].indent):
-            entries.append(Entry(key[2].strip("\"'"), at, at + key.end(), after, key.end(1)))
-        elif line.strip() and not line.lstrip().startswith("#"):
-            if not entries:
-                return []
-            entries[-1] = Entry(*entries[-1][:3], after, entries[-1].indent)
-        at = after
-    return entries
+    first = _CONTENT_LINE.search(text, start, end)
+    key = first and _KEY.match(text, first.start(), end)
+    if not key:
+        return []
+    return [
+        Entry(found[2].strip("\"' "), found.start(), found.start(3), found.end(), len(found[1]))
+        for found in _entry_pattern(len(key[1])).finditer(text, key.start(), end)
+    ]
+
+
+@lru_cache(maxsize=64)
+def _entry_pattern(indent: int) -> re.Pattern[str]:
+    """A key's line and those that continue it. Comments and blank lines after the last are left out."""
+    line = r".*+\n?"
+    ignored = r"(?:[^\S\n]*+(?:#.*+)?\n)*+"
+    continued = rf"(?:{ignored}(?! {{0,{indent}}}(?:{_NAME}) *:(?:\s|\Z))[^\S\n]*+[^\s#]{line})*+"
+    return re.compile(rf"^( {{0,{indent}}})({_NAME}) *:(?=\s|\Z)({line}{continued})", re.MULTILINE)
 
 
 def children(text: str, entry: Entry) -> list[Entry]:
     """The entries of a value that is an indented mapping."""
     first, _, rest = text[entry.value_at : entry.end].partition("\n")
-    if not rest or _COMMENT.sub("", first.strip()):
+    if not rest or rest.lstrip().startswith("- ") or _COMMENT.sub("", first.strip()):
         return []
     return entries_in(text, entry.end - len(rest), entry.end)
 
@@ -111,12 +118,14 @@ def _mapping(text: str, entries: list[Entry], loose: list[str], depth: int) -> d
     values: dict[str, Any] = {}
     for entry in entries:
         raw = text[entry.value_at : entry.end].rstrip()
-        if "\n" in raw and (inner := children(text, entry)):
-            value: Any = _mapping(text, inner, loose, depth + 1)
+        if "\n" not in raw:
+            value, valid = _scalar(raw.lstrip())
+        elif inner := children(text, entry):
+            value, valid = _mapping(text, inner, loose, depth + 1), True
         else:
-            value, valid = _value(raw.replace("\r\n", "\n")) if "\n" in raw else _scalar(raw.strip())
-            if not valid:
-                loose.append(entry.key)
+            value, valid = _value(raw.replace("\r\n", "\n"))
+        if not valid:
+            loose.append(entry.key)
         if entry.key in values and values[entry.key] != value:
             values[f"earlier_{entry.key}"] = values[entry.key]
         values[entry.key] = value
@@ -125,17 +134,16 @@ def _mapping(text: str, entries: list[Entry], loose: list[str], depth: int) -> d
 
 def _value(raw: str) -> tuple[Any, bool]:
     """A value of several lines, and whether it was valid YAML."""
-    first, *rest = (line.strip() for line in raw.split("\n"))
-    rest = [line for line in rest if line and not line.startswith("#")]
-    flat = all(line.startswith("- ") and not line.startswith("- -") for line in rest)
-    if flat and not _COMMENT.sub("", first):
-        found = [_scalar(line[2:].strip()) for line in rest]
-        return [value for value, _ in found], all(valid for _, valid in found)
+    if _FLAT_LIST.fullmatch(raw):
+        values, valid = zip(*map(_scalar, map(str.strip, _LIST_ITEM.findall(raw))), strict=True)
+        return list(values), all(valid)
     return _load(raw, " ".join(raw.split()))
 
 
 def _scalar(raw: str) -> tuple[Any, bool]:
     if not raw or raw[0] not in "\"'[{":
+        if raw.isalnum() and raw != "null":
+            return raw, True
         # Unlike YAML, a # starts a comment only before a space: `fix #12 now` is all text.
         text = _COMMENT.sub("", raw).rstrip() if "#" in raw else raw
         return None if text in ("", "null", "~") else text, not _NOT_YAML.search(text)

@@ -11,6 +11,7 @@ from brain_tui.model.vocabulary import MAX_NESTING
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _SQUARE = bytes.maketrans(b"{}", b"[]")
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_PREVIEW = 65_536
 _LINE = re.compile(r"[^\n]*\n?")
 
 
@@ -21,6 +22,8 @@ class TooDeep(InvalidInput):
 
 def loads(text: str, wrapping: int = 0) -> Any:
     """One value. `wrapping` is how many outer levels do not count towards the nesting limit."""
+    if len(text) > _PREVIEW:
+        _check_depth(text[:_PREVIEW], MAX_NESTING + wrapping)
     _check_depth(text, MAX_NESTING + wrapping)
     try:
         return json.loads(text, strict=False)
@@ -68,7 +71,7 @@ def mend_cut(text: str) -> str | None:
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     for number, found in enumerate(_LINE.finditer(text), 1):
         if line := found[0].strip().lstrip("\ufeff"):
-            yield number, line
+            yield number, line[:-1] if line.endswith("},") else line
 
 
 def dumps(value: object, indent: int | None = None) -> str:

@@ -9,7 +9,7 @@ _HEADING = re.compile(r" {0,3}#{1,6}(?:[ \t]+(.*))?")
 _RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*\1){2,}")
 _UNDERLINE = re.compile(r"={2,}|-{2,}")
 _CODE_OR_COMMENT = re.compile(r"`[^`]*`|<!--")
-BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)")
+BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t\xa0]+|$)")
 
 
 class Item(NamedTuple):

@@ -39,6 +39,11 @@ def folded(key: str) -> str:
     return re.sub(r"[\s_-]", "", key.lower())
 
 
+def _escaped(name: str) -> str:
+    """A file's name or a foreign id need not be valid Unicode, but what we store must be."""
+    return name if name.isascii() else name.encode(errors="backslashreplace").decode()
+
+
 class Raw:
     """A record's keys in any spelling. What no reader takes is left over for `metadata`."""
 
@@ -46,7 +51,7 @@ class Raw:
         if not isinstance(item, dict):
             raise InvalidInput("It is not a JSON object.")
         self.rest: dict[str, Any] = dict(item)
-        self._keys = {folded(key): key for key in item}
+        self._keys = dict(zip(map(folded, item), item, strict=True))
 
     def has(self, *names: str) -> bool:
         return all(folded(name) in self._keys for name in names)
@@ -75,8 +80,9 @@ class Raw:
 
     def fields(self, *same: str, **renamed: str) -> dict[str, Any]:
         """Take the keys that have our names, and others as `our_name="their name"`."""
-        pairs = [*zip(same, same, strict=True), *renamed.items()]
-        return {ours: self.take(theirs) for ours, theirs in pairs if folded(theirs) in self._keys}
+        names = dict(zip(same, same, strict=True), **renamed)
+        keys = zip(names, map(self._keys.get, map(folded, names.values())), strict=True)
+        return {ours: self.rest.pop(key, None) for ours, key in keys if key is not None}
 
 
 class Keys:
@@ -92,7 +98,7 @@ class Keys:
 
     def of_id(self, given: object) -> str:
         text = str(given)
-        return text.lower() if _UUID.fullmatch(text) else f"{self._file}#{text}"
+        return text.lower() if _UUID.fullmatch(text) else _escaped(f"{self._file}#{text}")
 
     def occurrence(self, text: object) -> str:
         """Independent of position, so that a line added above changes nothing."""
@@ -121,6 +127,15 @@ def _clean_word(name: str, value: str) -> Any:
     return valid.IMPORTABLE[name](value, name)
 
 
+def _clean(name: str, value: object) -> Any:
+    """The same few words recur in every record of a store, so each is checked only once."""
+    if isinstance(value, str) and len(value) < 100:
+        return _clean_word(name, value)
+    if isinstance(value, list) and valid.IMPORTABLE[name] is valid.names:
+        return tuple(dict.fromkeys(word for item in value for word in _clean(name, item)))
+    return valid.IMPORTABLE[name](value, name)
+
+
 def adapt(key: str, where: str, given: Mapping[str, Any], *extras: Mapping[str, Any]) -> Record:
     """A record that the core will accept: what is invalid or unknown moves to its metadata."""
     fields: dict[str, Any] = {"content": valid.content(given.get("content"))}
@@ -135,8 +150,7 @@ def adapt(key: str, where: str, given: Mapping[str, Any], *extras: Mapping[str, 
                 fields[name] = _TYPE_WORDS[label]
             continue
         try:
-            short = isinstance(value, str) and len(value) < 100 and name != "metadata"
-            fields[name] = _clean_word(name, value) if short else valid.IMPORTABLE[name](value, name)
+            fields[name] = _clean(name, value)
         except InvalidInput as error:
             metadata |= value if name == "metadata" and isinstance(value, dict) else {f"source_{name}": value}
             warnings.append(f"{error} It is kept as metadata.")
@@ -146,7 +160,7 @@ def adapt(key: str, where: str, given: Mapping[str, Any], *extras: Mapping[str, 
         metadata["source_subtype"] = fields.pop("subtype")
     if metadata:
         fields["metadata"] = _storable(metadata | fields.get("metadata", {}), warnings)
-    return Record(key=key, where=where, fields=fields, warnings=warnings)
+    return Record(key=_escaped(key), where=_escaped(where), fields=fields, warnings=warnings)
 
 
 def _storable(metadata: dict[str, Any], warnings: list[str]) -> dict[str, Any]:

@@ -75,7 +75,8 @@ class Source:
     @cached_property
     def document(self) -> Any:
         """The file as one JSON value, or None."""
-        if not _JSON_START.match(self.text) or len(self._sampled_lines) > 1:
+        meant = _JSON_START.match(self.text) or (self.text and self.path.suffix.lower() == ".json")
+        if not meant or len(self._sampled_lines) > 1:
             return None
         wrapping = _OUR_WRAPPING if _OURS.search(self.text, 0, 200) else int(bool(self._sampled_lines))
         try:
@@ -109,8 +110,9 @@ class Source:
 
     @property
     def first_rows(self) -> list[Raw]:
-        """The first objects of a JSON Lines file."""
-        return self._sampled_lines or ([self.top] if isinstance(self.document, dict) else [])
+        """The first objects of a JSON Lines file, also if it was saved again as an array."""
+        items = listed(self.document)[:_SAMPLE] or [self.document]
+        return self._sampled_lines or [Raw(item) for item in items if isinstance(item, dict)]
 
     def listing(self, *keys: str) -> list[Any]:
         """The JSON document's records: a bare array, or the list under one of these keys."""
@@ -144,7 +146,13 @@ class Source:
         if not self.is_folder:
             return test(self.header)
         passed = sum(test(note.header) for note in self.notes)
-        return passed > 0 and passed * 2 >= len(self.notes)
+        if passed == 0 or passed * 2 >= len(self.notes):
+            return passed > 0
+        # Files with no frontmatter count against a repository's root, but not in a folder of notes alone.
+        shown = (entry.name for entry in files.entries(self.path) if not entry.name.startswith("."))
+        return passed * 2 >= sum(bool(note.header.rest) for note in self.notes) and all(
+            map(files.is_markdown, shown)
+        )
 
 
 def has_keys(items: list[Any], *keys: str) -> bool:

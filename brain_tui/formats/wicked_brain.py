@@ -72,6 +72,11 @@ class WickedFolder(NoteFolder):
         changes = super().changes(memory, stated, note)
         for history in ("indexed_at", "session_origin"):
             changes.pop((history,), None)
+        groups = Raw(note.values).inner("entities")
+        if groups.rest and (entities := changes.pop(("entities",), None)):
+            for group, names in entities.items():
+                if set(valid.names(groups.get(group), group)) != set(names):
+                    changes["entities", group] = names
         if ("contains",) in changes and not find(note.entries, "contains"):
             changes["tags",] = changes.pop(("contains",))
         return changes
