@@ -18,6 +18,8 @@ _CLOSE = re.compile(r"^(?:-{3,}|\.\.\.)[ \t\r]*(?:\n|\Z)", re.MULTILINE)
 _NAME = r"""[\w$@][\w$@./ -]{0,60}+|"[^"\n]*+"|'[^'\n]*+'"""
 _KEY = re.compile(rf"( *+)(?:{_NAME}) *:(?=\s|\Z)")
 _CONTENT_LINE = re.compile(r"^[^\S\n]*+[^\s#]", re.MULTILINE)
+_AROUND_KEY = "\"' "
+_NOTHING_INLINE = re.compile(r"[ \t\r]*+(?:# .*)?\n")
 _COMMENT = re.compile(r"(?:^|[ \t])#(?:[ \t].*)?$")
 _SIMPLY_QUOTED = re.compile(r'"[^"\\]*"' + r"|'[^']*'")
 _SIMPLE_LIST = re.compile(r"""\[[^\[\]{}"']*\]""")
@@ -41,9 +43,13 @@ class Note(NamedTuple):
 
     text: str
     values: dict[str, Any]
-    entries: list[Entry]
+    blocks: list[tuple[int, int]]
     body_at: int
     warnings: list[str]
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for block in self.blocks for entry in _entries(self.text, *block)]
 
     @property
     def body(self) -> str:
@@ -55,43 +61,54 @@ class Note(NamedTuple):
 
 
 def parse(text: str) -> Note:
-    entries, body_at = _block(text, 0)
+    blocks, body_at = _block(text, 0)
     warnings = []
-    if entries and not _COMPLETE.search(text, 0, body_at):
+    if blocks and not _COMPLETE.search(text, 0, body_at):
         hidden, body_at = _block(text, body_at)
         if hidden:
-            entries += hidden
+            blocks += hidden
             warnings.append("It has two frontmatter blocks; both were read.")
+    pairs = [pair for block in blocks for pair in _pairs(text, *block)]
     if text.find("&", 0, body_at) >= 0 and text.find("*", 0, body_at) >= 0:
-        _refuse_aliases([text[entry.start : entry.end] for entry in entries])
-    loose: list[str] = []
-    values = _mapping(text, entries, loose, 0)
+        _refuse_aliases([f"key:{raw}" for _, _, raw in pairs])
+    values, loose = _mapping(pairs, 0)
     if loose:
-        warnings.append(f"Not valid YAML, so read as plain text: {', '.join(dict.fromkeys(loose))}.")
-    return Note(text, values, entries, body_at, warnings)
+        warnings.append(f"Not valid YAML, so read as plain text: {', '.join(loose)}.")
+    return Note(text, values, blocks, body_at, warnings)
 
 
-def _block(text: str, at: int) -> tuple[list[Entry], int]:
-    """The entries of the header at `at`, and its end. Prose between two rules is no header."""
+def _block(text: str, at: int) -> tuple[list[tuple[int, int]], int]:
+    """The span of the header at `at`, if any, and its end. Prose between two rules is no header."""
     opening = _OPEN.match(text, at)
     closing = opening and _CLOSE.search(text, opening.end())
     if not opening or not closing:
         return [], at
-    if closing.start() - at > 8 * MAX_MEMORY_BYTES:
+    start, end = opening.end(), closing.start()
+    if end - start > 8 * MAX_MEMORY_BYTES:
         raise InvalidInput("Its frontmatter is past the limit of 256 KiB for a memory.")
-    entries = entries_in(text, opening.end(), closing.start())
-    return entries, closing.end() if entries or opening.end() == closing.start() else at
+    if _pattern_for(text, start, end):
+        return [(start, end)], closing.end()
+    return [], closing.end() if start == end else at
 
 
-def entries_in(text: str, start: int, end: int) -> list[Entry]:
-    """The `key: value` entries of a stretch of lines, or none if it is not a mapping."""
+def _pattern_for(text: str, start: int, end: int) -> re.Pattern[str] | None:
+    """What finds the entries of a stretch of lines, or None if it is not a mapping."""
     first = _CONTENT_LINE.search(text, start, end)
     key = first and _KEY.match(text, first.start(), end)
-    if not key:
-        return []
+    return _entry_pattern(len(key[1])) if key else None
+
+
+def _pairs(text: str, start: int, end: int) -> list[tuple[str, str, str]]:
+    """Each entry's indent, key and unread value."""
+    pattern = _pattern_for(text, start, end)
+    return pattern.findall(text, start, end) if pattern else []
+
+
+def _entries(text: str, start: int, end: int) -> list[Entry]:
+    pattern = _pattern_for(text, start, end)
     return [
-        Entry(found[2].strip("\"' "), found.start(), found.start(3), found.end(), len(found[1]))
-        for found in _entry_pattern(len(key[1])).finditer(text, key.start(), end)
+        Entry(found[2].strip(_AROUND_KEY), found.start(), found.start(3), found.end(), len(found[1]))
+        for found in (pattern.finditer(text, start, end) if pattern else ())
     ]
 
 
@@ -106,38 +123,43 @@ def _entry_pattern(indent: int) -> re.Pattern[str]:
 
 def children(text: str, entry: Entry) -> list[Entry]:
     """The entries of a value that is an indented mapping."""
-    first, _, rest = text[entry.value_at : entry.end].partition("\n")
-    if not rest or rest.lstrip().startswith("- ") or _COMMENT.sub("", first.strip()):
-        return []
-    return entries_in(text, entry.end - len(rest), entry.end)
+    below = _NOTHING_INLINE.match(text, entry.value_at, entry.end)
+    return _entries(text, below.end(), entry.end) if below else []
 
 
-def _mapping(text: str, entries: list[Entry], loose: list[str], depth: int) -> dict[str, Any]:
+def _mapping(pairs: list[tuple[str, str, str]], depth: int) -> tuple[dict[str, Any], list[str]]:
+    """The values, and the keys of those that were not valid YAML."""
     if depth > MAX_NESTING:
         raise TooDeep
     values: dict[str, Any] = {}
-    for entry in entries:
-        raw = text[entry.value_at : entry.end].rstrip()
-        if "\n" not in raw:
-            value, valid = _scalar(raw.lstrip())
-        elif inner := children(text, entry):
-            value, valid = _mapping(text, inner, loose, depth + 1), True
-        else:
-            value, valid = _value(raw.replace("\r\n", "\n"))
+    loose = []
+    for _, name, raw in pairs:
+        key = name.strip(_AROUND_KEY)
+        value, valid = _short_value(raw, depth) if len(raw) < 200 else _value(raw, depth)
         if not valid:
-            loose.append(entry.key)
-        if entry.key in values and values[entry.key] != value:
-            values[f"earlier_{entry.key}"] = values[entry.key]
-        values[entry.key] = value
-    return values
+            loose.append(key)
+        if key in values and values[key] != value:
+            values[f"earlier_{key}"] = values[key]
+        values[key] = value
+    return values, loose
 
 
-def _value(raw: str) -> tuple[Any, bool]:
-    """A value of several lines, and whether it was valid YAML."""
+def _value(raw: str, depth: int) -> tuple[Any, bool]:
+    """All that follows a key's colon, and whether it was valid YAML."""
+    raw = raw.rstrip().replace("\r\n", "\n")
+    if "\n" not in raw:
+        return _scalar(raw.lstrip())
     if _FLAT_LIST.fullmatch(raw):
-        values, valid = zip(*map(_scalar, map(str.strip, _LIST_ITEM.findall(raw))), strict=True)
-        return list(values), all(valid)
+        items, valid = zip(*map(_scalar, map(str.strip, _LIST_ITEM.findall(raw))), strict=True)
+        return list(items), all(valid)
+    if (below := _NOTHING_INLINE.match(raw)) and (pairs := _pairs(raw, below.end(), len(raw))):
+        values, loose = _mapping(pairs, depth + 1)
+        return values, not loose
     return _load(raw, " ".join(raw.split()))
+
+
+# Most entries recur in file after file. The values are shared, so no reader may change one in place.
+_short_value = lru_cache(maxsize=2048)(_value)
 
 
 def _scalar(raw: str) -> tuple[Any, bool]:
