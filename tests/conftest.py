@@ -1,7 +1,13 @@
+import json
 import os
+from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from brain_tui import Brain
+from brain_tui.cli.root import run_command
+from tests.helpers import Clock
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -20,4 +26,58 @@ def home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(folder))
+    (folder / "workspace").mkdir()
+    monkeypatch.chdir(folder / "workspace")
     return folder
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def brain(tmp_path, clock):
+    with Brain.open(tmp_path / "brain", clock=clock) as opened:
+        yield opened
+
+
+@pytest.fixture
+def bot(brain):
+    """An agent on the same brain. Its project is `workspace`, after the working folder."""
+    return brain.acting(agent="bot")
+
+
+@pytest.fixture
+def configured(home, tmp_path, clock, monkeypatch):
+    """Writes a config file and opens the brain with it."""
+
+    def open_with(toml):
+        (home / "config.toml").write_text(toml, encoding="utf-8")
+        monkeypatch.setenv("BRAIN_CONFIG", str(home / "config.toml"))
+        return Brain.open(tmp_path / "brain", clock=clock)
+
+    return open_with
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(tmp_path, capsys, monkeypatch):
+    """The command line in this process, on the same folder as `brain`."""
+    monkeypatch.setenv("BRAIN_PATH", str(tmp_path / "brain"))
+
+    def call(*arguments):
+        code = run_command(list(map(str, arguments)))
+        return Outcome(code, *capsys.readouterr())
+
+    return call

@@ -23,3 +23,21 @@ class StoreError(BrainError):
 
 class StoreDamaged(StoreError):
     """A file of the store is not what was written. It is left as it is."""
+
+
+class WouldOverwrite(BrainError):
+    """A file that is not ours is in the way."""
+
+
+def describe_crash(error: BaseException) -> str:
+    """What went wrong and where, without the error's own message, which may quote a memory."""
+    if isinstance(error, BrainError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}." if error.filename else f"{error.strerror}."
+    place, trace = "", error.__traceback__
+    while trace:
+        if (module := trace.tb_frame.f_globals.get("__name__", "")).startswith("brain_tui"):
+            place = f" in {module}, line {trace.tb_lineno}"
+        trace = trace.tb_next
+    return f"brain-tui met a bug ({type(error).__name__}{place}). Your memories are safe; please report it."

@@ -55,6 +55,8 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     metadata: dict[str, Any] = {}
     links: tuple[Link, ...] = ()
     superseded_by: str | None = None
+    trashed_by: str | None = None
+    """The agent that trashed it; None if a person did."""
     held: str | None = None
     """Why it looks like junk. A held memory reaches no agent until a person approves it."""
     confirmed: datetime | None = None
@@ -84,6 +86,12 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     def summary(self) -> str:
         """The first three lines that hold text."""
         return "\n".join([line for line in self.content.split("\n") if line.strip()][:3])
+
+    @property
+    def last_sign_of_life(self) -> datetime:
+        """Where the stale and archive clocks start."""
+        moments = (self.created, self.imported, self.confirmed, self.reinforced, self.recalled)
+        return max(moment for moment in moments if moment)
 
     def state_at(self, now: datetime) -> str:
         if self.ttl_days is not None and self.state == "active" and now >= (self.expires or now):

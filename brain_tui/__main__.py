@@ -1,0 +1,3 @@
+from brain_tui.cli import main
+
+main()

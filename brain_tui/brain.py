@@ -1,0 +1,346 @@
+"""`Brain`: the public face of the core. Every method hands over to one job in `curation`."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from brain_tui import curation as jobs
+from brain_tui.config import Config, brain_folder, load_config
+from brain_tui.curation.core import Caller, Core, Progress, Shared, quietly
+from brain_tui.model import fields as validate
+from brain_tui.model.times import Clock, utc_now
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+    from brain_tui.curation.runs import Runs
+    from brain_tui.curation.sync import Sync
+    from brain_tui.formats import Found
+    from brain_tui.model import results as r
+    from brain_tui.model.memory import Memory, Version
+    from brain_tui.model.records import Session
+    from brain_tui.store.repair import Checkup
+    from brain_tui.text.judge import Judgement
+
+Where = str | PathLike[str]
+
+
+class Brain:
+    """One brain, as a person or as an agent sees it. Safe to share between threads and processes.
+
+    Any unique prefix of an id is accepted. Errors are `BrainError`s and change nothing.
+    """
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+
+    @classmethod
+    def open(
+        cls,
+        path: Where | None = None,
+        *,
+        agent: str | None = None,
+        session: str | None = None,
+        clock: Clock = utc_now,
+        config: Config | None = None,
+        interface: str = "python",
+    ) -> Self:
+        """Open the brain at a path or destination name, else BRAIN_PATH, else the default one."""
+        config = config or load_config()
+        caller = Caller(validate.line(agent, "agent"), validate.line(session, "session"), interface)
+        return cls(Core(Shared(brain_folder(path, config), config), caller, clock))
+
+    def close(self) -> None:
+        self._core.shared.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def acting(self, **caller: Any) -> Self:
+        """The same brain for another `agent`, `session`, `interface` or working `folder`."""
+        return type(self)(Core(self._core.shared, replace(self._core.caller, **caller), self._core.now))
+
+    def scoped_to(
+        self, skill: str, *, read: Iterable[str] | None = None, write: Iterable[str] | None = None
+    ) -> Self:
+        """The same brain, limited to the keys that config gives a skill, or to fewer of them."""
+        return self.acting(skill=skill, scope=jobs.scopes.narrowed(self._core, skill, read, write))
+
+    @property
+    def path(self) -> Path:
+        return self._core.store.folder
+
+    @property
+    def config(self) -> Config:
+        return self._core.config
+
+    @property
+    def agent(self) -> str | None:
+        return self._core.caller.agent
+
+    @property
+    def runs(self) -> Runs:
+        return jobs.runs.Runs(self._core)
+
+    @property
+    def sync(self) -> Sync:
+        return jobs.sync.Sync(self._core)
+
+    def now(self) -> datetime:
+        return self._core.now()
+
+    def revision(self) -> int:
+        """A number that grows with every change, whoever makes it. Cheap enough to poll."""
+        self._core.store.refresh()
+        return self._core.store.revision
+
+    # Remembering and finding
+
+    def remember(
+        self,
+        content: str,
+        *,
+        supersedes: str | None = None,
+        relation: Sequence[str] | None = None,
+        destination: str | None = None,
+        session: str | None = None,
+        **fields: Any,
+    ) -> r.Remembered:
+        """Store a statement, unless it repeats or updates one. `fields` are those of a memory."""
+        core = self.acting(session=session)._core if session else self._core
+        return jobs.routing.remember(core, content, fields, supersedes, relation, destination)
+
+    def preview(self, content: str, **fields: Any) -> r.Preview:
+        """The guessed type and tags of a text, and the nearest memory. Stores nothing."""
+        return jobs.remember.preview(self._core, content, fields)
+
+    def compare(self, old: str, new: str) -> Judgement:
+        return jobs.comparing.compare(self._core, old, new)
+
+    def recall(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        project: str | None = None,
+        type: str | None = None,
+        tier: str | None = None,
+        domain: str | None = None,
+    ) -> builtins.list[r.Hit]:
+        """The best matches, recorded as used."""
+        return jobs.recall.recall(self._core, query, limit, project, domain, type=type, tier=tier)
+
+    def recall_view(
+        self, query: str, *, depth: int = 0, context: bool = False, **options: Any
+    ) -> dict[str, Any]:
+        """`recall` in the JSON shape of a depth."""
+        return jobs.views.recalled(self._core, query, depth, context, options)
+
+    def list(self, query: str = "", *, order: str = "newest", typing: bool = False) -> builtins.list[Memory]:
+        """Every match. With `typing`, the last word is a prefix."""
+        return jobs.browsing.select(self._core, query, order=order, typing=typing)
+
+    def show(self, memory_id: str) -> Memory:
+        return jobs.browsing.show(self._core, memory_id)
+
+    def show_view(self, memory_id: str) -> dict[str, Any]:
+        """`detail` in its JSON shape."""
+        return jobs.views.shown(self._core, memory_id)
+
+    def detail(self, memory_id: str) -> r.Detail:
+        return jobs.browsing.detail(self._core, memory_id)
+
+    def history(self, memory_id: str) -> builtins.list[Version]:
+        """Oldest first, the current text last."""
+        return jobs.browsing.history(self._core, memory_id)
+
+    def entity(self, name: str) -> r.Entity:
+        return jobs.browsing.entity(self._core, name)
+
+    # Curating. Each verb takes ids or `query=`, and `dry_run=`.
+
+    def edit(self, memory_id: str, **fields: Any) -> Memory:
+        return jobs.editing.edit_one(self._core, memory_id, fields)
+
+    def edit_many(self, *ids: str, query: str | None = None, **options: Any) -> r.Changed:
+        """Set fields, `add_tags` or `remove_tags` on many memories at once."""
+        return jobs.editing.edit(self._core, jobs.editing.Targets(ids, query), **options)
+
+    def restore_version(self, memory_id: str, number: int) -> Memory:
+        """Bring back a text from `history`, counting from 1. The present text becomes a version."""
+        versions = self.history(memory_id)
+        return self.edit(
+            memory_id, content=versions[validate.whole(1, len(versions), number, "version") - 1].content
+        )
+
+    def _verb(self, verb: str, ids: Sequence[str], query: str | None, dry_run: bool) -> r.Changed:
+        return jobs.editing.apply_verb(self._core, verb, jobs.editing.Targets(ids, query), dry_run=dry_run)
+
+    def approve(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+        return self._verb("approve", ids, query, dry_run)
+
+    def check(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+        """Mark as `reviewed`."""
+        return self._verb("check", ids, query, dry_run)
+
+    def reject(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+        return self._verb("reject", ids, query, dry_run)
+
+    def forget(
+        self,
+        *ids: str,
+        query: str | None = None,
+        containing: str | None = None,
+        type: str | None = None,
+        dry_run: bool = False,
+    ) -> r.Changed:
+        """Move to the trash."""
+        return self._verb("forget", ids, jobs.editing.query_for(query, containing, type), dry_run)
+
+    def archive(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+        return self._verb("archive", ids, query, dry_run)
+
+    def restore(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+        return self._verb("restore", ids, query, dry_run)
+
+    def promote(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+        return self._verb("promote", ids, query, dry_run)
+
+    def demote(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+        return self._verb("demote", ids, query, dry_run)
+
+    def purge(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+        """Destroy every trace of the text. This cannot be undone."""
+        return jobs.purge.purge(self._core, jobs.editing.Targets(ids, query), dry_run=dry_run)
+
+    def relate(self, source_id: str, type: str, target_id: str) -> Memory:
+        return jobs.links.relate(self._core, source_id, type, target_id)
+
+    def unrelate(self, one_id: str, other_id: str, type: str | None = None) -> Memory:
+        return jobs.links.unrelate(self._core, one_id, other_id, type)
+
+    def open_draft(self, memory: Memory) -> Path:
+        """A Markdown file for an editor; `save_draft` applies it."""
+        return jobs.documents.open_draft(self._core, memory)
+
+    def save_draft(self, opened: Memory) -> r.Changed:
+        return jobs.documents.save_draft(self._core, opened)
+
+    def clear(self, part: str) -> r.Changed:
+        """`all`, a type, `sessions`, `identity` or `index`."""
+        return jobs.clearing.clear(self._core, part)
+
+    def undo(self) -> r.Changed:
+        return jobs.undo.undo(self._core)
+
+    def redo(self) -> r.Changed:
+        return jobs.undo.redo(self._core)
+
+    # The queue
+
+    def review(self) -> builtins.list[r.ReviewItem]:
+        return jobs.review.items(self._core)
+
+    def scan(self, progress: Progress = quietly) -> builtins.list[r.ReviewItem]:
+        jobs.scan.scan(self._core, progress)
+        return self.review()
+
+    def resolve(self, item: str | r.ReviewItem, verdict: str, text: str | None = None) -> r.Changed:
+        """`verdict` is one of the item's `verdicts`; `merge` may take the merged text."""
+        return jobs.verdicts.resolve(self._core, item, verdict, text)
+
+    def consolidate(self, *, apply: bool = False) -> r.Plan:
+        return jobs.consolidate.consolidate(self._core, apply=apply)
+
+    # Sessions, identity and projects
+
+    def session_start(self, project: str | None = None, *, id: str | None = None) -> r.Started:
+        return jobs.briefing.start_session(self._core, project, id)
+
+    def session_end(self, summary: str | None = None, *, id: str | None = None) -> Session:
+        return jobs.sessions.end(self._core, summary, id)
+
+    def current_session(self) -> Session | None:
+        with self._core.reading():
+            session = jobs.sessions.current(self._core)
+            return session and jobs.sessions.counted(self._core, session)
+
+    def sessions(self, limit: int | None = None) -> builtins.list[Session]:
+        return jobs.sessions.list_sessions(self._core, limit)
+
+    def set_summary(self, session_id: str, summary: str) -> Session:
+        return jobs.sessions.set_summary(self._core, session_id, summary)
+
+    def briefing(self, project: str | None = None, *, client: str | None = None) -> r.Briefing:
+        """What a session starting in a project is given. `client` leaves out what it loads itself."""
+        return jobs.briefing.brief(self._core, validate.project(project), client)
+
+    def reminder(self, prompt: str) -> str:
+        """A few quoted memories that fit a prompt, or an empty text."""
+        return jobs.briefing.remind(self._core, prompt)
+
+    def identity(self) -> dict[str, str]:
+        return jobs.identity.show(self._core)
+
+    def set_identity(self, **texts: str) -> dict[str, str]:
+        """Set `ai`, `user` or both."""
+        return jobs.identity.change(self._core, texts)
+
+    def identity_history(self, who: str) -> builtins.list[Version]:
+        return jobs.identity.history(self._core, who)
+
+    def working_project(self) -> str | None:
+        return jobs.projects.working_project(self._core)
+
+    def projects(self) -> builtins.list[dict[str, Any]]:
+        return jobs.projects.list_projects(self._core)
+
+    def rename_project(self, old: str, new: str) -> r.Changed:
+        return jobs.projects.rename(self._core, old, new)
+
+    # Files and upkeep
+
+    def import_(self, *paths: Where, **options: Any) -> r.Imported:
+        """Options: `format`, `project`, `approve`, `dry_run`, `progress`."""
+        return jobs.importing.import_paths(self._core, paths, **options)
+
+    def export(
+        self,
+        path: Where | None = None,
+        *,
+        format: str | None = None,
+        query: str | None = None,
+        overwrite: bool = False,
+    ) -> r.Exported:
+        return jobs.exporting.export(
+            self._core, Path(path) if path else None, format, query, overwrite=overwrite
+        )
+
+    def discover(self) -> builtins.list[Found]:
+        """Other tools' stores on this computer."""
+        return jobs.importing.discover(self._core)
+
+    def status(self) -> dict[str, Any]:
+        return jobs.health.status(self._core)
+
+    def health(self) -> dict[str, Any]:
+        return jobs.health.report(self._core)
+
+    def doctor(self, *, repair: bool = False) -> Checkup:
+        return jobs.upkeep.doctor(self._core, repair=repair)
+
+    def compact(self) -> None:
+        """Fold the journal into the snapshot now, so that the snapshot alone is complete."""
+        jobs.upkeep.compact(self._core)
+
+    def download_model(self, progress: Progress = quietly) -> Path:
+        """Fetch the embedding model and turn it on. The only call that uses the network."""
+        return jobs.upkeep.download_model(self._core, progress)

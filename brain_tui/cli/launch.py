@@ -1,0 +1,29 @@
+"""Opening the terminal UI."""
+
+import sys
+
+from brain_tui.cli.context import Invocation, command
+from brain_tui.model.errors import BrainError
+
+
+def _need_terminal() -> None:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise BrainError("The UI needs a terminal. `brain --help` lists the commands that do not.")
+
+
+def open_ui(run: Invocation) -> None:
+    _need_terminal()
+    from brain_tui.tui.app import run_app
+
+    run_app(run.open("tui"))
+
+
+@command()
+def demo(run: Invocation) -> None:
+    """Open the UI on a throwaway brain with a realistic, messy history."""
+    _need_terminal()
+    from brain_tui.demo import throwaway_brain
+    from brain_tui.tui.app import run_app
+
+    with throwaway_brain() as brain:
+        run_app(brain)

@@ -1,0 +1,94 @@
+"""Printing. Stored text is always literal, and Rich loads only when a person is watching."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from brain_tui.text.literal import one_line, printable
+
+__all__ = ["facts", "one_line", "progress", "say", "table", "warn", "write_json"]
+
+_RICH_UP_TO = 500
+"""Rows. Rich takes about a millisecond for each."""
+
+
+def say(text: str) -> None:
+    print(printable(text))
+
+
+def warn(text: str) -> None:
+    print(one_line(text), file=sys.stderr)
+
+
+def write_json(shape: object) -> None:
+    import msgspec
+
+    from brain_tui.model.results import plain
+
+    write_exact(msgspec.json.encode(plain(shape)).decode() + "\n")
+
+
+def write_exact(json_text: str) -> None:
+    """As UTF-8 whatever the locale. JSON leaves some control characters raw; a terminal must not get them."""
+    safe = re.sub("[\x7f-\x9f\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", json_text)
+    sys.stdout.flush()
+    sys.stdout.buffer.write(safe.encode(errors="replace"))
+    sys.stdout.buffer.flush()
+
+
+def table(headers: Sequence[str], rows: Sequence[Sequence[object]], empty: str) -> None:
+    """The last column takes the room that is left."""
+    cells = [[one_line("" if cell is None else str(cell)) for cell in row] for row in rows]
+    if not cells:
+        say(empty)
+    elif sys.stdout.isatty() and len(cells) <= _RICH_UP_TO:
+        _rich_table(headers, cells)
+    else:
+        widths = [max(len(cell) for cell in column) for column in zip(headers, *cells, strict=True)]
+        for row in (headers, *cells):
+            print("  ".join([*map(str.ljust, row[:-1], widths), row[-1]]))
+
+
+def _rich_table(headers: Sequence[str], cells: list[list[str]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for number, header in enumerate(headers, 1):
+        style = "cyan" if number == 1 else ""
+        drawn.add_column(header, style=style, no_wrap=number < len(headers), overflow="fold")
+    for row in cells:
+        drawn.add_row(*map(Text, row))
+    Console().print(drawn)
+
+
+def facts(values: Mapping[str, object]) -> None:
+    """Names and values, leaving out what is not set."""
+    shown = {name: _spelled(value) for name, value in values.items() if value not in (None, "", (), [], {})}
+    width = max(map(len, shown), default=0)
+    for name, value in shown.items():
+        print(f"{name:<{width}}  {one_line(value)}")
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key} {inner}" for key, inner in value.items())
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda stage, done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Working", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=done, total=total or None
+        )

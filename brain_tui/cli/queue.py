@@ -1,0 +1,91 @@
+"""The review queue and consolidation."""
+
+import click
+
+from brain_tui.cli import output
+from brain_tui.cli.context import Invocation, command, text_from
+from brain_tui.model.results import ReviewItem, count
+
+_NO_TEXT = "\0"
+_FLAG_VERDICTS = {
+    "dismiss": "Leave the memories as they are, and do not raise this again",
+    "approve": "Approve, or say that it is still true",
+    "reject": "Reject",
+    "promote": "Keep, and move up a tier",
+    "archive": "Archive",
+    "redact": "Remove a secret everywhere; cannot be undone",
+}
+
+
+def _print_items(run: Invocation, items: list[ReviewItem]) -> None:
+    def for_people() -> None:
+        rows = [(item.id, item.kind, _some(item.memory_ids), _about(item)) for item in items]
+        output.table(("Item", "Kind", "Memories", "Reason"), rows, "The review queue is empty.")
+
+    run.answer({"items": items}, for_people)
+
+
+def _some(ids: tuple[str, ...]) -> str:
+    return " ".join(ids) if len(ids) <= 2 else f"{ids[0]} +{len(ids) - 1:,}"
+
+
+def _about(item: ReviewItem) -> str:
+    return (
+        item.reason
+        if item.query or (item.kind == "conflict" and not item.proposal)
+        else f"{item.reason}: {item.gist}"
+    )
+
+
+@command()
+def review(run: Invocation) -> None:
+    """List what waits for a person's decision."""
+    _print_items(run, run.brain.review())
+
+
+@command()
+def scan(run: Invocation) -> None:
+    """Look for conflicts, duplicates, secrets, junk and stale notes."""
+    with output.progress() as progress:
+        items = run.brain.scan(progress)
+    _print_items(run, items)
+
+
+@command()
+@click.argument("item")
+@click.option(
+    "--keep", type=click.Choice(["old", "new", "both"], case_sensitive=False), help="Which side wins"
+)
+@click.option("--merge", is_flag=False, flag_value=_NO_TEXT, metavar="[TEXT]", help="Merge, with this text")
+def resolve(run: Invocation, item: str, keep: str | None, merge: str | None, **flags: bool) -> None:
+    """Settle one item of the queue."""
+    verdicts = [
+        verdict for verdict in (keep, merge is not None and "merge", *filter(flags.get, flags)) if verdict
+    ]
+    if len(verdicts) != 1:
+        choices = ", ".join(f"--{name}" for name in ("keep", "merge", *_FLAG_VERDICTS))
+        raise click.UsageError(f"Give exactly one of {choices}.", click.get_current_context())
+    if flags["redact"]:
+        run.confirm("Redact the secret everywhere? This cannot be undone.")
+    text = None if merge is None or merge == _NO_TEXT else text_from(merge)
+    run.report(run.brain.resolve(item, verdicts[0], text))
+
+
+resolve.params += [
+    click.Option([f"--{name}"], is_flag=True, help=text) for name, text in _FLAG_VERDICTS.items()
+]
+
+
+@command()
+@click.option("--apply", is_flag=True, help="Carry the plan out, as one step that can be undone")
+def consolidate(run: Invocation, apply: bool) -> None:
+    """Plan which memories to promote and which to archive."""
+    result = run.brain.consolidate(apply=apply)
+
+    def for_people() -> None:
+        rows = [(move.id, move.to, move.reason, move.title) for move in result.plan]
+        output.table(("Id", "Becomes", "Because", "Memory"), rows, "Nothing to consolidate.")
+        if rows:
+            output.say(f"Changed {count(len(rows), 'memory')}." if apply else "Add --apply to do this.")
+
+    run.answer(result, for_people)

@@ -1,0 +1,114 @@
+"""The command group. A command's module loads only when it is called."""
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from brain_tui import __version__
+from brain_tui.cli import output
+from brain_tui.cli.context import Invocation, shared_options
+from brain_tui.model.errors import BrainError
+
+SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
+    "Start": {"launch": ("demo",)},
+    "Memories": {"memories": ("remember", "recall", "list", "show", "history", "entity", "compare")},
+    "Curate": {
+        "editing": (
+            *("edit", "approve", "check", "reject", "forget", "archive", "restore", "promote", "demote"),
+            *("purge", "relate", "unrelate", "clear", "undo", "redo"),
+        ),
+        "queue": ("review", "scan", "resolve", "consolidate"),
+    },
+    "Sessions": {
+        "sessions": ("session", "start", "stop", "briefing", "identity", "project"),
+        "runs": ("runs",),
+    },
+    "Files": {"files": ("import", "export", "dump"), "sync": ("sync",)},
+    "Agents": {"agents": ("connect", "mcp", "hook")},
+    "Upkeep": {"upkeep": ("status", "health", "doctor", "models")},
+}
+_MODULES = {
+    name: module for section in SECTIONS.values() for module, names in section.items() for name in names
+}
+_LONG_RUNNING = (None, "demo", "mcp")
+
+
+class Root(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        members = vars(import_module(f"brain_tui.cli.{_MODULES[cmd_name]}")).values()
+        commands = [found for found in members if isinstance(found, click.Command)]
+        nested = [
+            inner for group in commands if isinstance(group, click.Group) for inner in group.commands.values()
+        ]
+        named = [found for found in commands if found.name == cmd_name]
+        return next((found for found in named if found not in nested), named[0])
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, modules in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for names in modules.values() for name in names}
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name, one.get_short_help_str(70)) for name, one in commands.items() if one]
+                )
+
+
+@click.group(
+    "brain",
+    cls=Root,
+    invoke_without_command=True,
+    params=shared_options(hidden=False),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="brain-tui")
+@click.pass_context
+def root(context: click.Context) -> None:
+    """Browse, prune and approve the memories of AI coding agents.
+
+    With no command, opens the terminal UI. These options go before or after any command.
+    """
+    if context.invoked_subcommand not in _LONG_RUNNING:
+        gc.disable()  # It would walk every record again and again, for a process that is about to end.
+    if context.invoked_subcommand is None:
+        from brain_tui.cli.launch import open_ui
+
+        open_ui(context.ensure_object(Invocation))
+
+
+def run_command(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        code = root.main(arguments, prog_name="brain", standalone_mode=False, obj=Invocation())
+        sys.stdout.flush()
+        return code if isinstance(code, int) else 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.UsageError as error:
+        output.warn(f"Error: {error.format_message()}")
+        output.warn(f"See `{error.ctx.command_path if error.ctx else 'brain'} --help`.")
+        return 2
+    except BrainError as error:
+        output.warn(f"Error: {error}")
+    except (click.Abort, KeyboardInterrupt):
+        output.warn("Stopped.")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:
+        from brain_tui.model.errors import describe_crash
+
+        output.warn(f"Error: {describe_crash(error)}")
+    finally:
+        gc.enable()
+    return 1

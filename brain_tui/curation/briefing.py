@@ -1,0 +1,97 @@
+"""What a starting session is told, and what a prompt is reminded of."""
+
+from collections.abc import Iterable
+
+from brain_tui.curation import browsing, findings, health, identity, quoting, recall, sessions
+from brain_tui.curation.core import Core
+from brain_tui.model.memory import Memory
+from brain_tui.model.results import Briefing, Started, count
+from brain_tui.search.ranking import TIER_WEIGHTS
+
+BUDGET = 8_000
+"""UTF-8 bytes. Past about 10,000 characters a client gives the model a stub instead."""
+_FOOTER_ROOM = 120
+_PREAMBLE_SHARE = 0.6
+_PROMPT_BUDGET = 2_000
+_MUST_KNOW = 8
+_LOADS_FOLDERS = {"claude-code": "claude-memory"}
+
+
+def _worth(memory: Memory) -> tuple[object, ...]:
+    use = 1 + min(memory.frequency + memory.recalls, 20) / 100
+    trust = (1.25 if memory.protected else 1) * (0.5 + memory.confidence / 2)
+    score = memory.importance * TIER_WEIGHTS[memory.tier] * trust * use
+    return memory.importance >= _MUST_KNOW, score, memory.created, memory.id
+
+
+def _loaded_by(core: Core, client: str | None) -> set[str]:
+    """The ids of the memories that this client reads from a synced folder by itself."""
+    wanted = _LOADS_FOLDERS.get(client or "")
+    folders = [folder for folder in core.store.folders.all() if folder.format == wanted]
+    return {memory_id for folder in folders for memory_id in folder.memory_ids}
+
+
+def _fit(lines: Iterable[str], room: int) -> dict[int, str]:
+    """Whole lines, in order, passing over any that no longer fit."""
+    chosen = {}
+    for number, line in enumerate(lines):
+        if (size := len(line.encode()) + 1) <= room:
+            chosen[number] = line
+            if (room := room - size) < 30:
+                break
+    return chosen
+
+
+def brief(core: Core, project: str | None, client: str | None = None) -> Briefing:
+    with core.reading() as now:
+        visible = browsing.reaches_agents(core, now)
+        ours = [m for m in core.store.memories.all() if m.project in (project, None) and visible(m)]
+        loaded, disputed = _loaded_by(core, client), findings.disputed_ids(core, now)
+        ranked = sorted((memory for memory in ours if memory.id not in loaded), key=_worth, reverse=True)
+        who = identity.show(core)
+        about = [
+            f"About the {label}: {quoting.quote(who[key])}"
+            for key, label in (("ai", "assistant"), ("user", "user"))
+            if who[key]
+        ]
+        about += [
+            f"Earlier session, {session.started:%Y-%m-%d}: {quoting.quote(session.summary)}"
+            for session in sessions.recent(core, project)
+        ]
+    subject = f"Project {quoting.quote(project[:200])} has" if project else "The store has"
+    candidates = sum(memory.status == "candidate" for memory in ours)
+    counts = f"{subject} {count(len(ours), 'live memory')}, {candidates:,} not yet reviewed by a person."
+    preamble = _fit(about, int(BUDGET * _PREAMBLE_SHARE))
+    lines = [quoting.OPENING, *preamble.values(), counts]
+    room = BUDGET - _FOOTER_ROOM - len("\n".join(lines).encode())
+    chosen = _fit((quoting.fact_line(m, disputed=m.id in disputed) for m in ranked[:500]), room)
+    lines += chosen.values()
+    left_out, long_notes = len(ranked) - len(chosen), len(about) - len(preamble)
+    if left_out or long_notes:
+        also = f" and {count(long_notes, 'long note')}" if long_notes else ""
+        lines.append(
+            f"Left out for lack of room: {count(left_out, 'memory')}{also}. The recall tool finds more."
+        )
+    text = "\n".join(lines)
+    return Briefing(text, [ranked[number] for number in chosen], left_out, len(text.encode()), BUDGET)
+
+
+def start_session(core: Core, project: str | None, session_id: str | None) -> Started:
+    session, resumed = sessions.start(core, project, session_id)
+    with core.reading():
+        return Started(
+            session=session,
+            resumed=resumed,
+            identity=identity.show(core),
+            recent_sessions=sessions.recent(core, session.project),
+            stats=health.stats(core),
+            briefing=brief(core, session.project, core.caller.agent),
+        )
+
+
+def remind(core: Core, prompt: str) -> str:
+    """A few memories that fit a prompt, or nothing."""
+    hits = recall.fitting(core, prompt)
+    lines = _fit((quoting.fact_line(hit.memory, disputed=hit.disputed) for hit in hits), _PROMPT_BUDGET)
+    recall.record_use(core, [hits[number].memory for number in lines], None)
+    return "\n".join([quoting.OPENING, *lines.values()]) if lines else ""

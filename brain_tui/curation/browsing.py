@@ -1,0 +1,123 @@
+"""Looking at memories. None of this counts as recall."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from operator import attrgetter
+from typing import Any
+
+from brain_tui.curation import drafting, findings, links
+from brain_tui.curation.core import Core
+from brain_tui.model import fields
+from brain_tui.model.errors import NotFound
+from brain_tui.model.memory import Memory, Version
+from brain_tui.model.results import Detail, Entity
+from brain_tui.search import filters, matching
+from brain_tui.search.filters import Test
+from brain_tui.search.query import Query, parse
+
+ORDERS: dict[str, Callable[[Memory], Any] | None] = {
+    "newest": None,
+    "oldest": None,
+    "importance": lambda memory: -memory.importance,
+    "recalls": lambda memory: -memory.recalls,
+    "type": attrgetter("type"),
+}
+
+
+def reaches_agents(core: Core, now: datetime) -> Test:
+    gate = core.config.gate
+    return lambda m: m.is_live(now) and not m.held and not (gate and m.status == "candidate")
+
+
+def stale_test(core: Core, now: datetime) -> Test:
+    cutoff = now - timedelta(days=core.config.stale_days)
+    return lambda m: (
+        m.created <= cutoff and (m.imported or cutoff) <= cutoff and m.last_sign_of_life <= cutoff
+    )
+
+
+def tests_for(core: Core, query: Query, now: datetime) -> list[Test]:
+    def among(ids: set[str], wanted: bool) -> Test:
+        return lambda memory: (memory.id in ids) == wanted
+
+    flags: filters.Flags = {
+        "disputed": lambda: among(findings.disputed_ids(core, now), True),
+        "unlinked": lambda: among(links.linked_ids(core), False),
+        "stale": lambda: stale_test(core, now),
+    }
+    tests = filters.tests_for(query, now, flags)
+    return [*tests, reaches_agents(core, now)] if core.caller.agent else tests
+
+
+def newest_first(core: Core) -> list[Memory]:
+    def order() -> list[Memory]:
+        return sorted(core.store.memories.all(), key=attrgetter("created"))[::-1]
+
+    return core.derived("newest first", [core.store.memories], order)
+
+
+def select(
+    core: Core, text: str | Query = "", *, order: str = "newest", typing: bool = False
+) -> list[Memory]:
+    """Every match. In the default order, words put the best match first."""
+    query = parse(text, typing=typing) if isinstance(text, str) else text
+    order = fields.choice(ORDERS, order, "order")
+    with core.reading() as now:
+        tests = tests_for(core, query, now)
+    found, ranked = None, False
+    if query.words:
+        found, ranked, checks = core.index.using(lambda: matching.match_words(core.index, query))
+        tests += checks
+    if found is None:
+        found = newest_first(core)
+    elif not ranked or order != "newest":
+        found = _by_age(core, found)
+    for test in tests:
+        found = list(filter(test, found))
+    if any(term.field in ("is", "state", "status") for term in query.terms):
+        found = [memory.seen_at(now) if memory.ttl_days else memory for memory in found]
+    key = ORDERS[order]
+    return found[::-1] if order == "oldest" else sorted(found, key=key) if key else found
+
+
+def _by_age(core: Core, memories: Sequence[Memory]) -> list[Memory]:
+    # Picking from the sorted list is quicker than comparing many dates again.
+    wanted = {memory.id for memory in memories}
+    return [memory for memory in newest_first(core) if memory.id in wanted]
+
+
+def show(core: Core, memory_id: str) -> Memory:
+    with core.reading() as now:
+        memory = core.memory(memory_id)
+        if core.caller.agent and not reaches_agents(core, now)(memory):
+            raise NotFound(f"Memory {memory.id} is not live or awaits review, so agents cannot read it.")
+        return memory.seen_at(now)
+
+
+def history(core: Core, memory_id: str) -> list[Version]:
+    """Oldest first, the current text last."""
+    with core.reading():
+        memory = show(core, memory_id)
+        return [
+            *drafting.past_versions(core, memory.id),
+            Version(memory.content, memory.updated, memory.author),
+        ]
+
+
+def detail(core: Core, memory_id: str) -> Detail:
+    with core.reading() as now:
+        memory = show(core, memory_id)
+        linked = links.around(core, memory, now)
+        if core.caller.agent:
+            linked = [link for link in linked if reaches_agents(core, now)(link.memory)]
+        disputed = findings.is_disputed(core, memory, now)
+        relations = links.relations_of(core, memory.entities, now)
+        return Detail(memory, disputed, linked, history(core, memory.id), relations)
+
+
+def entity(core: Core, name: str) -> Entity:
+    name = " ".join(name.lower().split())
+    with core.reading() as now:
+        return Entity(
+            name, select(core, Query().narrowed(entity=name)), links.relations_of(core, [name], now)
+        )

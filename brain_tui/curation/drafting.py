@@ -1,0 +1,144 @@
+"""From a caller's input to a memory that is valid, classified and free of secrets."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from brain_tui.curation.core import Core
+from brain_tui.model import fields as validate
+from brain_tui.model.errors import InvalidInput, NotAllowed
+from brain_tui.model.memory import History, Memory, Version, title_of
+from brain_tui.model.vocabulary import TYPE_DEFAULTS, WORKING_TTL_DAYS, first_tier
+from brain_tui.text import classify, junk, secrets, tags
+
+_KEPT_WORDINGS = 20
+RESTATED = "restated"
+
+
+def redacted(value: Any, found: list[str]) -> Any:
+    """Any JSON-like value with its secrets replaced. Their kinds are added to `found`."""
+    if isinstance(value, str):
+        text, kinds = secrets.redact(value)
+        found += [kind for kind in kinds if kind not in found]
+        return text
+    if isinstance(value, Mapping):
+        return {redacted(key, found): _redacted_entry(key, inner, found) for key, inner in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        return [redacted(inner, found) for inner in value]
+    return value
+
+
+def _redacted_entry(key: object, value: Any, found: list[str]) -> Any:
+    """A password is known by the key it stands under."""
+    if isinstance(value, str) and key not in validate.IMPORTABLE:
+        label = f"{key}: "
+        together = redacted(label + value, found)
+        return together.removeprefix(label) if together.startswith(label) else redacted(value, found)
+    return redacted(value, found)
+
+
+def safe_text(value: object, name: str) -> str:
+    return secrets.redact(validate.prose(value, name))[0]
+
+
+def safe_fields(
+    given: Mapping[str, object], allowed: Mapping[str, validate.Parser] = validate.SETTABLE
+) -> tuple[dict[str, Any], list[str]]:
+    """Validated fields, and the kinds of secret taken out of them."""
+    fields = validate.clean_fields(given, allowed)
+    found: list[str] = []
+    # What was given, not what was cleaned: lower-casing a tag would disguise a token.
+    free = {name: given[name] for name in fields if name in given and name in _FREE_TEXT}
+    safe = redacted(free, found)
+    if found:
+        fields |= validate.clean_fields(safe, allowed)
+        if fields.get("content") == "[REDACTED]":
+            raise InvalidInput(f"Nothing is left of the text once its {found[0]} is redacted.")
+    return fields, found
+
+
+_FREE_TEXT = (validate.CLEARABLE - {"ttl_days", "subtype"}) | {"content", "author", "session"}
+
+
+def refuse_verdicts_from_agents(core: Core, fields: Mapping[str, object]) -> None:
+    if core.caller.agent and fields.get("status", "candidate") != "candidate":
+        raise NotAllowed(
+            f"An agent cannot set the status {fields['status']}; the allowed value is candidate."
+        )
+
+
+def synonyms(core: Core) -> dict[str, tuple[str, ...]]:
+    return core.derived("synonyms", (), lambda: tags.synonyms(core.config.synonyms))
+
+
+def build(core: Core, fields: Mapping[str, Any], now: datetime, **fixed: Any) -> Memory:
+    """A new memory from validated fields, with everything that they leave open filled in."""
+    values = {name: value for name, value in fields.items() if value not in (None, ())} | fixed
+    content = values["content"]
+    type_ = values.get("type") or classify.guess_type(content)
+    defaults = TYPE_DEFAULTS[type_]
+    tier = values.setdefault("tier", first_tier(values.setdefault("importance", defaults.importance)))
+    if "ttl_days" not in fields and tier != "semantic" and "imported" not in values:
+        values["ttl_days"] = defaults.ttl_days or (WORKING_TTL_DAYS if tier == "working" else None)
+    values.setdefault("confidence", defaults.confidence)
+    values.setdefault("title", title_of(content))
+    values.setdefault("updated", values.setdefault("created", now))
+    values["tags"] = values.get("tags") or tags.make_tags(content, synonyms(core))
+    entities = values.get("entities") or tags.find_entities(content)
+    values["entities"] = tuple(dict.fromkeys((*entities, *values.get("people", ()))))
+    values.update(id=values.get("id") or core.fresh_id(), type=type_)
+    memory = Memory(**values)
+    validate.check_subtype(memory.kind, memory.subtype)
+    return memory
+
+
+def junk_reason(memory: Memory) -> str | None:
+    """Passing state is in its place in the working tier, and a person who enters it means it."""
+    meant = memory.protected or memory.tier == "working"
+    return junk.chatter(memory.content) or (None if meant else junk.passing_state(memory.content))
+
+
+def revised(core: Core, memory: Memory, fields: Mapping[str, Any], now: datetime) -> Memory:
+    """The memory with new field values. What was worked out from the old text follows the new one."""
+    changes = dict(fields)
+    old, new = memory.content, changes.get("content", memory.content)
+    if not changes.get("title", memory.title) or ("title" not in changes and memory.title == title_of(old)):
+        changes["title"] = title_of(new)
+    if new != old:
+        if "tags" not in changes and memory.tags == tags.make_tags(old, synonyms(core)):
+            changes["tags"] = tags.make_tags(new, synonyms(core))
+        if "entities" not in changes and memory.entities == tags.find_entities(old):
+            changes["entities"] = tags.find_entities(new)
+    if changes.get("tier") == "semantic" != memory.tier:
+        changes.setdefault("ttl_days", None)
+    if changes.get("status") == "approved" != memory.status:
+        changes |= {"confirmed": now, "held": None}
+    result = memory.but(**changes)
+    if new != old and "held" not in changes:
+        result = result.but(held=junk_reason(result))
+    validate.check_subtype(result.kind, result.subtype)
+    return memory if result == memory else result.but(updated=now)
+
+
+def save_revision(core: Core, old: Memory, new: Memory, reason: str, author: str | None = None) -> Memory:
+    """Store a changed memory. Its old text, if replaced, becomes a version."""
+    if new.content != old.content:
+        _add_version(core, old.id, Version(old.content, old.updated, old.author, reason))
+        new = new.but(author=author or core.caller.author)
+    return core.store.memories.put(new)
+
+
+def keep_wording(core: Core, memory: Memory, wording: str, now: datetime) -> None:
+    past = past_versions(core, memory.id)
+    known = wording == memory.content or any(version.content == wording for version in past)
+    if not known and sum(version.reason == RESTATED for version in past) < _KEPT_WORDINGS:
+        _add_version(core, memory.id, Version(wording, now, core.caller.author, RESTATED))
+
+
+def past_versions(core: Core, memory_id: str) -> tuple[Version, ...]:
+    history = core.store.histories.get(memory_id)
+    return history.versions if history else ()
+
+
+def _add_version(core: Core, memory_id: str, version: Version) -> None:
+    core.store.histories.put(History(memory_id, (*past_versions(core, memory_id), version)))

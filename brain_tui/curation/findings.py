@@ -1,0 +1,138 @@
+"""Stored findings. Whether one is open is worked out from its memories, so trash and undo need not know."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+import msgspec
+
+from brain_tui.curation.core import Core
+from brain_tui.model.ids import digest, id_from
+from brain_tui.model.memory import Memory
+from brain_tui.model.records import Finding, Proposal
+
+_PAIRED = ("conflict", "duplicate")
+
+
+def make(
+    kind: str,
+    memories: Sequence[Memory],
+    reason: str,
+    now: datetime,
+    *,
+    gist: str = "",
+    focus: tuple[str, ...] = (),
+    proposal: Proposal | None = None,
+) -> Finding:
+    """The id follows from what was found, so finding it again adds nothing."""
+    texts = {memory.id: digest(memory.content) for memory in memories}
+    asked = proposal and (proposal.action, proposal.fields.get("content") or proposal.fields)
+    seed = msgspec.json.encode([kind, texts, asked], order="deterministic")
+    return Finding(
+        id=id_from(seed),
+        kind=kind,
+        texts=texts,
+        reason=reason,
+        created=now,
+        gist=gist,
+        focus=focus,
+        proposal=proposal,
+    )
+
+
+def file(core: Core, finding: Finding) -> Finding:
+    """Store a finding unless it is known. Gives the stored one, which may have been dismissed."""
+    return core.store.findings.get(finding.id) or core.store.findings.put(finding)
+
+
+def dismiss(core: Core, finding: Finding) -> None:
+    core.store.findings.put(msgspec.structs.replace(finding, dismissed=True))
+
+
+def members(core: Core, finding: Finding, now: datetime) -> list[Memory]:
+    """The memories that it still applies to; none if it has lapsed."""
+    found = [
+        memory
+        for memory_id, text in finding.texts.items()
+        if (memory := core.store.memories.get(memory_id))
+        # A secret matters wherever it lies, and a proposal for as long as its target lives.
+        and (finding.kind == "secret" or memory.is_live(now))
+        and (finding.proposal is not None or digest(memory.content) == text)
+        and not (finding.kind == "stale" and memory.confirmed and memory.confirmed > finding.created)
+    ]
+    needed = 2 if finding.kind in _PAIRED and not finding.proposal else 1
+    return found if len(found) >= needed else []
+
+
+def about(core: Core, memory_id: str) -> list[Finding]:
+    def by_memory() -> dict[str, list[Finding]]:
+        grouped = defaultdict(list)
+        for finding in core.store.findings.all():
+            for name in finding.texts:
+                grouped[name].append(finding)
+        return dict(grouped)
+
+    return core.derived("findings by memory", [core.store.findings], by_memory).get(memory_id, [])
+
+
+def is_disputed(core: Core, memory: Memory, now: datetime) -> bool:
+    return any(
+        finding.kind == "conflict" and not finding.dismissed and members(core, finding, now)
+        for finding in about(core, memory.id)
+    )
+
+
+def disputed_ids(core: Core, now: datetime) -> set[str]:
+    conflicts = (
+        found for found in core.store.findings.all() if found.kind == "conflict" and not found.dismissed
+    )
+    return {memory.id for finding in conflicts for memory in members(core, finding, now)}
+
+
+def was_dismissed(core: Core, kind: str, *memories: Memory) -> bool:
+    return any(
+        finding.dismissed
+        and finding.kind == kind
+        and not finding.proposal
+        and all(finding.texts.get(memory.id) == digest(memory.content) for memory in memories)
+        for finding in about(core, memories[0].id)
+    )
+
+
+def file_duplicates(core: Core, pairs: Iterable[tuple[Memory, Memory, str]], now: datetime) -> None:
+    """Join pairs, and the open clusters that they touch, into one finding per cluster."""
+    clusters: dict[str, dict[str, Memory]] = {}
+    reasons: dict[str, str] = {}
+    absorbed: dict[str, Finding] = {}
+
+    def join(one: Memory, other: Memory, reason: str) -> None:
+        small, large = sorted((clusters.setdefault(m.id, {m.id: m}) for m in (one, other)), key=len)
+        if small is not large:
+            large.update(small)
+            clusters.update(dict.fromkeys(small, large))
+        reasons.setdefault(one.id, reason)
+        reasons.setdefault(other.id, reason)
+
+    for one, other, reason in pairs:
+        if not was_dismissed(core, "duplicate", one, other):
+            join(one, other, reason)
+    for memory_id in list(clusters):
+        for finding in about(core, memory_id):
+            if finding.kind == "duplicate" and not finding.dismissed and finding.id not in absorbed:
+                known = members(core, finding, now)
+                for memory in known[1:]:
+                    join(known[0], memory, finding.reason)
+                if known:
+                    absorbed[finding.id] = finding
+    place = {memory_id: number for number, memory_id in enumerate(reasons)}
+    for cluster in {id(cluster): cluster for cluster in clusters.values()}.values():
+        group = sorted(cluster.values(), key=lambda memory: (memory.created, place[memory.id]))
+        absorbed.pop(file(core, make("duplicate", group, reasons[group[-1].id], now)).id, None)
+    core.store.findings.remove(*absorbed)
+
+
+def propose(core: Core, target: Memory, proposal: Proposal, why: str, now: datetime) -> Finding:
+    verb = {"patch": "change", "supersede": "replace", "forget": "forget"}[proposal.action]
+    whose = target.status if target.protected else "edited"
+    reason = f"{proposal.author} proposes to {verb} this {whose} memory" + (f": {why}" if why else "")
+    return file(core, make("conflict", [target], reason, now, proposal=proposal))

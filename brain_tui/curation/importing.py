@@ -1,0 +1,257 @@
+"""Import: every record is kept, nothing is merged, and a second import adds nothing."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from brain_tui import formats
+from brain_tui.curation import drafting, findings, projects, restoring, review, tombstones
+from brain_tui.curation.core import Core, Progress, quietly
+from brain_tui.curation.scan import scan
+from brain_tui.formats import Bundle, Found, Record
+from brain_tui.model import fields as validate
+from brain_tui.model.errors import InvalidInput
+from brain_tui.model.ids import digest
+from brain_tui.model.memory import History, Link, Memory, Version
+from brain_tui.model.records import Proposal
+from brain_tui.model.results import Imported
+
+_SAMPLE = 8
+_FOLLOWED = ("content", "title", "type", "tier", "importance", "confidence", "ttl_days", "tags", "metadata")
+"""What a changed source updates. Its status and state are the person's to decide."""
+
+
+class Incoming(NamedTuple):
+    """A record that is valid and redacted."""
+
+    record: Record
+    fields: dict[str, Any]
+    secrets: list[str]
+    digest: str
+    source: str
+    format: str
+
+
+def accept(record: Record, source: str, format: str) -> Incoming:
+    fields, secrets = drafting.safe_fields(record.fields, validate.IMPORTABLE)
+    validate.check_subtype(fields.get("kind", "fact"), fields.get("subtype"))
+    stated = msgspec.json.encode([fields.get(name) for name in _FOLLOWED], order="deterministic")
+    return Incoming(record, fields, secrets, digest(stated), source, format)
+
+
+def new_memory(core: Core, incoming: Incoming, now: datetime, created: datetime, **fixed: Any) -> Memory:
+    fields = {
+        "method": "deterministic-parse",
+        "source": incoming.source,
+        "created": created,
+    } | incoming.fields
+    fields["frequency"] = fields.get("frequency") or 1
+    if fields.get("state") == "expired":
+        # Expiry is worked out from the clock, so one that would not show is kept out of use another way.
+        fields["state"] = "active" if fields.get("ttl_days") else "archived"
+    if core.caller.agent and fields.get("status") != "rejected":
+        fields["status"] = "candidate"
+    origin = {
+        "source_format": incoming.format,
+        "source_key": incoming.record.key,
+        "source_digest": incoming.digest,
+    }
+    memory = drafting.build(core, fields | fixed, now, id=incoming.record.id, imported=now, **origin)
+    return memory if memory.protected else memory.but(held=drafting.junk_reason(memory))
+
+
+def store_new(core: Core, incoming: Incoming, memory: Memory, now: datetime) -> None:
+    core.store.memories.put(memory)
+    if versions := incoming.record.versions:
+        safe = msgspec.convert(drafting.redacted(msgspec.to_builtins(versions), []), tuple[Version, ...])
+        core.store.histories.put(History(memory.id, safe))
+    if incoming.secrets:
+        reason = f"Redacted here, but {Path(incoming.source).name} still holds it ({incoming.secrets[0]})"
+        findings.file(core, findings.make("secret", [memory], reason, now))
+
+
+class _Plan:
+    """What an import will do. Making it writes nothing and holds no lock."""
+
+    def __init__(self, core: Core, bundles: list[Bundle], fixed: dict[str, Any], progress: Progress) -> None:
+        self.core, self.fixed = core, fixed
+        self.report = Imported(format=", ".join(dict.fromkeys(bundle.format for bundle in bundles)))
+        self.new: dict[str, tuple[Incoming, Memory]] = {}
+        self.changed: list[tuple[Incoming, Memory]] = []
+        self.valid = 0
+        self._ids: dict[str, str] = {}
+        with core.reading() as self.now:
+            self.mark = core.store.memories.mark
+            stored = core.store.memories.all()
+        keys = {record.key for bundle in bundles for record in bundle.records}
+        self._by_key = {memory.source_key: memory for memory in stored if memory.source_key}
+        self._by_digest = defaultdict(list)
+        for memory in reversed(stored):
+            if memory.source_key and memory.source_key not in keys:
+                self._by_digest[memory.source_digest, memory.project].append(memory)
+        self._left = self._total = sum(len(bundle.records) for bundle in bundles)
+        for bundle in bundles:
+            self._read(bundle, progress)
+        self._link()
+
+    def skip(self, where: str, reason: str) -> None:
+        self.report.skipped.append({"where": where, "reason": reason})
+
+    def _read(self, bundle: Bundle, progress: Progress) -> None:
+        self.report.warnings += bundle.warnings
+        for where, reason in bundle.skipped:
+            self.skip(where, reason)
+        one_file, accepted = Path(bundle.path).is_file(), []
+        for record in bundle.records:
+            try:
+                source = bundle.path if one_file else record.where
+                accepted.append(accept(record, source, bundle.format))
+            except InvalidInput as error:
+                self.skip(record.where, str(error))
+        self.valid += len(accepted)
+        is_copy = all(self._twins(incoming) for incoming in accepted)
+        for incoming in accepted:
+            self._place(incoming, is_copy)
+            self._left -= 1
+            if self._left % 250 == 0:
+                progress("Importing", self._total - self._left, self._total)
+
+    def _twins(self, incoming: Incoming) -> list[Memory]:
+        return self._by_digest.get((incoming.digest, (incoming.fields | self.fixed).get("project")), [])
+
+    def _known(self, incoming: Incoming, is_copy: bool) -> Memory | None:
+        """The memory that this record became before, even if its store was moved or copied since."""
+        record = incoming.record
+        known = (record.id and self.core.store.memories.get(record.id)) or self._by_key.get(record.key)
+        twins = [] if known else self._twins(incoming)
+        if twins and (is_copy or not Path(twins[-1].source or "").exists()):
+            return twins.pop()
+        return known
+
+    def _place(self, incoming: Incoming, is_copy: bool) -> None:
+        core, record, content = self.core, incoming.record, incoming.fields["content"]
+        if record.key in self._ids:
+            if (first := self.new.get(self._ids[record.key])) is None or first[0].digest == incoming.digest:
+                self.report.unchanged += 1
+                return
+            # Two different records under one id: both are kept.
+            record = msgspec.structs.replace(record, id=None, key=f"{record.key}#{incoming.digest}")
+            incoming = incoming._replace(record=record)
+        known = self._known(incoming, is_copy) or self._by_key.get(f"{record.key}#{incoming.digest}")
+        if known:
+            self._ids[record.key] = known.id
+            if known.state == "trashed" != incoming.fields.get("state"):
+                self.skip(record.where, f"You trashed it; `brain restore {known.id}` brings it back.")
+            elif known.status == "rejected" != incoming.fields.get("status"):
+                self.skip(record.where, f"You rejected it; `brain approve {known.id}` brings it back.")
+            elif self._differs(incoming, known):
+                self.changed.append((incoming, known))
+            else:
+                self.report.unchanged += 1
+        elif (record.id and record.id in core.store.tombstones) or tombstones.was_purged(core, content):
+            self.skip(record.where, "It was purged from this brain.")
+        else:
+            # Undated records keep their order: the last line is the newest.
+            created = self.now - timedelta(microseconds=self._left - 1)
+            while (memory := new_memory(core, incoming, self.now, created, **self.fixed)).id in self.new:
+                incoming = incoming._replace(record=msgspec.structs.replace(record, id=None))
+            self.new[memory.id], self._ids[record.key] = (incoming, memory), memory.id
+
+    def _differs(self, incoming: Incoming, known: Memory) -> bool:
+        if known.source_digest and not incoming.record.id:
+            return known.source_digest != incoming.digest
+        return restoring.is_news(self.core, known, incoming.fields["content"])
+
+    def _link(self) -> None:
+        def target(key: str | None) -> str | None:
+            return self._ids.get(key or "") or (key if key and key in self.core.store.memories else None)
+
+        for memory_id, (incoming, memory) in self.new.items():
+            record = incoming.record
+            stated = [(*link, False) for link in record.links] + [(*link, True) for link in record.auto_links]
+            links = tuple(Link(type_, to, auto) for type_, key, auto in stated if (to := target(key)))
+            if links or record.superseded_by:
+                self.new[memory_id] = (
+                    incoming,
+                    memory.but(links=links, superseded_by=target(record.superseded_by)),
+                )
+
+    def apply(self) -> list[str]:
+        core, now = self.core, self.now
+        for incoming, memory in self.new.values():
+            store_new(core, incoming, memory, now)
+        for incoming, known in self.changed:
+            stated = {name: value for name, value in incoming.fields.items() if name in _FOLLOWED}
+            memory = known.but(source_digest=incoming.digest) if known.source_digest else known
+            if known.protected:
+                proposal = Proposal("patch", Path(incoming.source).name, stated)
+                findings.propose(core, core.store.memories.put(memory), proposal, "its source changed", now)
+            else:
+                revised = drafting.revised(core, memory, stated, now)
+                drafting.save_revision(core, known, revised, "patched", incoming.format)
+        return [*self.new, *(known.id for _, known in self.changed)]
+
+
+def discover(core: Core) -> list[Found]:
+    return formats.discover(Path.home(), projects.working_folder(core))
+
+
+def import_paths(
+    core: Core,
+    paths: Sequence[str | os.PathLike[str]],
+    *,
+    format: str | None = None,
+    project: str | None = None,
+    approve: bool = False,
+    dry_run: bool = False,
+    progress: Progress = quietly,
+) -> Imported:
+    fixed: dict[str, Any] = {"project": name} if (name := validate.project(project)) else {}
+    if approve:
+        core.require_person("approve memories")
+    progress("Reading", 0, 0)
+    bundles = [
+        bundle for path in paths for bundle in formats.read(Path(path).expanduser().absolute(), format)
+    ]
+    for record in (record for bundle in bundles for record in bundle.records if approve):
+        if str(record.fields.get("status")).lower() != "rejected":
+            record.fields["status"] = "approved"
+    plan = _Plan(core, bundles, fixed, progress)
+    _refuse_if_nothing_readable(bundles, plan)
+    typed = [bundle.contents for bundle in bundles]
+    if dry_run:
+        with core.reading():
+            restoring.Restore(core, plan.report, fixed, approve=approve, write=False).run(typed)
+    else:
+        with core.operation("import", "import") as operation:
+            if core.store.memories.mark != plan.mark:
+                plan = _Plan(core, bundles, fixed, progress)
+            operation.ids = plan.apply()
+            operation.ids += restoring.Restore(core, plan.report, fixed, approve=approve, write=True).run(
+                typed
+            )
+        progress("Indexing", 0, 0)
+        scan(core, progress)
+    report = plan.report
+    report.imported += len(plan.new)
+    report.updated += len(plan.changed)
+    report.sample += [memory.title for _, memory in list(plan.new.values())[:_SAMPLE]]
+    if redacted := sum(bool(incoming.secrets) for incoming, _ in plan.new.values()):
+        report.warnings.append(
+            f"Secrets were redacted from {redacted:,} of them; their files still hold them."
+        )
+    if project:
+        report.warnings = [warning for warning in report.warnings if "--project" not in warning]
+    report.dry_run, report.review = dry_run, len(review.items(core))
+    return report
+
+
+def _refuse_if_nothing_readable(bundles: list[Bundle], plan: _Plan) -> None:
+    anything = any(any(msgspec.structs.astuple(bundle.contents)) for bundle in bundles) or plan.valid
+    if not anything and (skipped := plan.report.skipped):
+        raise InvalidInput(f"Nothing could be imported. {skipped[0]['where']}: {skipped[0]['reason']}")

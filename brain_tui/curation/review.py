@@ -1,0 +1,147 @@
+"""The review queue: stored findings, and what follows from the memories and the clock."""
+
+from collections import defaultdict
+from datetime import datetime
+from pathlib import PurePath
+
+from brain_tui.curation import browsing, drafting, findings
+from brain_tui.curation.core import Core
+from brain_tui.model.ids import id_from
+from brain_tui.model.memory import Memory
+from brain_tui.model.records import Finding
+from brain_tui.model.results import ReviewItem, count
+from brain_tui.model.times import age
+from brain_tui.search.query import quote
+
+FOLD_ABOVE = 20
+_AGEING = ("approve", "promote", "archive", "dismiss")
+VERDICTS = {
+    "conflict": ("old", "new", "both", "merge", "dismiss"),
+    "secret": ("redact", "dismiss"),
+    "duplicate": ("merge", "both", "old", "new", "dismiss"),
+    "junk": (*_AGEING, "reject"),
+    "expired": _AGEING,
+    "stale": _AGEING,
+    "candidate": ("approve", "reject", "merge", "dismiss"),
+}
+_FOLDED = {
+    "candidate": ("status:candidate", "that no person has seen"),
+    "junk": ("is:junk", "that look like junk"),
+    "expired": ("is:expired", "that have expired"),
+    "stale": ("is:stale", "that have not been confirmed or recalled for months"),
+}
+
+
+def items(core: Core) -> list[ReviewItem]:
+    """Conflicts, then other findings, then candidates; newest first within each."""
+    with core.reading() as now:
+        stored = core.store.findings.all()
+        found = [item for finding in stored if not finding.dismissed and (item := _item(core, finding, now))]
+        covered = {memory_id for item in found for memory_id in item.memory_ids}
+        for (kind, origin), memories in _waiting(core, now).items():
+            left = [
+                memory
+                for memory in memories
+                if memory.id not in covered
+                and (kind == "candidate" or not findings.was_dismissed(core, kind, memory))
+            ]
+            if len(memories) > FOLD_ABOVE and len(left) > 1:
+                found.append(_folded(kind, origin, left))
+            else:
+                found += [_single(core, kind, memory, now) for memory in left]
+    found.sort(key=lambda item: item.created)
+    return sorted(found[::-1], key=lambda item: {"conflict": 0, "candidate": 2}.get(item.kind, 1))
+
+
+def _item(core: Core, finding: Finding, now: datetime) -> ReviewItem | None:
+    if not (memories := findings.members(core, finding, now)):
+        return None
+    gist, verdicts = finding.gist or memories[0].title, VERDICTS[finding.kind]
+    if finding.kind == "duplicate":
+        gist = f"{len(memories):,}× {memories[0].title}"
+    if finding.proposal and finding.proposal.action == "forget":
+        verdicts = ("old", "new", "dismiss")
+    return ReviewItem(
+        id=finding.id,
+        kind=finding.kind,
+        memory_ids=tuple(memory.id for memory in memories),
+        reason=finding.reason,
+        created=finding.created,
+        gist=gist,
+        verdicts=verdicts,
+        focus=finding.focus,
+        proposal=finding.proposal,
+    )
+
+
+Origin = tuple[str, str]
+
+
+def _waiting(core: Core, now: datetime) -> dict[tuple[str, Origin], list[Memory]]:
+    """Each memory waits for one reason, the most pressing."""
+    is_stale = browsing.stale_test(core, now)
+    groups = defaultdict(list)
+    for memory in core.store.memories.all():
+        if memory.state != "active" or memory.status == "rejected":
+            continue
+        if memory.ttl_days and not memory.is_live(now):
+            kind = "expired"
+        elif memory.held:
+            kind = "junk"
+        elif is_stale(memory):
+            kind = "stale"
+        elif memory.status == "candidate":
+            kind = "candidate"
+        else:
+            continue
+        groups[kind, _origin(memory)].append(memory)
+    return groups
+
+
+def _origin(memory: Memory) -> Origin:
+    source = memory.source
+    if not source or not memory.imported:
+        return "author", memory.author or "none"
+    if source.endswith(".md") and memory.source_format not in ("claude-md", "amem-markdown"):
+        return "source", source[: max(source.rfind("/"), source.rfind("\\"), 0)] or source
+    return "source", source
+
+
+def _folded(kind: str, origin: Origin, memories: list[Memory]) -> ReviewItem:
+    field, value = origin
+    name = value if field == "author" else str(PurePath(*PurePath(value).parts[-2:]))
+    query, what = _FOLDED[kind]
+    return ReviewItem(
+        id=id_from(f"{kind} {origin}".encode()),
+        kind=kind,
+        memory_ids=tuple(memory.id for memory in memories),
+        reason=f"{count(len(memories), 'memory')} from {name} {what}",
+        created=memories[-1].created,
+        gist=f"{len(memories):,} from {memories[0].source_format if field == 'source' else name}",
+        verdicts=tuple(verdict for verdict in VERDICTS[kind] if verdict != "merge"),
+        query=f"{query} {field}:{quote(name)}",
+    )
+
+
+def _single(core: Core, kind: str, memory: Memory, now: datetime) -> ReviewItem:
+    if kind == "junk":
+        reason = f"Held from agents: {memory.held}"
+    elif kind == "expired":
+        reason = f"It was to last {count(memory.ttl_days or 0, 'day')}, and no longer reaches agents"
+    elif kind == "stale":
+        reason = f"Not confirmed or recalled for {age(memory.last_sign_of_life, now)}"
+    elif any(version.reason == "patched" for version in drafting.past_versions(core, memory.id)):
+        reason = f"Changed by {memory.author}; no person has seen it"
+    elif memory.imported:
+        reason = f"Imported from {memory.source_format or 'a file'}; no person has seen it"
+    else:
+        reason = f"Saved by {memory.author or 'an agent'}; no person has seen it"
+    return ReviewItem(
+        id=id_from(f"{kind} {memory.id}".encode()),
+        kind=kind,
+        memory_ids=(memory.id,),
+        reason=reason,
+        created=memory.created,
+        gist=memory.title,
+        verdicts=VERDICTS[kind],
+    )

@@ -1,0 +1,168 @@
+"""Sessions: which one a caller is in, and starting and ending them."""
+
+from collections import defaultdict
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from brain_tui.curation import drafting, projects
+from brain_tui.curation.core import Core, only
+from brain_tui.model import fields
+from brain_tui.model.errors import NotFound
+from brain_tui.model.ids import new_id
+from brain_tui.model.memory import Memory
+from brain_tui.model.records import Session
+from brain_tui.model.results import count
+
+ABANDONED_AFTER = timedelta(hours=24)
+_SUMMARY_TITLES = 5
+
+
+def find(core: Core, prefix: str) -> Session:
+    found = core.store.sessions.get(prefix)
+    return found or only([s for s in core.store.sessions.all() if s.id.startswith(prefix)], prefix, "session")
+
+
+def open_sessions(core: Core) -> list[Session]:
+    """Latest last."""
+
+    def look() -> list[Session]:
+        return sorted((s for s in core.store.sessions.all() if not s.ended), key=lambda s: s.started)
+
+    return core.derived("open sessions", [core.store.sessions], look)
+
+
+def current(core: Core, project: str | None = None) -> Session | None:
+    """The session that the caller's work belongs to. One in `project` is preferred."""
+    if core.caller.session:
+        return find(core, core.caller.session)
+    candidates = open_sessions(core)
+    if agent := core.caller.agent:
+        own = project or projects.working_project(core)
+        candidates = [session for session in candidates if session.project == own]
+        preferred = [session for session in candidates if session.agent == agent]
+    else:
+        candidates = [session for session in candidates if not session.agent]
+        preferred = [session for session in candidates if project and session.project == project]
+    return (preferred or candidates)[-1] if candidates else None
+
+
+def saved_by_session(core: Core) -> dict[str | None, list[Memory]]:
+    def group() -> dict[str | None, list[Memory]]:
+        grouped = defaultdict(list)
+        for memory in core.store.memories.all():
+            grouped[memory.session].append(memory)
+        return dict(grouped)
+
+    return core.derived("memories by session", [core.store.memories], group)
+
+
+def counted(core: Core, session: Session) -> Session:
+    """Only an imported session stores its count; for ours it follows from the memories."""
+    return replace(session, created=max(session.created, len(saved_by_session(core).get(session.id, ()))))
+
+
+def list_sessions(core: Core, limit: int | None = None) -> list[Session]:
+    """Open ones first, then newest first."""
+    with core.reading():
+        ordered = sorted(core.store.sessions.all(), key=lambda s: (not s.ended, s.started))[::-1]
+        return [counted(core, session) for session in ordered[:limit]]
+
+
+def recent(core: Core, project: str | None, limit: int = 3) -> list[Session]:
+    """The last that ended with a summary, in this project or in none; newest first."""
+    ended = [s for s in core.store.sessions.all() if s.ended and s.summary]
+    ours = [s for s in ended if project is None or s.project in (project, None)]
+    last = sorted(ours, key=lambda session: session.ended or session.started)[::-1][:limit]
+    return [_for_agents(core, counted(core, session)) for session in last]
+
+
+def start(core: Core, project: str | None, session_id: str | None) -> tuple[Session, bool]:
+    """The session, and whether it was there already."""
+    session_id = fields.line(session_id or core.caller.session, "The session id")
+    project = fields.project(project and drafting.safe_text(project, "project")) or projects.working_project(
+        core
+    )
+    with core.operation("session-start", "start a session") as operation:
+        now, agent = core.now(), core.caller.agent
+        if session_id:
+            known = core.store.sessions.get(session_id)
+        else:
+            same = [session for session in open_sessions(core) if session.project == project]
+            # A person's memories never join an agent's session, so a person gets their own.
+            own = [session for session in same if session.agent == agent]
+            known = next(reversed(own or (same if agent else [])), None)
+        if known:
+            session = replace(known, ended=None, active=now if known.agent else known.active)
+        else:
+            session = Session(id=session_id or new_id(), started=now, project=project, agent=agent)
+        core.store.sessions.put(session)
+        projects.note_checkout(core, session.project)
+        operation.ids = [session.id]
+    _close_abandoned(core, session)
+    with core.reading():
+        return counted(core, session), known is not None
+
+
+def _close_abandoned(core: Core, but: Session) -> None:
+    """An agent that was killed never says goodbye."""
+
+    def last_heard(session: Session) -> datetime:
+        saved = saved_by_session(core).get(session.id, ())
+        return max([session.active or session.started, *(memory.created for memory in saved)])
+
+    with core.operation("session-end", undoable=False) as operation:
+        for session in open_sessions(core):
+            if session.agent and session.id != but.id and core.now() - last_heard(session) > ABANDONED_AFTER:
+                summary = session.summary or suggested_summary(core, session)
+                core.store.sessions.put(replace(session, ended=last_heard(session), summary=summary))
+                operation.ids.append(session.id)
+
+
+_GENERATED = "Saved "
+
+
+def suggested_summary(core: Core, session: Session) -> str:
+    now = core.now()
+    saved = [m for m in saved_by_session(core).get(session.id, ()) if m.is_live(now) and not m.held]
+    best = sorted(saved, key=lambda memory: -memory.importance)[:_SUMMARY_TITLES]
+    titles = "; ".join(memory.title.rstrip(".") for memory in best)
+    more = "; and more." if len(saved) > len(best) else "."
+    return f"{_GENERATED}{count(len(saved), 'memory')}: {titles}{more}" if saved else ""
+
+
+def _for_agents(core: Core, session: Session) -> Session:
+    """A summary must not carry back the title of a memory that agents may no longer see."""
+    now, summary = core.now(), session.summary
+    if summary.startswith(_GENERATED):
+        for memory in saved_by_session(core).get(session.id, ()):
+            hidden = not memory.is_live(now) or (core.config.gate and memory.status == "candidate")
+            if hidden:
+                texts = (memory.title, *(v.content for v in drafting.past_versions(core, memory.id)))
+                for text in texts:
+                    summary = summary.replace(text.rstrip("."), "(withdrawn)")
+    return replace(session, summary=summary)
+
+
+def end(core: Core, summary: str | None, session_id: str | None) -> Session:
+    text = drafting.safe_text(summary or "", "The summary")
+    with core.reading():
+        target = find(core, session_id) if session_id else current(core)
+        if target is None:
+            hint = " Name one with --id; `brain session list` shows them." if open_sessions(core) else ""
+            raise NotFound(f"You have no open session.{hint}")
+    with core.operation("session-end", "end a session") as operation:
+        session = find(core, target.id)
+        text = text or session.summary or suggested_summary(core, session)
+        session = core.store.sessions.put(replace(session, ended=session.ended or core.now(), summary=text))
+        operation.ids = [session.id]
+        return counted(core, session)
+
+
+def set_summary(core: Core, session_id: str, summary: str) -> Session:
+    core.require_person("edit a session's summary")
+    text = drafting.safe_text(summary, "The summary")
+    with core.operation("session-edit", "edit a summary") as operation:
+        session = core.store.sessions.put(replace(find(core, session_id), summary=text))
+        operation.ids = [session.id]
+        return counted(core, session)

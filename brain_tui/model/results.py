@@ -1,0 +1,210 @@
+"""What operations answer with. The field names are those of the JSON."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from brain_tui.model.memory import Memory, Version
+from brain_tui.model.records import Proposal, Relation, Session
+from brain_tui.model.times import iso
+
+BRIEF_FIELDS = ("id", "title", "type", "tier", "status", "confidence", "importance", "tags")
+"""What depth 0 shows."""
+_INTERNAL = ("source_key", "source_digest", "reinforced_in", "recalled_in")
+
+
+def plain(value: Any) -> Any:
+    """Any result as JSON values, with every field present, defaults included."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Started):
+        return plain(value.shape())
+    if isinstance(value, msgspec.Struct):
+        names = (name for name in value.__struct_fields__ if name not in _INTERNAL)
+        shape = {name: plain(getattr(value, name)) for name in names}
+        return shape | {"expires": plain(value.expires)} if isinstance(value, Memory) else shape
+    if isinstance(value, dict):
+        return {key: plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(inner) for inner in value]
+    return iso(value) if isinstance(value, datetime) else str(value)
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    plural = plural or (noun[:-1] + "ies" if noun.endswith("y") else noun + "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+class Remembered(msgspec.Struct, kw_only=True):
+    action: str
+    """`new`, `patched`, `skipped` or `conflict`."""
+    memory_id: str | None
+    type: str
+    tier: str
+    confidence: float
+    linked_count: int = 0
+    linked_topics: list[str] = []
+    conflict_with: str | None = None
+    conflicts: list[str] = []
+    patched_from: str | None = None
+    """The text that a patch replaced."""
+    reason: str = ""
+    expires: datetime | None = None
+    redacted: list[str] = []
+    held: str | None = None
+    destination: str | None = None
+    message: str = ""
+
+
+class Preview(msgspec.Struct):
+    """What remembering a text would start from. Nothing is stored."""
+
+    memory: Memory
+    nearest: Memory | None = None
+    verdict: str = "distinct"
+    reason: str = ""
+
+
+class Hit(msgspec.Struct, frozen=True):
+    memory: Memory
+    score: float
+    disputed: bool = False
+
+
+class Changed(msgspec.Struct, kw_only=True):
+    changed: list[str] = []
+    message: str = ""
+    proposed: list[str] = []
+    """Memories that an agent aimed at and a person must decide on."""
+    skipped: list[str] = []
+    """What an undo left alone because someone else has changed it since."""
+    notes: list[str] = []
+    dry_run: bool = False
+
+
+class ReviewItem(msgspec.Struct, frozen=True, kw_only=True):
+    id: str
+    kind: str
+    memory_ids: tuple[str, ...]
+    reason: str
+    created: datetime
+    gist: str
+    verdicts: tuple[str, ...]
+    query: str | None = None
+    """For a folded group, the filter that lists it."""
+    focus: tuple[str, ...] = ()
+    proposal: Proposal | None = None
+
+
+class LinkedMemory(msgspec.Struct, frozen=True):
+    type: str
+    memory: Memory
+    incoming: bool
+
+
+class Detail(msgspec.Struct, frozen=True):
+    """A memory with all that surrounds it."""
+
+    memory: Memory
+    disputed: bool
+    links: list[LinkedMemory]
+    versions: list[Version]
+    relations: list[Relation]
+
+
+class Entity(msgspec.Struct, frozen=True):
+    name: str
+    memories: list[Memory]
+    relations: list[Relation]
+
+
+class Briefing(msgspec.Struct, frozen=True):
+    text: str
+    memories: list[Memory]
+    left_out: int
+    size: int
+    budget: int
+
+
+class Started(msgspec.Struct, kw_only=True):
+    session: Session
+    resumed: bool
+    identity: dict[str, str]
+    recent_sessions: list[Session]
+    stats: dict[str, Any]
+    briefing: Briefing
+
+    @property
+    def memories(self) -> list[Memory]:
+        return self.briefing.memories
+
+    def shape(self) -> dict[str, Any]:
+        names = ("session", "resumed", "identity", "recent_sessions", "stats")
+        shown = (*BRIEF_FIELDS, "content", "project")
+        memories = [{name: getattr(memory, name) for name in shown} for memory in self.memories]
+        return {name: getattr(self, name) for name in names} | {
+            "memories": memories,
+            "left_out": self.briefing.left_out,
+        }
+
+
+class Imported(msgspec.Struct, kw_only=True):
+    format: str = ""
+    imported: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    skipped: list[dict[str, str]] = []
+    warnings: list[str] = []
+    sessions: int = 0
+    identities: int = 0
+    relations: int = 0
+    runs: int = 0
+    review: int = 0
+    """Open items in the queue afterwards."""
+    sample: list[str] = []
+    """The titles of the first few new memories."""
+    dry_run: bool = False
+
+    @property
+    def message(self) -> str:
+        others = {
+            "session": self.sessions,
+            "identity": self.identities,
+            "relation": self.relations,
+            "run": self.runs,
+        }
+        parts = [
+            count(self.imported, "memory"),
+            *(count(number, noun) for noun, number in others.items() if number),
+        ]
+        rest = {"updated": self.updated, "unchanged": self.unchanged, "skipped": len(self.skipped)}
+        opening = f"{'Would import' if self.dry_run else 'Imported'} {', '.join(parts)} ({self.format})"
+        return "; ".join([opening, *(f"{number:,} {what}" for what, number in rest.items() if number)])
+
+
+class Move(msgspec.Struct, frozen=True):
+    """One line of a consolidation plan."""
+
+    id: str
+    title: str
+    action: str
+    """`promote` or `archive`."""
+    to: str
+    reason: str
+
+
+class Plan(msgspec.Struct):
+    plan: list[Move]
+    applied: bool = False
+
+
+class Exported(msgspec.Struct, kw_only=True):
+    format: str
+    memories: int
+    sessions: int
+    runs: int
+    files: int
+    path: str | None = None
+    text: str | None = None
+    """The export itself, when no path was given."""

@@ -1,0 +1,1 @@
+"""The query language, the disposable index beside the store, and ranking."""

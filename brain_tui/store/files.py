@@ -1,0 +1,71 @@
+"""Writes that either happen whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from brain_tui.model.errors import StoreError
+
+_BINARY = getattr(os, "O_BINARY", 0)
+
+
+@contextmanager
+def opened(path: Path, flags: int, mode: int = 0o600) -> Iterator[int]:
+    descriptor = os.open(path, flags | _BINARY, mode)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    """A write may take fewer bytes than it was given, for instance when the disk fills."""
+    rest = memoryview(data)
+    while rest:
+        written = os.write(descriptor, rest)
+        if not written:
+            raise OSError("the disk took no more bytes")
+        rest = rest[written:]
+
+
+def write_atomic(path: Path, data: bytes, mode: int = 0o600, *, durable: bool = True) -> None:
+    """Replace a file. One temporary name, so that a crash leaves no pile of them for a purge to miss."""
+    temporary = path.with_name(f".{path.name}.tmp")
+    try:
+        temporary.unlink(missing_ok=True)
+        with opened(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode) as descriptor:
+            write_all(descriptor, data)
+            if durable:
+                os.fsync(descriptor)
+        temporary.replace(path)
+    except BaseException:
+        with suppress(OSError):
+            temporary.unlink()
+        raise
+    if durable and os.name == "posix":
+        with opened(path.parent, os.O_RDONLY) as descriptor:
+            os.fsync(descriptor)
+
+
+def make_private_folder(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def read_if_there(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+
+
+@contextmanager
+def explained(doing: str, folder: Path) -> Iterator[None]:
+    """Turn what the system refuses into an error that a person can act on."""
+    try:
+        yield
+    except OSError as error:
+        cause = error.strerror or str(error)
+        if isinstance(error, NotADirectoryError | FileExistsError):
+            cause = "it is a file, and a brain is a folder"
+        raise StoreError(f"Could not {doing} the brain at {folder}: {cause}.") from error

@@ -1,0 +1,141 @@
+"""TinyDB tables whose documents are typed records, found by the record's own id."""
+
+from collections.abc import Callable, Iterable, Mapping
+from hashlib import blake2b
+from typing import Any, Generic, Protocol, TypeVar, cast
+
+import msgspec
+from tinydb import Query
+from tinydb.table import Document, Table
+
+from brain_tui.store.journal import REMOVED
+from brain_tui.store.snapshot import damaged
+from brain_tui.store.storage import Documents, JournalStorage
+
+
+class HasId(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+R = TypeVar("R", bound=HasId)
+
+
+def doc_id_of(record_id: str) -> int:
+    """TinyDB wants integers. Deriving them lets a record be found without decoding any other."""
+    return int.from_bytes(blake2b(record_id.encode(errors="replace"), digest_size=7).digest())
+
+
+class JournalTable(Table):
+    """A stock table, except that a change holds the lock and does not copy the other documents."""
+
+    def _read_table(self) -> dict[str, Mapping[str, Any]]:
+        return cast(Any, Documents(cast(JournalStorage, self.storage), self.name))  # type: ignore[no-any-return]
+
+    def _update_table(self, updater: Callable[[Any], None]) -> None:
+        storage = cast(JournalStorage, self.storage)
+        with storage.transaction():
+            documents = Documents(storage, self.name)
+            updater(documents)
+            documents.save()
+
+
+class Records(Generic[R]):
+    """Records are frozen, so those handed out stay valid whatever is written later."""
+
+    def __init__(self, table: Table, kind: type[R]) -> None:
+        self.name, self.kind = table.name, kind
+        self._table = table
+        self._storage = cast(JournalStorage, table.storage)
+        self._decoder = msgspec.json.Decoder(kind)
+
+    def __len__(self) -> int:
+        return len(self._storage.documents(self.name))
+
+    def __contains__(self, record_id: str) -> bool:
+        return doc_id_of(record_id) in self._storage.documents(self.name)
+
+    @property
+    def mark(self) -> str:
+        """Changes whenever the table does."""
+        return self._storage.disk.meta.marks.get(self.name, "")
+
+    @property
+    def has_pending(self) -> bool:
+        return self.name in self._storage.before
+
+    def changed_since(self, mark: str) -> set[int] | None:
+        return self._storage.disk.changed_since(self.name, mark)
+
+    def get(self, record_id: str) -> R | None:
+        return self.at(doc_id_of(record_id))
+
+    def at(self, doc_id: int) -> R | None:
+        found = self.at_each([doc_id])
+        return found[0] if found else None
+
+    def at_each(self, doc_ids: Iterable[int]) -> list[R]:
+        """The records that exist among these, in the same order."""
+        with self._storage.mutex:
+            stored, decoded = self._storage.documents(self.name), self._storage.decoded[self.name]
+            return [
+                decoded.get(doc_id) or decoded.setdefault(doc_id, self.decode(stored[doc_id]))
+                for doc_id in doc_ids
+                if doc_id in stored
+            ]
+
+    def all(self) -> list[R]:
+        """In the order they were first stored."""
+        with self._storage.mutex:
+            return self.at_each(self._storage.documents(self.name))
+
+    def by_doc_id(self) -> dict[int, R]:
+        with self._storage.mutex:
+            return dict(zip(self._storage.documents(self.name), self.all(), strict=True))
+
+    def where(self, **fields: object) -> list[R]:
+        """A TinyDB query, for small tables. A field at its default is not stored, so cannot be asked for."""
+        with self._storage.mutex:
+            return self.at_each(found.doc_id for found in self._table.search(Query().fragment(fields)))
+
+    def containing(self, text: str) -> list[R]:
+        """Records whose stored form may hold this text; much quicker than decoding them all."""
+        # Any other character might be stored escaped.
+        plain = "".join(char if " " <= char <= "~" and char not in '"\\' else "\n" for char in text)
+        needle = max(plain.split("\n"), key=len).encode()
+        with self._storage.mutex:
+            stored = self._storage.documents(self.name)
+            return self.at_each([doc_id for doc_id, raw in stored.items() if needle in bytes(raw)])
+
+    def put(self, record: R) -> R:
+        doc_id, fields = doc_id_of(record.id), msgspec.to_builtins(record)
+
+        def replace(document: Any) -> None:
+            document.clear()
+            document.update(fields)
+
+        with self._storage.transaction():
+            if doc_id in self._storage.documents(self.name):
+                self._table.update(replace, doc_ids=[doc_id])
+            else:
+                self._table.insert(Document(fields, doc_id))
+            self._storage.decoded[self.name][doc_id] = record
+        return record
+
+    def remove(self, *record_ids: str) -> None:
+        self._table.remove(doc_ids=[doc_id_of(record_id) for record_id in dict.fromkeys(record_ids)])
+
+    def pending(self) -> list[tuple[R | None, R | None]]:
+        """Each record that the open transaction has changed, before and after."""
+        before = self._storage.before.get(self.name, {})
+        return [
+            (None if before[doc_id] == REMOVED else self.decode(before[doc_id]), self.at(doc_id))
+            for doc_id in self._storage.pending(self.name)
+        ]
+
+    def decode(self, document: msgspec.Raw) -> R:
+        try:
+            return self._decoder.decode(document)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            path = self._storage.disk.snapshot_path
+            raise damaged(path, f"holds a damaged record in its {self.name} table") from None
