@@ -1,0 +1,71 @@
+"""Synced folders."""
+
+import click
+
+from brain_tui.cli import output
+from brain_tui.cli.context import Group, Invocation
+from brain_tui.curation.sync import SyncReport
+
+_LISTED = 20
+
+
+def _tell(run: Invocation, report: SyncReport) -> None:
+    problems = [*(f"Error: {error}" for error in report.errors), *([] if run.json else report.warnings)]
+    for line in problems[:_LISTED]:
+        output.warn(line)
+    if len(problems) > _LISTED:
+        output.warn(f"And {len(problems) - _LISTED:,} more; --json lists them all.")
+    run.answer(report, f"{report.message}.")
+    if report.errors:
+        raise click.exceptions.Exit(1)
+
+
+@click.group(cls=Group, invoke_without_command=True)
+@click.pass_context
+def sync(context: click.Context) -> None:
+    """Keep Markdown folders in step with the brain, both ways."""
+    if context.invoked_subcommand is None:
+        run = context.ensure_object(Invocation)
+        with output.progress() as progress:
+            report = run.brain.sync.run(progress)
+        if not run.brain.sync.list():
+            report.warnings.append("No folder is synced yet; `brain sync add PATH` adds one.")
+        _tell(run, report)
+
+
+@sync.command()
+@click.argument("path")
+@click.option("--format", help="markdown, claude-memory or wicked-brain. Default: recognised by content")
+@click.option("--project", help="The project that the folder holds")
+def add(run: Invocation, path: str, format: str | None, project: str | None) -> None:
+    """Start syncing a folder. A missing or empty one gets our Markdown layout."""
+    with output.progress() as progress:
+        report = run.brain.sync.add(path, format=format, project=project, progress=progress)
+    _tell(run, report)
+
+
+@sync.command("list")
+def list_(run: Invocation) -> None:
+    """Show the synced folders."""
+    folders = run.brain.sync.list()
+    rows = [(folder.format, folder.project, folder.files, folder.path) for folder in folders]
+    headers = ("Format", "Project", "Files", "Folder")
+    run.answer({"folders": folders}, lambda: output.table(headers, rows, "No folder is synced."))
+
+
+@sync.command()
+@click.argument("path")
+def remove(run: Invocation, path: str) -> None:
+    """Stop syncing a folder. Its files and its memories stay."""
+    folder = run.brain.sync.remove(path)
+    run.answer(folder, f"{folder.path} is no longer synced. Its files and memories are as they were.")
+
+
+@sync.command()
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--query", help="Every live memory that matches")
+def send(run: Invocation, ids: tuple[str, ...], query: str | None) -> None:
+    """Write memories into the other tool's folder of their project."""
+    if not ids and query is None:
+        raise click.UsageError("Give ids or --query.")
+    _tell(run, run.brain.sync.send(*ids, query=query))
