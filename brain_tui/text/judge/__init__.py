@@ -25,9 +25,14 @@ def judge(old: str, new: str, *, cosine: float | None = None) -> Judgement:
     first, second = read(old), read(new)
     if first.normal == second.normal:
         return _EQUAL
+    if not (first.english and second.english):
+        # The model knows only English, and finds any two texts in another script alike.
+        cosine = None
     wording = closeness.overlap(first, second)
     similarity = closeness.similarity(wording, cosine)
-    found = _by_rules(first, second) or closeness.possible_duplicate(first, second, wording, cosine)
+    found = _by_rules(first, second)
+    if found is None or closeness.overrules(found, cosine):
+        found = closeness.possible_duplicate(first, second, wording, cosine) or found
     if found is None:
         return Judgement(DISTINCT, similarity, "they say different things", "different-claims")
     return replace(found, similarity=similarity) if similarity > found.similarity else found

@@ -1,10 +1,10 @@
 """Rules for clauses that fill the same place with different choices."""
 
 from brain_tui.text.judge import lexicon
-from brain_tui.text.judge.clauses import PLACE, SCOPE, SUBJECT, VALUE, Clause, Term
+from brain_tui.text.judge.clauses import PLACE, SCOPE, SUBJECT, VALUE, Clause, Term, is_past
 from brain_tui.text.judge.difference import Difference, gist, is_typo, spell, unrelated
 from brain_tui.text.judge.judgement import Judgement, conflict
-from brain_tui.text.judge.lookalikes import other_thing
+from brain_tui.text.judge.lookalikes import other_scope, other_thing
 
 _MOST_TERMS = 12
 
@@ -16,10 +16,14 @@ def rejected_choice(change: Difference) -> Judgement | None:
     for rejecting, choosing in ((change.new, change.old), (change.old, change.new)):
         turned_down = {term.key for term in rejecting.rejected if term.kind == "word"} - set(rejecting.keys)
         chosen = [term for term in choosing.terms if term.key in turned_down]
-        if not chosen or not (choosing.verbs or choosing.rejected or chosen[0].slot == VALUE):
+        if not chosen or not (
+            choosing.verbs or choosing.rejected or chosen[0].slot == VALUE or len(change.shared) >= 2
+        ):
             continue
         wanted = [
-            term for term in unrelated(rejecting.terms, choosing) if term.slot == VALUE or choosing.rejected
+            term
+            for term in unrelated(rejecting.terms, choosing)
+            if term.slot in (VALUE, SCOPE) or choosing.rejected
         ]
         both_ways = {term.key for term in choosing.rejected} & set(rejecting.keys)
         wanted = [term for term in wanted if term.key in both_ways] or wanted
@@ -55,33 +59,29 @@ def _is_additive(clause: Clause) -> bool:
     additive = lexicon.keys_of("additive_words")
     if "only" in clause.moods:
         return False
+    if clause.terms and is_past(clause.terms[0].text.lower()) and clause.terms[0].key in additive | {"met"}:
+        return True
     return (
         "like" in clause.verbs
-        or " also " in clause.sentence
+        or "also" in clause.moods
         or any(term.verb and term.key in additive and term.key != "instal" for term in clause.terms[1:])
     )
 
 
 def _is_chosen(term: Term, clause: Clause, *, strict: bool) -> bool:
     """A `strict` term, such as a language, could as well say where a claim holds."""
-    if term.slot == VALUE:
+    if term.slot == VALUE or (clause.announces_change and term.slot == PLACE):
         return True
     at = clause.terms.index(term)
     following = clause.terms[at + 1] if at + 1 < len(clause.terms) else None
     if term.slot == SUBJECT:
         # "Zustand handles the state" and "Redis is the cache", but not "the Redis timeout is".
-        alone = following is not None and following.slot != SUBJECT
-        does_job = (
-            bool(clause.verbs & {"manage", "use"})
-            or f" is the " in clause.sentence
-            or " is our " in clause.sentence
-        )
-        return alone and (does_job or (following is not None and following.verb and not strict))
-    if strict:
+        if following is None or following.slot == SUBJECT:
+            return False
+        return clause.fills_role or bool(clause.verbs & {"manage", "use"}) or (following.verb and not strict)
+    if strict or term.slot == SCOPE:
         return False
-    return term.slot == PLACE or (
-        term.slot != SCOPE and (following is None or bool(following.lead)) and at > 1
-    )
+    return term.slot == PLACE or (at > 1 and (following is None or bool(following.lead)))
 
 
 def _same_purpose(change: Difference, choices: tuple[Term, ...], kind: frozenset[str]) -> bool:
@@ -90,113 +90,187 @@ def _same_purpose(change: Difference, choices: tuple[Term, ...], kind: frozenset
         rests.append(
             [term for term in unrelated(only, other) if term not in choices and term.topic not in kind]
         )
-    idle = [term for rest in rests for term in rest if term.verb or term.slot == VALUE]
+    idle = [term for rest in rests for term in rest if term.verb or (term.slot == VALUE and not term.name)]
     named_kind = [term for term in change.only_old + change.only_new if term.topic in kind]
     if other_thing(change, (*choices, *idle, *named_kind)):
         return False
+    # "The app" or "the project" may be said or left unsaid.
+    idle += [
+        term
+        for rest in rests
+        for term in rest
+        if term.key in lexicon.keys_of("container_words") and term.key not in lexicon.groups("scopes")
+    ]
     fewer, more = sorted(([term for term in rest if term not in idle] for rest in rests), key=len)
     shared = len(change.shared)
     if not shared:
         return not more or (not fewer and change.announces_change)
     if not fewer:
         narrows = any(term.key in lexicon.groups("scopes") and term.slot != VALUE for term in more)
-        return not narrows and len(more) <= 2 * shared + 1
+        return (shared >= 2 or not narrows) and len(more) <= 2 * shared + 1
     purposes = [any(term.slot in (SCOPE, SUBJECT) for term in rest) for rest in (fewer, more)]
     return len(fewer) < shared or (len(fewer) == shared and not all(purposes))
 
 
 def other_holder(change: Difference) -> Judgement | None:
-    """One thing with two owners."""
-    holding = lexicon.keys_of("owner_words")
-    if change.old.negative or change.new.negative:
+    """One thing with two owners, or one role with two holders."""
+    if change.old.negative or change.new.negative or len(change.shared) < 2:
         return None
-    holders = [_holder(clause, holding) for clause in (change.old, change.new)]
     old, new = unrelated(change.only_old, change.new), unrelated(change.only_new, change.old)
-    if (
-        old
-        and new
-        and len(change.shared) >= 2
-        and all(t in holders[0] for t in old)
-        and all(t in holders[1] for t in new)
-    ):
-        first, second = spell(old), spell(new)
-        return conflict(
-            "other-holder", f'one names "{first}" for it and the other "{second}"', gist(first, second)
-        )
-    return None
-
-
-def _holder(clause: Clause, holding: frozenset[str]) -> list[Term]:
-    """The terms that say who holds the thing."""
-    at = next(
-        (at for at, term in enumerate(clause.terms) if term.topic in holding or term.key in holding), None
+    for only, clause in ((old, change.old), (new, change.new)):
+        holder = _holder(clause) if only else []
+        if not holder or any(term not in holder for term in only):
+            return None
+    first, second = spell(old), spell(new)
+    return conflict(
+        "other-holder", f'one names "{first}" for it and the other "{second}"', gist(first, second)
     )
-    subject = [term for term in clause.terms if term.slot == SUBJECT]
-    if at is None:
-        is_role = len(subject) <= 2 and any(
-            f"{term.text} is {word} " in clause.sentence for term in subject for word in ("the", "our")
-        )
-        return (
-            subject
-            if is_role
-            or ("manage" in clause.verbs and not any(t.lead in ("by", "in", "with") for t in clause.terms))
-            else []
-        )
-    word = clause.terms[at]
-    passive = word.text.lower().endswith(("ed", "ship")) or word.slot == SUBJECT
-    if passive and any(term.slot == VALUE for term in clause.terms[at + 1 :]):
-        return [term for term in clause.terms[at + 1 :] if term.slot == VALUE]
-    return clause.terms[:at]
+
+
+def _holder(clause: Clause) -> list[Term]:
+    """The terms that say who holds the thing."""
+    holding, terms = lexicon.keys_of("owner_words"), clause.terms
+    at = next((at for at, term in enumerate(terms) if term.key in holding or term.topic == "own"), None)
+    if at is not None and terms[at].key == "belong to":
+        return terms[at + 1 :]
+    if at is not None:
+        passive = terms[at].slot == SUBJECT or is_past(terms[at].text)
+        return (passive and [term for term in terms[at + 1 :] if term.slot == VALUE]) or terms[:at]
+    subject = [term for term in terms if term.slot == SUBJECT]
+    if clause.fills_role:
+        return subject if all(term.text[0].isupper() for term in subject) else []
+    manages = "manage" in clause.verbs and not any(term.lead in ("by", "in", "with") for term in terms)
+    return subject if manages else []
 
 
 def same_slot(change: Difference) -> Judgement | None:
-    """The same sentence with another name as its value, though no list knows the two as rivals."""
+    """The same sentence with another value, though no list knows the two as rivals."""
     old, new = change.old, change.new
     if len(change.swaps) != 1 or old.negative or new.negative or _is_additive(old) or _is_additive(new):
         return None
     first, second = change.swaps[0].old, change.swaps[0].new
     if len(first) != len(change.only_old) or len(second) != len(change.only_new) or not change.shared:
         return None
-    if (
-        any(term.slot != VALUE or term.kind == "number" for term in first + second)
-        or max(len(first), len(second)) > 4
-    ):
+    if any(term.kind == "number" for term in first + second) or not _fills_a_slot(old, first, second):
         return None
-    if (
-        first[0].topic == second[0].topic
-        or is_typo(first[0].text, second[0].text)
-        or _known_apart(first, second)
-    ):
+    if max(len(first), len(second)) > 4 or _is_list_item(old, first) or _need_not_compete(first, second):
         return None
-    named = all(any(term.name or term.kind == "literal" for term in side) for side in (first, second))
-    has_purpose = any(term.slot in (SUBJECT, SCOPE) or term.verb for term in old.terms)
-    if has_purpose and (named or change.announces_change or _is_setting(old, first)):
-        if named and first[0].lead == "be" and old.terms[-1] is not first[-1] and not _is_setting(old, first):
-            return None
+    has_purpose = any(term.slot != VALUE for term in old.terms)
+    if has_purpose and (change.announces_change or _holds_one(old, first, second)):
         return _rivals("same-slot", spell(first), spell(second))
     return None
 
 
-def _known_apart(first: list[Term], second: list[Term]) -> bool:
-    """Both are known, and known for different jobs."""
-    rivals = lexicon.groups("rivals")
-    return (
-        first[0].key in rivals
-        and second[0].key in rivals
-        and not rivals[first[0].key] & rivals[second[0].key]
-    )
+def _is_list_item(clause: Clause, value: list[Term]) -> bool:
+    after = clause.terms.index(value[-1]) + 1
+    return any(term.lead in ("and", "comma") for term in [value[0], *clause.terms[after : after + 1]])
 
 
-def _is_setting(clause: Clause, value: list[Term]) -> bool:
-    """The subject names something that has one value, as in "the default branch is"."""
-    settings = lexicon.keys_of("setting_words")
-    if value[0].lead in ("by", "in", "as") and any(
-        term.verb and term.key in settings for term in clause.terms
-    ):
+def _fills_a_slot(clause: Clause, first: list[Term], second: list[Term]) -> bool:
+    if first[0].lead == "per" or all(term.slot == VALUE for term in first + second):
         return True
-    return value[0].lead in ("be", "to", "use") and any(
-        term.key in settings for term in clause.terms if term.slot == SUBJECT
+    return _are_manners(first, second) or _says_where(clause, first)
+
+
+def _says_where(clause: Clause, value: list[Term]) -> bool:
+    """The end of "estimate work in days" is a setting; that of "restart workers in Berlin" is not."""
+    sets = "place" in clause.verbs or clause.terms[0].key in lexicon.keys_of("setting_words")
+    has_subject = clause.terms[0].slot == SUBJECT or clause.terms[0].lead == "be"
+    return (
+        sets
+        and not has_subject
+        and value[0].slot in (PLACE, VALUE)
+        and value[0].lead in ("in", "by", "with", "as")
     )
+
+
+def _are_manners(first: list[Term], second: list[Term]) -> bool:
+    """Two ways of doing one thing, as in "signed on paper" and "signed electronically"."""
+    scheduled = lexicon.groups("rivals")
+    adverbs = [
+        side[-1].text.endswith("ly") and side[-1].slot != SUBJECT and side[-1].key not in scheduled
+        for side in (first, second)
+    ]
+    means = [
+        side[0].slot == VALUE and side[0].lead in ("in", "with", "by") and not side[0].name
+        for side in (first, second)
+    ]
+    return all(adverbs) or (adverbs[0] and means[1]) or (adverbs[1] and means[0])
+
+
+def _are_kinds(clause: Clause, first: list[Term], second: list[Term]) -> bool:
+    """As in "the scheduler is preemptive": a word that sorts the subject, and is no mere quality of it."""
+    if first[0].lead != "be" or second[0].lead != "be" or clause.terms[-1] is not first[-1]:
+        return False
+    if any(term.lead for term in first[1:] + second[1:]) or any(
+        t.text.endswith("ing") for t in first + second
+    ):
+        return False
+    return not any(len(side) == 1 and side[0].key in lexicon.qualities() for side in (first, second))
+
+
+def named_choice(change: Difference) -> Judgement | None:
+    """Each clause gives one job to a name of its own, in whatever words."""
+    old, new = change.old, change.new
+    if len(change.shared) < 2 or old.negative or new.negative or _is_additive(old) or _is_additive(new):
+        return None
+    first, second = _chosen_names(change.only_old, old), _chosen_names(change.only_new, new)
+    if (
+        not first
+        or not second
+        or VALUE not in (first[0].slot, second[0].slot)
+        or _need_not_compete(first, second)
+    ):
+        return None
+    if first[0].lead == second[0].lead == "use" and not _holds_one(old, first, second):
+        return None
+    # With two different verbs, as in "built with" and "tested with", they may be two jobs.
+    verbs = [
+        any(term.verb for term in unrelated(clause.terms, other))
+        for clause, other in ((old, new), (new, old))
+    ]
+    if all(verbs) or not _same_purpose(change, (*first, *second), frozenset()):
+        return None
+    return _rivals("named-choice", spell(first), spell(second))
+
+
+def _chosen_names(terms: list[Term], clause: Clause) -> list[Term]:
+    if names := [term for term in terms if term.name and term.slot == VALUE]:
+        return names
+    subject = [term for term in clause.terms if term.slot == SUBJECT]
+    acts = clause.verbs or (len(clause.terms) > len(subject) and clause.terms[len(subject)].verb)
+    return subject if acts and all(term.text[0].isupper() and term in terms for term in subject) else []
+
+
+def _holds_one(clause: Clause, first: list[Term], second: list[Term]) -> bool:
+    """Whether the place that the two values fill has room for only one."""
+    lead, terms = first[0].lead, clause.terms
+    subject = [term for term in terms if term.slot == SUBJECT]
+    if any(term.key in lexicon.keys_of("setting_words") for term in terms if term.verb or term in subject):
+        return True
+    if _are_manners(first, second) or _says_where(clause, first) or _are_kinds(clause, first, second):
+        return True
+    named = all(any(term.name or term.kind == "literal" for term in side) for side in (first, second))
+    if lead in ("use", "prefer"):
+        # A thing can use many things, but only one for a given purpose or of a given kind.
+        same_kind = terms[-1] is not first[-1] and not terms[terms.index(first[-1]) + 1].lead
+        is_part = bool(subject) and subject[-1].key not in lexicon.keys_of("container_words")
+        purpose = any(term.slot == SCOPE for term in terms)
+        return purpose or (same_kind and bool(subject)) or (is_part and (named or "must" not in clause.moods))
+    if named:
+        return lead != "be" or terms[-1] is first[-1]
+    return (
+        bool(subject) and lead == second[0].lead and lead in ("with", "as", "in", "by", "per", "place", "run")
+    )
+
+
+def _need_not_compete(first: list[Term], second: list[Term]) -> bool:
+    """Near-synonyms, two environments, or two tools known for different jobs."""
+    old, new = first[0], second[0]
+    if old.topic == new.topic or is_typo(old.text, new.text) or other_scope(first, second):
+        return True
+    rivals = lexicon.groups("rivals")
+    return old.key in rivals and new.key in rivals and not rivals[old.key] & rivals[new.key]
 
 
 def _rivals(rule: str, old: str, new: str) -> Judgement:

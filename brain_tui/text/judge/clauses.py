@@ -1,13 +1,8 @@
-"""Reading the tokens of a sentence as clauses: who says what of which thing, and is it denied?
-
-This is a shallow reading by function words alone. It has to be right only often enough: every rule that
-merges also demands that the words themselves agree.
-"""
+"""A clause as the rules see it."""
 
 import msgspec
 
-from brain_tui.text.judge import lexicon
-from brain_tui.text.judge.tokens import Token, tokenise
+from brain_tui.text.terms import data_words
 
 # Where a term stands in its clause.
 SUBJECT = "subject"
@@ -16,9 +11,8 @@ PLACE = "place"  # after any other preposition
 SCOPE = "scope"  # says when the claim holds: after "for" or "if", or in an opening phrase
 OBJECT = "object"
 
-CONTENT = frozenset({"word", "number", "literal"})
-_VERBAL = frozenset({"be", "have", "modal", "light", "move", "dislike"})
-_EDGE = Token("", "edge")
+# These add force to a claim without changing it.
+_EMPHASIS = frozenset({"must", "all", "always", "also"})
 
 
 class Term(msgspec.Struct, gc=False):
@@ -52,6 +46,16 @@ class Clause(msgspec.Struct, gc=False):
     verbs: frozenset[str] = frozenset()
     denial_word: str = ""
     announces_change: bool = False
+    # "X is the Y": it says who or what fills a role.
+    fills_role: bool = False
+    # Who it speaks of by pronoun: "we", "you", "they".
+    persons: tuple[str, ...] = ()
+    # Its verb is "keep", which may be the opposite of "delete" as well as a way to say where something is.
+    keeps: bool = False
+    # Its subject was "it" or "they", and is a guess taken from the clause before.
+    borrows_subject: bool = False
+    # The topics of the whole text that it is part of.
+    context: frozenset[str] = frozenset()
     keys: tuple[str, ...] = ()
     topics: frozenset[str] = frozenset()
 
@@ -59,257 +63,13 @@ class Clause(msgspec.Struct, gc=False):
     def negative(self) -> bool:
         return len(self.denied) % 2 == 1
 
-
-def read_clauses(sentence: str, tokens: list[Token] | None = None) -> list[Clause]:
-    tokens = _without_preamble(tokenise(sentence) if tokens is None else tokens)
-    clauses: list[Clause] = []
-    reader = _Reader(sentence, "")
-    padded = [_EDGE, *tokens, _EDGE]
-    for before, token, after in zip(padded, tokens, padded[2:], strict=False):
-        if token.role in CONTENT:
-            reader.content(before, token, after)
-        elif link := reader.boundary(token, after):
-            if reader.finish(clauses):
-                reader = _Reader(sentence, link)
-        else:
-            reader.grammar(before, token, after)
-    reader.finish(clauses)
-    return clauses
+    @property
+    def hedges(self) -> frozenset[str]:
+        """The moods that change a claim: "may", "only", "some", the past and so on."""
+        return self.moods - _EMPHASIS
 
 
-def _without_preamble(tokens: list[Token]) -> list[Token]:
-    """Drops "Note:", "FYI," and "Remember that"."""
-    for at, token in enumerate(tokens[:6]):
-        if token.role in ("colon", "comma", "link") or token.lower == "that":
-            opening = " ".join(word.lower for word in tokens[:at])
-            return tokens[at + 1 :] if opening in lexicon.preambles() else tokens
-    return tokens[1:] if tokens and tokens[0].lower in ("fyi", "btw") else tokens
-
-
-class _Reader:
-    """The state of reading one clause from left to right."""
-
-    def __init__(self, sentence: str, link: str) -> None:
-        self.clause = Clause(sentence, link)
-        self.slot = SUBJECT
-        self.lead = ""
-        self.has_verb = self.after_verb = False
-        self.in_condition = self.rejecting = self.replacing = self.moving = False
-        self.denials = 0
-
-    def boundary(self, token: Token, after: Token) -> str:
-        """The link to a new clause, if this token ends the present one."""
-        role = token.role
-        if role == "link":
-            return token.key
-        if not self.has_verb or self.in_condition or not self.clause.terms:
-            return ""
-        if role == "colon":
-            return "stop"
-        if role == "comma" and after.role not in ("not", "reject"):
-            in_list = after.role in CONTENT and not after.lower.endswith(("ed", "ing"))
-            return "" if in_list and after.key not in lexicon.keys_of("verbs") else "comma"
-        if role == "and" and token.key == "and" and (after.role in _VERBAL or after.role == "not"):
-            return "comma"
-        return "comma" if role == "and" and after.lower in ("we", "i", "it", "they") else ""
-
-    def content(self, before: Token, token: Token, after: Token) -> None:
-        key, text, clause = token.key, token.text, self.clause
-        if token.lower in ("stop", "stops") and after.lower.endswith("ing"):
-            self._deny(token)
-            return
-        if token.denies:
-            if after.role == "word" and self._is_attribute(before, token):
-                key = f"un{key}"
-            else:
-                self._deny(token)
-        verb = token.role == "word" and self._is_verb(before, token, after)
-        if verb and clause.terms:
-            self.has_verb, self.slot = True, OBJECT
-        name = token.role == "word" and not text.islower() and (before is not _EDGE or not text.istitle())
-        topic = lexicon.topics().get(key, key)
-        term = Term(text, token.role, key, topic, self.slot, self.lead, token.dimension, verb, name)
-        self._add(term)
-        self.after_verb = verb or (self.lead == "be" and token.lower.endswith("ed"))
-        self.lead = ""
-        if verb and key in lexicon.keys_of("choosing_verbs") and len(clause.terms) > 1:
-            self.slot = VALUE
-        elif self.after_verb and self.slot == VALUE:
-            term.verb, term.slot, self.slot = True, OBJECT, OBJECT
-
-    def _is_attribute(self, before: Token, token: Token) -> bool:
-        """As in "disabled accounts", which denies nothing."""
-        return before.role in ("article", "prep") or (
-            before.role != "be"
-            and before.lower not in ("we", "i")
-            and token.lower.endswith(("ed", "al", "id"))
-        )
-
-    def _is_verb(self, before: Token, token: Token, after: Token) -> bool:
-        if before.role == "modal" or (before.role == "not" and before.lower in ("not", "never")):
-            return self.slot != VALUE
-        if self.has_verb or self.in_condition or token.key not in lexicon.keys_of("verbs"):
-            return False
-        if before.role in ("article", "prep") or after.role in _VERBAL or token.lower.endswith(("ing", "er")):
-            return False
-        # Of two words that could be the verb, as in "the build takes", it is the second.
-        return not (
-            after.key in lexicon.keys_of("verbs") and after.lower.endswith("s") != (before.lower[-1:] == "s")
-        )
-
-    def _add(self, term: Term) -> None:
-        clause = self.clause
-        if self.rejecting:
-            clause.rejected.append(term)
-            return
-        clause.terms.append(term)
-        if self.denials:
-            if self.in_condition:
-                clause.denied_conditions += (term.key,) * self.denials
-            else:
-                clause.denied += (term.key,) * self.denials
-            self.denials = 0
-
-    def _deny(self, token: Token) -> None:
-        # The cap keeps a text made of denials from growing the tuples without end.
-        if len(self.clause.denied) + len(self.clause.denied_conditions) < 50:
-            self.denials += 1
-        self.clause.denial_word = self.clause.denial_word or token.lower
-
-    def grammar(self, before: Token, token: Token, after: Token) -> None:
-        role, clause = token.role, self.clause
-        if role == "article":
-            if token.text == "A" and before.role == "word":
-                self.content(before, Token("A", "word", "a"), after)
-            elif token.key == "a" and self.lead == "be":
-                # "X is a Y" describes; only "X is the Y" and "X is Y" choose.
-                self.slot = OBJECT
-        elif role == "prep":
-            self._preposition(before, token, after)
-        elif role in _VERBAL or role == "colon":
-            self._verb(token)
-        elif role in ("not", "without"):
-            self._negator(before, token)
-        elif role == "mood":
-            clause.moods |= {token.key}
-        elif role == "change":
-            clause.announces_change = True
-        elif role in ("relation", "condition"):
-            self._relation(token.text, token.key, condition=role == "condition")
-        elif role == "reject":
-            self.rejecting, self.lead = True, ""
-        elif role == "replace":
-            self._replace(after)
-        elif role in ("and", "comma"):
-            self._join(token)
-        elif token.lower in ("we", "i", "you") and self.slot == SCOPE and not self.in_condition:
-            self.slot = SUBJECT
-
-    def _join(self, token: Token) -> None:
-        if token.role == "comma" and not self.has_verb and self.slot == SCOPE:
-            self.slot, self.lead = SUBJECT, ""
-        elif self.clause.terms:
-            self.lead = token.key or "comma"
-        if token.role == "comma":
-            self.in_condition = self.rejecting = False
-
-    def _verb(self, token: Token) -> None:
-        role, clause = token.role, self.clause
-        if role == "dislike":
-            self._deny(token)
-        if role in ("light", "dislike"):
-            clause.verbs |= {token.key or "like"}
-        elif token.key:
-            clause.moods |= {token.key}
-        if role == "move":
-            self.moving = clause.announces_change = True
-        if self.in_condition:
-            return
-        self.has_verb = self.after_verb = True
-        self.rejecting = False
-        self.slot = OBJECT if role in ("modal", "have") else VALUE
-        if role != "modal":
-            self.lead = "be" if role in ("be", "colon") else token.key or role
-
-    def _negator(self, before: Token, token: Token) -> None:
-        if before.role == "comma" and self.has_verb and token.lower in ("not", "never"):
-            self.rejecting = True
-            return
-        self._deny(token)
-        if token.key:
-            self.clause.announces_change = True
-        if token.key == "drop":
-            self.clause.moods |= {token.stem or token.lower}
-        if token.role == "without":
-            self.lead = "with"
-
-    def _replace(self, after: Token) -> None:
-        """The three ways round: "replaced X with Y", "X was replaced by Y" and "Y replaced X"."""
-        clause = self.clause
-        clause.announces_change = self.has_verb = True
-        clause.verbs |= {"use"}
-        clause.moods -= {"past"}
-        if after.role == "prep":
-            clause.rejected += clause.terms
-            clause.terms = []
-            return
-        for term in clause.terms:
-            term.slot = VALUE
-        self.rejecting, self.replacing = True, not clause.terms
-
-    def _relation(self, text: str, key: str, *, condition: bool = False) -> None:
-        self.rejecting = False
-        opening = not self.clause.terms and not self.has_verb
-        self._add(Term(text, "relation", key, key, SCOPE if condition else PLACE, ""))
-        self.in_condition |= condition
-        self.slot = SCOPE if self.in_condition or opening else PLACE
-        self.lead, self.after_verb = key, False
-
-    def _preposition(self, before: Token, token: Token, after: Token) -> None:
-        word, key, clause = token.lower, token.key, self.clause
-        if word == "on" and after.role not in CONTENT and after.role not in ("article", "mood"):
-            self.content(before, Token(token.text, "word", lexicon.vocabulary().key("enable")), after)
-            return
-        if after.role == "number" and word in ("over", "under", "about"):
-            self._relation(token.text, {"over": "above", "under": "below", "about": "around"}[word])
-            return
-        compares = (word == "over" and clause.verbs & {"prefer", "like", "use"}) or (
-            word == "to" and "prefer" in clause.verbs and after.key not in lexicon.keys_of("verbs")
-        )
-        if (compares and self.slot == VALUE and before.role in CONTENT) or (word == "from" and self.moving):
-            self.rejecting, self.lead = True, ""
-            return
-        chosen = (self.moving and key == "to") or (self.replacing and key in ("with", "for"))
-        if chosen:
-            self.rejecting = self.replacing = False
-            self.slot = VALUE
-        elif self.in_condition or (not clause.terms and not self.has_verb):
-            self.slot = SCOPE
-        elif key == "for":
-            self.slot = SCOPE
-        elif key in ("with", "by", "as") or (self.after_verb and key != "of"):
-            self.slot = VALUE
-        elif key != "of":
-            self.slot = PLACE
-        self.rejecting &= key == "of"
-        self.lead, self.after_verb = key, False
-
-    def finish(self, clauses: list[Clause]) -> bool:
-        """Adds the clause, unless nothing has been said yet."""
-        clause, terms = self.clause, self.clause.terms
-        if self.denials:
-            clause.denied += ("",) * self.denials
-            self.denials = 0
-        if not terms and not clause.rejected and not clause.denied and not clause.moods:
-            return False
-        if len(terms) > 1 and terms[0].text.lower() == "user" and terms[1].slot != SUBJECT:
-            # "The user prefers" and "I prefer" are one speaker.
-            if clause.verbs & {"like", "prefer", "use"}:
-                del terms[0]
-        elif not self.has_verb:
-            for term in terms:
-                term.slot = OBJECT if term.slot == SUBJECT else term.slot
-        clause.keys = tuple([term.key for term in terms])
-        clause.topics = frozenset([term.topic for term in terms if term.kind != "relation"])
-        clauses.append(clause)
-        return True
+def is_past(word: str) -> bool:
+    return (word.endswith("ed") and not word.endswith("eed") and len(word) > 3) or word in data_words(
+        "judge/past_forms.txt"
+    )

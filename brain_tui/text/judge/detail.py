@@ -10,7 +10,7 @@ _ADDING = ("with", "and", "comma", "use")
 
 
 def added_detail(change: Difference) -> Judgement | None:
-    if not change.only_old and (extra := _extra(change.old, change.new)):
+    if not change.only_old and not change.announces_change and (extra := _extra(change.old, change.new)):
         return update("added-detail", f'it adds "{spell(extra)}"', "adds detail")
     return None
 
@@ -44,7 +44,14 @@ def _extra(short: Clause, long: Clause) -> list[Term]:
     opening = next((term for term in extra[:3] if term.lead), None)
     if opening is None or opening.lead not in _ADDING or (opening is not extra[0] and size < 2):
         return []
-    return extra
+    # "Fails with Node 18" and "is slow with big files" say when, not how.
+    return [] if opening.lead in ("with", "use") and _reports_behaviour(short) else extra
+
+
+def _reports_behaviour(clause: Clause) -> bool:
+    last = clause.terms[-1]
+    has_quality = last.lead == "be" and not last.verb
+    return has_quality or not lexicon.keys_of("additive_words").isdisjoint(clause.keys[1:])
 
 
 def narrower(change: Difference) -> Judgement | None:

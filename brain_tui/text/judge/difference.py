@@ -6,6 +6,7 @@ from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.clauses import Clause, Term
 
 _GIST_SIDE = 13
+_NEGATING = ("un", "non", "in", "im", "ir", "dis", "de")
 
 
 class Swap(msgspec.Struct, gc=False):
@@ -81,11 +82,19 @@ def unrelated(terms: list[Term], other: Clause) -> list[Term]:
 
 
 def are_opposites(first: Term, second: Term) -> bool:
-    if (first.key, second.key) in lexicon.opposites():
-        return True
-    short, long = sorted((first.key, second.key), key=len)
-    prefix = long[: len(long) - len(short)]
-    return len(short) > 3 and long.endswith(short) and prefix in ("un", "non", "in", "im", "ir", "dis", "de")
+    return (
+        (first.key, second.key) in lexicon.opposites() or _negates(first, second) or _negates(second, first)
+    )
+
+
+def _negates(term: Term, other: Term) -> bool:
+    """As "unsigned" does "signed", and "lossless" does "loss"."""
+    word = term.text.lower()
+    if len(other.key) < 3 or other.key[:3] not in word or term.kind != "word":
+        return False
+    bases = [word.removeprefix(prefix).lstrip("-") for prefix in _NEGATING if word.startswith(prefix)]
+    bases += [word.removesuffix(ending) for ending in ("less", "-free") if word.endswith(ending)]
+    return any(len(base) > 1 and lexicon.vocabulary().key(base) == other.key for base in bases)
 
 
 def is_typo(first: str, second: str) -> bool:

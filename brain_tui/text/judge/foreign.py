@@ -10,6 +10,7 @@ from brain_tui.text.judge.reading import Reading
 from brain_tui.text.terms import CJK, data_words, has_cjk
 
 _LONGEST = 2_000
+_CLOSE = 0.6
 
 
 @cache
@@ -47,7 +48,10 @@ def _denial(
         return None
     idle = negators | data_words("judge/foreign_affirmers.txt")
     # The first letters stand in for a stem, since a denial often changes the ending of its verb.
-    rests = [{word[:3] for word in only if word not in idle} for only in (only_old, only_new)]
+    rests = [
+        {word[: 3 if len(word) > 4 else 2] for word in only if word not in idle}
+        for only in (only_old, only_new)
+    ]
     if rests[0] != rests[1] and (all(rests) or len(rests[0] | rests[1]) > 1):
         return None
     word = (denials[0] or denials[1])[-1]
@@ -82,10 +86,13 @@ def _other_word(before: list[str], after: list[str]) -> Judgement | None:
     """The same frame with a word or two exchanged is a look-alike more often than a paraphrase."""
     shared = set(before) & set(after)
     frames = [[word for word in words if word in shared] for words in (before, after)]
-    if (
-        frames[0] == frames[1]
-        and len(frames[0]) < min(len(before), len(after))
-        and abs(len(before) - len(after)) <= 1
+    same_length = abs(len(before) - len(after)) <= 1
+    same_frame = frames[0] == frames[1] and len(frames[0]) < min(len(before), len(after))
+    in_place = sum(old == new for old, new in zip(before, after, strict=False))
+    if same_length and (
+        same_frame or (len(before) == len(after) and len(before) > in_place >= len(before) * 0.6)
     ):
         return distinct("other-word", "they have the same frame but name different things")
+    if 2 * len(shared) >= _CLOSE * (len(set(before)) + len(set(after))):
+        return unsure("similar-wording", "they share most of their words and may say the same")
     return None

@@ -93,6 +93,13 @@ def keys_of(name: str) -> frozenset[str]:
 
 
 @cache
+def known_keys() -> frozenset[str]:
+    """Every English word that the lists know as subject matter."""
+    lists = [keys_of(name) for name in ("verbs", "id_words", "value_words", "setting_words")]
+    return frozenset[str]().union(*lists, topics(), groups("rivals"), groups("scopes"), *opposites())
+
+
+@cache
 def topics() -> dict[str, str]:
     """One key for each row of near-synonyms."""
     key = vocabulary().key
@@ -126,7 +133,14 @@ def kind_words(row: int) -> frozenset[str]:
 def opposites() -> frozenset[tuple[str, str]]:
     key = vocabulary().key
     pairs = [pair.split("/") for row in _rows("opposites") for pair in row]
-    return frozenset(pair for a, b in pairs for pair in ((key(a), key(b)), (key(b), key(a))))
+    keyed = [(key(a), key(b)) for left, right in pairs for a in left.split("|") for b in right.split("|")]
+    return frozenset(keyed) | {(b, a) for a, b in keyed}
+
+
+@cache
+def qualities() -> frozenset[str]:
+    """Words known to lie on a scale of their own."""
+    return keys_of("quality_words").union(*opposites())
 
 
 @cache

@@ -1,9 +1,14 @@
 """Rules that show two similar clauses to be about different things."""
 
+from itertools import pairwise
+
 from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Term
 from brain_tui.text.judge.difference import Difference, Swap, gist, is_typo, spell, unrelated
 from brain_tui.text.judge.judgement import Judgement, distinct
+from brain_tui.text.judge.reading import Reading
+
+OTHER_ACTION = "other-action"
 
 
 def other_scope(only_old: list[Term], only_new: list[Term]) -> Judgement | None:
@@ -61,3 +66,66 @@ def _is_specific(term: Term) -> bool:
 
 def _apart(rule: str, old: str, new: str) -> Judgement:
     return distinct(rule, f'one is about "{old}" and the other about "{new}"', gist(old, new))
+
+
+def look_alike(change: Difference) -> Judgement | None:
+    """Another subject, on evidence that a paraphrase would not give."""
+    found = other_thing(change)
+    if found is None or found.rule in ("other-scope", "other-name"):
+        return found
+    only_old, only_new = unrelated(change.only_old, change.new), unrelated(change.only_new, change.old)
+    if named := other_name(only_old, only_new):
+        return found if found.rule == "other-subject" else named
+    swaps = change.swaps
+    if any(
+        swap.old[-1].slot == swap.new[-1].slot == SUBJECT and _share_a_head(swap, change) for swap in swaps
+    ):
+        return found
+    # A paraphrase tends to move the words that it keeps; a look-alike leaves them where they were.
+    orders = [
+        [term.topic for term in clause.terms if term.topic in change.shared]
+        for clause in (change.old, change.new)
+    ]
+    if orders[0] != orders[1]:
+        return None
+    if any(swap.old[0].slot == swap.new[0].slot == SUBJECT and _same_shape(swap) for swap in swaps):
+        return found
+    swapped = sum(len(swap.old) + len(swap.new) for swap in swaps)
+    if len(swaps) == 1 and swaps[0].exact and swapped == len(change.only_old) + len(change.only_new):
+        old, new = swaps[0].old, swaps[0].new
+        if old[0].verb and new[0].verb and swapped == 2:
+            return _apart(OTHER_ACTION, old[0].text, new[0].text)
+        if swapped <= 4 and not any(term.lead for term in old[1:] + new[1:]):
+            return found
+    parallel = swapped + 1 >= len(only_old) + len(only_new) and all(map(_same_shape, swaps))
+    return found if parallel and not all(swap.old[0].verb or swap.new[0].verb for swap in swaps) else None
+
+
+def _share_a_head(swap: Swap, change: Difference) -> bool:
+    """As in "the billing service" and "the search service"."""
+    terms = change.old.terms
+    at = terms.index(swap.old[-1]) + 1
+    return at < len(terms) and terms[at].slot == SUBJECT and not terms[at].lead and _same_shape(swap)
+
+
+def _same_shape(swap: Swap) -> bool:
+    return abs(len(swap.old) - len(swap.new)) <= 1
+
+
+def other_kinds(old: Reading, new: Reading) -> Judgement | None:
+    """Two shared nouns, each of another kind: "search service, core team" and "mail service, web team"."""
+    first, second = _modifiers(old, new), _modifiers(new, old)
+    heads = [head for head in first if head in second]
+    if len(heads) < 2 or len(heads) * 2 < len(old.topics & new.topics):
+        return None
+    return _apart("other-subject", first[heads[0]], second[heads[0]])
+
+
+def _modifiers(text: Reading, other: Reading) -> dict[str, str]:
+    """By shared word, the word just before it that the other text lacks."""
+    return {
+        head.topic: word.text
+        for word, head in pairwise(text.terms)
+        if head.topic in other.topics and word.topic not in other.topics and word.kind != "relation"
+        if not (head.lead or head.verb or word.verb) and word.slot == head.slot
+    }

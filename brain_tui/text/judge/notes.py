@@ -1,13 +1,12 @@
 """Comparing two texts clause by clause, and drawing one verdict from the results."""
 
-from collections import Counter
 from collections.abc import Callable
 
 import msgspec
 from msgspec.structs import replace
 
-from brain_tui.text.judge import choices, detail, lookalikes, opposition, restatement, values
-from brain_tui.text.judge.clauses import SUBJECT, Clause
+from brain_tui.text.judge import choices, detail, lexicon, lookalikes, opposition, restatement, values
+from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause
 from brain_tui.text.judge.difference import Difference, differ
 from brain_tui.text.judge.judgement import (
     CONFLICT,
@@ -29,14 +28,19 @@ RULES: tuple[Callable[[Difference], Judgement | None], ...] = (
     restatement.swapped_roles,
     opposition.polarity,
     opposition.antonyms,
+    opposition.kept_or_removed,
+    opposition.other_order,
+    opposition.other_direction,
     opposition.quantifiers,
     choices.rival_choice,
     values.changed_value,
     choices.other_holder,
+    values.renamed,
     choices.same_slot,
+    choices.named_choice,
     detail.added_detail,
     detail.dropped_detail,
-    lookalikes.other_thing,
+    lookalikes.look_alike,
     detail.narrower,
 )
 _LONGEST_CLAUSE = 80
@@ -52,6 +56,10 @@ class Match(msgspec.Struct, gc=False):
     old: Clause
     new: Clause
     found: Judgement | None
+
+    @property
+    def rule(self) -> str:
+        return self.found.rule if self.found else ""
 
     @property
     def agrees(self) -> bool:
@@ -78,9 +86,14 @@ def compare(old: Reading, new: Reading) -> Judgement | None:
     matches = _align(old.clauses, new.clauses)
     if not matches:
         return None
+    if apart := _other_subject(old, new, matches):
+        # One other word in the opening is weak evidence when the rest is worded differently as well.
+        weak = apart.rule in ("other-object", lookalikes.OTHER_ACTION) and not any(
+            match.agrees for match in matches
+        )
+        return None if weak else apart
     return (
-        _other_subject(old, new, matches)
-        or _contradiction(old, new, matches)
+        _contradiction(old, new, matches)
         or _covered(old, new, matches)
         or _other_value(old, new, matches)
         or _look_alike(matches)
@@ -90,28 +103,32 @@ def compare(old: Reading, new: Reading) -> Judgement | None:
 def _align(old: list[Clause], new: list[Clause]) -> list[Match]:
     by_topic: dict[str, list[int]] = {}
     by_keys: dict[tuple[str, ...], list[int]] = {}
-    for at, clause in enumerate(old):
-        by_keys.setdefault(clause.keys, []).append(at)
-        for topic in clause.topics:
+    for at in reversed(range(len(old))):
+        by_keys.setdefault(old[at].keys, []).append(at)
+        for topic in old[at].topics:
             by_topic.setdefault(topic, []).append(at)
-    for twins in by_keys.values():
-        twins.reverse()
     matches = []
     for new_at, clause in enumerate(new):
-        if twins := by_keys.get(clause.keys, []):
-            best = twins.pop()
-        else:
-            votes = Counter(
-                at
-                for topic in clause.topics
-                if len(found := by_topic.get(topic, ())) <= _COMMON
-                for at in found
-            )
-            if not votes and new_at >= len(old):
-                continue
-            best = max(votes, key=lambda at: (votes[at], -abs(at - new_at), -at), default=new_at)
-        matches.append(Match(best, new_at, old[best], clause, compare_clauses(old[best], clause)))
+        twins = by_keys.get(clause.keys)
+        places = [twins.pop()] if twins else _likeliest(clause, new_at, by_topic)
+        if not places and new_at < len(old) and (new_at == 0 or len(old) == len(new)):
+            places = [new_at]
+        tried = [Match(at, new_at, old[at], clause, compare_clauses(old[at], clause)) for at in places]
+        if tried:
+            clashes = [match for match in tried if match.found and match.found.verdict == CONFLICT]
+            matches.append(clashes[0] if clashes and tried[0].found is None else tried[0])
     return matches
+
+
+def _likeliest(clause: Clause, place: int, by_topic: dict[str, list[int]]) -> list[int]:
+    """The old clause that shares most topics, and a runner-up if it shares several."""
+    votes: dict[int, int] = {}
+    for topic in clause.topics:
+        found = by_topic.get(topic, ())
+        for at in found if len(found) <= _COMMON else ():
+            votes[at] = votes.get(at, 0) + 1
+    ranked = sorted(votes, key=lambda at: (-votes[at], abs(at - place), at))
+    return ranked[:1] + [at for at in ranked[1:2] if votes[at] >= 2]
 
 
 def _focus(found: Judgement, old: Reading, new: Reading, match: Match) -> Judgement:
@@ -124,25 +141,10 @@ def _other_subject(old: Reading, new: Reading, matches: list[Match]) -> Judgemen
     """Notes that open with different subjects may differ freely after that."""
     first = matches[0]
     found = first.found if first.old_at == first.new_at == 0 else None
-    if (
-        found
-        and found.rule in ("other-subject", "other-scope", "other-id")
-        and first.old.topics & first.new.topics
-    ):
-        return found
-    if (
-        found
-        and found.verdict == DISTINCT
-        and len(matches) > 1
-        and not found.close
-        and first.old.topics & first.new.topics
-    ):
-        return found
-    if any(
-        match.found and match.found.verdict == CONFLICT and match.old_at == match.new_at == 0
-        for match in matches
-    ):
+    if found and found.verdict == CONFLICT:
         return None
+    if found and found.verdict == DISTINCT and not found.close and first.old.topics & first.new.topics:
+        return found
     return lookalikes.other_scope(
         [term for term in old.clauses[0].terms if term.topic not in new.topics and not term.verb],
         [term for term in new.clauses[0].terms if term.topic not in old.topics and not term.verb],
@@ -152,9 +154,9 @@ def _other_subject(old: Reading, new: Reading, matches: list[Match]) -> Judgemen
 def _contradiction(old: Reading, new: Reading, matches: list[Match]) -> Judgement | None:
     settled = {match.old_at for match in matches if match.agrees}
     for match in matches:
-        if match.found and match.found.verdict == CONFLICT and match.old_at not in settled:
-            if _stands_alone(old, new, match):
-                return _focus(match.found, old, new, match)
+        found = match.found if match.old_at not in settled else None
+        if found and found.verdict == CONFLICT and _stands_alone(old, new, match):
+            return _focus(found, old, new, match)
     return None
 
 
@@ -162,6 +164,8 @@ def _stands_alone(old: Reading, new: Reading, match: Match) -> bool:
     """A short clause deep in a note is about whatever the note is about."""
     shared = len(match.old.topics & match.new.topics)
     if match.old_at == match.new_at == 0 or shared >= 3:
+        return True
+    if shared == 2 and (min(len(old.clauses), len(new.clauses)) == 1 or match.rule == "rival-choice"):
         return True
     common = len(old.topics & new.topics)
     return common >= 2 and common * 2 >= min(len(old.topics), len(new.topics))
@@ -193,9 +197,8 @@ def _covered(old: Reading, new: Reading, matches: list[Match]) -> Judgement | No
 
 def _same_link(match: Match) -> bool:
     links = {match.old.link, match.new.link}
-    return (
-        len(links) == 1
-        or not (links & {"else"} or links == {"because", "so"})
+    return len(links) == 1 or (
+        not (links & {"else"} or links == {"because", "so"})
         and not (links & {"because"} and 0 in (match.old_at, match.new_at))
     )
 
@@ -216,10 +219,16 @@ def _only_adds(text: Reading, kept: set[int]) -> bool:
 
 
 def _has_subject(clause: Clause) -> bool:
-    return not clause.link and (len(clause.topics) >= 3 or any(term.slot == SUBJECT for term in clause.terms))
+    if clause.link or clause.borrows_subject:
+        return False
+    return len(clause.topics) >= 3 or any(term.slot == SUBJECT for term in clause.terms)
 
 
 def _is_statement(clause: Clause) -> bool:
+    """Not a heading, and not an opening that sets the scene for what follows."""
+    scopes = lexicon.groups("scopes")
+    if any(term.slot == SCOPE for term in clause.terms[:1]) or any(key in scopes for key in clause.keys):
+        return False
     return len(clause.terms) >= 3 or any(term.verb or term.lead for term in clause.terms[1:])
 
 
@@ -228,11 +237,20 @@ def _limits(clause: Clause) -> bool:
     opening = clause.terms[0]
     if clause.link in ("because", "so", "which"):
         return False
-    if clause.link and (opening.key in ("if", "unless", "until") or opening.slot == "scope"):
+    if opening.key == "unless" or (clause.link and opening.key in ("if", "until")):
         return True
-    return len(clause.terms) <= 2 and bool(
-        clause.denied or "only" in clause.moods or clause.link == "aside" or clause.announces_change
-    )
+    if (
+        clause.link
+        and opening.slot == SCOPE
+        and not clause.verbs
+        and (opening.lead != "with" or clause.denied)
+    ):
+        return True
+    if clause.link and not clause.verbs and ("only" in clause.moods or clause.denial_word == "excluding"):
+        return True
+    bare_aside = clause.link == "aside" and not opening.lead
+    doubts = clause.denied or clause.hedges or clause.announces_change
+    return len(clause.terms) <= 2 and bool(doubts or bare_aside)
 
 
 def _other_value(old: Reading, new: Reading, matches: list[Match]) -> Judgement | None:

@@ -2,18 +2,21 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 import msgspec
 
 from brain_tui.text.judge import lexicon
-from brain_tui.text.judge.clauses import Clause, Term, read_clauses
+from brain_tui.text.judge.clauses import SUBJECT, Clause, Term, is_past
 from brain_tui.text.judge.equality import normalise
+from brain_tui.text.judge.parser import read_clauses
 from brain_tui.text.judge.tokens import Token, tokenise
 from brain_tui.text.terms import data_words, has_cjk, words
 
 # A line break before a small letter is only wrapping.
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<! \.)\s|\n(?![a-z])|(?<=[。！？])")
 _LONG_TEXT = 2_000
+_LONGEST_SUBJECT = 4
 
 
 class Reading(msgspec.Struct, gc=False):
@@ -26,6 +29,8 @@ class Reading(msgspec.Struct, gc=False):
     topics: frozenset[str]
     # The rows of the list of rivals from which it names a member.
     rival_rows: frozenset[int]
+    # The word it opens with, if that looks like the name of a person.
+    person: str = ""
 
 
 def read(text: str) -> Reading:
@@ -43,6 +48,10 @@ def _read(text: str) -> Reading:
         for clause in read_clauses(sentence, tokens)
     ]
     terms = [term for clause in clauses for term in clause.terms + clause.rejected]
+    _resolve_pronouns(clauses)
+    topics = frozenset([term.topic for term in terms if term.kind != "relation"])
+    for clause in clauses:
+        clause.context = topics
     rivals = lexicon.groups("rivals")
     return Reading(
         text,
@@ -51,14 +60,43 @@ def _read(text: str) -> Reading:
         sentences,
         clauses,
         terms,
-        frozenset([term.topic for term in terms if term.kind != "relation"]),
+        topics,
         frozenset([row for term in terms if term.key in rivals for row in rivals[term.key]]),
+        _person(sentences[0], tokenised[0]) if tokenised else "",
     )
 
 
 # Two caches, so that huge notes cannot fill memory by the thousand.
 _read_short = lru_cache(maxsize=16_384)(_read)
 _read_long = lru_cache(maxsize=128)(_read)
+
+
+def _resolve_pronouns(clauses: list[Clause]) -> None:
+    """Reads a sentence that opens with "It" or "They" as being about the subject before it."""
+    for before, clause in pairwise(clauses):
+        if clause.link or not clause.sentence.startswith(("It ", "They ")):
+            continue
+        subject = [term for term in before.terms if term.slot == SUBJECT]
+        if 0 < len(subject) <= _LONGEST_SUBJECT and all(term.slot != SUBJECT for term in clause.terms):
+            clause.terms = subject + clause.terms
+            clause.keys = tuple(term.key for term in clause.terms)
+            clause.topics |= {term.topic for term in subject}
+            clause.borrows_subject = True
+
+
+def _person(sentence: str, tokens: list[Token]) -> str:
+    """As in "Ana owns", "Ana has" and "Ana's": a lone capitalised word that no list knows."""
+    if len(tokens) < 3 or tokens[0].role != "word" or not tokens[0].text.istitle():
+        return ""
+    first, second = tokens[:2]
+    if first.key in lexicon.known_keys() or first.lower.endswith(("s", "ing", "ion")):
+        return ""
+    acts = second.role in ("be", "have", "light", "and", "change", "modal") or second.lower.endswith("s")
+    return (
+        first.key
+        if acts or is_past(second.lower) or sentence.startswith(("'s", "’s"), len(first.text))
+        else ""
+    )
 
 
 def _is_english(text: str, tokens: list[Token]) -> bool:
@@ -75,10 +113,5 @@ def _is_english(text: str, tokens: list[Token]) -> bool:
         return True
     # With no function word to go by, several small words of which none is known are another language.
     plain = [token.key for token in tokens if token.role == "word" and token.text.islower()]
-    known = (
-        lexicon.keys_of("verbs"),
-        lexicon.keys_of("id_words"),
-        lexicon.keys_of("value_words"),
-        lexicon.topics(),
-    )
-    return len(plain) < 3 or any(key in keys for key in plain for keys in known)
+
+    return len(plain) < 3 or not lexicon.known_keys().isdisjoint(plain)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term
+from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term, is_past
 from brain_tui.text.judge.difference import Difference, gist, spell
 from brain_tui.text.judge.judgement import Judgement, conflict, duplicate
 
@@ -12,8 +12,6 @@ _JOINERS = ("and", "or", "comma")
 _SEQUENCE_KEYS = frozenset(
     {"order", "sequenc", "prioriti", "preced", "first", "then", "step", "respect", "rank"}
 )
-# These add force to a claim without changing it.
-_EMPHASIS = frozenset({"must", "all"})
 
 
 def restated(change: Difference) -> Judgement | None:
@@ -26,6 +24,8 @@ def restated(change: Difference) -> Judgement | None:
         return duplicate("restated", "it says the same in slightly different words")
     if _phrase_moved(old, new) or _phrase_moved(new, old) or _list_reordered(old, new):
         return duplicate("reordered", "it says the same in another order")
+    if _is_passive_of(old, new) or _is_passive_of(new, old):
+        return duplicate("passive", "it says the same with the verb turned round")
     return None
 
 
@@ -33,13 +33,24 @@ def same_stance(old: Clause, new: Clause) -> bool:
     """The same denials, hedges and kind of verb."""
     if old.denied != new.denied or old.denied_conditions != new.denied_conditions:
         return False
-    return (old.moods ^ new.moods) <= _EMPHASIS and same_verbs(old, new)
+    if old.persons and new.persons and old.persons != new.persons:
+        return False
+    if "must" in old.moods ^ new.moods and all(_describes(clause) for clause in (old, new)):
+        # "The cache must be warm" is a rule; "the cache is warm" is a report.
+        return False
+    return old.hedges == new.hedges and same_verbs(old, new)
+
+
+def _describes(clause: Clause) -> bool:
+    return any(term.lead == "be" and not term.verb and term.kind == "word" for term in clause.terms)
 
 
 def same_verbs(old: Clause, new: Clause) -> bool:
     first, second = old.verbs, new.verbs
     if first == second:
         return True
+    if (first ^ second) & {"move", "up", "down"}:
+        return False
     taste = {"like", "prefer"}
     if (first | second) & taste:
         # "I do not prefer X" is milder than "I dislike X".
@@ -82,6 +93,23 @@ def _phrase_moved(fronted: Clause, plain: Clause) -> bool:
     if fronted.keys[len(tail) :] == plain.keys[:at]:
         return same_leads(rest[1:], head[1:])
     return _items_reordered(rest, head)
+
+
+def _is_passive_of(passive: Clause, active: Clause) -> bool:
+    """As in "Scans are archived weekly" and "We archive scans weekly"."""
+    terms = passive.terms
+    at = next((at for at, term in enumerate(terms) if term.slot != SUBJECT), 0)
+    if not at or terms[at].lead != "be" or not is_past(terms[at].text) or len(terms) != len(active.terms):
+        return False
+    rest = terms[at + 1 :]
+    agent = []
+    if rest and rest[0].lead == "by" and active.keys[0] == rest[0].key:
+        size = next((size for size, term in enumerate(rest) if size and term.lead), len(rest))
+        agent, rest = rest[:size], rest[size:]
+    if tuple(term.key for term in (*agent, terms[at], *terms[:at], *rest)) != active.keys:
+        return False
+    verb, patient = active.terms[len(agent) : len(agent) + 2]
+    return verb.lead != "be" and not patient.lead and same_leads(rest, active.terms[len(terms) - len(rest) :])
 
 
 def _list_reordered(old: Clause, new: Clause) -> bool:
@@ -154,7 +182,9 @@ def swapped_roles(change: Difference) -> Judgement | None:
         return None
     if not between and not _reversed_around_a_word(first, second):
         return None
-    if first[0].slot == SUBJECT and old.verbs != new.verbs:
+    if (first[0].slot == SUBJECT and old.verbs != new.verbs) or (first[0].slot == SCOPE) != (
+        second[0].slot == SCOPE
+    ):
         return None
     one, other = spell(first[:1]), spell(second[:1])
     return conflict("swapped-roles", f'"{one}" and "{other}" have changed places', gist(one, other))

@@ -11,6 +11,8 @@ from brain_tui.text.terms import stem
 _OPENERS = "([{\"'`*“‘«"
 _CLOSERS = ")]}\"'`*”’».,;:!?…"
 _LONGEST_CACHED = 200
+# In capitals these are names, not the small words they spell.
+_ACRONYMS = frozenset({"US", "IT", "CAN", "WHO", "GET", "PUT"})
 _NUMBER = re.compile(
     r"[~≈]?([$€£]?)(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e-?\d{1,2})?)-?([^\W\d]*|%|°[CF]?)"
 )
@@ -22,6 +24,8 @@ _SHAPES = (
     ("address", re.compile(r"0x[\da-f]+|#[\da-f]{6}")),
 )
 _PATH = re.compile(r"[/\\@]|[^\W\d]\.[^\W\d]|^[.#][^\W\d]|:\d")
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = frozenset(name for month in _MONTH_NAMES.split() for name in (month, month[:3]))
 _ENDINGS = {"n't": "not", "'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would", "'s": ""}
 _CONTRACTED = {"can't": "can not", "cannot": "can not", "won't": "will not", "dont": "do not"}
 _CONTRACTED |= {"it's": "it is", "that's": "that is", "there's": "there is", "let's": "let us"}
@@ -52,7 +56,7 @@ _DASH = Token("-", "link", "stop")
 
 def tokenise(sentence: str) -> list[Token]:
     loose: list[Token] = []
-    for chunk in sentence.replace("—", " — ").split():
+    for chunk in sentence.removeprefix("* ").replace("—", " — ").split():
         loose += _cached_chunk(chunk) if len(chunk) <= _LONGEST_CACHED else [_literal(chunk)]
     phrases = lexicon.vocabulary().phrases
     joined: list[Token] = []
@@ -61,11 +65,24 @@ def tokenise(sentence: str) -> list[Token]:
         token, width = loose[at], 1
         if token.role == "number":
             token, width = _with_unit(loose, at)
+        elif token.lower in _MONTHS and (day := _day(loose, at)):
+            token, width = Token(f"{token.text} {day.text}", "number", _date(token, day), dimension="date"), 2
         elif token.stem in phrases:
             token, width = _phrase(loose, at)
         joined.append(token)
         at += width
     return joined
+
+
+def _day(loose: list[Token], at: int) -> Token | None:
+    """The number after the name of a month."""
+    if at + 1 < len(loose) and loose[at].text.istitle() and loose[at + 1].role == "number":
+        return loose[at + 1] if loose[at + 1].text[0].isdigit() else None
+    return None
+
+
+def _date(month: Token, day: Token) -> str:
+    return f"{month.lower[:3]} {day.key.rstrip('stndrh')}"
 
 
 def _phrase(loose: list[Token], at: int) -> tuple[Token, int]:
@@ -83,6 +100,9 @@ def _phrase(loose: list[Token], at: int) -> tuple[Token, int]:
 
 def _with_unit(loose: list[Token], at: int) -> tuple[Token, int]:
     number = loose[at]
+    if at + 1 < len(loose) and loose[at + 1].lower in _MONTHS and loose[at + 1].text.istitle():
+        month = loose[at + 1]
+        return Token(f"{number.text} {month.text}", "number", _date(month, number), dimension="date"), 2
     if at + 1 < len(loose) and number.dimension in ("", "clock"):
         unit = loose[at + 1]
         if unit.lower in ("am", "pm"):
@@ -109,7 +129,7 @@ def _quantity(text: str, digits: str, unit: str) -> Token | None:
 @lru_cache(maxsize=50_000)
 def _cached_chunk(chunk: str) -> tuple[Token, ...]:
     """The tokens of one run of characters between spaces."""
-    if chunk in ("-", "—", "–", "*", "•") or not chunk.strip("#"):
+    if chunk in ("-", "—", "–", "•") or not chunk.strip("#"):
         return (_DASH,)
     opened = chunk.lstrip(_OPENERS)
     core = opened.rstrip(_CLOSERS)
@@ -136,23 +156,21 @@ def _core(text: str, *, quoted: bool) -> list[Token]:
     if lower == "twice":
         return [Token(text, "number", "2 times", dimension="times")]
     if text.isalpha() or lower in lexicon.vocabulary().spelt:
-        return [_word(text, plain=quoted or text in ("US", "IT", "CAN", "WHO"))]
+        return [_word(text, plain=quoted or text in _ACRONYMS)]
     for ending, word in _ENDINGS.items():
         if lower.endswith(ending) and len(lower) > len(ending):
             return _core(text[: -len(ending)], quoted=False) + ([_word(word)] if word else [])
     if number := _number(text):
         return [number]
     parts = text.split("-")
+    if len(parts) == 2 and (parts[0].lower() == "non" or parts[1] == "free") and lower != "non-blocking":
+        return [Token(text, "word", lower, lower, lower)]
     if all(part.isalpha() for part in parts):
-        return [token for part in parts for token in _compound_part(part)]
+        return [token for part in parts for token in _core(part, quoted=True)]
     name, _, value = text.partition("=")
     if name.strip("-").replace("-", "_").isidentifier() and value and "=" not in value:
         return [*_core(name, quoted=True), _word("="), *_core(value, quoted=True)]
     return [_literal(text)]
-
-
-def _compound_part(part: str) -> list[Token]:
-    return _core(part, quoted=True)
 
 
 def _word(text: str, *, plain: bool = False) -> Token:
@@ -185,7 +203,7 @@ def _number(text: str) -> Token | None:
 
 
 def _literal(text: str) -> Token:
-    key = text if text.startswith(("-", "%")) else text.lower().rstrip("/") or text
+    key = text if text.startswith("-") or "%" in text else text.lower().rstrip("/") or text
     if key in lexicon.groups("rivals"):
         return Token(text, "word", key, key, key)
     return Token(text, "literal", key, key, dimension="path" if _PATH.search(text) else "identifier")
