@@ -1,0 +1,28 @@
+"""The clients that we know, and what each calls things."""
+
+import os
+from pathlib import Path
+
+_USUAL_EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "end": "SessionEnd"}
+EVENTS = {
+    "claude-code": _USUAL_EVENTS,
+    "codex": _USUAL_EVENTS,
+    "gemini": _USUAL_EVENTS | {"prompt": "BeforeAgent"},
+    "cursor": {"start": "sessionStart", "prompt": "beforeSubmitPrompt", "end": "sessionEnd"},
+}
+"""For each client, its name for each of our hooks."""
+CLIENTS = tuple(EVENTS)
+PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
+
+
+def agent_name(announced: str) -> str:
+    """One name for a client, whether it comes by hook (`codex`) or over MCP (`codex-mcp-client`)."""
+    name = "-".join("".join(c if c.isalnum() or c == "." else " " for c in announced.lower()).split())[:60]
+    return next((client for client in CLIENTS if f"{name}-".startswith(f"{client}-")), name or "agent")
+
+
+def project_folder() -> Path | None:
+    """The folder that the client was started in, if it says."""
+    named = os.environ.get(PROJECT_VARIABLE, "")
+    # With no workspace open, Cursor passes its placeholder on as it is.
+    return Path(named) if named and not named.startswith("${") else None

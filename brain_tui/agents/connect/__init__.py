@@ -1,0 +1,1 @@
+"""`brain connect`: adding our server and hooks to a client's settings, and taking them out again."""

@@ -1,0 +1,1 @@
+"""`brain mcp`. Only `server` loads the SDK, which takes over a second."""

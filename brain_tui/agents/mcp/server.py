@@ -1,0 +1,75 @@
+"""The tools, served over standard input and output.
+
+This uses the SDK's plain server, because its decorated one makes a tool list several times as long,
+ignores unknown arguments, and words its errors for programmers.
+"""
+
+import gc
+from typing import Any
+
+import anyio
+import anyio.to_thread
+import msgspec
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from brain_tui import __version__
+from brain_tui.agents.clients import agent_name, project_folder
+from brain_tui.agents.mcp import catalog
+from brain_tui.agents.mcp.tools import Tools
+from brain_tui.brain import Brain
+from brain_tui.model.errors import describe_crash
+
+Request = ServerRequestContext[Any]
+
+
+def build(brain: Brain, session: str | None = None) -> Server[Any]:
+    tools = Tools(brain.acting(interface="mcp", folder=project_folder()), session)
+    one_at_a_time = anyio.Lock()
+
+    async def list_tools(request: Request, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_described(name, tool) for name, tool in catalog.TOOLS.items()])
+
+    async def call_tool(request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
+        client = request.session.client_params
+        agent = agent_name(client.client_info.name if client else brain.agent or "")
+        try:
+            # On a thread, so that the client's pings are answered while we wait for the store's lock.
+            async with one_at_a_time:
+                shape = await anyio.to_thread.run_sync(tools.call, agent, params.name, params.arguments or {})
+            text = msgspec.json.encode(shape).decode()
+        except Exception as error:
+            return types.CallToolResult(
+                content=[types.TextContent(text=describe_crash(error))], is_error=True
+            )
+        return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=shape)
+
+    return Server(
+        "brain",
+        version=__version__,
+        instructions=catalog.INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+def _described(name: str, tool: catalog.Tool) -> types.Tool:
+    hints = types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False)
+    if not tool.read_only:
+        hints.destructive_hint = name == "forget"
+    return types.Tool(name=name, description=tool.description, input_schema=tool.schema, annotations=hints)
+
+
+def serve(brain: Brain, session: str | None = None) -> None:
+    """Until the client hangs up. The store is first read by a call, so damage is that call's error."""
+
+    async def listen() -> None:
+        server = build(brain, session)
+        # While this is open, the SDK sends anything else that is printed to standard error.
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    gc.freeze()  # The SDK's many objects last as long as we do; walking them would stall a call.
+    anyio.run(listen)
