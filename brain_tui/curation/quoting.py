@@ -17,13 +17,20 @@ _FRAME = re.compile(
     r'|(?:About the (?:assistant|user)|Earlier session, \d{4}-\d\d-\d\d): ".*"'
 )
 _FACT = re.compile(rf'(?:{"|".join(TYPES)})(?:, (?:candidate|disputed))*: (".*")')
-# JSON leaves these as they are, but they can end a line, open a tag or reorder text.
-_RISKY = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|<(?=[/!?]|[\\w:-]+[^<>]*>)")
+# JSON leaves these as they are, but they can end a line, open a tag, or reorder or hide text.
+_RISKY = re.compile(
+    "[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]|<(?=[/!?|]|[\\w:-][^<>]*>)"
+)
 
 
 def quote(text: str) -> str:
     """One line that cannot be mistaken for anything around it."""
-    return _RISKY.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
+    return _RISKY.sub(_escaped, json.dumps(text, ensure_ascii=False))
+
+
+def _escaped(found: re.Match[str]) -> str:
+    code = ord(found[0])
+    return f"\\u{code:04x}" if code <= 0xFFFF else json.dumps(found[0])[1:-1]
 
 
 def fact_line(memory: Memory, *, disputed: bool) -> str:

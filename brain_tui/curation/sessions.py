@@ -10,7 +10,7 @@ from brain_tui.curation.core import Core, only
 from brain_tui.model import fields
 from brain_tui.model.errors import NotFound
 from brain_tui.model.ids import new_id
-from brain_tui.model.memory import Memory
+from brain_tui.model.memory import Memory, title_of
 from brain_tui.model.records import Session
 from brain_tui.model.results import count
 
@@ -93,7 +93,11 @@ def start(core: Core, project: str | None, session_id: str | None) -> tuple[Sess
             own = [session for session in same if session.agent == agent]
             known = next(reversed(own or (same if agent else [])), None)
         if known:
-            session = replace(known, ended=None, active=now if known.agent else known.active)
+            # A summary that we wrote would miss whatever is saved from here on.
+            summary = known.summary
+            if known.ended and summary == suggested_summary(core, known):
+                summary = ""
+            session = replace(known, ended=None, summary=summary, active=now if known.agent else known.active)
         else:
             session = Session(id=session_id or new_id(), started=now, project=project, agent=agent)
         core.store.sessions.put(session)
@@ -132,15 +136,15 @@ def suggested_summary(core: Core, session: Session) -> str:
 
 
 def _for_agents(core: Core, session: Session) -> Session:
-    """A summary must not carry back the title of a memory that agents may no longer see."""
+    """A summary must not carry back a title that agents may no longer see, or that has been corrected."""
     now, summary = core.now(), session.summary
     if summary.startswith(_GENERATED):
         for memory in saved_by_session(core).get(session.id, ()):
             hidden = not memory.is_live(now) or (core.config.gate and memory.status == "candidate")
-            if hidden:
-                texts = (memory.title, *(v.content for v in drafting.past_versions(core, memory.id)))
-                for text in texts:
-                    summary = summary.replace(text.rstrip("."), "(withdrawn)")
+            earlier = (title_of(version.content) for version in drafting.past_versions(core, memory.id))
+            for title in filter(None, (text.rstrip(".") for text in (memory.title, *earlier))):
+                if hidden or title not in memory.title:
+                    summary = summary.replace(title, "(withdrawn)" if hidden else memory.title.rstrip("."))
     return replace(session, summary=summary)
 
 
