@@ -1,6 +1,7 @@
 """What a starting session is told, and what a prompt is reminded of."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 
 from brain_tui.curation import browsing, findings, health, identity, quoting, recall, sessions
 from brain_tui.curation.core import Core
@@ -14,14 +15,22 @@ _FOOTER_ROOM = 120
 _PREAMBLE_SHARE = 0.6
 _PROMPT_BUDGET = 2_000
 _MUST_KNOW = 8
+_ABOVE_ANY_SCORE = 100
+_CONSIDERED = 500
 _LOADS_FOLDERS = {"claude-code": "claude-memory"}
 
 
-def _worth(memory: Memory) -> tuple[object, ...]:
+def _worth(memory: Memory) -> float:
     use = 1 + min(memory.frequency + memory.recalls, 20) / 100
     trust = (1.25 if memory.protected else 1) * (0.5 + memory.confidence / 2)
     score = memory.importance * TIER_WEIGHTS[memory.tier] * trust * use
-    return memory.importance >= _MUST_KNOW, score, memory.created, memory.id
+    return score + _ABOVE_ANY_SCORE if memory.importance >= _MUST_KNOW else score
+
+
+def _best(memories: list[Memory]) -> list[Memory]:
+    """Of equal ones the newer first. Two plain sorts take half the time of one by a tuple."""
+    by_age = sorted(memories, key=attrgetter("created"))
+    return sorted(by_age, key=_worth)[: -_CONSIDERED - 1 : -1]
 
 
 def _loaded_by(core: Core, client: str | None) -> set[str]:
@@ -47,7 +56,8 @@ def brief(core: Core, project: str | None, client: str | None = None) -> Briefin
         visible = browsing.reaches_agents(core, now)
         ours = [m for m in core.store.memories.all() if m.project in (project, None) and visible(m)]
         loaded, disputed = _loaded_by(core, client), findings.disputed_ids(core, now)
-        ranked = sorted((memory for memory in ours if memory.id not in loaded), key=_worth, reverse=True)
+        unseen = [memory for memory in ours if memory.id not in loaded] if loaded else ours
+        ranked = _best(unseen)
         who = identity.show(core)
         about = [
             f"About the {label}: {quoting.quote(who[key])}"
@@ -64,9 +74,9 @@ def brief(core: Core, project: str | None, client: str | None = None) -> Briefin
     preamble = _fit(about, int(BUDGET * _PREAMBLE_SHARE))
     lines = [quoting.OPENING, *preamble.values(), counts]
     room = BUDGET - _FOOTER_ROOM - len("\n".join(lines).encode())
-    chosen = _fit((quoting.fact_line(m, disputed=m.id in disputed) for m in ranked[:500]), room)
+    chosen = _fit((quoting.fact_line(m, disputed=m.id in disputed) for m in ranked), room)
     lines += chosen.values()
-    left_out, long_notes = len(ranked) - len(chosen), len(about) - len(preamble)
+    left_out, long_notes = len(unseen) - len(chosen), len(about) - len(preamble)
     if left_out or long_notes:
         also = f" and {count(long_notes, 'long note')}" if long_notes else ""
         lines.append(

@@ -13,6 +13,7 @@ from brain_tui.model.ids import new_id
 from brain_tui.model.memory import Memory, title_of
 from brain_tui.model.records import Session
 from brain_tui.model.results import count
+from brain_tui.store.table import doc_id_of
 
 ABANDONED_AFTER = timedelta(hours=24)
 _SUMMARY_TITLES = 5
@@ -57,16 +58,38 @@ def saved_by_session(core: Core) -> dict[str | None, list[Memory]]:
     return core.derived("memories by session", [core.store.memories], group)
 
 
+def saved_in(core: Core, session_id: str) -> list[Memory]:
+    """One session's memories. Agents ask between writes, so this does not read all the others again."""
+    table = core.store.memories
+    with core.store.mutex:
+        if table.has_pending:
+            return saved_by_session(core).get(session_id, [])
+        mark, (known_id, known) = core.shared.derived.get("saved in", ("", (None, [])))
+        changed = table.changed_since(str(mark)) if known_id == session_id else None
+        if changed is None or (not changed and mark != table.mark):
+            possible = table.containing(session_id)
+        else:
+            possible = [m for m in known if doc_id_of(m.id) not in changed] + table.at_each(changed)
+        saved = sorted((m for m in possible if m.session == session_id), key=lambda m: (m.created, m.id))
+        core.shared.derived["saved in"] = table.mark, (session_id, saved)
+        return saved
+
+
 def counted(core: Core, session: Session) -> Session:
     """Only an imported session stores its count; for ours it follows from the memories."""
-    return replace(session, created=max(session.created, len(saved_by_session(core).get(session.id, ()))))
+    return replace(session, created=max(session.created, len(saved_in(core, session.id))))
+
+
+def _all_counted(core: Core, sessions: list[Session]) -> list[Session]:
+    saved = saved_by_session(core) if sessions else {}
+    return [replace(s, created=max(s.created, len(saved.get(s.id, ())))) for s in sessions]
 
 
 def list_sessions(core: Core, limit: int | None = None) -> list[Session]:
     """Open ones first, then newest first."""
     with core.reading():
         ordered = sorted(core.store.sessions.all(), key=lambda s: (not s.ended, s.started))[::-1]
-        return [counted(core, session) for session in ordered[:limit]]
+        return _all_counted(core, ordered[:limit])
 
 
 def recent(core: Core, project: str | None, limit: int = 3) -> list[Session]:
@@ -74,7 +97,7 @@ def recent(core: Core, project: str | None, limit: int = 3) -> list[Session]:
     ended = [s for s in core.store.sessions.all() if s.ended and s.summary]
     ours = [s for s in ended if project is None or s.project in (project, None)]
     last = sorted(ours, key=lambda session: session.ended or session.started)[::-1][:limit]
-    return [_for_agents(core, counted(core, session)) for session in last]
+    return [_for_agents(core, session) for session in _all_counted(core, last)]
 
 
 def start(core: Core, project: str | None, session_id: str | None) -> tuple[Session, bool]:
@@ -105,7 +128,7 @@ def start(core: Core, project: str | None, session_id: str | None) -> tuple[Sess
         operation.ids = [session.id]
     _close_abandoned(core, session)
     with core.reading():
-        return counted(core, session), known is not None
+        return _all_counted(core, [session])[0], known is not None
 
 
 def _close_abandoned(core: Core, but: Session) -> None:
@@ -128,7 +151,7 @@ _GENERATED = "Saved "
 
 def suggested_summary(core: Core, session: Session) -> str:
     now = core.now()
-    saved = [m for m in saved_by_session(core).get(session.id, ()) if m.is_live(now) and not m.held]
+    saved = [m for m in saved_in(core, session.id) if m.is_live(now) and not m.held]
     best = sorted(saved, key=lambda memory: -memory.importance)[:_SUMMARY_TITLES]
     titles = "; ".join(memory.title.rstrip(".") for memory in best)
     more = "; and more." if len(saved) > len(best) else "."
