@@ -6,6 +6,7 @@ import pytest
 
 from brain_tui import Brain
 from brain_tui.agents.clients import agent_name
+from brain_tui.agents.hooks import respond
 from brain_tui.model.errors import StoreError
 from tests.helpers import run_brain, write_jsonl
 
@@ -172,7 +173,6 @@ def test_damage_is_told_to_the_person(damaged):
 
 @pytest.mark.parametrize("given", [b"", b"\xff{", b"[]", b'{"cwd": 3, "session_id": [], "prompt": {}}'])
 def test_unusable_input_is_taken_as_empty(brain, given):
-    from brain_tui.agents.hooks import respond
 
     assert "workspace" in context(respond(["hook", "start"], given))
     assert respond(["hook", "prompt"], given) == respond(["hook", "end"], given) == {}

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from brain_tui import Brain
 from brain_tui.agents.mcp import catalog, limits
 from brain_tui.model.errors import BrainError
 from brain_tui.model.fields import SETTABLE
@@ -151,3 +152,19 @@ def test_a_large_answer_is_cut_and_says_so(brain, tool, tmp_path):
         assert len(json.dumps(answer, separators=(",", ":"), ensure_ascii=False)) <= limits.MAX_BYTES
         assert answer["truncated"].startswith("To fit")
     assert len(tool("recall", query="ledger")["results"]) == 10
+
+
+def test_a_sessions_count_follows_changes_by_anyone(brain, tool):
+    def saved():
+        return tool("session_start")["session"]["created"], tool("session_end")["session"]["created"]
+
+    session = tool("session_start")["session"]["id"]
+    watcher = brain.acting(session=session)
+    counts = [watcher.current_session().created]
+    first = tool("remember", content=PORT)["memory_id"]
+    counts.append(watcher.current_session().created)
+    with Brain.open(session=session) as other:
+        other.remember("Invoices are numbered per country.")
+        counts.append(watcher.current_session().created)
+        other.purge(first)
+    assert (counts, saved()) == ([0, 1, 2], (1, 1))
