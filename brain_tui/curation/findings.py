@@ -27,7 +27,8 @@ def make(
     """The id follows from what was found, so finding it again adds nothing."""
     texts = {memory.id: digest(memory.content) for memory in memories}
     asked = proposal and (proposal.action, proposal.fields.get("content") or proposal.fields)
-    seed = msgspec.json.encode([kind, texts, asked], order="deterministic")
+    where = [proposal.folder, proposal.fields] if proposal and proposal.folder else []
+    seed = msgspec.json.encode([kind, texts, asked, *where], order="deterministic")
     return Finding(
         id=id_from(seed),
         kind=kind,
@@ -51,12 +52,13 @@ def dismiss(core: Core, finding: Finding) -> None:
 
 def members(core: Core, finding: Finding, now: datetime) -> list[Memory]:
     """The memories that it still applies to; none if it has lapsed."""
+    # A secret matters wherever it lies, and so does a change that a synced file already shows.
+    in_any_state = finding.kind == "secret" or bool(finding.proposal and finding.proposal.folder)
     found = [
         memory
         for memory_id, text in finding.texts.items()
         if (memory := core.store.memories.get(memory_id))
-        # A secret matters wherever it lies, and a proposal for as long as its target lives.
-        and (finding.kind == "secret" or memory.is_live(now))
+        and (in_any_state or memory.is_live(now))
         and (finding.proposal is not None or digest(memory.content) == text)
         and not (finding.kind == "stale" and memory.confirmed and memory.confirmed > finding.created)
     ]

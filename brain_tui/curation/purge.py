@@ -9,6 +9,7 @@ import msgspec
 from brain_tui.curation import comparing, drafting, editing, steps, tombstones
 from brain_tui.curation.core import Core
 from brain_tui.curation.editing import Targets
+from brain_tui.curation.sync import erasing
 from brain_tui.model.bookkeeping import Change
 from brain_tui.model.memory import History, Memory, title_of
 from brain_tui.model.results import Changed, count
@@ -29,9 +30,10 @@ def purge(core: Core, targets: Targets, *, dry_run: bool = False) -> Changed:
     if dry_run or not ids:
         return Changed(changed=ids, message=f"Would have purged {count(len(ids), 'memory')}", dry_run=dry_run)
     store = core.store
-    with store.exclusive():
+    with erasing.in_step(core), store.exclusive():
         with core.operation("purge", undoable=False) as operation:
             memories = editing.chosen(core, Targets(ids))
+            unreached = erasing.purge(core, set(ids))
             texts = {memory.id: _texts_of(core, memory) for memory in memories}
             twins = {twin.id for memory in memories for twin in comparing.same_text(core, memory.content)}
             tombstones.bury(core, dict(texts))
@@ -42,7 +44,7 @@ def purge(core: Core, targets: Targets, *, dry_run: bool = False) -> Changed:
             _rewrite(core, traces, "[purged]", spare=twins - set(ids))
             operation.ids = ids
         _scrub_files(core, traces, "[purged]")
-    notes = [_OUT_OF_REACH]
+    notes = [_OUT_OF_REACH, *unreached]
     if others := sorted(twins - set(ids)):
         notes.append(f"The same text is still in: {', '.join(others[:10])}.")
     return Changed(
@@ -52,7 +54,7 @@ def purge(core: Core, targets: Targets, *, dry_run: bool = False) -> Changed:
 
 def redact(core: Core, memory_ids: Sequence[str], finding_id: str) -> Changed:
     store = core.store
-    with store.exclusive():
+    with erasing.in_step(core), store.exclusive():
         with core.operation("redact", undoable=False) as operation:
             memories = editing.chosen(core, Targets(memory_ids))
             texts = [text for memory in memories for text in _texts_of(core, memory)]
@@ -66,15 +68,16 @@ def redact(core: Core, memory_ids: Sequence[str], finding_id: str) -> Changed:
                 tags = tuple(tag for tag in safe.tags if not any(tag in secret.lower() for secret in found))
                 store.memories.put(safe.but(tags=tags))
             store.findings.remove(finding_id)
+            synced, unreached = erasing.redact(core, set(memory_ids), found)
             if found:
                 _drop_changes(core, lambda change: change.id in memory_ids)
                 _rewrite(core, found, "[REDACTED]", everywhere=True)
             operation.ids = [memory.id for memory in memories]
         _scrub_files(core, found, "[REDACTED]")
-    sources = sorted({memory.source for memory in memories if memory.source})
+    sources = sorted({memory.source for memory in memories if memory.source} - synced)
     notes = [f"{source} is not synced, so remove the secret there yourself." for source in sources]
     message = "Redacted. Replace the credential too, since it has been exposed"
-    return Changed(changed=operation.ids, message=message, notes=notes)
+    return Changed(changed=operation.ids, message=message, notes=notes + unreached)
 
 
 def _texts_of(core: Core, memory: Memory) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 from brain_tui.curation import comparing, drafting, editing, findings, links, purge, review
 from brain_tui.curation.core import Core, only
 from brain_tui.curation.editing import Targets
+from brain_tui.curation.sync import Sync, disputes
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Link, Memory
@@ -60,7 +61,7 @@ def resolve(core: Core, target: str | ReviewItem, verdict: str, text: str | None
         message = _settle(core, item, finding, memories, verdict, edits, now)
         operation.ids = [after.id for _, after in core.store.memories.pending() if after]
         operation.label = message.lower()
-    return Changed(changed=operation.ids, message=message)
+    return Changed(changed=operation.ids, message=message, notes=Sync(core).run().errors)
 
 
 def _settle(
@@ -75,6 +76,8 @@ def _settle(
     targets = Targets([memory.id for memory in memories])
     if finding and (verdict in ("dismiss", "both") or finding.proposal or item.kind == "stale"):
         findings.dismiss(core, finding)
+    if finding and finding.proposal and verdict in ("old", "merge", "dismiss"):
+        disputes.keep_declined(core, memories[0], finding.proposal, now)
     if verdict == "dismiss":
         if item.kind in ("candidate", "junk"):
             return editing.apply_verb(core, "check", targets).message
@@ -175,6 +178,12 @@ def _settle_proposal(
     if verdict == "new":
         # Only a refusal is remembered: the same change may be asked for again after an edit back.
         core.store.findings.remove(finding.id)
+    if proposal.folder and proposal.action == "forget":
+        core.store.memories.put(old.but(**proposal.fields, updated=now))
+        return
+    if proposal.folder and verdict != "both":
+        # It may have been retired here while its file was being edited.
+        old = old.but(state="active", superseded_by=None, trashed_by=None)
     if proposal.action == "forget":
         editing.apply_verb(core, "forget", Targets([old.id]))
         return
@@ -187,3 +196,4 @@ def _settle_proposal(
     new = _keep(core, new, {}, now, replacing=[old] if verdict == "new" else [])
     if verdict == "both":
         findings.dismiss(core, findings.make("conflict", [old, new], finding.reason, now))
+        disputes.keep_beside(core, new, proposal)

@@ -74,6 +74,8 @@ class Proposal(msgspec.Struct, frozen=True, omit_defaults=True):
     """`patch`, `supersede` or `forget`."""
     author: str | None = None
     fields: dict[str, Any] = {}
+    folder: str | None = None
+    """The synced folder in which the change has already been made."""
 
 
 class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -1,0 +1,285 @@
+import pytest
+
+from tests.helpers import TOKEN, files_holding, items_of, texts
+from tests.sync.tools import OLD, OURS, THEIRS, contents, counts, disputes, file_of, reword, swap
+
+
+def test_a_new_file_is_a_candidate_and_is_scanned(brain, claude):
+    brain.remember("Always use tabs for indentation", project="shop-api")
+    (claude / "tabs.md").write_text("Never use tabs for indentation\n")
+    assert counts(brain.sync.run()) == {"added": 1}
+    assert brain.list("never tabs")[0].status == "candidate"
+    assert len(items_of(brain, "conflict")) == 1
+
+
+def test_an_outside_edit_patches_a_candidate(brain, topic, mocks):
+    swap(topic, OLD, THEIRS)
+    assert counts(brain.sync.run()) == {"updated": 1}
+    assert [version.content.split("\n")[0] for version in brain.history(mocks)] == [OLD, THEIRS]
+    assert brain.undo().message == "Nothing to undo"
+
+
+def test_an_outside_delete_archives_and_restore_brings_the_file_back(brain, claude, topic, mocks):
+    before = contents(claude)
+    topic.unlink()
+    assert counts(brain.sync.run()) == {"archived": 1}
+    assert topic.name not in (claude / "MEMORY.md").read_text()
+    brain.restore(mocks)
+    assert counts(brain.sync.run()) == {"written": 1}
+    assert contents(claude) == before
+
+
+@pytest.mark.parametrize("approved", [False, True])
+def test_a_deleted_file_that_comes_back_undoes_the_delete(brain, topic, mocks, approved):
+    if approved:
+        brain.approve(mocks)
+    data = topic.read_bytes()
+    topic.unlink()
+    brain.sync.run()
+    topic.write_bytes(data)
+    brain.sync.run()
+    assert (brain.show(mocks).state, disputes(brain), topic.read_bytes()) == ("active", [], data)
+
+
+def test_a_renamed_file_is_the_same_memory(brain, claude, topic, mocks):
+    brain.approve(mocks)
+    moved = topic.rename(claude / "databases.md")
+    assert counts(brain.sync.run()) == {}
+    reword(brain, mocks, OLD, OURS)
+    brain.sync.run()
+    assert OURS in moved.read_text()
+    assert not topic.exists()
+
+
+def test_an_edit_here_keeps_the_other_keys_and_line_ends(brain, topic, mocks):
+    swap(topic, "\n", "\r\n")
+    topic.chmod(0o640)
+    before = topic.read_bytes()
+    reword(brain, mocks, OLD, OURS)
+    assert counts(brain.sync.run()) == {"written": 1}
+    assert topic.read_bytes() == before.replace(OLD.encode(), OURS.encode())
+    assert topic.stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize("verb", ["forget", "reject", "archive"])
+def test_retiring_removes_files_and_undo_brings_back_the_same_bytes(brain, claude, verb):
+    before, ids = contents(claude), [memory.id for memory in brain.list()]
+    for some in (ids[1:4], ids[4:], ids[:1]):
+        getattr(brain, verb)(*some)
+        assert counts(brain.sync.run()) == {"removed": len(some)}
+    assert contents(claude) == {"MEMORY.md": b""}
+    assert (counts(brain.sync.run()), brain.sync.list()[0].files) == ({}, 0)
+    for _ in range(3):
+        brain.undo()
+        brain.sync.run()
+    assert contents(claude) == before
+
+
+def test_our_layout_brings_back_the_same_bytes_too(brain, tmp_path):
+    folder = tmp_path / "notes"
+    brain.remember("The blog runs on Hugo")
+    brain.sync.add(folder)
+    (folder / "theme.md").write_bytes(b"The theme is vendored\r\n")
+    brain.sync.run()
+    before = contents(folder)
+    brain.forget(query="is:live")
+    assert counts(brain.sync.run()) == {"removed": 2}
+    assert list(folder.rglob("*.md")) == []
+    brain.undo()
+    assert counts(brain.sync.run()) == {"written": 2}
+    assert contents(folder) == before | {".retired/.gitkeep": b""}
+
+
+def test_undoing_a_remember_takes_its_file_away(brain, tmp_path):
+    brain.sync.add(tmp_path / "notes")
+    brain.remember("The blog runs on Hugo")
+    brain.sync.run()
+    before = contents(tmp_path / "notes")
+    brain.undo()
+    assert (counts(brain.sync.run()), contents(tmp_path / "notes")) == ({"removed": 1}, {})
+    brain.redo()
+    assert (counts(brain.sync.run()), contents(tmp_path / "notes")) == ({"written": 1}, before)
+
+
+def test_expiry_only_queues(brain, clock, topic, mocks):
+    brain.edit(mocks, ttl_days=1, tier="episodic")
+    clock.advance(days=400)
+    assert counts(brain.sync.run()) == {}
+    assert (brain.show(mocks).state, topic.exists()) == ("expired", True)
+
+
+def test_what_supersedes_a_memory_takes_its_place(brain, claude, topic, mocks):
+    before = contents(claude)
+    new = brain.remember(OURS, project="shop-api", supersedes=mocks).memory_id
+    assert counts(brain.sync.run()) == {"written": 1, "removed": 1}
+    assert OURS in file_of(claude, new).read_text()
+    brain.undo()
+    brain.sync.run()
+    assert contents(claude) == before
+
+
+def test_the_winner_of_a_merge_reaches_the_folder_at_once(brain, claude):
+    winner = brain.remember("Invoices are numbered per country", project="shop-api").memory_id
+    (claude / "invoices.md").write_text("Invoices are numbered per country\n")
+    brain.sync.run()
+    before = contents(claude)
+    brain.resolve(items_of(brain, "duplicate")[0], "merge")
+    assert file_of(claude, winner).exists()
+    assert not (claude / "invoices.md").exists()
+    brain.undo()
+    brain.sync.run()
+    assert contents(claude) == before
+
+
+def test_a_refused_text_does_not_come_back_but_its_name_can_be_used_again(brain, topic, mocks):
+    data = topic.read_bytes()
+    brain.reject(mocks)
+    brain.sync.run()
+    topic.write_bytes(data)
+    report = brain.sync.run()
+    assert counts(report) == {"removed": 1}
+    assert f"brain restore {mocks}" in report.warnings[0]
+    topic.write_text(THEIRS)
+    assert counts(brain.sync.run()) == {"added": 1}
+    brain.restore(mocks)
+    brain.sync.run()
+    assert (topic.read_text(), file_of(topic.parent, mocks).read_bytes()) == (THEIRS, data)
+
+
+def test_a_hand_edit_of_an_approved_file_in_our_layout_is_a_proposal(brain, tmp_path):
+    memory_id = brain.remember(OLD).memory_id
+    brain.sync.add(tmp_path / "notes")
+    swap(file_of(tmp_path / "notes", memory_id), OLD, THEIRS)
+    assert counts(brain.sync.run()) == {"conflicts": 1}
+    assert brain.show(memory_id).content == OLD
+
+
+def test_a_file_cannot_approve_itself(brain, bot, tmp_path):
+    memory_id = bot.remember(OLD).memory_id
+    brain.sync.add(tmp_path / "notes")
+    swap(file_of(tmp_path / "notes", memory_id), "status: candidate", "status: approved")
+    brain.sync.run()
+    assert brain.show(memory_id).status == "candidate"
+
+
+def test_a_file_copied_as_a_template_is_a_new_candidate(brain, tmp_path):
+    memory_id = brain.remember(OLD).memory_id
+    brain.sync.add(folder := tmp_path / "notes")
+    (folder / "a.md").write_text(file_of(folder, memory_id).read_text().replace(OLD, "The blog runs on Hugo"))
+    assert counts(brain.sync.run()) == {"added": 1}
+    assert texts(brain.list("status:candidate")) == ["The blog runs on Hugo"]
+    assert texts(brain.list("status:approved")) == [OLD]
+
+
+@pytest.mark.parametrize("verdict", ["old", "new", "both", "merge", "dismiss"])
+@pytest.mark.parametrize("edited_here", [False, True])
+def test_a_disputed_edit_waits_for_a_verdict_that_can_be_undone(
+    brain, claude, topic, mocks, verdict, edited_here
+):
+    ours = OURS if edited_here else OLD
+    if edited_here:
+        reword(brain, mocks, OLD, OURS)
+    else:
+        brain.approve(mocks)
+    swap(topic, OLD, THEIRS)
+    disputed = contents(claude)
+    assert [counts(brain.sync.run()) for _ in range(2)] == [{"conflicts": 1}, {}]
+    (item,) = disputes(brain)
+    assert "the agent already sees" in item.reason
+    assert (brain.show(mocks).content.split("\n")[0], contents(claude)) == (ours, disputed)
+
+    brain.resolve(item, verdict, "Either will do." if verdict == "merge" else None)
+    kept, settled = {"new": THEIRS, "merge": "Either will do."}.get(verdict, ours), contents(claude)
+    assert brain.show(mocks).content.startswith(kept)
+    assert kept in topic.read_text()
+    assert bool(files_holding(claude, THEIRS)) == (verdict in ("new", "both"))
+    assert brain.list("throwaway") or any(THEIRS in version.content for version in brain.history(mocks))
+    assert (disputes(brain), counts(brain.sync.run())) == ([], {})
+
+    brain.undo()
+    brain.sync.run()
+    assert (disputes(brain), contents(claude)) == ([item], disputed)
+    brain.redo()
+    brain.sync.run()
+    assert (disputes(brain), contents(claude)) == ([], settled)
+
+
+@pytest.mark.parametrize(("verdict", "state"), [("old", "active"), ("new", "archived")])
+def test_deleting_an_approved_file_is_a_proposal(brain, claude, topic, mocks, verdict, state):
+    brain.approve(mocks)
+    before = contents(claude)
+    topic.unlink()
+    assert counts(brain.sync.run()) == {"conflicts": 1}
+    assert (brain.show(mocks).state, brain.sync.list()[0].files) == ("active", 7)
+    brain.resolve(disputes(brain)[0], verdict)
+    assert (brain.show(mocks).state, contents(claude) == before) == (state, verdict == "old")
+    brain.undo()
+    brain.sync.run()
+    assert (len(disputes(brain)), topic.exists()) == (1, False)
+    brain.resolve(disputes(brain)[0], "old")
+    assert contents(claude) == before
+
+
+@pytest.mark.parametrize(("verdict", "state"), [("old", "trashed"), ("new", "active")])
+def test_trashed_here_and_edited_there_is_a_conflict(brain, topic, mocks, verdict, state):
+    brain.forget(mocks)
+    swap(topic, OLD, THEIRS)
+    assert counts(brain.sync.run()) == {"conflicts": 1}
+    brain.resolve(disputes(brain)[0], verdict)
+    assert (brain.show(mocks).state, topic.exists()) == (state, verdict == "new")
+
+
+def test_a_declined_edit_that_is_made_again_is_asked_about_again(brain, topic, mocks):
+    brain.approve(mocks)
+    for _ in range(2):
+        swap(topic, OLD, THEIRS)
+        assert counts(brain.sync.run()) == {"conflicts": 1}
+        brain.resolve(disputes(brain)[0], "old")
+
+
+def test_purge_reaches_files_index_lines_and_kept_copies(brain, claude, topic, mocks):
+    trashed = brain.list("cents")[0].id
+    brain.forget(trashed)
+    brain.purge(mocks, trashed)
+    for words in ("real database", "no_db_mocks", "integer cents", "integer_cents"):
+        assert files_holding(claude, words) + files_holding(brain.path, words) == []
+    assert len(brain._core.store.files) == brain.sync.list()[0].files == 6
+
+
+def test_purge_names_what_it_cannot_reach(brain, claude, topic, mocks):
+    away = claude.rename(claude.with_name("away"))
+    assert f"Could not reach {topic}; remove it yourself." in brain.purge(mocks).notes
+    away.rename(claude)
+    report = brain.sync.run()
+    assert counts(report) == {}
+    assert "It was purged" in report.warnings[0]
+
+
+@pytest.fixture
+def leak(brain, claude):
+    path = claude / "deploy.md"
+    path.write_text(f"Deploy with the token {TOKEN} from the runner\n")
+    with (claude / "MEMORY.md").open("a") as index:
+        index.write(f"- [Deploy](deploy.md) — use {TOKEN}\n")
+    brain.sync.run()
+    return path
+
+
+def test_a_secret_stays_in_the_file_until_a_person_redacts_it(brain, claude, leak):
+    (item,) = items_of(brain, "secret")
+    brain.approve(item.memory_ids[0])
+    brain.sync.run()
+    assert (files_holding(brain.path, TOKEN), TOKEN in leak.read_text()) == ([], True)
+    assert brain.resolve(item, "redact").notes == []
+    assert files_holding(claude, TOKEN) == []
+    assert leak.read_text() == "Deploy with the token [REDACTED] from the runner\n"
+    assert (items_of(brain, "secret"), disputes(brain)) == ([], [])
+
+
+def test_a_kept_copy_has_no_secret(brain, claude, leak):
+    brain.forget(query="deploy runner")
+    brain.sync.run()
+    brain.undo()
+    brain.sync.run()
+    assert leak.read_text() == "Deploy with the token [REDACTED] from the runner\n"
+    assert files_holding(claude, TOKEN) == []
