@@ -102,6 +102,10 @@ class Brain:
         self._core.store.refresh()
         return self._core.store.revision
 
+    def prepare_search(self) -> None:
+        """Bring the index up to date now, so that the first search does not have to."""
+        self._core.index.update()
+
     # Remembering and finding
 
     def remember(

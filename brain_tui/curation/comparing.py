@@ -8,6 +8,7 @@ from brain_tui.curation import findings
 from brain_tui.curation.core import Core
 from brain_tui.model import fields
 from brain_tui.model.memory import Memory
+from brain_tui.model.vocabulary import STATUSES
 from brain_tui.search.neighbours import comparable, nearest
 from brain_tui.store.table import doc_id_of
 from brain_tui.text.judge import Judgement, judge, normalise
@@ -29,6 +30,19 @@ class Pair(NamedTuple):
     @property
     def overlaps(self) -> bool:
         return not self.clashes and (self.judgement.verdict != "distinct" or self.judgement.close)
+
+
+def best(memories: Iterable[Memory]) -> Memory:
+    """The one to keep of several that say the same: vouched for, fullest, most used, oldest."""
+    return min(
+        memories,
+        key=lambda m: (
+            -STATUSES.index(m.status),
+            -len(m.content.split()),
+            -m.frequency - m.recalls,
+            m.created,
+        ),
+    )
 
 
 def compare(core: Core, old: str, new: str) -> Judgement:

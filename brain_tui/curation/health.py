@@ -75,7 +75,7 @@ def report(core: Core) -> dict[str, Any]:
         "by_age": _tally(AGES, (labels[bisect_right(edges, now - memory.created)] for memory in live)),
         "growth": _growth(memories, now),
         "findings": _tally(review.VERDICTS, (item.kind for item in queue)),
-        "empty": sum(not any(map(str.isalnum, m.content.replace("[REDACTED]", ""))) for m in live),
+        "empty": sum(memory.is_empty for memory in live),
         "unlinked": sum(memory.id not in linked for memory in live),
         "unused": sum(not memory.recalls for memory in live),
         "folders": [

@@ -19,6 +19,7 @@ from brain_tui.text.classify import guess_type
 from brain_tui.text.judge import normalise
 from brain_tui.text.lead_in import drop_lead_in
 
+_WORTH_SHOWING = 0.3
 _ECHO_MEMORY = 8
 """In how many past sessions an agent's repeat is still known for an echo."""
 
@@ -62,7 +63,8 @@ def prepare(core: Core, content: str, given: Mapping[str, object]) -> Statement:
 def preview(core: Core, content: str, given: Mapping[str, object]) -> Preview:
     memory, now = prepare(core, content, given).memory, core.now()
     pairs = [pair for pair in comparing.surroundings(core, memory) if pair.old.is_live(now)]
-    telling = [pair for pair in pairs if pair.judgement.verdict != "distinct"] or pairs
+    telling = [pair for pair in pairs if pair.judgement.verdict != "distinct"]
+    telling = telling or [pair for pair in pairs if pair.judgement.similarity >= _WORTH_SHOWING]
     if not telling:
         return Preview(memory)
     return Preview(memory, telling[0].old, telling[0].judgement.verdict, telling[0].judgement.reason)

@@ -49,8 +49,8 @@ def items(core: Core) -> list[ReviewItem]:
                 found.append(_folded(kind, origin, left))
             else:
                 found += [_single(core, kind, memory, now) for memory in left]
-    found.sort(key=lambda item: item.created)
-    return sorted(found[::-1], key=lambda item: {"conflict": 0, "candidate": 2}.get(item.kind, 1))
+    found.sort(key=lambda item: ({"conflict": 2, "candidate": 0}.get(item.kind, 1), item.created))
+    return found[::-1]
 
 
 def _item(core: Core, finding: Finding, now: datetime) -> ReviewItem | None:
@@ -125,7 +125,7 @@ def _folded(kind: str, origin: Origin, memories: list[Memory]) -> ReviewItem:
 
 def _single(core: Core, kind: str, memory: Memory, now: datetime) -> ReviewItem:
     if kind == "junk":
-        reason = f"Held from agents: {memory.held}"
+        reason = f"{memory.held} Agents are not given it."
     elif kind == "expired":
         reason = f"It was to last {count(memory.ttl_days or 0, 'day')}, and no longer reaches agents"
     elif kind == "stale":

@@ -52,6 +52,6 @@ def answer(
     if result.expires:
         lines.append(f"It expires on {local(result.expires)}.")
     if result.held:
-        lines.append(f"Held from agents until approved: {result.held.rstrip('.')}.")
+        lines.append(f"{result.held} It is held from agents until a person approves it.")
     result.message = " ".join(lines)
     return result

@@ -83,6 +83,15 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
         return self.status in ("approved", "reviewed")
 
     @property
+    def is_empty(self) -> bool:
+        """Nothing in it but signs and redactions."""
+        return not any(map(str.isalnum, self.content.replace("[REDACTED]", "")))
+
+    @property
+    def has_own_title(self) -> bool:
+        return not self.content.lstrip().startswith(self.title.removesuffix("…"))
+
+    @property
     def summary(self) -> str:
         """The first three lines that hold text."""
         return "\n".join([line for line in self.content.split("\n") if line.strip()][:3])

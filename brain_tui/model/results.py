@@ -32,7 +32,7 @@ def plain(value: Any) -> Any:
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
-    plural = plural or (noun[:-1] + "ies" if noun.endswith("y") else noun + "s")
+    plural = plural or (noun[:-1] + "ies" if noun.endswith(("ry", "ty")) else noun + "s")
     return f"{number:,} {noun if number == 1 else plural}"
 
 

@@ -1,6 +1,5 @@
 """The optional sentence model. Only `download` uses the network."""
 
-from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -56,7 +55,7 @@ def download(config: Config) -> Path:
 class Embedder:
     def __init__(self, folder: Path) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -64,18 +63,16 @@ class Embedder:
         self._session = onnxruntime.InferenceSession(
             str(find_weights(folder)), options, providers=["CPUExecutionProvider"]
         )
-        self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+        self._tokenizer = Tokenizer.from_file(folder / _TOKENIZER).compile()
+        self._truncation = Truncation(max_length=256)
         self._inputs = {given.name for given in self._session.get_inputs()}
 
     def embed(self, text: str) -> Any:
         """A unit vector. One text at a time: padding a batch changes a quantised model's answers."""
         import numpy
 
-        encoding = self._tokenizer.encode(text[:2_000])
-        kept: Sequence[int] = [
-            n for n, real in zip(encoding.ids, encoding.attention_mask, strict=True) if real
-        ]
-        ids = numpy.array([kept[:256]], dtype=numpy.int64)
+        encoding = self._tokenizer.encode(text[:2_000], padding=None, truncation=self._truncation)
+        ids = numpy.array([encoding.ids], dtype=numpy.int64)
         feed = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
         vector = states[0].mean(axis=0)

@@ -89,6 +89,7 @@ def _state(word: str, now: datetime, flags: Flags) -> Test:
         "live": lambda memory: memory.is_live(now),
         "unused": lambda memory: not memory.recalls,
         "junk": lambda memory: memory.held is not None,
+        "empty": lambda memory: memory.is_empty,
         "global": lambda memory: memory.project is None,
     }
     if word in STATES:

@@ -17,8 +17,7 @@ _COMMON = 200
 
 
 def searchable(memory: Memory) -> str:
-    derived = memory.content.lstrip().startswith(memory.title.removesuffix("…"))
-    return memory.content if derived else f"{memory.title}\n{memory.content}"
+    return f"{memory.title}\n{memory.content}" if memory.has_own_title else memory.content
 
 
 def quoted(term: str) -> str:

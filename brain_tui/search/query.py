@@ -8,7 +8,7 @@ from brain_tui.model.errors import InvalidInput
 from brain_tui.model.fields import text_of
 
 MAX_QUERY = 10_000
-FLAGS = ("any", "live", "disputed", "unused", "unlinked", "stale", "junk", "global")
+FLAGS = ("any", "live", "disputed", "unused", "unlinked", "stale", "junk", "empty", "global")
 CHOICES: dict[str, tuple[str, ...]] = {
     "type": vocabulary.TYPES,
     "tier": vocabulary.TIERS,

@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint eval bench stress docs screenshots wheel-check
+
+run: .venv/.run
+	$(BIN)/brain demo
+
+test: .venv/.dev
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# make eval ARGS="--semantic path/to/pairs.jsonl"
+eval: .venv/.dev
+	$(BIN)/python -m evaluation $(ARGS)
+
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+stress: .venv/.dev
+	STRESS=1 $(BIN)/pytest -q tests/faults
+
+docs: .venv/.dev
+	$(BIN)/python -m scripts.reference
+
+screenshots: .venv/.dev
+	$(BIN)/python -m scripts.screenshots
+
+wheel-check: .venv/.dev
+	$(BIN)/python -m scripts.check_wheel
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[dev,semantic]'
+	touch $@ .venv/.run

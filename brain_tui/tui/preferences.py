@@ -1,0 +1,25 @@
+"""The choices made in the UI that outlive it. Kept apart from config, which is the user's to write."""
+
+from contextlib import suppress
+from typing import Annotated
+
+import msgspec
+
+from brain_tui.config import config_folder
+
+
+class Preferences(msgspec.Struct):
+    theme: str | None = None
+    depth: Annotated[int, msgspec.Meta(ge=0, le=2)] = 1
+
+    @classmethod
+    def load(cls) -> "Preferences":
+        try:
+            return msgspec.json.decode((config_folder() / "ui.json").read_bytes(), type=cls)
+        except (OSError, ValueError):
+            return cls()
+
+    def save(self) -> None:
+        with suppress(OSError):
+            config_folder().mkdir(parents=True, exist_ok=True)
+            (config_folder() / "ui.json").write_bytes(msgspec.json.encode(self))

@@ -1,0 +1,63 @@
+"""What the home screen shows, read from the brain in one go so that any thread can do it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from brain_tui.brain import Brain
+from brain_tui.model.errors import InvalidInput
+from brain_tui.model.memory import Memory
+from brain_tui.model.records import Session
+from brain_tui.model.results import ReviewItem
+from brain_tui.tui.views.rows import SessionRow
+
+
+class View(NamedTuple):
+    query: str = ""
+    order: str = "newest"
+    typing: bool = False
+    """The query was typed, so its last word may be unfinished."""
+
+
+class Rows(NamedTuple):
+    view: View
+    memories: list[Memory]
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Overview:
+    revision: int = -1
+    live: int = 0
+    is_blank: bool = False
+    """It has never held a memory."""
+    sessions: list[SessionRow] = field(default_factory=list)
+    current: Session | None = None
+    queue: list[ReviewItem] = field(default_factory=list)
+    disputed: frozenset[str] = frozenset()
+
+
+def read_rows(brain: Brain, view: View) -> Rows:
+    try:
+        return Rows(view, brain.list(view.query, order=view.order, typing=view.typing))
+    except InvalidInput as error:
+        return Rows(view, [], str(error))
+
+
+def read_overview(brain: Brain) -> Overview:
+    revision, live, queue, sessions = brain.revision(), brain.list(), brain.review(), brain.sessions()
+    rows = [SessionRow(None, "All memories", len(live))]
+    rows += [
+        SessionRow(session.id, session.project or session.id, session.created, session)
+        for session in sessions
+    ]
+    if sessions and (loose := sum(memory.session is None for memory in live)):
+        rows.append(SessionRow("none", "No session", loose))
+    return Overview(
+        revision=revision,
+        live=len(live),
+        is_blank=not live and not brain.list("is:any"),
+        sessions=rows,
+        current=brain.current_session(),
+        queue=queue,
+        disputed=frozenset(name for item in queue if item.kind == "conflict" for name in item.memory_ids),
+    )

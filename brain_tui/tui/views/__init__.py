@@ -1,0 +1,1 @@
+"""Pure functions from records to Rich renderables. Styles are named in `themes.py`."""

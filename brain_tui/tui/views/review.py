@@ -1,0 +1,139 @@
+"""A review item in the Detail pane: the reason, both sides, and what each key will do."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from brain_tui.model.memory import Memory
+from brain_tui.model.results import ReviewItem
+from brain_tui.model.times import ago
+from brain_tui.text.literal import one_line
+from brain_tui.tui.actions import Keymap
+from brain_tui.tui.views.diff import word_diff
+from brain_tui.tui.views.memory import provenance
+from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, Hint, dotted, literal, pairs
+
+SHOWN = 8
+
+
+def offers(item: ReviewItem) -> list[tuple[str, str, str]]:
+    """The action, its hint in the footer, and its consequence."""
+    every = " all" if len(item.memory_ids) > 1 else ""
+    if item.proposal and "merge" not in item.verdicts:
+        return [("keep_old", "keep it", "keep the memory"), ("keep_new", "forget it", "let it go")]
+    if item.kind == "conflict":
+        return [
+            ("keep_old", "keep old", "approve old, retire new"),
+            ("keep_new", "keep new", "approve new, retire old"),
+            ("keep_both", "keep both", "both are true"),
+            ("merge", "merge", "write one text for both"),
+        ]
+    if item.kind == "duplicate":
+        return [
+            ("merge", "merge", "keep the best, uniting tags and counts"),
+            ("keep_both", "keep all", "they are different"),
+            ("edit", "edit and merge", "write one text for all"),
+        ]
+    if item.kind == "secret":
+        return [("purge", "redact", "remove it everywhere, for good"), ("keep_both", "dismiss", "leave it")]
+    opening = [("open", "list them", "go through them in Memories")] if item.query else []
+    if item.kind == "candidate":
+        editing = [] if item.query else [("edit", "edit", "fix the text, then approve")]
+        return [
+            (
+                "approve",
+                f"approve{every}",
+                f"approve{every}; agents can then only propose changes",
+            ),
+            ("reject", f"reject{every}", f"reject{every}; agents never get it again"),
+            *editing,
+            *opening,
+        ]
+    keeping = ("keep", "it is worth keeping") if item.kind == "junk" else ("still true", "restart the clock")
+    return [
+        ("approve", keeping[0] + every * (item.kind == "junk"), keeping[1]),
+        ("archive", f"archive{every}", "take it out of use"),
+        *(opening or [("promote", "promote", "keep it, a tier higher")]),
+    ]
+
+
+def hints(item: ReviewItem, keys: Keymap) -> list[Hint]:
+    return [(keys[name], label) for name, label, _ in offers(item)] + [(keys["later"], "later")]
+
+
+def side_by_side(left: tuple[Text, RenderableType], right: tuple[Text, RenderableType]) -> Table:
+    table = Table(
+        box=box.MINIMAL,
+        show_edge=False,
+        show_header=False,
+        pad_edge=False,
+        expand=True,
+        border_style="border",
+    )
+    table.add_column(ratio=1, overflow="fold")
+    table.add_column(ratio=1, overflow="fold")
+    table.add_row(left[0], right[0])
+    table.add_row(left[1], right[1])
+    return table
+
+
+def _heading(side: str, memory: Memory, now: datetime) -> Text:
+    return dotted(Text(side, "bold"), memory.status, *provenance(memory, now))
+
+
+def _sides(
+    item: ReviewItem, memories: Sequence[Memory], earlier: str | None, now: datetime
+) -> RenderableType:
+    first = memories[0]
+    if proposal := item.proposal:
+        heading = dotted(Text("New", "bold"), proposal.author, ago(item.created, now))
+        if proposal.action == "forget":
+            return side_by_side(
+                (_heading("Old", first, now), literal(first.content)),
+                (heading, Text("Forget it.", "removed")),
+            )
+        old, new = word_diff(first.content, str(proposal.fields.get("content", first.content)))
+        changed = [
+            (name, ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value))
+            for name, value in proposal.fields.items()
+            if proposal.action == "patch"
+            and name not in ("content", "title")
+            and value != getattr(first, name, None)
+        ]
+        return side_by_side((_heading("Old", first, now), old), (heading, Group(new, pairs(changed))))
+    if len(item.memory_ids) == 2 and not item.query:
+        old, new = word_diff(first.content, memories[1].content, item.focus)
+        return side_by_side((_heading("Old", first, now), old), (_heading("New", memories[1], now), new))
+    if len(item.memory_ids) > 1:
+        listed = Table.grid(padding=(0, 2, 0, 0))
+        listed.add_column(style="muted", no_wrap=True)
+        listed.add_column(no_wrap=True, ratio=1)
+        listed.expand = True
+        for memory in memories:
+            listed.add_row(Text(ago(memory.created, now)), Text(one_line(memory.content[:300])))
+        more = len(item.memory_ids) - len(memories)
+        return Group(listed, *([Text(f"… and {more:,} more", "muted")] if more else []))
+    about = dotted(
+        Text(first.type, TYPE_STYLES[first.type]),
+        first.tier,
+        first.project or "global",
+        *provenance(first, now),
+    )
+    if earlier is None:
+        return Group(literal(first.content), about)
+    old, new = word_diff(earlier, first.content)
+    return Group(side_by_side((Text("Before", "bold"), old), (Text("Now", "bold"), new)), about)
+
+
+def item_view(
+    item: ReviewItem, memories: Sequence[Memory], earlier: str | None, now: datetime, keys: Keymap
+) -> Group:
+    """`earlier` is the text that an agent's patch replaced."""
+    why = item.reason if item.proposal else item.reason[:1].upper() + item.reason[1:]
+    reason = literal(why, KIND_STYLES.get(item.kind, "warning"))
+    consequences = pairs(((keys[name], Text(what, "muted")) for name, _, what in offers(item)), "key")
+    return Group(reason, "", _sides(item, memories, earlier, now), "", consequences)

@@ -1,0 +1,79 @@
+"""The top bar, and what an empty list says. Each state names the next key."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from brain_tui.model.records import Session
+from brain_tui.model.results import ReviewItem, count
+from brain_tui.model.times import age
+from brain_tui.tui.actions import Keymap
+from brain_tui.tui.views.text import KIND_STYLES, dotted, fit, literal, pairs
+
+if TYPE_CHECKING:
+    from brain_tui.formats import Found
+
+
+def short_path(path: Path | str) -> str:
+    path = Path(path)
+    return str(Path("~") / path.relative_to(Path.home())) if path.is_relative_to(Path.home()) else str(path)
+
+
+def top_bar(
+    name: str, session: Session | None, busy: str, queue: Sequence[ReviewItem], now: datetime, width: int
+) -> Text:
+    left = Text.assemble((" brain", "heading"), (" · ", "muted"), fit(name, 20).rstrip(), "   ")
+    if busy:
+        left.append(busy, "warning")
+    elif session:
+        project = Text(f"● {fit(session.project or 'session', 20).rstrip()}", "success")
+        left.append_text(dotted(project, age(session.started, now), f"{session.created} saved"))
+    waiting: Counter[str] = Counter()
+    for item in queue:
+        kind = item.kind if item.kind in ("conflict", "candidate") else "finding"
+        waiting[kind] += len(item.memory_ids) if kind == "candidate" else 1
+    parts = [Text(count(n, kind), KIND_STYLES.get(kind, "warning")) for kind, n in waiting.items()]
+    while parts and left.cell_len + dotted(*parts).cell_len + 3 > width:
+        parts.pop()
+    right = dotted(*parts)
+    return Text.assemble(left, " " * (width - left.cell_len - right.cell_len - 1), right)
+
+
+def progress_text(stage: str, done: int, total: int) -> str:
+    if not total:
+        return f"{stage}…"
+    filled = 12 * done // total
+    return f"{stage} {'━' * filled}{'╌' * (12 - filled)} {100 * done // total}%"
+
+
+def notice(message: str, *next_keys: tuple[str, str], style: str = "") -> RenderableType:
+    keys = pairs(((key, Text(what, "muted")) for key, what in next_keys), "key")
+    return Padding(Group(literal(message, style), keys), (0, 1))
+
+
+def welcome(found: Sequence["Found"], keys: Keymap) -> RenderableType:
+    others = [(keys["demo"], "look around a demo brain"), (keys["new"], "write a memory")]
+    if not found:
+        message = "This brain is empty, and no agent memories were found on this computer."
+        return notice(message, *others, (keys["import"], "import from a path"))
+    total = count(sum(store.count for store in found), "memory")
+    offers = [
+        (keys["open"], "bring in a copy of them"),
+        (keys["import"], "choose, or sync both ways"),
+        *others,
+    ]
+    offered = pairs(((key, Text(what)) for key, what in offers), "key")
+    return Padding(Group(Text(f"Your agents have {total} on this computer.", "bold"), "", offered), (0, 1))
+
+
+def stores(found: Sequence["Found"]) -> RenderableType:
+    return pairs(
+        (f"{store.count:,}", Text(store.format) + literal(f"\n{short_path(store.path)}", "muted"))
+        for store in found
+    )

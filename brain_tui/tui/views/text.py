@@ -1,0 +1,71 @@
+"""Stored text as literal, fitted and highlighted Rich text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len, set_cell_size
+from rich.table import Table
+from rich.text import Text
+
+from brain_tui.text.literal import one_line, printable
+
+Hint = tuple[str, str]
+"""A key and what it does."""
+TYPE_STYLES = {
+    "correction": "error",
+    "decision": "primary",
+    "preference": "accent",
+    "pattern": "secondary",
+    "gotcha": "warning",
+    "topology": "success",
+    "discovery": "secondary",
+    "fact": "muted",
+}
+KIND_STYLES = {"conflict": "error", "secret": "error", "duplicate": "warning", "candidate": "secondary"}
+_LONGEST = 20_000
+"""Characters of one text that are laid out. More would make the cursor wait."""
+
+
+def literal(text: str, style: str = "") -> Text:
+    shown = Text(printable(text[:_LONGEST]).replace("\u2028", "\n").replace("\u2029", "\n"), style)
+    if len(text) > _LONGEST:
+        shown.append(f"\n… and {len(text) - _LONGEST:,} more characters; an editor shows them all", "muted")
+    return shown
+
+
+def fit(text: str, width: int) -> str:
+    """One line of exactly this many cells."""
+    text, width = one_line(text[: width * 4]), max(width, 1)
+    return set_cell_size(text, width - 1) + "…" if cell_len(text) > width else set_cell_size(text, width)
+
+
+def highlighted(text: Text, words: Sequence[str]) -> Text:
+    if words:
+        starts = (rf"(?<![a-z]){re.escape(word)}" if word.isascii() else re.escape(word) for word in words)
+        text.highlight_regex(re.compile("|".join(starts), re.IGNORECASE), "match")
+    return text
+
+
+def dotted(*parts: str | Text | None, style: str = "muted") -> Text:
+    shown = [Text(one_line(part), style) if isinstance(part, str) else part for part in parts if part]
+    return Text.assemble((" · ", "muted")).join(shown)
+
+
+def hint_line(hints: Sequence[Hint], width: int, keep_last: int = 0) -> Text:
+    """As many whole hints as fit. The last few stay whatever else goes."""
+    drawn = [Text.assemble((key, "key"), " ", (what, "muted")) for key, what in hints]
+    while len(drawn) > keep_last + 1 and sum(hint.cell_len + 2 for hint in drawn) - 2 > width:
+        del drawn[len(drawn) - keep_last - 1]
+    gap = 3 if sum(hint.cell_len + 3 for hint in drawn) - 3 <= width else 2
+    return Text(" " * gap).join(drawn)
+
+
+def pairs(rows: Iterable[tuple[str, str | Text | None]], label_style: str = "muted") -> Table:
+    """Labels and values in two columns, leaving out what is not set."""
+    table = Table.grid(padding=(0, 2, 0, 0))
+    table.add_column(style=label_style, no_wrap=True, max_width=24)
+    table.add_column(overflow="fold")
+    for label, value in rows:
+        if value:
+            table.add_row(Text(one_line(label)), literal(value) if isinstance(value, str) else value)
+    return table

@@ -1,0 +1,29 @@
+"""Completing what is being typed in a query or a field."""
+
+from collections.abc import Callable, Iterable
+
+from textual.suggester import Suggester
+
+from brain_tui.search.query import CHOICES, FIELDS, quote
+
+
+class Completer(Suggester):
+    def __init__(self, complete: Callable[[str], str | None]) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+        self.complete = complete
+
+    async def get_suggestion(self, value: str) -> str | None:
+        return self.complete(value)
+
+
+def first_fit(text: str, typed: str, options: Iterable[str]) -> str | None:
+    """The text, carried on to the first option that starts with what was typed."""
+    found = next((option for option in options if option.startswith(typed) and option != typed), None)
+    return found and text + found[len(typed) :]
+
+
+def complete_query(text: str, values_of: Callable[[str], Iterable[str]]) -> str | None:
+    field, colon, value = text.rpartition(" ")[2].removeprefix("-").partition(":")
+    if colon:
+        return first_fit(text, value.rpartition(",")[2], CHOICES.get(field) or map(quote, values_of(field)))
+    return first_fit(text, field, (f"{name}:" for name in FIELDS)) if len(field) > 1 else None

@@ -1,0 +1,29 @@
+"""Drawing Rich text, whose styles are names, in the current theme."""
+
+from typing import TYPE_CHECKING, cast
+
+from rich.console import Console, RenderableType
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual.strip import Strip
+from textual.widget import Widget
+
+if TYPE_CHECKING:
+    from brain_tui.tui.app import BrainApp
+
+
+def console_of(widget: Widget) -> Console:
+    return cast("BrainApp", widget.app).look.console
+
+
+def strip_of(widget: Widget, text: Text, width: int, style: Style) -> Strip:
+    # Assembled, because a text without spans is rendered without its own style.
+    segments = Segment.apply_style(Text.assemble(text).render(console_of(widget)), style)
+    return Strip(segments).adjust_cell_length(width, style)
+
+
+def strips_of(widget: Widget, renderable: RenderableType, width: int) -> list[Strip]:
+    console = console_of(widget)
+    options = console.options.update(width=max(width, 1), height=None)
+    return [Strip(line, width) for line in console.render_lines(renderable, options, style=widget.rich_style)]

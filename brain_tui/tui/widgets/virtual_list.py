@@ -1,0 +1,104 @@
+"""A list that draws only the rows in view, so that its length costs nothing."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar
+
+from rich.console import RenderableType
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from brain_tui.tui.widgets.ink import console_of, strip_of, strips_of
+
+T = TypeVar("T")
+
+
+class VirtualList(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
+    class Clicked(Message):
+        def __init__(self, source: "VirtualList[Any]", twice: bool) -> None:
+            super().__init__()
+            self.source, self.twice = source, twice
+
+    def __init__(
+        self, draw: Callable[[T, int], Text], key: Callable[[T], object], *, id: str | None = None
+    ) -> None:
+        super().__init__(id=id)
+        self._draw, self._key = draw, key
+        self.items: Sequence[T] = ()
+        self.cursor = 0
+        self.active = False
+        """Whether keys move this list, which decides how its cursor looks."""
+        self.when_empty: RenderableType = ""
+        self.is_marked: Callable[[int], bool] = lambda row: False
+
+    @property
+    def current(self) -> T | None:
+        return self.items[self.cursor] if self.items else None
+
+    def set_items(self, items: Sequence[T], *, follow: bool = True) -> None:
+        """The cursor stays with its item, or where that was. Without `follow` it goes to the top."""
+        old, was_at, top = self.current, self.cursor, self.scroll_offset.y
+        self.items = items
+        found = self.position_of(self._key(old)) if follow and old is not None else 0
+        self.cursor = max(0, min(was_at if found is None else found, len(items) - 1))
+        self._fit()
+        # At the very top, stay there so that what arrives is seen; elsewhere, keep the row in its place.
+        self._scroll(top and follow and top + self.cursor - was_at)
+        self.refresh()
+
+    def position_of(self, key: object) -> int | None:
+        if self.cursor < len(self.items) and self._key(self.items[self.cursor]) == key:
+            return self.cursor
+        return next((row for row, item in enumerate(self.items) if self._key(item) == key), None)
+
+    def move(self, rows: int) -> None:
+        self.move_to(self.cursor + rows)
+
+    def move_to(self, row: int) -> None:
+        old, self.cursor = self.cursor, max(0, min(row, len(self.items) - 1))
+        self._scroll(self.scroll_offset.y)
+        for changed in (old, self.cursor):
+            self.refresh(Region(0, changed - self.scroll_offset.y, self.size.width, 1))
+
+    def _scroll(self, top: int) -> None:
+        top = max(0, self.cursor - max(self.size.height, 1) + 1, min(top, self.cursor))
+        if self.size.height and top != self.scroll_offset.y:
+            self.scroll_to(y=top, animate=False, force=True)
+
+    def _fit(self) -> None:
+        self.virtual_size = Size(0, len(self.items) if len(self.items) > self.size.height else 0)
+
+    def on_resize(self) -> None:
+        self._fit()
+        self._scroll(self.scroll_offset.y)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.y + self.scroll_offset.y < len(self.items):
+            self.move_to(event.y + self.scroll_offset.y)
+            self.post_message(self.Clicked(self, event.chain > 1))
+
+    def render_line(self, y: int) -> Strip:
+        width, row, style = self.scrollable_content_region.width, y + self.scroll_offset.y, self.rich_style
+        if not self.items:
+            lines = strips_of(self, self.when_empty, width)
+            return lines[y] if y < len(lines) else Strip.blank(width, style)
+        if row >= len(self.items):
+            return Strip.blank(width, style)
+        here, marked = row == self.cursor, self.is_marked(row)
+        gutter = Text.assemble(
+            ("▌" if here and self.active else " ", "primary"), ("●" if marked else "", "accent")
+        )
+        line = gutter + self._draw(self.items[row], width - 2)[marked:]
+        if here:
+            style += console_of(self).get_style("cursor" if self.active else "idle_cursor")
+        strip = strip_of(self, line, width, style)
+        # Reversed, each coloured word would become a coloured block.
+        return (
+            Strip([(s._replace(style=style + Style(dim=False))) for s in strip], width)
+            if style.reverse
+            else strip
+        )
