@@ -1,0 +1,1 @@
+"""Scores for the judge and the ranker. `make eval` runs it."""
