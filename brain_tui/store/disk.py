@@ -43,6 +43,7 @@ class Disk:
         self.meta, self.tables = Meta(FORMAT), Tables()
         self._last: Line | None = None
         self._recent: list[tuple[str, dict[str, list[int]]]] = []
+        self._marks_before_recent: dict[str, str] = {}
         self._stamps = _stamp(self.journal_path), _stamp(self.snapshot_path)
         self._load()
 
@@ -58,7 +59,7 @@ class Disk:
                 raise damaged(self.snapshot_path, "is missing")
             return
         self.meta, self.tables = snapshot.decode(data, self.snapshot_path)
-        self._recent = [(mark, {}) for mark in self.meta.marks.values()]
+        self._marks_before_recent = dict(self.meta.marks)
         if entries is not None or self.meta.seq:
             self._replay(journal.parse(entries or b""))
             if self._last is None:
@@ -84,7 +85,9 @@ class Disk:
         self.meta.seq = operation.seq
         self.meta.marks.update(dict.fromkeys(operation.changes, mark))
         self._recent.append((mark, {name: list(changed) for name, changed in operation.changes.items()}))
-        del self._recent[:-_REMEMBERED_OPERATIONS]
+        if len(self._recent) > _REMEMBERED_OPERATIONS:
+            oldest, tables = self._recent.pop(0)
+            self._marks_before_recent.update(dict.fromkeys(tables, oldest))
 
     def catch_up(self) -> list[Tables] | None:
         """Apply and return what others appended. None if the files were replaced and must be read anew."""
@@ -112,7 +115,7 @@ class Disk:
             if earlier == mark:
                 return changed
             changed.update(ids.get(table, ()))
-        return None
+        return changed if self._marks_before_recent.get(table, "") == mark else None
 
     def create(self) -> None:
         """Make the files of an empty brain, or bring those of an older format up to date."""
