@@ -132,3 +132,25 @@ def test_a_large_folder_is_not_read_again_by_a_new_process(brain, tmp_path, monk
         assert counts(again.sync.run()) == {}
     brain.purge(memory_id)
     assert b"hugo" not in b"".join(contents(brain.path).values()).lower()
+
+
+def test_a_bad_file_is_reported_every_time_and_stops_no_other(brain, claude):
+    (claude / "empty.md").touch()
+    (claude / "good.md").write_text("The blog runs on Hugo\n")
+    reports = [brain.sync.run() for _ in range(3)]
+    assert [(report.added, len(report.errors)) for report in reports] == [(1, 1), (0, 1), (0, 1)]
+    (claude / "empty.md").unlink()
+    assert brain.sync.run().errors == []
+
+
+def test_a_second_machine_can_start_from_an_export(brain, bot, clock, tmp_path):
+    approved = brain.remember(OLD).memory_id
+    trashed = bot.remember("The blog runs on Hugo").memory_id
+    brain.forget(trashed)
+    brain.export(folder := tmp_path / "notes", format="markdown", query="is:any")
+    before = contents(folder)
+    assert counts(brain.sync.add(folder)) == {}
+    with Brain.open(tmp_path / "other", clock=clock) as other:
+        assert counts(other.sync.add(folder)) == {"added": 2}
+        assert (other.show(approved).status, other.show(trashed).state) == ("approved", "trashed")
+    assert contents(folder) == before

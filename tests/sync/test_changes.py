@@ -283,3 +283,22 @@ def test_a_kept_copy_has_no_secret(brain, claude, leak):
     brain.sync.run()
     assert leak.read_text() == "Deploy with the token [REDACTED] from the runner\n"
     assert files_holding(claude, TOKEN) == []
+
+
+def test_an_index_line_follows_what_it_repeats_and_is_flagged_otherwise(brain, claude, mocks):
+    reword(brain, mocks, OLD, OURS)
+    assert "check that its line in MEMORY.md is still true" in brain.sync.run().warnings[0]
+    before = (claude / "MEMORY.md").read_bytes()
+    brain.edit(mocks, title="Tests run on staging")
+    brain.sync.run()
+    assert (claude / "MEMORY.md").read_bytes() == before.replace(
+        b"Integration tests use a real database", b"Tests run on staging"
+    )
+
+
+def test_recall_rewrites_no_file(brain, bot, tmp_path):
+    brain.remember(OLD)
+    brain.sync.add(tmp_path / "notes")
+    assert bot.recall("database")
+    assert bot.remember(OLD).action == "skipped"
+    assert counts(brain.sync.run()) == {}

@@ -130,7 +130,7 @@ def test_what_cannot_be_added(brain, bot, claude, tmp_path):
 
 
 def test_the_commands(cli, unsynced):
-    assert cli("sync", "add", unsynced).out == "Synced: 8 memories new.\n"
+    assert cli("sync", "add", unsynced).out == "Synced: 8 memories added.\n"
     assert cli("sync", "list", "--json").json["folders"] == [
         {"path": str(unsynced), "format": "claude-memory", "project": "shop-api", "files": 8}
     ]

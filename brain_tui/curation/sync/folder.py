@@ -50,6 +50,10 @@ class Folder:
     def admits(self, memory: Memory) -> bool:
         return not self.project or memory.project in (None, self.project)
 
+    def must_hold(self, memory: Memory) -> bool:
+        """Our layout gets every memory of its project unasked; another tool's folder gets none."""
+        return self.is_ours and in_use(memory) and self.project in (None, memory.project)
+
     def require(self) -> None:
         if not self.path.is_dir():
             raise NotFound(

@@ -55,6 +55,8 @@ def _read(visit: Visit, names: list[str], progress: Progress) -> tuple[dict[str,
                 read[name] = notes.parse(visit.folder, name, data)
         except (OSError, InvalidInput) as error:
             visit.fail(name, error)
+            if name in visit.files and isinstance(error, InvalidInput):
+                visit.unreadable.append(visit.report.errors[-1])
             broken.add(live_name(name))
     return read, broken
 

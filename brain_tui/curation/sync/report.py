@@ -24,7 +24,7 @@ class SyncReport(msgspec.Struct, kw_only=True):
 
     @property
     def message(self) -> str:
-        inward = ((self.added, "new"), (self.updated, "changed"), (self.archived, "archived"))
+        inward = ((self.added, "added"), (self.updated, "changed"), (self.archived, "archived"))
         outward = ((self.written, "written"), (self.removed, "removed"))
         parts = [
             ", ".join(f"{count(number, noun)} {what}" for number, what in counts if number)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from brain_tui.curation.core import Core, Progress
 from brain_tui.curation.sync import marks, watching
-from brain_tui.curation.sync.folder import Folder, in_use
+from brain_tui.curation.sync.folder import Folder
 from brain_tui.curation.sync.report import SyncReport
 from brain_tui.curation.sync.visit import Visit
 from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
@@ -63,7 +63,11 @@ def _sync(
     seen = watching.look(core, folder)
     with core.reading():
         state = _state(core)
-    if seen.in_step_at == state:
+        is_quiet = seen.in_step_at == state or _only_used(core, folder, seen.in_step_at)
+    if is_quiet:
+        report.errors += seen.errors
+        if seen.in_step_at != state:
+            watching.note_in_step(core, folder, seen, state, seen.errors)
         return False
     work = _survey(core, folder, report, seen)
     errors, changed = len(report.errors), False
@@ -72,21 +76,37 @@ def _sync(
 
         with watching.lock(core):
             with core.reading():
-                if not (current := core.store.folders.get(record.id)):
-                    return False
-            # Another process may have done the work while we waited.
-            folder = Folder(current)
-            work = _survey(core, folder, report, watching.look(core, folder))
+                current, moved_on = core.store.folders.get(record.id), _state(core) != state
+            if not current:
+                return False
+            if moved_on:  # Another process may have done the work while we waited.
+                folder = Folder(current)
+                work = _survey(core, folder, report, watching.look(core, folder))
             work.visit.touched = touched
             changed = reconcile(work, progress)
-    if not changed and len(report.errors) == errors and work.visit.files == seen.digests:
-        watching.note_in_step(core, folder, seen, state)
+    visit = work.visit
+    if not changed and report.errors[errors:] == visit.unreadable and visit.files == seen.digests:
+        watching.note_in_step(core, folder, seen, state, visit.unreadable)
     return changed
 
 
-def _state(core: Core) -> str:
+def _state(core: Core) -> tuple[str, ...]:
     store = core.store
-    return " ".join(table.mark for table in (store.memories, store.files, store.findings, store.folders))
+    return tuple(table.mark for table in (store.memories, store.files, store.findings, store.folders))
+
+
+def _only_used(core: Core, folder: Folder, in_step_at: tuple[str, ...]) -> bool:
+    """Agents recall all day, and that must not cost a comparison of every memory."""
+    store = core.store
+    if in_step_at[1:] != _state(core)[1:] or (docs := store.memories.changed_since(in_step_at[0])) is None:
+        return False
+    memories = store.memories.at_each(docs)
+    return len(memories) == len(docs) and all(
+        tie.agreed.version == marks.version(memory) and not tie.waiting
+        if (tie := store.files.get(SyncedFile(folder.id, memory.id).id))
+        else not folder.must_hold(memory)
+        for memory in memories
+    )
 
 
 def _survey(core: Core, folder: Folder, report: SyncReport, seen: watching.Seen) -> Work:
@@ -106,11 +126,6 @@ def _survey(core: Core, folder: Folder, report: SyncReport, seen: watching.Seen)
         )
 
     due = list(filter(needs_a_look, ties.values()))
-    if folder.is_ours:
-        due += [
-            SyncedFile(folder.id, memory.id)
-            for memory in stored
-            if memory.id not in ties and in_use(memory) and folder.project in (None, memory.project)
-        ]
+    due += [SyncedFile(folder.id, m.id) for m in stored if m.id not in ties and folder.must_hold(m)]
     known = {tie.name for tie in ties.values() if tie.seen}
     return Work(visit, due, [name for name in seen.digests if name not in known])

@@ -24,6 +24,8 @@ class Visit:
     """By memory id, as they were when the visit began."""
     touched: list[str] = field(default_factory=list)
     """The memories that the folder added or changed."""
+    unreadable: list[str] = field(default_factory=list)
+    """Errors that will stay as they are until the file changes."""
 
     def belongs(self, tie: SyncedFile, memory: Memory) -> bool:
         replaced = self.core.store.memories.get(tie.heir_of) if tie.heir_of else None

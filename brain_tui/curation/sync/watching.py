@@ -5,6 +5,7 @@ import time
 from contextlib import AbstractContextManager, suppress
 
 import msgspec
+from msgspec.structs import replace
 
 from brain_tui.curation.core import Core
 from brain_tui.curation.sync.folder import Folder
@@ -23,8 +24,10 @@ _SECOND = 10**9
 class Seen(msgspec.Struct, frozen=True):
     digests: dict[str, str] = {}
     stamps: dict[str, int] = {}
-    in_step_at: str = ""
+    in_step_at: tuple[str, ...] = ()
     """The state of the brain in which these very files needed nothing."""
+    errors: list[str] = []
+    """Which of them could not be read then."""
 
 
 def lock(core: Core) -> AbstractContextManager[None]:
@@ -64,7 +67,7 @@ def look(core: Core, folder: Folder) -> Seen:
             digests[name] = "unreadable"
         if digests[name] == "unreadable" or _may_change_unseen(status, started):
             del stamps[name]
-    seen = Seen(digests, stamps, before.in_step_at if digests == before.digests else "")
+    seen = replace(before, stamps=stamps) if digests == before.digests else Seen(digests, stamps)
     core.shared.derived[f"sync {folder.id}"] = None, seen
     return seen
 
@@ -75,8 +78,8 @@ def _may_change_unseen(status: os.stat_result, now: int) -> bool:
     return now - max(status.st_mtime_ns, status.st_ctime_ns) <= tick
 
 
-def note_in_step(core: Core, folder: Folder, seen: Seen, state: str) -> None:
-    seen = Seen(seen.digests, seen.stamps, state)
+def note_in_step(core: Core, folder: Folder, seen: Seen, state: tuple[str, ...], errors: list[str]) -> None:
+    seen = Seen(seen.digests, seen.stamps, state, errors)
     core.shared.derived[f"sync {folder.id}"] = None, seen
     if len(seen.digests) >= _WORTH_SAVING:
         with suppress(OSError, UnicodeError):

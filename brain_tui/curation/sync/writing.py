@@ -3,17 +3,42 @@
 In that order a crash leaves a file that is still out of step, so the next sync finishes the job.
 """
 
+from typing import NamedTuple
+
 from brain_tui.curation.core import Progress
 from brain_tui.curation.sync.folder import is_retired
+from brain_tui.curation.sync.notes import Note
 from brain_tui.curation.sync.outward import Move
 from brain_tui.curation.sync.visit import Visit
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import InvalidInput
-from brain_tui.model.memory import title_of
+from brain_tui.model.memory import Memory, title_of
 from brain_tui.text.secrets import redact
 
+_BEFORE_HOOK = ") — "
 _FLUSHED = 50
 """New files. More than these are not flushed one by one, as the brain still holds them all."""
+
+
+class _Line(NamedTuple):
+    """The index line that we would write for a file."""
+
+    text: str
+    title: str
+
+    @property
+    def endings(self) -> tuple[str, str, str]:
+        hook = self.text.partition(_BEFORE_HOOK)[2] or self.title
+        return self.text, _BEFORE_HOOK + hook, _BEFORE_HOOK + self.title
+
+
+def _reworded(line: str, was: _Line, now: _Line) -> str:
+    text = line.rstrip()
+    for old, new in zip(was.endings, now.endings, strict=True):
+        if text.endswith(old):
+            line = text.removesuffix(old) + new + line[len(text) :]
+            break
+    return line.replace(f"[{was.title}](", f"[{now.title}](", 1)
 
 
 class IndexEdit:
@@ -43,16 +68,24 @@ class IndexEdit:
                 lines = None  # They point at a name that it no longer has.
             self._after = self._format.index_with(self._after, new.name, memory, lines)
         elif old.data != new.data:
-            # A line that only repeats the file follows it. One in someone's own words is left alone.
-            was, now = (
-                self._format.index_with(b"", new.name, memory.but(**blank | note.stated)).decode().rstrip()
-                for note in (old, new)
-                for blank in [{"title": title_of(note.content), "metadata": {}}]
+            self._reword(memory, old, new)
+
+    def _reword(self, memory: Memory, old: Note, new: Note) -> None:
+        """What a line repeats from its file follows the file. Someone's own words are left alone."""
+
+        def line_for(note: Note) -> _Line:
+            stated = memory.but(**{"title": title_of(note.content), "metadata": {}} | note.stated)
+            return _Line(self._format.index_with(b"", new.name, stated).decode().rstrip(), stated.title)
+
+        was, now = line_for(old), line_for(new)
+        rest, found = self._format.index_without(self._after, new.name)
+        lines = [(at, _reworded(line, was, now)) for at, line in found]
+        if lines != list(found):
+            self._after = self._format.index_with(rest, new.name, memory, lines)
+        elif found and old.content != new.content:
+            self._visit.warn(
+                new.name, f"Its text changed; check that its line in {self._name} is still true."
             )
-            rest, found = self._format.index_without(self._after, new.name)
-            if was != now and [line.rstrip() for _, line in found] == [was]:
-                changed = [(at, line.replace(was, now)) for at, line in found]
-                self._after = self._format.index_with(rest, new.name, memory, changed)
 
     def _take_out(self, move: Move, place: int, filled: set[str]) -> Move:
         tie = move.tie
