@@ -1,17 +1,20 @@
 """A brain's snapshot and journal, read as one state and kept up with."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from brain_tui.store import journal, snapshot
-from brain_tui.store.files import make_private_folder, read_if_there, write_atomic
+from brain_tui.store.files import make_private_folder, read_if_there, sync_folder, write_atomic
 from brain_tui.store.journal import REMOVED, Line, Operation, Tables
-from brain_tui.store.snapshot import FORMAT, Meta, damaged
+from brain_tui.store.lock import LOCK
+from brain_tui.store.snapshot import Meta, damaged
 
 SNAPSHOT, JOURNAL, BACKUPS = "snapshot.json", "journal.log", "backups"
 # Replaying the journal is part of every start, and compacting rewrites everything.
 _COMPACT_BETWEEN = (64 * 1024, 4 * 1024 * 1024)
 _REMEMBERED_OPERATIONS = 5_000
+_UNFINISHED_BRAIN = {LOCK, JOURNAL, f".{JOURNAL}.tmp", f".{SNAPSHOT}.tmp"}
 
 FileStamp = tuple[int, int, int] | None
 
@@ -34,13 +37,18 @@ def apply(tables: Tables, changes: Tables) -> None:
                 table[doc_id] = document
 
 
+def files_of(meta: Meta, tables: Tables) -> dict[str, bytes]:
+    """A snapshot and its empty journal, in the order in which they must replace older ones."""
+    return {SNAPSHOT: snapshot.encode(meta, tables), JOURNAL: journal.header(meta.seq)}
+
+
 class Disk:
     """The state as of one operation. Reading needs no lock; `commit` and `compact` need it held."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.snapshot_path, self.journal_path = folder / SNAPSHOT, folder / JOURNAL
-        self.meta, self.tables = Meta(FORMAT), Tables()
+        self.meta, self.tables = Meta(snapshot.FORMAT), Tables()
         self._last: Line | None = None
         self._recent: list[tuple[str, dict[str, list[int]]]] = []
         self._marks_before_recent: dict[str, str] = {}
@@ -55,16 +63,21 @@ class Disk:
         # The journal first: compaction replaces the snapshot first, so this pair always fits together.
         entries, data = read_if_there(self.journal_path), read_if_there(self.snapshot_path)
         if data is None:
-            if entries is not None:
+            # Only an interrupted first write leaves a journal with nothing in it, and no copy.
+            if entries not in (None, journal.header(0)) or (self.folder / BACKUPS / SNAPSHOT).exists():
                 raise damaged(self.snapshot_path, "is missing")
             return
         self.meta, self.tables = snapshot.decode(data, self.snapshot_path)
         self._marks_before_recent = dict(self.meta.marks)
-        if entries is not None or self.meta.seq:
-            self._replay(journal.parse(entries or b""))
-            if self._last is None:
-                raise damaged(self.journal_path, "is missing" if entries is None else "is empty")
-        snapshot.migrate(self.meta, self.tables, self.snapshot_path)
+        self._replay(journal.parse(entries or b""))
+        if self._last is None:
+            problem = "is missing" if entries is None else "is cut short" if entries else "is empty"
+            raise damaged(self.journal_path, problem)
+        if self.meta.format != snapshot.FORMAT:
+            snapshot.migrate(self.meta, self.tables)
+            # Any record may have changed, so no cache can be trusted.
+            self.meta.marks = dict.fromkeys(self.tables, f"{self.meta.seq}:format-{snapshot.FORMAT}")
+            self._recent, self._marks_before_recent = [], dict(self.meta.marks)
 
     def _replay(self, lines: list[Line]) -> list[Tables]:
         applied = []
@@ -98,6 +111,8 @@ class Disk:
             return []
         if last is None or stamps[0] is None or stamps[1] != self._stamps[1]:
             return None
+        if self.meta.format != snapshot.FORMAT:
+            return None  # What an older release appended has to be migrated too.
         with self.journal_path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             file.seek(last.start)
@@ -107,6 +122,10 @@ class Disk:
             applied = self._replay(journal.parse(file.read(), last.end))
         self._stamps = stamps
         return applied
+
+    def distrust(self) -> None:
+        """Have the files read anew at the next look."""
+        self._stamps = None, None
 
     def changed_since(self, table: str, mark: str) -> set[int] | None:
         """The documents changed after a table had that mark, or None if that is too long ago to know."""
@@ -119,8 +138,21 @@ class Disk:
 
     def create(self) -> None:
         """Make the files of an empty brain, or bring those of an older format up to date."""
-        if not self.exists or self.meta.format != FORMAT:
+        if not self.exists:
+            self._start()
+        elif self.meta.format != snapshot.FORMAT:
             self.compact()
+
+    def _start(self) -> None:
+        # Some file systems have no modes, and a folder that holds other things is not ours to close.
+        with suppress(OSError):
+            if all(path.name in _UNFINISHED_BRAIN for path in self.folder.iterdir()):
+                self.folder.chmod(0o700)
+            sync_folder(self.folder.parent)
+        # The journal first, so that a snapshot without one always means that it was lost.
+        for name, data in reversed(files_of(self.meta, self.tables).items()):
+            write_atomic(self.folder / name, data)
+        self._follow_new_files()
 
     def commit(self, changes: Tables) -> None:
         """Make changes, which are already in `tables`, durable."""
@@ -128,8 +160,12 @@ class Disk:
         operation = Operation(self.meta.seq + 1, changes)
         line, start = journal.encode(operation), self._last.end
         journal.append(self.journal_path, start, line)
-        self._note(operation, line[:8])
-        self._last = Line(start, start + len(line), line[:8], None)
+        try:
+            self._note(operation, line[:8])
+            self._last = Line(start, start + len(line), line[:8], None)
+        except BaseException:  # Ctrl+C: the caller will take back what the journal already holds.
+            self.distrust()
+            raise
 
     @property
     def wants_compacting(self) -> bool:
@@ -139,17 +175,25 @@ class Disk:
 
     def compact(self, *, forget_past: bool = False) -> None:
         """Fold the journal into the snapshot. A crash at any point leaves a pair that reads the same."""
-        meta = Meta(FORMAT, self.meta.seq, self.meta.marks)
-        header = journal.encode(Operation(meta.seq, {}))
-        fresh = {SNAPSHOT: snapshot.encode(meta, self.tables), JOURNAL: header}
-        if self.exists:
-            # The old pair adds up to the new snapshot, so a repair from it loses nothing.
-            make_private_folder(self.folder / BACKUPS)
-            for name, data in fresh.items():
-                kept = data if forget_past else (self.folder / name).read_bytes()
-                write_atomic(self.folder / BACKUPS / name, kept)
+        if not self.exists:
+            self._start()
+            return
+        meta = Meta(snapshot.FORMAT, self.meta.seq, self.meta.marks)
+        fresh = files_of(meta, self.tables)
+        # The old pair adds up to the new snapshot, so a repair from it loses nothing.
+        # In an older format it would not fit the journal that follows.
+        keep_old = not forget_past and meta.format == self.meta.format
+        make_private_folder(self.folder / BACKUPS)
+        for name, data in fresh.items():
+            write_atomic(
+                self.folder / BACKUPS / name, (self.folder / name).read_bytes() if keep_old else data
+            )
         for name, data in fresh.items():
             write_atomic(self.folder / name, data)
         self.meta = meta
+        self._follow_new_files()
+
+    def _follow_new_files(self) -> None:
+        header = journal.header(self.meta.seq)
         self._last = Line(0, len(header), header[:8], None)
         self._stamps = _stamp(self.journal_path), _stamp(self.snapshot_path)

@@ -43,13 +43,26 @@ def write_atomic(path: Path, data: bytes, mode: int = 0o600, *, durable: bool = 
         with suppress(OSError):
             temporary.unlink()
         raise
-    if durable and os.name == "posix":
-        with opened(path.parent, os.O_RDONLY) as descriptor:
+    if durable:
+        sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """A new name survives a power cut only once its folder is on the disk."""
+    if os.name == "posix":
+        with opened(folder, os.O_RDONLY) as descriptor:
             os.fsync(descriptor)
 
 
 def make_private_folder(folder: Path) -> None:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        folder.mkdir(mode=0o700, exist_ok=True)
+    except FileNotFoundError:
+        if folder.parent == folder:
+            raise
+        # `parents=True` would leave them open to all, and one of them may be the brain itself.
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
 
 
 def read_if_there(path: Path) -> bytes | None:

@@ -40,6 +40,11 @@ def encode(operation: Operation) -> bytes:
     return b"%08x %b\n" % (zlib.crc32(body), body)
 
 
+def header(seq: int) -> bytes:
+    """A journal's first line, which names the snapshot that it follows."""
+    return encode(Operation(seq, {}))
+
+
 def parse(data: bytes, offset: int = 0) -> list[Line]:
     """The lines of `data`, which began at `offset`. An unfinished last line was never acknowledged."""
     lines, start, view = [], 0, memoryview(data)

@@ -7,13 +7,15 @@ from pathlib import Path
 from brain_tui.model.errors import StoreError
 from brain_tui.store.files import explained, make_private_folder
 
+LOCK = "lock"
+
 
 @contextmanager
 def locked(folder: Path, timeout: float) -> Iterator[None]:
     from filelock import FileLock, Timeout  # Readers never pay for this import.
 
     # A file of its own, because the others are replaced by renaming.
-    lock = FileLock(folder / "lock", mode=0o600)
+    lock = FileLock(folder / LOCK, mode=0o600)
     with explained("write to", folder):
         make_private_folder(folder)
         try:

@@ -1,5 +1,7 @@
 """The snapshot: a file in stock TinyDB's format, with our format version in its `meta` table."""
 
+import re
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,6 +13,11 @@ from brain_tui.store.journal import Tables
 FORMAT = 1
 MIGRATIONS: dict[int, Callable[[Tables], None]] = {}
 """A format version to the step that takes its tables, journal applied, to the next version."""
+
+_OPENING = b'{"meta":{"1":{'
+_SEAL = _OPENING + b'"checksum":"'
+_SEALED_FROM = len(_SEAL) + len('01234567",')
+_VERSION = rb'"meta":\s*\{\s*"1":\s*\{[^{}]*?"format":\s*(\d{1,9})'
 
 
 class Meta(msgspec.Struct):
@@ -28,7 +35,8 @@ def damaged(path: Path, problem: str) -> StoreDamaged:
 def encode(meta: Meta, tables: Tables) -> bytes:
     data = msgspec.json.encode({"meta": {1: meta}, **tables})
     # Stock TinyDB opens a file in the locale's encoding, which on Windows is not UTF-8.
-    return data if data.isascii() else _escape(data)
+    rest = memoryview(data if data.isascii() else _escape(data))[len(_OPENING) :]
+    return b"".join((_SEAL, b'%08x",' % zlib.crc32(rest), rest))
 
 
 def _escape(data: bytes) -> bytes:
@@ -48,19 +56,36 @@ def decode(data: bytes, path: Path) -> tuple[Meta, Tables]:
         raise damaged(path, "is empty")
     try:
         tables = msgspec.json.decode(data, type=Tables)
-        version = msgspec.json.decode(tables["meta"][1])["format"]
-        if version > FORMAT:
-            raise StoreError(
-                f"{path.parent} was written by a newer brain-tui (store format {version}; this one reads "
-                f"up to {FORMAT}). Upgrade brain-tui to open it."
-            )
-        return msgspec.json.decode(tables.pop("meta")[1], type=Meta), tables
+        _refuse_newer(msgspec.json.decode(tables["meta"][1])["format"], path)
+        meta = msgspec.json.decode(tables.pop("meta")[1], type=Meta)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, KeyError, TypeError):
+        # A newer format may have a shape that we cannot read, and must not be "repaired".
+        _refuse_newer(claimed_format(data), path)
         raise damaged(path, "is damaged") from None
+    # A changed letter leaves valid JSON, so only the checksum can tell.
+    if data.startswith(_SEAL) and not data.startswith(
+        b"%08x" % zlib.crc32(memoryview(data)[_SEALED_FROM:]), len(_SEAL)
+    ):
+        raise damaged(path, "does not match its checksum")
+    if not all(version in MIGRATIONS for version in range(meta.format, FORMAT)):
+        raise damaged(path, f"claims store format {meta.format}, which never existed")
+    return meta, tables
 
 
-def migrate(meta: Meta, tables: Tables, path: Path) -> None:
+def claimed_format(data: bytes) -> int:
+    """The version that a snapshot starts with, however damaged the rest is; 0 if there is none."""
+    found = re.search(_VERSION, data[:256])
+    return int(found[1]) if found else 0
+
+
+def _refuse_newer(version: int, path: Path) -> None:
+    if version > FORMAT:
+        raise StoreError(
+            f"{path.parent} was written by a newer brain-tui (store format {version}; this one reads "
+            f"up to {FORMAT}). Upgrade brain-tui to open it."
+        )
+
+
+def migrate(meta: Meta, tables: Tables) -> None:
     for version in range(meta.format, FORMAT):
-        if version not in MIGRATIONS:
-            raise damaged(path, f"claims store format {version}, which never existed")
         MIGRATIONS[version](tables)

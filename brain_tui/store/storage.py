@@ -101,15 +101,22 @@ class JournalStorage(Storage):
                     yield
                     self._commit()
                 except BaseException:
-                    apply(self.disk.tables, self.before)
-                    self._forget(self.before)
+                    self._roll_back()
                     raise
                 finally:
                     self._writing, self.before = False, {}
                 if self.disk.wants_compacting:
                     # The write is safe in the journal; a later one will try again.
-                    with suppress(OSError):
+                    with suppress(OSError, MemoryError):
                         self.disk.compact()
+
+    def _roll_back(self) -> None:
+        for name, documents in self.before.items():
+            table = self.documents(name)
+            if any(doc_id not in table and old != REMOVED for doc_id, old in documents.items()):
+                self.disk.distrust()  # A removed document comes back last; the files know its place.
+        apply(self.disk.tables, self.before)
+        self._forget(self.before)
 
     def _commit(self) -> None:
         changes = {name: self.pending(name) for name in self.before}
