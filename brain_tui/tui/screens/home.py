@@ -234,9 +234,9 @@ class Home(KeyedScreen):
         self.redraw()
 
     def show_queue(self) -> None:
-        self.panes.review.set_items(
-            sorted(self.overview.queue, key=lambda item: self.postponed.get(item.id, 0))
-        )
+        queue = sorted(self.overview.queue, key=lambda item: self.postponed.get(item.id, 0))
+        # While nobody is in the queue, its cursor waits on what matters most.
+        self.panes.review.set_items(queue, follow=self.panes.leading == REVIEW)
         self.panes.review.when_empty = presenting.no_review(self)
 
     def _show_rows(self, rows: Rows, *, follow: bool) -> None:

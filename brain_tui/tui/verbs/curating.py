@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from brain_tui.model.results import Changed, count
 from brain_tui.tui.screens.home import Home
+from brain_tui.tui.screens.panes import REVIEW
 from brain_tui.tui.screens.simple import Confirm
 from brain_tui.tui.verbs import marking, settling
 from brain_tui.tui.views.text import fit
@@ -70,9 +71,10 @@ def _travelled(home: Home, result: Changed) -> None:
     home.changed(result, undoable=False)
     # The cursor goes to what came back, so that it can be decided again.
     returned = next((item.id for item in home.panes.review.items if item.id not in before), None)
-    for rows, key in ((home.panes.review, returned), (home.panes.memories, next(iter(result.changed), None))):
-        if (row := rows.position_of(key)) is not None:
-            rows.move_to(row)
+    rows = home.panes.lists[home.panes.leading]
+    row = rows.position_of(returned if home.panes.leading == REVIEW else next(iter(result.changed), ""))
+    if row is not None:
+        rows.move_to(row)
     home.redraw()
 
 

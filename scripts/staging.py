@@ -1,0 +1,47 @@
+"""The demo brain at a fixed moment with fixed ids, so that two pictures of it are the same."""
+
+import asyncio
+import os
+import random
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from types import SimpleNamespace
+from unittest import mock
+
+from textual.pilot import Pilot
+
+from brain_tui.demo import throwaway_brain
+from brain_tui.tui.app import BrainApp
+
+NOW = datetime(2026, 12, 18, 15, 30, tzinfo=UTC)
+
+
+@contextmanager
+def staged_app(theme: str = "dark") -> Iterator[BrainApp]:
+    try:
+        with (
+            mock.patch.dict(os.environ, TZ="UTC"),
+            mock.patch("brain_tui.model.ids.os", SimpleNamespace(urandom=random.Random(1).randbytes)),
+            mock.patch("brain_tui.curation.health._size", return_value=300_000),
+        ):
+            time.tzset()
+            with throwaway_brain(lambda: NOW) as brain:
+                app = BrainApp(brain)
+                app.theme = theme
+                yield app
+    finally:
+        time.tzset()
+
+
+async def play(pilot: Pilot[None], keys: Sequence[str]) -> None:
+    app = pilot.app
+    assert isinstance(app, BrainApp)
+    for key in ("", *keys):
+        if key:
+            await pilot.press(key)
+        while app.home.busy or app.home.overview.revision < 0:
+            await asyncio.sleep(0.02)
+    await pilot.pause(0.3)  # A form shows its preview after a pause in the typing.
+    await pilot.pause()

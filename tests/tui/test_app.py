@@ -1,0 +1,160 @@
+import shutil
+from importlib import import_module
+
+import pytest
+from textual.color import Color
+
+from brain_tui import Brain
+from brain_tui.config import config_folder, default_brain
+from brain_tui.demo import throwaway_brain
+from brain_tui.tui.actions import ACTIONS, Keymap
+from brain_tui.tui.themes import load_looks
+from tests.helpers import DATA, SAMPLES
+from tests.tui.driver import opened
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_the_first_run_brings_in_what_it_finds_with_one_key(brain, home):
+    shutil.copytree(SAMPLES / "claude-memory" / "projects", home / ".claude" / "projects")
+    async with opened(brain) as ui:
+        assert "Your agents have 8 memories" in ui.screen
+        assert not brain.path.exists()
+        await ui.press("enter")
+        assert (len(ui.rows), ui.home.item.kind) == (8, "candidate")
+
+
+async def test_a_synced_folder_follows_a_rejection(brain, home):
+    shutil.copytree(SAMPLES / "claude-memory" / "projects", home / ".claude" / "projects")
+    (role,) = home.rglob("user_role.md")
+    async with opened(brain) as ui:
+        await ui.press("I", "ctrl+s")
+        await ui.press("/", *"react", "enter", "r")
+        await ui.until(lambda: not role.exists())
+        await ui.press("u")
+        await ui.until(role.exists)
+
+
+async def test_importing_a_typed_path(brain):
+    async with opened(brain) as ui:
+        await ui.press("I", *str(DATA / "cleanup-30.jsonl"))
+        await ui.until(lambda: "Would import 30 memories" in ui.screen)
+        await ui.press("enter")
+        assert len(ui.rows) == 30
+
+
+async def test_the_demo_is_messy_and_leaves_no_trace(brain):
+    with throwaway_brain() as demo:
+        assert 70 <= demo.status()["total"] <= 90
+        assert [project["name"] for project in demo.projects()] == ["shop-api", "shop-web", "tiles"]
+        assert {item.kind for item in demo.review()} >= {
+            "conflict",
+            "duplicate",
+            "candidate",
+            "junk",
+            "stale",
+        }
+    assert not demo.path.exists()
+    async with opened(brain) as ui:
+        await ui.press("D", "x")
+        assert len(ui.rows) > 60
+        await ui.press("D")
+        await ui.loaded()
+        assert ui.rows == []
+    assert not brain.path.exists()
+    assert not default_brain().exists()
+
+
+async def test_every_action_is_safe_in_every_pane_of_an_empty_brain(brain):
+    async with opened(brain, (80, 24)) as ui:
+        for action in ACTIONS.values():
+            for pane in range(4) if action.name not in ("quit", "demo") else ():
+                ui.home.focus_pane(pane)
+                ui.home.perform(action)
+                assert "met a bug" not in str(ui.home.receipt.content), action.name
+                if ui.home.busy or ui.app.screen is not ui.home:
+                    await ui.press()
+                    await ui.press("escape")
+                    break
+    assert not brain.path.exists()
+
+
+def test_every_action_has_its_verb_and_keys_of_its_own():
+    keys = [key for action in ACTIONS.values() for key in action.keys.split()]
+    assert len(keys) == len(set(keys))
+    for action in ACTIONS.values():
+        module, function = action.verb.split(".")
+        assert callable(getattr(import_module(f"brain_tui.tui.verbs.{module}"), function))
+
+
+async def test_keys_are_remapped_and_mistakes_are_named(configured):
+    brain = configured('[keys]\ntrash = "d"\nfly = "w"\n[links]\nmax = "many"\n')
+    brain.remember("The logo needs padding.")
+    async with opened(brain) as ui:
+        assert all(text in ui.screen for text in ("keys.fly", "links.max", "d trash"))
+        await ui.press("x")
+        assert len(ui.rows) == 1
+        await ui.press("d")
+        assert ui.rows == []
+
+
+def test_a_key_taken_from_another_action_is_reported():
+    assert Keymap({"approve": "x"}).problems == ["Config: keys.approve takes 'x' away from trash."]
+
+
+async def test_the_palette_previews_a_theme_and_keeps_the_choice(brain):
+    (config_folder() / "themes").mkdir(parents=True)
+    (config_folder() / "themes" / "sepia.toml").write_text('[colors]\nprimary = "#c08040"\n')
+    (config_folder() / "themes" / "broken.toml").write_text('[colors]\nprimary = "beige-ish"\n')
+    async with opened(brain) as ui:
+        assert "broken.toml: colors.primary is not a colour" in ui.screen
+        await ui.press(":", *"theme light")
+        await ui.until(lambda: ui.app.theme == "light")
+        await ui.press("escape")
+        assert ui.app.theme == "dark"
+        await ui.press("ctrl+p", *"sepia", "enter")
+    async with opened(brain) as ui:
+        assert ui.app.theme == "sepia"
+
+
+@pytest.mark.parametrize("name", ["dark", "light", "high-contrast"])
+def test_every_ink_can_be_read_on_every_ground(name):
+    def luminance(color):
+        linear = [
+            c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in Color.parse(color).normalized
+        ]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
+
+    colors = load_looks()[0][name].colors
+    for ink in ("foreground", "muted", "primary", "secondary", "accent", "success", "warning", "error"):
+        for ground in ("background", "cursor", "idle_cursor"):
+            darker, lighter = sorted(map(luminance, (colors[ink], colors[ground])))
+            assert lighter / darker >= 4.5, (ink, ground)
+
+
+async def test_the_palette_switches_brains(configured, tmp_path):
+    brain = configured(f"[destinations]\nwork = '{tmp_path / 'work'}'\n")
+    brain.remember("Standup is short.", destination="work")
+    async with opened(brain) as ui:
+        await ui.press(":", *"brain work", "enter")
+        await ui.until(lambda: ui.rows == ["Standup is short."])
+
+
+async def test_a_damaged_store_is_explained_and_a_repair_is_noticed(brain):
+    brain.remember("Standup is short.")
+    with (brain.path / "snapshot.json").open("ab") as file:
+        file.write(b'}{"x":')
+    async with opened(Brain.open(brain.path)) as ui:
+        assert "doctor" in ui.screen
+        await ui.press("n", "escape", "a", "H")
+        brain.doctor(repair=True)
+        await ui.until(lambda: ui.rows == ["Standup is short."])
+
+
+async def test_a_bug_neither_ends_the_app_nor_shows_a_memory(brain, monkeypatch):
+    brain.remember("Standup is short.")
+    monkeypatch.setattr(Brain, "approve", lambda *_: {}["the secret plan"])
+    async with opened(brain) as ui:
+        await ui.press("a")
+        assert "met a bug (KeyError" in ui.screen
+        assert "secret plan" not in ui.screen

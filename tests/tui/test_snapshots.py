@@ -1,0 +1,67 @@
+"""After a change to the looks: pytest tests/tui/test_snapshots.py --snapshot-update, and look at each."""
+
+import shutil
+from functools import partial
+
+import pytest
+
+from brain_tui.tui.app import BrainApp
+from scripts.staging import play, staged_app
+from tests.helpers import SAMPLES
+
+SCENES = {
+    "memories": [],
+    "filtered": ["/", *"port", "enter", "space"],
+    "depth_0": ["["],
+    "depth_2": ["/", *"money", "enter", "]", "4", "+"],
+    "no_match": ["/", *"zebra"],
+    "sessions": ["1", "j", "j", "j"],
+    "conflict": ["3", "j", "j", "j"],
+    "duplicate": ["3", *"j" * 5],
+    "new": ["n", *"Never use tabs"],
+    "edit": ["e"],
+    "discard": ["n", "x", "escape"],
+    "merge": ["3", "m"],
+    "fields": ["#"],
+    "purge": ["X"],
+    "links": ["/", *"money", "enter", "L"],
+    "versions": ["/", *"middleware", "enter", "V"],
+    "session_start": ["s"],
+    "session_end": ["S"],
+    "identity": ["i"],
+    "briefing": ["b"],
+    "health": ["H"],
+    "runs": ["R", "j", "j"],
+    "help": ["?"],
+    "palette": [":"],
+}
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_scene(snap_compare, scene):
+    with staged_app() as app:
+        assert snap_compare(app, terminal_size=(120, 36), run_before=partial(play, keys=SCENES[scene]))
+
+
+@pytest.mark.parametrize(("width", "height"), [(80, 24), (60, 24), (200, 50)])
+def test_size(snap_compare, width, height):
+    with staged_app() as app:
+        assert snap_compare(app, terminal_size=(width, height), run_before=partial(play, keys=[]))
+
+
+@pytest.mark.parametrize("theme", ["light", "terminal", "high-contrast"])
+def test_theme(snap_compare, theme):
+    with staged_app(theme) as app:
+        assert snap_compare(app, terminal_size=(120, 36), run_before=partial(play, keys=["3"]))
+
+
+def test_no_color(snap_compare, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    with staged_app() as app:
+        assert snap_compare(app, terminal_size=(120, 36), run_before=partial(play, keys=["3"]))
+
+
+@pytest.mark.parametrize("keys", ["", "I"], ids=["first_run", "import"])
+def test_empty_brain(snap_compare, brain, home, keys):
+    shutil.copytree(SAMPLES / "claude-memory" / "projects", home / ".claude" / "projects")
+    assert snap_compare(BrainApp(brain), terminal_size=(120, 36), run_before=partial(play, keys=keys))
