@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from brain_tui.store import journal, snapshot
+from brain_tui.store import journal, snapshot, tally
 from brain_tui.store.files import make_private_folder, read_if_there, sync_folder, write_atomic
 from brain_tui.store.journal import REMOVED, Line, Operation, Tables
 from brain_tui.store.lock import LOCK
@@ -60,11 +60,13 @@ class Disk:
         return self._last is not None
 
     def _load(self) -> None:
+        acknowledged = tally.read(self.folder)  # Before the files, so that it is never the newer.
         # The journal first: compaction replaces the snapshot first, so this pair always fits together.
         entries, data = read_if_there(self.journal_path), read_if_there(self.snapshot_path)
         if data is None:
-            # Only an interrupted first write leaves a journal with nothing in it, and no copy.
-            if entries not in (None, journal.header(0)) or (self.folder / BACKUPS / SNAPSHOT).exists():
+            # Only an interrupted first write leaves a journal with nothing in it, and no other trace.
+            was_used = acknowledged or (self.folder / BACKUPS / SNAPSHOT).exists()
+            if was_used or entries not in (None, journal.header(0)):
                 raise damaged(self.snapshot_path, "is missing")
             return
         self.meta, self.tables = snapshot.decode(data, self.snapshot_path)
@@ -73,6 +75,9 @@ class Disk:
         if self._last is None:
             problem = "is missing" if entries is None else "is cut short" if entries else "is empty"
             raise damaged(self.journal_path, problem)
+        # One short is let pass: a disk that only pretends to sync can tear the last line in a power cut.
+        if acknowledged > self.meta.seq + 1:
+            raise damaged(self.journal_path, "is cut short")
         if self.meta.format != snapshot.FORMAT:
             snapshot.migrate(self.meta, self.tables)
             # Any record may have changed, so no cache can be trusted.
@@ -166,6 +171,7 @@ class Disk:
         except BaseException:  # Ctrl+C: the caller will take back what the journal already holds.
             self.distrust()
             raise
+        tally.write(self.folder, operation.seq)
 
     @property
     def wants_compacting(self) -> bool:

@@ -12,7 +12,7 @@ import msgspec
 
 from brain_tui.model.errors import StoreDamaged
 from brain_tui.model.results import count
-from brain_tui.store import journal, snapshot
+from brain_tui.store import journal, snapshot, tally
 from brain_tui.store.disk import BACKUPS, JOURNAL, SNAPSHOT, apply
 from brain_tui.store.files import read_if_there
 from brain_tui.store.journal import Operation, Tables
@@ -48,12 +48,15 @@ def salvage(store: Store) -> State:
     state = _starting_point(store, data, entries.base)
     if missing := _replay(state, entries):
         state.lost.append(f"{count(missing, 'operation')} in the middle of the journal.")
+    cut_off = tally.read(store.folder) - state.meta.seq
     if not entries.operations:
         state.lost.append("Any change made since the last snapshot, because none of the journal is left.")
+    elif cut_off > 0:
+        state.lost.append(f"{count(cut_off, 'operation')} at the end of the journal.")
     elif entries.unread_tail >= _SHORTEST_LINE:
         state.lost.append(f"Whatever the last {entries.unread_tail:,} bytes of the journal held.")
     # Running processes may have seen the numbers of what was lost.
-    state.meta.seq += entries.unread_tail // _SHORTEST_LINE
+    state.meta.seq += max(cut_off, entries.unread_tail // _SHORTEST_LINE)
     snapshot.migrate(state.meta, state.tables)
     for name, doc_ids in _unreadable(state.tables, store).items():
         state.lost.append(f"{count(len(doc_ids), 'unreadable record')} of the {name} table.")
@@ -101,10 +104,13 @@ def _whole(data: bytes, store: Store) -> State | None:
 def _read_journal(path: Path) -> _Journal:
     data, unread = read_if_there(path) or b"", 0
     operations: list[Operation] = []
-    for line in journal.parse(data):
+    for line in (lines := journal.parse(data)):
         found = [(line.operation, line.end)] if line.operation else list(_lines_inside(data, line))
         operations += (operation for operation, _ in found)
         unread = line.end - found[-1][1] if found else unread + line.end - line.start
+    # What passes for an unfinished last line may be several whole ones.
+    torn = journal.Line(lines[-1].end if lines else 0, len(data), b"", None)
+    operations += (operation for operation, _ in _lines_inside(data, torn))
     return _Journal(operations, unread)
 
 

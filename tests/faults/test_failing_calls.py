@@ -150,9 +150,9 @@ def test_data_is_synced_before_it_is_named_or_acknowledged(brain):
     store, calls = brain._core.store, []
     with store.exclusive(), watching_calls(calls.append):
         store.memories.remove(*contents(brain))
-        assert calls == ["write", "fsync"]
+        assert calls == ["write", "fsync", "write"]  # The journal, then the tally.
         store.compact()
-        assert calls[2:] == ["write", "fsync", "replace", "fsync"] * 4
+        assert calls[3:] == ["write", "fsync", "replace", "fsync"] * 4
 
 
 @pytest.mark.parametrize("step", ["_note", "append"])

@@ -40,6 +40,16 @@ JOURNAL_HARM = {
     "line breaks flipped": (lambda data: data.replace(b"\n", b"\x0b"), [], []),
     "line breaks converted": (lambda data: data.replace(b"\n", b"\r\n"), [], []),
     "a letter flipped": (flip_in(ALL_NEW[1]), ALL_NEW[1:2], [ONE_GONE]),
+    "cut in half": (
+        lambda data: data[: len(data) // 2],
+        ALL_NEW[1:],
+        ["2 operations at the end of the journal."],
+    ),
+    "an older copy put back": (
+        lambda data: data.splitlines(True)[0],
+        ALL_NEW,
+        ["3 operations at the end of the journal."],
+    ),
     "a line removed": (
         lambda data: b"".join(line for line in data.splitlines(True) if ALL_NEW[1].encode() not in line),
         ALL_NEW[1:2],
@@ -104,15 +114,15 @@ def test_a_damaged_snapshot_loses_nothing(brain, cli, told, harm):
 def test_a_damaged_journal_loses_only_what_is_gone(brain, cli, told, name):
     harm, destroyed, admitted = JOURNAL_HARM[name]
     change(brain.path / JOURNAL, harm)
-    if name == "line breaks flipped":
-        change(brain.path / JOURNAL, lambda data: data + b"\n")
     assert_refused(cli, brain.path, JOURNAL, "`brain doctor --repair`")
     assert repaired(cli, brain.path) == admitted
     assert_usable(brain, {key: content for key, content in told.items() if content not in destroyed})
 
 
-def test_a_lost_last_line_is_admitted_and_the_revision_moves_on(brain, cli, told):
-    seen = brain.revision()
+@pytest.mark.parametrize("tally", ["missing", "zeros", "first byte flipped"])
+def test_a_lost_last_line_is_admitted_even_without_the_tally(brain, cli, told, tally):
+    change(brain.path / "tally", HARM[tally])
+    seen = Brain.open(brain.path).revision()
     change(brain.path / JOURNAL, flip_in(ALL_NEW[2]))
     assert "Not recovered: Whatever the last " in cli("doctor", "--repair").out
     assert brain.revision() > seen
@@ -129,11 +139,14 @@ def test_before_the_first_compaction_the_journal_is_enough(brain, cli, harm):
     assert_usable(brain, told)
 
 
-def test_a_young_brain_without_its_journal_does_not_start_empty(brain, cli):
+@pytest.mark.parametrize("gone", [[JOURNAL, "tally"], [SNAPSHOT, JOURNAL]], ids="+".join)
+def test_a_young_brain_without_its_journal_does_not_start_empty(brain, cli, gone):
     fill(brain, 2)
-    (brain.path / JOURNAL).unlink()
-    assert_refused(cli, brain.path, "journal.log is missing")
-    assert repaired(cli, brain.path) == [NO_JOURNAL]
+    for name in gone:
+        (brain.path / name).unlink()
+    assert_refused(cli, brain.path, f"{gone[0]} is missing")
+    assert repaired(cli, brain.path)[-1] == NO_JOURNAL
+    assert_usable(brain, {})
 
 
 def test_with_both_files_gone_the_last_good_copy_is_used(brain, cli, told):
