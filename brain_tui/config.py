@@ -69,9 +69,14 @@ def _user_folder(variable: str, finder: str) -> Path:
     return Path(getattr(platformdirs, finder)(APP, appauthor=False))
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With `~` filled in. An unknown `~name` stays as typed, where `Path.expanduser` would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def config_path() -> Path:
     named = os.environ.get("BRAIN_CONFIG")
-    return Path(named).expanduser() if named else config_folder() / "config.toml"
+    return expanded(named) if named else config_folder() / "config.toml"
 
 
 def default_brain() -> Path:
@@ -83,7 +88,7 @@ def brain_folder(named: str | os.PathLike[str] | None, config: Config) -> Path:
     named = named or os.environ.get("BRAIN_PATH") or "default"
     if isinstance(named, str):
         named = config.destinations.get(named) or (default_brain() if named == "default" else named)
-    return Path(named).expanduser().absolute()
+    return expanded(named).absolute()
 
 
 def _typed(kind: Any, value: object, key: str) -> Any:
@@ -109,10 +114,25 @@ def _template(value: object, key: str) -> str:
     return template
 
 
+def _folder(value: object, key: str) -> str:
+    """A relative path starts at the config file, since agents and hooks run in any folder."""
+    if not fields.line(_typed(str, value, key), key):
+        raise InvalidInput(f"{key} needs the path of a folder.")
+    return str(config_path().absolute().parent / expanded(str(value)))
+
+
+def _route(config: Config, value: object, key: str) -> Route:
+    route: Route = _typed(Route, value, key)
+    if route.to not in (names := ["default", *config.destinations]):
+        raise InvalidInput(f"{key}.to names no destination. Use one of: {', '.join(names)}.")
+    folder = None if route.folder is None else _folder(route.folder, f"{key}.folder")
+    return msgspec.structs.replace(route, folder=folder)
+
+
 Check = Callable[[object, str], Any]
 _text = partial(_typed, str)
 _SETTINGS: dict[str, tuple[str, Check]] = {
-    "default_scope": ("default_scope", _text),
+    "default_scope": ("default_scope", fields.line),
     "on_event": ("on_event", partial(_typed, str | list[str])),
     "thresholds.skip": ("skip_threshold", fields.fraction),
     "thresholds.patch": ("patch_threshold", fields.fraction),
@@ -123,20 +143,20 @@ _SETTINGS: dict[str, tuple[str, Check]] = {
     "store.lock_timeout": ("lock_timeout", partial(fields.whole, 0, 3_600)),
     "ui.theme": ("theme", _text),
     "semantic.enabled": ("semantic", partial(_typed, bool)),
-    "semantic.model": ("model", _text),
+    "semantic.model": ("model", _folder),
 }
 _OPEN_TABLES: dict[str, Check] = {
     "synonyms": fields.names,
     "voice": _template,
     "keys": _text,
-    "destinations": _text,
+    "destinations": _folder,
     "scopes": partial(_typed, Scope),
 }
 
 
 def load_config() -> Config:
     config, path = Config(), config_path()
-    if not path.exists():
+    if not os.path.exists(path) and not os.environ.get("BRAIN_CONFIG"):  # noqa: PTH110  # It cannot raise.
         return config
     import tomllib
 
@@ -145,7 +165,8 @@ def load_config() -> Config:
     except (OSError, ValueError, RecursionError) as error:
         config.problems.append(f"{path} could not be read, so the defaults are used: {error}")
         return config
-    for key, value in _entries(document):
+    # Routes last, because they name destinations.
+    for key, value in sorted(_entries(document), key=lambda entry: entry[0].startswith("routes[")):
         try:
             _apply(config, key, value)
         except InvalidInput as error:
@@ -173,7 +194,7 @@ def _apply(config: Config, key: str, value: object) -> None:
     elif section in _OPEN_TABLES and name:
         getattr(config, section)[name] = _OPEN_TABLES[section](value, key)
     elif section.startswith("routes["):
-        config.routes.append(_typed(Route, value, key))
+        config.routes.append(_route(config, value, key))
     else:
         from difflib import get_close_matches
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -86,6 +88,16 @@ class Command(click.Command):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.params += shared_options(hidden=True)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """No option has a space in its name, so "- Use tabs" is text. The core drops the blank line."""
+        options = (one for one in self.params if isinstance(one, click.Option) and not one.is_flag)
+        before_a_value = {"--", *(name for option in options for name in option.opts)}
+        guarded = [
+            f"\n{word}" if re.match(r"-[^=\s]*\s", word) and before not in before_a_value else word
+            for before, word in pairwise(["", *args])
+        ]
+        return super().parse_args(ctx, guarded)
 
     def invoke(self, ctx: click.Context) -> Any:
         assert self.callback is not None

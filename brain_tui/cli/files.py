@@ -9,7 +9,7 @@ from brain_tui.cli import output
 from brain_tui.cli.context import Invocation, command
 from brain_tui.formats import READABLE, WRITABLE
 from brain_tui.model.errors import WouldOverwrite
-from brain_tui.model.results import count
+from brain_tui.model.results import Exported, count
 
 _LISTED = 20
 
@@ -51,7 +51,7 @@ def export(run: Invocation, path: str | None, format: str | None, query: str | N
         run.confirm(str(clash))
         result = write(overwrite=True)
     if result.text is not None:
-        output.write_exact(result.text)
+        _print(run, result)
     else:
         run.answer(
             result, f"Exported {count(result.memories, 'memory')} to {result.path} as {result.format}."
@@ -63,4 +63,12 @@ def export(run: Invocation, path: str | None, format: str | None, query: str | N
 @_query
 def dump(run: Invocation, format: str | None, query: str | None) -> None:
     """Export to standard output."""
-    output.write_exact(run.brain.export(format=format, query=query).text or "")
+    _print(run, run.brain.export(format=format, query=query))
+
+
+def _print(run: Invocation, result: Exported) -> None:
+    # --json promises one object, which JSON Lines are not.
+    if run.json and result.format != "json":
+        output.write_json(result)
+    else:
+        output.write_exact(result.text or "")

@@ -8,12 +8,12 @@ from typing import Any
 from brain_tui.curation import drafting, findings, links
 from brain_tui.curation.core import Core
 from brain_tui.model import fields
-from brain_tui.model.errors import NotFound
+from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory, Version
 from brain_tui.model.results import Detail, Entity
 from brain_tui.search import filters, matching
 from brain_tui.search.filters import Test
-from brain_tui.search.query import Query, parse
+from brain_tui.search.query import Query, Term, parse
 
 ORDERS: dict[str, Callable[[Memory], Any] | None] = {
     "newest": None,
@@ -116,8 +116,8 @@ def detail(core: Core, memory_id: str) -> Detail:
 
 
 def entity(core: Core, name: str) -> Entity:
-    name = " ".join(name.lower().split())
+    if not (name := " ".join(name.lower().split())):
+        raise InvalidInput("The name of an entity cannot be empty.")
     with core.reading() as now:
-        return Entity(
-            name, select(core, Query().narrowed(entity=name)), links.relations_of(core, [name], now)
-        )
+        memories = select(core, Query(terms=(Term("entity", (name,)),)))
+        return Entity(name, memories, links.relations_of(core, [name], now))

@@ -66,6 +66,13 @@ def same_text(core: Core, text: str) -> list[Memory]:
     return [memory for memory in found if normalise(memory.content) == wording]
 
 
+def refusal(core: Core, text: str, project: str | None) -> str | None:
+    """`rejected` or `trashed`, if a person did so to this very text where the project would see it."""
+    return next(
+        (m.refusal for m in same_text(core, text) if m.refusal and m.project in (project, None)), None
+    )
+
+
 def surroundings(core: Core, new: Memory) -> list[Pair]:
     """The closest memories in any state but superseded, each judged against the new one; closest first."""
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from brain_tui.curation import editing
 from brain_tui.curation.core import Core
-from brain_tui.curation.purge import DRAFTS
+from brain_tui.curation.purge import draft_path
 from brain_tui.formats import draft
 from brain_tui.model import fields as validate
 from brain_tui.model.errors import InvalidInput
@@ -15,13 +15,9 @@ from brain_tui.store.files import explained, make_private_folder, write_atomic
 from brain_tui.text.secrets import redact
 
 
-def _path(core: Core, memory: Memory) -> Path:
-    return core.store.folder / DRAFTS / f"{memory.id}.md"
-
-
 def open_draft(core: Core, memory: Memory) -> Path:
     """The file to edit. One left by an edit that failed is taken up again."""
-    path = _path(core, memory)
+    path = draft_path(core, memory.id)
     with explained("write to", core.store.folder):
         if not path.exists():
             make_private_folder(path.parent)
@@ -31,7 +27,7 @@ def open_draft(core: Core, memory: Memory) -> Path:
 
 def save_draft(core: Core, opened: Memory) -> Changed:
     """Apply what was changed since `opened`. If that fails, the draft stays."""
-    path = _path(core, opened)
+    path = draft_path(core, opened.id)
     with explained("read", core.store.folder):
         data = path.read_bytes()
     try:

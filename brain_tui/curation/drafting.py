@@ -83,8 +83,9 @@ def build(core: Core, fields: Mapping[str, Any], now: datetime, **fixed: Any) ->
     values.setdefault("confidence", defaults.confidence)
     values.setdefault("title", title_of(content))
     values.setdefault("updated", values.setdefault("created", now))
-    values["tags"] = values.get("tags") or tags.make_tags(content, synonyms(core))
-    entities = values.get("entities") or tags.find_entities(content)
+    if "tags" not in values:
+        values["tags"] = tags.make_tags(content, synonyms(core))
+    entities = values["entities"] if "entities" in values else tags.find_entities(content)
     values["entities"] = tuple(dict.fromkeys((*entities, *values.get("people", ()))))
     values.update(id=values.get("id") or core.fresh_id(), type=type_)
     memory = Memory(**values)
@@ -98,6 +99,11 @@ def junk_reason(memory: Memory) -> str | None:
     return junk.chatter(memory.content) or (None if meant else junk.passing_state(memory.content))
 
 
+def scope_in(project: str | None, scope: str | None) -> str | None:
+    """A scope that names a project follows its memory to another one."""
+    return project and f"project:{project}" if (scope or "").lower().startswith("project:") else scope
+
+
 def revised(core: Core, memory: Memory, fields: Mapping[str, Any], now: datetime) -> Memory:
     """The memory with new field values. What was worked out from the old text follows the new one."""
     changes = dict(fields)
@@ -109,11 +115,15 @@ def revised(core: Core, memory: Memory, fields: Mapping[str, Any], now: datetime
             changes["tags"] = tags.make_tags(new, synonyms(core))
         if "entities" not in changes and memory.entities == tags.find_entities(old):
             changes["entities"] = tags.find_entities(new)
+    if (project := changes.get("project", memory.project)) != memory.project:
+        changes.setdefault("scope", scope_in(project, memory.scope))
     if changes.get("tier") == "semantic" != memory.tier:
         changes.setdefault("ttl_days", None)
     if changes.get("status") == "approved" != memory.status:
         changes |= {"confirmed": now, "held": None}
     result = memory.but(**changes)
+    if result.people:
+        result = result.but(entities=tuple(dict.fromkeys(result.entities + result.people)))
     if new != old and "held" not in changes:
         result = result.but(held=junk_reason(result))
     validate.check_subtype(result.kind, result.subtype)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from brain_tui.curation import browsing, comparing, drafting, findings
+from brain_tui.curation import browsing, comparing, drafting, findings, tombstones
 from brain_tui.curation.core import Core
 from brain_tui.model import fields as validate
-from brain_tui.model.errors import InvalidInput
+from brain_tui.model.errors import InvalidInput, NotAllowed
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Proposal
 from brain_tui.model.results import Changed, count
@@ -127,8 +127,12 @@ def edit(
             changes["tags"] = tuple(tag for tag in tags if tag not in removed)
         if more:
             changes["metadata"] = fields.get("metadata", memory.metadata) | more
+        if core.caller.agent and changes.get("content", memory.content) != memory.content:
+            _refuse_unwanted_text(core, changes["content"], memory.project)
         return drafting.revised(core, memory, changes, now)
 
+    if core.caller.agent and "content" in fields:
+        core.index.update()  # Before the lock, in case it has to be built.
     job = _Job("edit", "Edited", step)
     result = _run(core, job, lambda: chosen(core, targets), dry_run)
     if redacted:
@@ -136,10 +140,16 @@ def edit(
     return result
 
 
+def _refuse_unwanted_text(core: Core, text: str, project: str | None) -> None:
+    if verdict := "purged" if tombstones.was_purged(core, text) else comparing.refusal(core, text, project):
+        raise NotAllowed(f"A person {verdict} this text, so an agent cannot bring it back.")
+
+
 def edit_one(core: Core, memory_id: str, given: dict[str, Any]) -> Memory:
-    edit(core, Targets([memory_id]), **given)
+    name = browsing.show(core, memory_id).id  # The answer would show an agent what it may not read.
+    edit(core, Targets([name]), **given)
     with core.reading() as now:
-        return core.memory(memory_id).seen_at(now)
+        return core.memory(name).seen_at(now)
 
 
 class _Job(NamedTuple):

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from brain_tui import formats
+from brain_tui.config import expanded
 from brain_tui.curation import browsing
 from brain_tui.curation.core import Core
 from brain_tui.formats import Contents
@@ -50,7 +51,7 @@ def export(
             raise InvalidInput(f"The {format} format is a folder of files, so it needs a path.")
         result.text = rendered.decode()
         return result
-    path = path.expanduser().resolve()
+    path = expanded(path).resolve()
     if path.parent == core.store.folder.resolve():
         raise InvalidInput(f"{path} is inside the brain's own folder. Export somewhere else.")
     files = (

@@ -137,4 +137,13 @@ def propose(core: Core, target: Memory, proposal: Proposal, why: str, now: datet
     verb = {"patch": "change", "supersede": "replace", "forget": "forget"}[proposal.action]
     whose = target.status if target.protected else "edited"
     reason = f"{proposal.author} proposes to {verb} this {whose} memory" + (f": {why}" if why else "")
-    return file(core, make("conflict", [target], reason, now, proposal=proposal))
+    return file(
+        core, make("conflict", [target], reason, now, gist=_gist(target, proposal), proposal=proposal)
+    )
+
+
+def _gist(target: Memory, proposal: Proposal) -> str:
+    from brain_tui.text.judge import judge  # Readers of findings, such as hooks, need no judge.
+
+    text = proposal.fields.get("content")
+    return judge(target.content, text).gist if text else ""

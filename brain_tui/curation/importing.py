@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from brain_tui import formats
-from brain_tui.curation import drafting, findings, projects, restoring, review, tombstones
+from brain_tui.config import expanded
+from brain_tui.curation import comparing, drafting, findings, projects, restoring, review, tombstones
 from brain_tui.curation.core import Core, Progress, quietly
 from brain_tui.curation.scan import scan
 from brain_tui.formats import Bundle, Found, Record
@@ -61,7 +62,9 @@ def new_memory(core: Core, incoming: Incoming, now: datetime, created: datetime,
         "source_key": incoming.record.key,
         "source_digest": incoming.digest,
     }
-    memory = drafting.build(core, fields | fixed, now, id=incoming.record.id, imported=now, **origin)
+    # In our own export, an empty list is one that a person emptied, and not one to fill in.
+    lists = {name: fields[name] for name in ("tags", "entities") if incoming.record.id and name in fields}
+    memory = drafting.build(core, fields | fixed, now, id=incoming.record.id, imported=now, **origin, **lists)
     return memory if memory.protected else memory.but(held=drafting.junk_reason(memory))
 
 
@@ -121,8 +124,11 @@ class _Plan:
             if self._left % 250 == 0:
                 progress("Importing", self._total - self._left, self._total)
 
+    def _project_of(self, incoming: Incoming) -> str | None:
+        return (incoming.fields | self.fixed).get("project")
+
     def _twins(self, incoming: Incoming) -> list[Memory]:
-        return self._by_digest.get((incoming.digest, (incoming.fields | self.fixed).get("project")), [])
+        return self._by_digest.get((incoming.digest, self._project_of(incoming)), [])
 
     def _known(self, incoming: Incoming, is_copy: bool) -> Memory | None:
         """The memory that this record became before, even if its store was moved or copied since."""
@@ -155,6 +161,8 @@ class _Plan:
                 self.report.unchanged += 1
         elif (record.id and record.id in core.store.tombstones) or tombstones.was_purged(core, content):
             self.skip(record.where, "It was purged from this brain.")
+        elif core.caller.agent and (verdict := comparing.refusal(core, content, self._project_of(incoming))):
+            self.skip(record.where, f"A person {verdict} this text.")
         else:
             # Undated records keep their order: the last line is the newest.
             created = self.now - timedelta(microseconds=self._left - 1)
@@ -211,13 +219,11 @@ def import_paths(
     dry_run: bool = False,
     progress: Progress = quietly,
 ) -> Imported:
-    fixed: dict[str, Any] = {"project": name} if (name := validate.project(project)) else {}
+    fixed: dict[str, Any] = drafting.safe_fields({"project": project})[0] if validate.project(project) else {}
     if approve:
         core.require_person("approve memories")
     progress("Reading", 0, 0)
-    bundles = [
-        bundle for path in paths for bundle in formats.read(Path(path).expanduser().absolute(), format)
-    ]
+    bundles = [bundle for path in paths for bundle in formats.read(expanded(path).absolute(), format)]
     for record in (record for bundle in bundles for record in bundle.records if approve):
         if str(record.fields.get("status")).lower() != "rejected":
             record.fields["status"] = "approved"

@@ -90,12 +90,20 @@ def put_relation(core: Core, relation: Relation, memory_id: str) -> None:
     core.store.relations.put(replace(relation, memory_id=memory_id))
 
 
+def state_relation(core: Core, relation: Relation, memory_id: str, now: datetime) -> None:
+    """A relation lives as long as its memory, so an agent may not move a standing one to its own."""
+    known = core.store.relations.get(relation.id)
+    if not (core.caller.agent and known and _stands(core, known, now)):
+        put_relation(core, relation, memory_id)
+
+
+def _stands(core: Core, relation: Relation, now: datetime) -> bool:
+    memory = core.store.memories.get(relation.memory_id) if relation.memory_id else None
+    return relation.memory_id is None or (memory is not None and memory.is_live(now))
+
+
 def relations_of(core: Core, names: Collection[str] | None, now: datetime) -> list[Relation]:
     """The relations of some entities, or of all. One that a memory states lives as long as it does."""
-
-    def stands(relation: Relation) -> bool:
-        memory = core.store.memories.get(relation.memory_id) if relation.memory_id else None
-        return relation.memory_id is None or (memory is not None and memory.is_live(now))
-
     every = core.store.relations.all()
-    return [r for r in every if (names is None or r.subject in names or r.object in names) and stands(r)]
+    named = (r for r in every if names is None or r.subject in names or r.object in names)
+    return [relation for relation in named if _stands(core, relation, now)]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from brain_tui.curation import drafting
 from brain_tui.curation.core import Core
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, NotFound
@@ -65,7 +66,7 @@ def list_projects(core: Core) -> list[dict[str, object]]:
 
 def rename(core: Core, old_name: str, new_name: str) -> Changed:
     core.require_person("rename a project")
-    old, new = fields.project(old_name), fields.project(new_name)
+    old, new = fields.project(old_name), fields.project(drafting.safe_text(new_name, "project"))
     if not old or not new:
         raise InvalidInput("A project's name cannot be empty.")
     if all(project["name"] != old for project in list_projects(core)):
@@ -74,9 +75,7 @@ def rename(core: Core, old_name: str, new_name: str) -> Changed:
     with core.operation("rename-project", "rename a project") as operation:
         for memory in store.memories.all():
             if memory.project == old:
-                scope = (
-                    f"project:{new}" if (memory.scope or "").lower().startswith("project:") else memory.scope
-                )
+                scope = drafting.scope_in(new, memory.scope)
                 operation.ids.append(store.memories.put(memory.but(project=new, scope=scope)).id)
         for session in store.sessions.where(project=old):
             store.sessions.put(replace(session, project=new))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -23,12 +24,17 @@ _DISTINCTIVE = 12
 _OUT_OF_REACH = "Out of reach: exports, git history, and the files that it was imported from."
 
 
+def draft_path(core: Core, memory_id: str) -> Path:
+    return core.store.folder / DRAFTS / f"{memory_id}.md"
+
+
 def purge(core: Core, targets: Targets, *, dry_run: bool = False) -> Changed:
     core.require_person("purge a memory")
     with core.reading():
         ids = [memory.id for memory in editing.chosen(core, targets)]
     if dry_run or not ids:
-        return Changed(changed=ids, message=f"Would have purged {count(len(ids), 'memory')}", dry_run=dry_run)
+        message = f"Would have purged {count(len(ids), 'memory')}" if ids else "Nothing to purge"
+        return Changed(changed=ids, message=message, dry_run=dry_run)
     store = core.store
     with erasing.in_step(core), store.exclusive():
         with core.operation("purge", undoable=False) as operation:
@@ -43,6 +49,9 @@ def purge(core: Core, targets: Targets, *, dry_run: bool = False) -> Changed:
             traces = [trace for trace in dict.fromkeys(traces) if len(trace) >= _DISTINCTIVE]
             _rewrite(core, traces, "[purged]", spare=twins - set(ids))
             operation.ids = ids
+        with explained("clean", store.folder):
+            for memory_id in ids:  # Masking would miss a draft's tags, and whatever was typed into it.
+                draft_path(core, memory_id).unlink(missing_ok=True)
         _scrub_files(core, traces, "[purged]")
     notes = [_OUT_OF_REACH, *unreached]
     if others := sorted(twins - set(ids)):

@@ -43,6 +43,9 @@ def recall(
     names_project = any(term.field == "project" and not term.negated for term in query.terms)
     project = fields.project(project) if names_project else project_for(core, project)
     domain = fields.choice(DOMAINS, domain, "domain") if domain else None
+    if core.caller.session:
+        with core.reading():
+            sessions.current(core)  # An unknown one is an error whether or not anything matches.
     hits = core.index.using(partial(_rank, core, query, limit, project, domain))[0]
     record_use(core, [hit.memory for hit in hits], project)
     return hits

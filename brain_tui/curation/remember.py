@@ -95,7 +95,7 @@ def remember(
         if result.memory_id:
             operation.ids = [result.memory_id]
             if edge and result.conflict_with != result.memory_id:
-                links.put_relation(core, edge, result.memory_id)
+                links.state_relation(core, edge, result.memory_id, now)
         if core.caller.agent:
             projects.note_checkout(core, statement.memory.project)
     if statement.redacted:
@@ -109,12 +109,11 @@ def _decide(core: Core, statement: Statement, replaced: Memory | None, now: date
     pairs = [p for p in comparing.surroundings(core, new) if not replaced or p.old.id != replaced.id]
     live = [pair for pair in pairs if pair.old.is_live(now)]
     repeats = [pair for pair in pairs if _repeats(core, statement, pair)]
-    standing = [pair for pair in repeats if not _was_refused(pair.old)]
+    standing = [pair for pair in repeats if not pair.old.refusal]
     standing.sort(key=lambda pair: not pair.old.is_live(now))
     if core.caller.agent and not (standing and standing[0].old.is_live(now)):
-        if refused := next((pair.old for pair in repeats if _was_refused(pair.old)), None):
-            verdict = "rejected" if refused.status == "rejected" else "trashed"
-            return answer(core, "skipped", refused, f"a person {verdict} this text")
+        if refused := next((pair.old for pair in repeats if pair.old.refusal), None):
+            return answer(core, "skipped", refused, f"a person {refused.refusal} this text")
         if tombstones.was_purged(core, new.content):
             return answer(core, "skipped", new, "a person purged this text", stored=False)
     if replaced:
@@ -125,10 +124,6 @@ def _decide(core: Core, statement: Statement, replaced: Memory | None, now: date
     if update and not any(pair.judgement.verdict == "conflict" for pair in live):
         return _patch(core, statement, update, now)
     return _add(core, new, live, now)
-
-
-def _was_refused(memory: Memory) -> bool:
-    return memory.status == "rejected" or (memory.state == "trashed" and not memory.trashed_by)
 
 
 def _one_type(statement: Statement, old: Memory) -> bool:
@@ -147,7 +142,7 @@ def _repeats(core: Core, statement: Statement, pair: Pair) -> bool:
     if normalise(old.content) == normalise(new.content):
         return True
     alike = judgement.verdict == "duplicate" and judgement.similarity >= core.config.skip_threshold
-    return alike and (_was_refused(old) or _one_type(statement, old))
+    return alike and (bool(old.refusal) or _one_type(statement, old))
 
 
 def _updates(core: Core, statement: Statement, pair: Pair) -> bool:
@@ -192,7 +187,7 @@ def _supersede(core: Core, new: Memory, old: Memory, live: list[Pair], now: date
             name: value for name, value in msgspec.to_builtins(new).items() if name in validate.SETTABLE
         }
         return _propose(core, old, Proposal("supersede", core.caller.agent, stated), "", now)
-    if not _was_refused(old):
+    if not old.refusal:
         core.store.memories.put(old.but(state="superseded", superseded_by=new.id, updated=now))
     return _add(core, new.but(links=(Link("supersedes", old.id),)), live, now, f"it supersedes {old.id}")
 

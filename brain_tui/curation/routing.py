@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from brain_tui.config import Route, brain_folder
+from brain_tui.config import Route, brain_folder, expanded
 from brain_tui.curation import projects
 from brain_tui.curation import remember as remembering
 from brain_tui.curation.core import Core, Shared
@@ -56,7 +55,7 @@ def _route(core: Core, memory: Memory) -> str | None:
 def _fits(core: Core, rule: Route, memory: Memory) -> bool:
     here = projects.working_folder(core).resolve()
     return (
-        (rule.folder is None or here.is_relative_to(Path(rule.folder).expanduser().resolve()))
+        (rule.folder is None or here.is_relative_to(expanded(rule.folder).resolve()))
         and (rule.entity is None or rule.entity.lower() in memory.entities)
         and (rule.content is None or rule.content.casefold() in memory.content.casefold())
         and all(str(memory.metadata.get(key)) == str(value) for key, value in rule.metadata.items())

@@ -57,6 +57,12 @@ def _label(value: str | None, name: str) -> str | None:
     return None if value is None else fields.line(drafting.safe_text(value, name), name)
 
 
+def _pipeline(given: str) -> str:
+    if not (name := _label(given, "pipeline")):
+        raise InvalidInput("Give the name of a pipeline.")
+    return name
+
+
 class Runs:
     """`brain.runs`. On a brain scoped to a skill, only that skill's declared keys can be read or written."""
 
@@ -77,8 +83,7 @@ class Runs:
         ts: datetime | str | None = None,
     ) -> Run:
         core = self._core
-        if not (name := _label(pipeline, "pipeline")):
-            raise InvalidInput("A run needs the name of its pipeline.")
+        name = _pipeline(pipeline)
         if judge_score is not None and not isfinite(fields.number(judge_score)):
             raise InvalidInput(f"The score {fields.shown(judge_score)} is not a number.")
         if passed is not None and not isinstance(passed, bool):
@@ -115,7 +120,7 @@ class Runs:
         return sorted({run.pipeline for run in self._readable()})
 
     def stats(self, pipeline: str, *, include_stale: bool = False) -> RunStats:
-        records = self.list(pipeline=pipeline, include_stale=include_stale)
+        records = self.list(pipeline=_pipeline(pipeline), include_stale=include_stale)
         outcomes = [run for run in records if run.kind == "outcome"]
         scores = [run.judge_score for run in outcomes if run.judge_score is not None]
         passes = [run.passed for run in outcomes if run.passed is not None]

@@ -180,6 +180,8 @@ def end(core: Core, summary: str | None, session_id: str | None) -> Session:
             raise NotFound(f"You have no open session.{hint}")
     with core.operation("session-end", "end a session") as operation:
         session = find(core, target.id)
+        if not session.agent and session.summary and text not in ("", session.summary):
+            core.require_person("replace the summary of a person's session")
         text = text or session.summary or suggested_summary(core, session)
         session = core.store.sessions.put(replace(session, ended=session.ended or core.now(), summary=text))
         operation.ids = [session.id]

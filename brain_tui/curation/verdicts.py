@@ -1,6 +1,6 @@
 """Settling an item of the review queue. A verdict is one undo step."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -13,22 +13,9 @@ from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Link, Memory
 from brain_tui.model.records import Finding, Proposal
 from brain_tui.model.results import Changed, ReviewItem, count
-from brain_tui.model.vocabulary import STATUSES, TIERS
+from brain_tui.model.vocabulary import TIERS
 
 _KEPT = {"old": "Kept the old one", "new": "Kept the new one", "both": "Kept both", "merge": "Merged"}
-
-
-def best(memories: Iterable[Memory]) -> Memory:
-    """The one to keep of several that say the same: vouched for, fullest, most used, oldest."""
-    return min(
-        memories,
-        key=lambda m: (
-            -STATUSES.index(m.status),
-            -len(m.content.split()),
-            -m.frequency - m.recalls,
-            m.created,
-        ),
-    )
 
 
 def find_item(core: Core, item_id: str) -> ReviewItem:
@@ -100,7 +87,7 @@ def _settle(
             _keep(core, memory, {}, now)
         return "Kept both" if len(memories) == 2 else f"Kept all {len(memories):,}"
     elif item.kind == "duplicate":
-        winner = {"old": memories[0], "new": memories[-1]}.get(verdict) or best(memories)
+        winner = {"old": memories[0], "new": memories[-1]}.get(verdict) or comparing.best(memories)
         _merge(core, winner, memories, edits, now)
         return f"Merged {count(len(memories), 'memory')} into one"
     elif verdict == "merge":

@@ -208,8 +208,8 @@ def clean_fields(given: Mapping[str, object], allowed: Mapping[str, Parser] = SE
             raise InvalidInput(f"Unknown field {shown(name)}. Use one of: {', '.join(allowed)}.")
         if name == "content" or name in CLEARABLE or value not in (None, ""):
             fields[name] = allowed[name](value, name)
-    scope = fields.get("scope") or ""
-    if scope.lower().startswith("project:") and not fields.get("project"):
+    scope = "" if fields.get("project") else fields.get("scope") or ""
+    if scope.lower().startswith("project:"):
         fields["project"] = project(scope.partition(":")[2])
     elif scope.lower() == "global":
         fields["project"] = None

@@ -83,6 +83,13 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
         return self.status in ("approved", "reviewed")
 
     @property
+    def refusal(self) -> str | None:
+        """`rejected` or `trashed` if a person did so, after which no agent may bring the text back."""
+        if self.status == "rejected":
+            return "rejected"
+        return "trashed" if self.state == "trashed" and not self.trashed_by else None
+
+    @property
     def is_empty(self) -> bool:
         """Nothing in it but signs and redactions."""
         return not any(map(str.isalnum, self.content.replace("[REDACTED]", "")))

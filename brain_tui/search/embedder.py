@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from brain_tui.config import Config, data_folder
+from brain_tui.config import Config, data_folder, expanded
 from brain_tui.model.errors import BrainError
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -17,7 +17,7 @@ def _has_extra() -> bool:
 
 
 def model_folder(config: Config) -> Path:
-    return Path(config.model).expanduser() if config.model else data_folder() / "models" / Path(MODEL).name
+    return expanded(config.model) if config.model else data_folder() / "models" / Path(MODEL).name
 
 
 def find_weights(folder: Path) -> Path | None:

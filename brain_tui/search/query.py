@@ -21,7 +21,11 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "domain": vocabulary.DOMAINS,
     "subtype": tuple(name for group in vocabulary.SUBTYPES.values() for name in group),
 }
-LISTS = {"tag": "tags", "tags": "tags", "entity": "entities", "entities": "entities", "person": "people"}
+LISTS = {
+    **dict.fromkeys(("tag", "tags"), "tags"),
+    **dict.fromkeys(("entity", "entities"), "entities"),
+    **dict.fromkeys(("person", "people"), "people"),
+}
 NAMES = (
     "project",
     "session",
