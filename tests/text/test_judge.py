@@ -34,10 +34,23 @@ CONFLICTS = [
         "Die Daten dürfen das Labor nicht verlassen.",
         "foreign-polarity",
     ),
+    ("El informe es público.", "El informe es privado.", "foreign-antonyms"),
+    ("地图服务使用高德。", "地图服务使用百度。", "same-slot"),
+    ("The gene is upregulated.", "The gene is downregulated.", "antonyms"),
+    ("The arm is simulated in Foosim.", "We run arm simulations in Barsim.", "reworded-rivals"),
+    (
+        "Site deploys happen automatically on merge.",
+        "A person has to trigger each site deploy manually.",
+        "reworded-opposites",
+    ),
+    ("Partial shipments are fine.", "Never send out an order in partial shipments.", "reworded-denial"),
+    ("Call recordings are kept forever.", "Call recordings are deleted after 90 days.", "no-limit"),
 ]
 DUPLICATES = [
     ("I prefer pnpm over npm.", "User prefers pnpm to npm."),
     ("I prefer tabs", "I like tabs"),
+    ("I prefer tabs over spaces", "I like tabs more than spaces"),
+    ("The user prefers dark mode", "User likes dark mode"),
     ("The interval is 120 seconds.", "The interval is 2 minutes."),
     ("Bitcode is turned off.", "Bitcode isn't enabled."),
     ("After a failover, flush the DNS cache.", "Flush the DNS cache after a failover."),
@@ -58,6 +71,9 @@ NOTHING_RAISED = [
     ("I prefer short commits.", "I prefer green tea."),
     ("port 8080 in staging", "port 443 in production"),
     ("Note 17 about the cache", "Note 18 about the cache"),
+    ("Note 6 about topic 6", "Note 97 about topic 6"),
+    ("log config alert deploy session", "deploy api session client alert"),
+    ("Block inbound traffic.", "Block outbound traffic."),
     ("writer 2 fact 41", "writer 2 fact 42"),
     ("service-12 listens on port 80", "service-13 listens on port 80"),
     ("Migration 0042", "Migration 0057"),
@@ -136,6 +152,31 @@ def test_a_conflict_names_its_two_sides() -> None:
     found = judge("Use pnpm", "Use npm")
     assert (found.reason, found.gist) == ('"pnpm" and "npm" are rival choices', "pnpm / npm")
     assert judge("Always squash commits.", "Never squash commits.").gist == "always / never"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("Always squash.", "Never squash.", 'one says "always" and the other "never"'),
+        ("Use tabs.", "Please don't use tabs.", """one says "don't use tabs" and the other the opposite"""),
+        ("I prefer tabs over spaces.", "I like spaces more than tabs.", '"tabs" and "spaces" changed places'),
+        ("Only staff can book labs.", "Anyone can book labs.", 'one says "only" and the other "anyone"'),
+    ],
+)
+def test_a_reason_quotes_the_words_at_issue(old: str, new: str, reason: str) -> None:
+    assert judge(old, new).reason == reason
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Refunds are not automatic.", "Refunds are manual."),
+        ("Patient names must never appear in exports.", "Strip patient names from exports."),
+        ("Les sauvegardes sont lancées chaque nuit.", "On lance les sauvegardes toutes les nuits."),
+    ],
+)
+def test_a_rewording_is_queued_and_not_disputed(old: str, new: str) -> None:
+    assert judge(old, new).close
 
 
 def test_added_detail_is_not_a_changed_value() -> None:

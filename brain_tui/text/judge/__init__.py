@@ -1,13 +1,14 @@
 """The offline judge: is a new text a duplicate, an update, a conflict or distinct?
 
 A text is read as clauses (`reading`, `clauses`, `tokens`), the clauses of two texts are paired, and small
-named rules (listed in `notes.RULES`) say how each pair stands. Losing a fact is the worst outcome, so a
-rule that merges needs every word accounted for, and a doubt keeps both texts.
+named rules (listed in `notes.RULES`) say how each pair stands; `themes` has looser ones for whole texts.
+Losing a fact is the worst outcome, so a rule that merges needs every word accounted for, and a doubt keeps
+both texts.
 """
 
 from msgspec.structs import replace
 
-from brain_tui.text.judge import closeness, foreign, notes
+from brain_tui.text.judge import closeness, foreign, notes, themes
 from brain_tui.text.judge.equality import normalise
 from brain_tui.text.judge.judgement import DISTINCT, DUPLICATE, Judgement
 from brain_tui.text.judge.reading import Reading, read
@@ -31,7 +32,7 @@ def judge(old: str, new: str, *, cosine: float | None = None) -> Judgement:
     wording = closeness.overlap(first, second)
     similarity = closeness.similarity(wording, cosine)
     found = _by_rules(first, second)
-    if found is None or closeness.overrules(found, cosine):
+    if found is None or closeness.overrules(found, first, second, cosine):
         found = closeness.possible_duplicate(first, second, wording, cosine) or found
     if found is None:
         return Judgement(DISTINCT, similarity, "they say different things", "different-claims")
@@ -43,4 +44,7 @@ def _by_rules(old: Reading, new: Reading) -> Judgement | None:
         return foreign.compare(old, new)
     if old.topics.isdisjoint(new.topics) and old.rival_rows.isdisjoint(new.rival_rows):
         return None
-    return notes.compare(old, new)
+    found = notes.compare(old, new)
+    if found is None or (found.rule in ("other-name", "other-object") and old.frame != new.frame):
+        return themes.compare(old, new) or found
+    return found

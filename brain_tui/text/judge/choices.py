@@ -30,6 +30,8 @@ def rejected_choice(change: Difference) -> Judgement | None:
         if _same_purpose(change, (*chosen, *wanted), frozenset()):
             sides = [spell(chosen), spell(wanted) or "not"]
             reason = f'one chooses "{sides[0]}" and the other turns it down'
+            if both_ways:
+                reason = f'"{sides[0]}" and "{sides[1]}" changed places'
             return conflict(
                 "rejected-choice", reason, gist(*(sides if choosing is change.old else sides[::-1]))
             )
@@ -38,10 +40,10 @@ def rejected_choice(change: Difference) -> Judgement | None:
 
 def rival_choice(change: Difference) -> Judgement | None:
     """Two members of one row of the list of rivals, each chosen for the same purpose."""
-    if change.old.negative or change.new.negative or _is_additive(change.old) or _is_additive(change.new):
+    if change.old.negative or change.new.negative or is_additive(change.old) or is_additive(change.new):
         return None
-    rivals = lexicon.groups("rivals")
-    for old in [term for term in change.only_old if term.key in rivals][:_MOST_TERMS]:
+    listed = lexicon.groups("rivals")
+    for old in [term for term in change.only_old if term.key in listed][:_MOST_TERMS]:
         for new in change.only_new[:_MOST_TERMS]:
             rows = lexicon.shared_groups("rivals", old.key, new.key)
             if not rows:
@@ -51,11 +53,11 @@ def rival_choice(change: Difference) -> Judgement | None:
             if not (all(chosen) or (any(chosen) and not strict and SCOPE not in (old.slot, new.slot))):
                 continue
             if _same_purpose(change, (old, new), frozenset().union(*map(lexicon.kind_words, rows))):
-                return _rivals("rival-choice", old.text, new.text)
+                return rivals("rival-choice", old.text, new.text)
     return None
 
 
-def _is_additive(clause: Clause) -> bool:
+def is_additive(clause: Clause) -> bool:
     additive = lexicon.keys_of("additive_words")
     if "only" in clause.moods:
         return False
@@ -146,18 +148,18 @@ def _holder(clause: Clause) -> list[Term]:
 def same_slot(change: Difference) -> Judgement | None:
     """The same sentence with another value, though no list knows the two as rivals."""
     old, new = change.old, change.new
-    if len(change.swaps) != 1 or old.negative or new.negative or _is_additive(old) or _is_additive(new):
+    if len(change.swaps) != 1 or old.negative or new.negative or is_additive(old) or is_additive(new):
         return None
     first, second = change.swaps[0].old, change.swaps[0].new
     if len(first) != len(change.only_old) or len(second) != len(change.only_new) or not change.shared:
         return None
     if any(term.kind == "number" for term in first + second) or not _fills_a_slot(old, first, second):
         return None
-    if max(len(first), len(second)) > 4 or _is_list_item(old, first) or _need_not_compete(first, second):
+    if max(len(first), len(second)) > 4 or _is_list_item(old, first) or need_not_compete(first, second):
         return None
     has_purpose = any(term.slot != VALUE for term in old.terms)
     if has_purpose and (change.announces_change or _holds_one(old, first, second)):
-        return _rivals("same-slot", spell(first), spell(second))
+        return rivals("same-slot", spell(first), spell(second))
     return None
 
 
@@ -200,8 +202,10 @@ def _are_manners(first: list[Term], second: list[Term]) -> bool:
 
 def _are_kinds(clause: Clause, first: list[Term], second: list[Term]) -> bool:
     """As in "the scheduler is preemptive": a word that sorts the subject, and is no mere quality of it."""
-    if first[0].lead != "be" or second[0].lead != "be" or clause.terms[-1] is not first[-1]:
+    if first[0].lead != "be" or second[0].lead != "be":
         return False
+    if clause.terms[-1] is not first[-1]:
+        return _is_qualified(clause, first, second)
     if any(term.lead for term in first[1:] + second[1:]) or any(
         t.text.endswith("ing") for t in first + second
     ):
@@ -209,17 +213,23 @@ def _are_kinds(clause: Clause, first: list[Term], second: list[Term]) -> bool:
     return not any(len(side) == 1 and side[0].key in lexicon.qualities() for side in (first, second))
 
 
+def _is_qualified(clause: Clause, first: list[Term], second: list[Term]) -> bool:
+    """As in "is voluntary for seminars": two answers to a question that narrow seldom both hold."""
+    following = clause.terms[clause.terms.index(first[-1]) + 1]
+    return len(first) == len(second) == 1 and following.lead in ("for", "in", "by") and not first[0].name
+
+
 def named_choice(change: Difference) -> Judgement | None:
     """Each clause gives one job to a name of its own, in whatever words."""
     old, new = change.old, change.new
-    if len(change.shared) < 2 or old.negative or new.negative or _is_additive(old) or _is_additive(new):
+    if len(change.shared) < 2 or old.negative or new.negative or is_additive(old) or is_additive(new):
         return None
     first, second = _chosen_names(change.only_old, old), _chosen_names(change.only_new, new)
     if (
         not first
         or not second
         or VALUE not in (first[0].slot, second[0].slot)
-        or _need_not_compete(first, second)
+        or need_not_compete(first, second)
     ):
         return None
     if first[0].lead == second[0].lead == "use" and not _holds_one(old, first, second):
@@ -231,7 +241,7 @@ def named_choice(change: Difference) -> Judgement | None:
     ]
     if all(verbs) or not _same_purpose(change, (*first, *second), frozenset()):
         return None
-    return _rivals("named-choice", spell(first), spell(second))
+    return rivals("named-choice", spell(first), spell(second))
 
 
 def _chosen_names(terms: list[Term], clause: Clause) -> list[Term]:
@@ -264,14 +274,14 @@ def _holds_one(clause: Clause, first: list[Term], second: list[Term]) -> bool:
     )
 
 
-def _need_not_compete(first: list[Term], second: list[Term]) -> bool:
+def need_not_compete(first: list[Term], second: list[Term]) -> bool:
     """Near-synonyms, two environments, or two tools known for different jobs."""
     old, new = first[0], second[0]
     if old.topic == new.topic or is_typo(old.text, new.text) or other_scope(first, second):
         return True
-    rivals = lexicon.groups("rivals")
-    return old.key in rivals and new.key in rivals and not rivals[old.key] & rivals[new.key]
+    rows = lexicon.groups("rivals")
+    return old.key in rows and new.key in rows and not rows[old.key] & rows[new.key]
 
 
-def _rivals(rule: str, old: str, new: str) -> Judgement:
+def rivals(rule: str, old: str, new: str) -> Judgement:
     return conflict(rule, f'"{old}" and "{new}" are rival choices', gist(old, new))

@@ -1,24 +1,30 @@
 """How alike two texts are, on the scale that the thresholds use, and when to queue a pair unjudged."""
 
 from brain_tui.text.judge import lookalikes
+from brain_tui.text.judge.denials import objects
 from brain_tui.text.judge.judgement import Judgement, unsure
+from brain_tui.text.judge.quoting import listed
 from brain_tui.text.judge.reading import Reading
 
 # Each scale is a list of (measure, similarity) points. 0.70 is where memories are linked.
 _WORDING_SCALE = ((0.0, 0.0), (0.25, 0.4), (0.5, 0.7), (1.0, 0.89))
 _COSINE_SCALE = ((0.0, 0.0), (0.3, 0.2), (0.65, 0.7), (1.0, 0.89))
 # A pair is queued on its wording alone, or on its cosine with half of its wording added.
-CLOSE_WORDING = 0.6
-CLOSE_COSINE = 0.65
-CLOSE_TOGETHER = 0.92
+CLOSE_WORDING = 0.55
+CLOSE_COSINE = 0.55
+CLOSE_TOGETHER = 0.83
+_REWORDED_COSINE = 0.65
 _SYNONYM_COSINE = 0.92
-_NAME_WORDING = 0.12
-_NAME_COSINE = 0.14
+_CLOSE_FOREIGN_WORDING = 0.5
+_DENIAL_WORDING = 0.1
+_DENIAL_COSINE = 0.08
+_NAME_WORDING = 0.17
+_NAME_COSINE = 0.22
 
 
 def overlap(old: Reading, new: Reading) -> float:
-    """The share of their topics that two texts have in common (the Dice coefficient)."""
-    return 2 * len(old.topics & new.topics) / (len(old.topics) + len(new.topics) or 1)
+    """The share of their roots that two texts have in common (the Dice coefficient)."""
+    return 2 * len(old.roots & new.roots) / (len(old.roots) + len(new.roots) or 1)
 
 
 def similarity(wording: float, cosine: float | None) -> float:
@@ -37,23 +43,53 @@ def _on_scale(measure: float, scale: tuple[tuple[float, float], ...]) -> float:
 
 def possible_duplicate(old: Reading, new: Reading, wording: float, cosine: float | None) -> Judgement | None:
     """For a pair on which no rule had anything to say."""
-    if old.person in new.topics or new.person in old.topics:
+    if not wording and (cosine is None or cosine < _SYNONYM_COSINE):
+        return None
+    if _names_person(old, new) or _names_person(new, old):
         # Any two facts about one person share the name, and the model finds them alike for it.
         if old.person != new.person and old.person and new.person:
             return None
         wording, cosine = wording - _NAME_WORDING, cosine and cosine - _NAME_COSINE
+    if old.bare and new.bare and old.topics != new.topics:
+        return None
+    if _only_one_objects(old, new):
+        wording, cosine = wording - _DENIAL_WORDING, cosine and cosine - _DENIAL_COSINE
+    by_wording = wording >= (CLOSE_WORDING if old.english else _CLOSE_FOREIGN_WORDING)
     by_meaning = cosine is not None and cosine >= CLOSE_COSINE and cosine + wording / 2 >= CLOSE_TOGETHER
-    if wording < CLOSE_WORDING and not by_meaning:
+    if not by_wording and not by_meaning:
         return None
     only_old = [term for term in old.terms if term.topic not in new.topics]
     only_new = [term for term in new.terms if term.topic not in old.topics]
-    if apart := lookalikes.other_name(only_old, only_new) or lookalikes.other_kinds(old, new):
+    apart = lookalikes.other_name(only_old, only_new) or lookalikes.other_number(old, new)
+    if apart := apart or lookalikes.other_kinds(old, new):
         return apart
-    if wording >= CLOSE_WORDING:
-        return unsure("similar-wording", "they share most of their words and may say the same")
-    return unsure("similar-meaning", "they are close in meaning and may say the same")
+    common = [term for term in old.terms if term.topic in new.topics and term.kind != "relation"]
+    theme = f"both speak of {listed(common)}" if common else "they are much alike"
+    if by_wording:
+        return unsure("similar-wording", f"{theme}, and may say the same")
+    return unsure("similar-meaning", f"{theme}, and may mean the same")
 
 
-def overrules(found: Judgement, cosine: float | None) -> bool:
-    """Two verbs that no list joins may still be synonyms, and the model can tell."""
-    return found.rule == lookalikes.OTHER_ACTION and cosine is not None and cosine >= _SYNONYM_COSINE
+def _only_one_objects(old: Reading, new: Reading) -> bool:
+    """A ban and a plain statement seldom say the same, and the model overlooks the denial."""
+    if len(old.clauses) != 1 or len(new.clauses) != 1:
+        return False
+    first, second = old.clauses[0], new.clauses[0]
+    return (first.negative and not objects(second)) or (second.negative and not objects(first))
+
+
+def _names_person(text: Reading, other: Reading) -> bool:
+    return text.person in other.topics and any(
+        term.key == text.person and term.text[0].isupper() for term in other.terms
+    )
+
+
+def overrules(found: Judgement, old: Reading, new: Reading, cosine: float | None) -> bool:
+    """Words that no list joins may still be synonyms, and the model can tell."""
+    if cosine is None or cosine < _REWORDED_COSINE:
+        return False
+    if found.rule == lookalikes.OTHER_ACTION:
+        return cosine >= _SYNONYM_COSINE
+    if found.rule not in ("other-subject", "other-object") or old.frame == new.frame:
+        return False
+    return not lookalikes.other_kind_of_subject(old, new)

@@ -62,7 +62,14 @@ def narrower(change: Difference) -> Judgement | None:
         if (
             term.key in lexicon.groups("scopes")
             and not term.verb
+            and not _heads_subject(term, change)
             and len(change.only_old + change.only_new) <= 2
         ):
             return distinct("narrower-scope", f'only one of them is limited to "{term.text}"')
     return None
+
+
+def _heads_subject(term: Term, change: Difference) -> bool:
+    """In "the unit for readings" it is the thing spoken of, and limits nothing."""
+    terms = change.old.terms if change.only_old else change.new.terms
+    return terms[0] is term and not term.lead and len(terms) > 1 and terms[1].lead in ("for", "of")

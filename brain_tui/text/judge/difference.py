@@ -6,7 +6,9 @@ from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.clauses import Clause, Term
 
 _GIST_SIDE = 13
+_MOST_TERMS = 8
 _NEGATING = ("un", "non", "in", "im", "ir", "dis", "de")
+_DIRECTIONS = (("up", "down"), ("over", "under"), ("in", "ex"))
 
 
 class Swap(msgspec.Struct, gc=False):
@@ -81,16 +83,40 @@ def unrelated(terms: list[Term], other: Clause) -> list[Term]:
     return [term for term in terms if term.topic not in other.topics and term.kind != "relation"]
 
 
+def weighty(terms: list[Term]) -> list[Term]:
+    stance = lexicon.keys_of("stance_words")
+    return [term for term in terms if term.key not in stance]
+
+
+def opposed_terms(change: Difference) -> tuple[Term, Term] | None:
+    for old in change.only_old[:_MOST_TERMS]:
+        for new in change.only_new[:_MOST_TERMS]:
+            if are_opposites(old, new):
+                return old, new
+    return None
+
+
 def are_opposites(first: Term, second: Term) -> bool:
-    return (
-        (first.key, second.key) in lexicon.opposites() or _negates(first, second) or _negates(second, first)
+    if (first.key, second.key) in lexicon.opposites():
+        return True
+    return _negates(first, second) or _negates(second, first) or _point_apart(first.key, second.key)
+
+
+def _point_apart(first: str, second: str) -> bool:
+    """As "upregulated" and "downregulated" do."""
+    if len(first) < 6 or first[-4:] != second[-4:]:
+        return False
+    return any(
+        one.startswith(start) and other == opposite + one.removeprefix(start)
+        for one, other in ((first, second), (second, first))
+        for start, opposite in _DIRECTIONS
     )
 
 
 def _negates(term: Term, other: Term) -> bool:
     """As "unsigned" does "signed", and "lossless" does "loss"."""
     word = term.text.lower()
-    if len(other.key) < 3 or other.key[:3] not in word or term.kind != "word":
+    if len(other.key) < 3 or other.text[:3].lower() not in word or term.kind != "word":
         return False
     bases = [word.removeprefix(prefix).lstrip("-") for prefix in _NEGATING if word.startswith(prefix)]
     bases += [word.removesuffix(ending) for ending in ("less", "-free") if word.endswith(ending)]

@@ -6,8 +6,9 @@ import unicodedata
 _CURLY_QUOTES = str.maketrans("‘’“”", "''\"\"")
 # Case carries meaning in short options (-x, -X) and in units (Mb, MB; mW, MW).
 _CASED = re.compile(r"(-(?<![\w-]-)[A-Za-z]{1,4}\b|%[A-Za-z]\b|[kKmMgGT](?<=[\d ].)(?:b|W)\b)")
-_HAS_WIDE = re.compile("[\u2e80-\u9fff]")
-_SPACE_BY_WIDE = re.compile("(?<=[\u2e80-\u9fff]) | (?=[\u2e80-\u9fff])")
+# Left for `re` to compile on first use: ranges this wide are slow to build, and most text is ASCII.
+_HAS_WIDE = "[\u2e80-\u9fff]"
+_SPACE_BY_WIDE = f"(?<={_HAS_WIDE}) | (?={_HAS_WIDE})"
 _CLOSERS = ".!;,。！；，… "
 
 
@@ -16,8 +17,8 @@ def normalise(text: str) -> str:
     text = " ".join(text.split())
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_CURLY_QUOTES)
-        if _HAS_WIDE.search(text):
-            text = _SPACE_BY_WIDE.sub("", text)
+        if re.search(_HAS_WIDE, text):
+            text = re.sub(_SPACE_BY_WIDE, "", text)
     body = text.rstrip(_CLOSERS)
     # A dot that stands alone is an argument, as in "git add ." and "cd ..".
     if body and not text.startswith(" .", len(body)) and not text.startswith("/..", len(body) - 1):

@@ -114,17 +114,43 @@ def _same_shape(swap: Swap) -> bool:
 
 def other_kinds(old: Reading, new: Reading) -> Judgement | None:
     """Two shared nouns, each of another kind: "search service, core team" and "mail service, web team"."""
-    first, second = _modifiers(old, new), _modifiers(new, old)
+    first, second = modifiers(old, new), modifiers(new, old)
     heads = [head for head in first if head in second]
     if len(heads) < 2 or len(heads) * 2 < len(old.topics & new.topics):
         return None
-    return _apart("other-subject", first[heads[0]], second[heads[0]])
+    return _apart("other-subject", first[heads[0]].text, second[heads[0]].text)
 
 
-def _modifiers(text: Reading, other: Reading) -> dict[str, str]:
+def other_kind_of_subject(old: Reading, new: Reading) -> bool:
+    """As in "the guest network" and "the staff network", wherever they stand."""
+    first, second = modifiers(old, new), modifiers(new, old)
+    return any(
+        head in second and bool({SUBJECT, SCOPE} & {word.slot, second[head].slot})
+        for head, word in first.items()
+    )
+
+
+def other_number(old: Reading, new: Reading) -> Judgement | None:
+    """One word with a different number after it, as in "note 6" and "note 97"."""
+    first, second = _numbered(old), _numbered(new)
+    for label, numbers in first.items():
+        if label in second and numbers.keys().isdisjoint(second[label]):
+            return _apart("other-id", next(iter(numbers.values())), next(iter(second[label].values())))
+    return None
+
+
+def _numbered(text: Reading) -> dict[str, dict[str, str]]:
+    found: dict[str, dict[str, str]] = {}
+    for word, number in pairwise(text.terms):
+        if number.kind == "number" and word.kind == "word" and not (number.lead or number.dimension):
+            found.setdefault(word.key, {})[number.key] = f"{word.text} {number.text}"
+    return found
+
+
+def modifiers(text: Reading, other: Reading) -> dict[str, Term]:
     """By shared word, the word just before it that the other text lacks."""
     return {
-        head.topic: word.text
+        head.topic: word
         for word, head in pairwise(text.terms)
         if head.topic in other.topics and word.topic not in other.topics and word.kind != "relation"
         if not (head.lead or head.verb or word.verb) and word.slot == head.slot

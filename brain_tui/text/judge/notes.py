@@ -5,7 +5,16 @@ from collections.abc import Callable
 import msgspec
 from msgspec.structs import replace
 
-from brain_tui.text.judge import choices, detail, lexicon, lookalikes, opposition, restatement, values
+from brain_tui.text.judge import (
+    choices,
+    denials,
+    detail,
+    lexicon,
+    lookalikes,
+    opposition,
+    restatement,
+    values,
+)
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause
 from brain_tui.text.judge.difference import Difference, differ
 from brain_tui.text.judge.judgement import (
@@ -23,10 +32,11 @@ from brain_tui.text.judge.reading import Reading
 # In order: the first rule with an answer decides for a pair of clauses.
 RULES: tuple[Callable[[Difference], Judgement | None], ...] = (
     restatement.restated,
-    opposition.other_condition,
+    denials.other_condition,
     choices.rejected_choice,
     restatement.swapped_roles,
-    opposition.polarity,
+    denials.polarity,
+    denials.denied_opposite,
     opposition.antonyms,
     opposition.kept_or_removed,
     opposition.other_order,
@@ -43,6 +53,7 @@ RULES: tuple[Callable[[Difference], Judgement | None], ...] = (
     lookalikes.look_alike,
     detail.narrower,
 )
+_WEAK_SIGNS = ("other-object", "other-name", lookalikes.OTHER_ACTION)
 _LONGEST_CLAUSE = 80
 # A topic in more clauses than this does not help to find one of them.
 _COMMON = 25
@@ -88,9 +99,7 @@ def compare(old: Reading, new: Reading) -> Judgement | None:
         return None
     if apart := _other_subject(old, new, matches):
         # One other word in the opening is weak evidence when the rest is worded differently as well.
-        weak = apart.rule in ("other-object", lookalikes.OTHER_ACTION) and not any(
-            match.agrees for match in matches
-        )
+        weak = apart.rule in _WEAK_SIGNS and not any(match.agrees for match in matches)
         return None if weak else apart
     return (
         _contradiction(old, new, matches)

@@ -60,7 +60,7 @@ class _Reader:
 
     def content(self, before: Token, token: Token, after: Token) -> None:
         key, text, clause = token.key, token.text, self.clause
-        if token.stem == "stop" and after.lower.endswith("ing") and not self._gives_purpose(before):
+        if self._only_denies(before, token, after):
             self._deny(token)
             return
         # "A first, then B" is "A then B".
@@ -87,6 +87,14 @@ class _Reader:
             self.slot = VALUE
         elif self.after_verb and self.slot == VALUE:
             term.verb, term.slot, self.slot = True, OBJECT, OBJECT
+
+    def _only_denies(self, before: Token, token: Token, after: Token) -> bool:
+        """As in "stop mocking", "is non-load-bearing" and "leave comments out"."""
+        if token.stem == "stop":
+            return after.lower.endswith("ing") and not self._gives_purpose(before)
+        if token.lower == "out" and after.role not in CONTENT:
+            return any(term.text.lower() == "leave" for term in self.clause.terms[:1])
+        return token.lower == "non" and before.role == "be"
 
     def _gives_purpose(self, before: Token) -> bool:
         """As in "rolled on the server to stop cheating", but not "asked us to stop"."""
@@ -143,6 +151,8 @@ class _Reader:
             clause.announces_change = True
             if token.key:
                 clause.moods |= {f"dated {token.lower}"}
+        elif role == "relation" and self._outranks(token, after):
+            self.rejecting, self.lead = True, ""
         elif role in ("relation", "condition"):
             self._relation(token.text, token.key, condition=role == "condition")
         elif role == "reject":
@@ -153,6 +163,11 @@ class _Reader:
             self._join(token)
         elif token.lower in ("we", "i", "you") and self.slot == SCOPE and not self.in_condition:
             self.slot = SUBJECT
+
+    def _outranks(self, token: Token, after: Token) -> bool:
+        """As in "I like tabs more than spaces"."""
+        likes = self.clause.verbs & {"like", "prefer"} and not self.clause.denied
+        return bool(likes) and token.lower in ("more than", "better than") and after.role != "number"
 
     def _join(self, token: Token) -> None:
         if token.role == "comma" and not self.has_verb and self.slot == SCOPE:

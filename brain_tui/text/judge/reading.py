@@ -17,6 +17,8 @@ from brain_tui.text.terms import data_words, has_cjk, words
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<! \.)\s|\n(?![a-z])|(?<=[。！？])")
 _LONG_TEXT = 2_000
 _LONGEST_SUBJECT = 4
+_ROOT = 5
+_NO_FRAME = frozenset({"word", "number", "literal", "filler", "article"})
 
 
 class Reading(msgspec.Struct, gc=False):
@@ -31,6 +33,16 @@ class Reading(msgspec.Struct, gc=False):
     rival_rows: frozenset[int]
     # The word it opens with, if that looks like the name of a person.
     person: str = ""
+    # Its topics cut short, so that "diagnoses" meets "diagnosis".
+    roots: frozenset[str] = frozenset()
+    # A string of keywords with no grammar to say what is claimed of them.
+    bare: bool = False
+    # Its function words in order, which a look-alike keeps and a paraphrase does not.
+    frame: tuple[str, ...] = ()
+
+
+def root(term: Term) -> str:
+    return term.topic[:_ROOT] if term.kind == "word" and term.topic.isalpha() else term.topic
 
 
 def read(text: str) -> Reading:
@@ -41,7 +53,10 @@ def _read(text: str) -> Reading:
     sentences = [sentence for part in _SENTENCE_END.split(text) if (sentence := part.strip())]
     tokenised = [tokenise(sentence) for sentence in sentences]
     if not _is_english(text, [token for tokens in tokenised for token in tokens]):
-        return Reading(text, normalise(text), False, sentences, [], [], frozenset(words(text)), frozenset())
+        found = frozenset(words(text))
+        return Reading(
+            text, normalise(text), False, sentences, [], [], found, frozenset(), roots=_stubs(found)
+        )
     clauses = [
         clause
         for sentence, tokens in zip(sentences, tokenised, strict=True)
@@ -63,12 +78,25 @@ def _read(text: str) -> Reading:
         topics,
         frozenset([row for term in terms if term.key in rivals for row in rivals[term.key]]),
         _person(sentences[0], tokenised[0]) if tokenised else "",
+        frozenset([root(term) for term in terms if term.kind != "relation"]),
+        len(terms) > 3
+        and all(map(str.isalpha, text.split()))
+        and all(t.role == "word" for t in tokenised[0]),
+        tuple([t.role for tokens in tokenised for t in tokens if t.role not in _NO_FRAME]),
     )
 
 
 # Two caches, so that huge notes cannot fill memory by the thousand.
 _read_short = lru_cache(maxsize=16_384)(_read)
 _read_long = lru_cache(maxsize=128)(_read)
+
+
+def _stubs(foreign: frozenset[str]) -> frozenset[str]:
+    """The first letters of a word stand in for its stem in a language that the rules do not know."""
+    small = data_words("judge/foreign_words.txt")
+    return frozenset(
+        word.removeprefix("ge")[:4] if word.isalpha() else word for word in foreign if word not in small
+    )
 
 
 def _resolve_pronouns(clauses: list[Clause]) -> None:
@@ -86,7 +114,7 @@ def _resolve_pronouns(clauses: list[Clause]) -> None:
 
 def _person(sentence: str, tokens: list[Token]) -> str:
     """As in "Ana owns", "Ana has" and "Ana's": a lone capitalised word that no list knows."""
-    if len(tokens) < 3 or tokens[0].role != "word" or not tokens[0].text.istitle():
+    if len(tokens) < 3 or tokens[0].role != "word" or not tokens[0].text[0].isupper():
         return ""
     first, second = tokens[:2]
     if first.key in lexicon.known_keys() or first.lower.endswith(("s", "ing", "ion")):

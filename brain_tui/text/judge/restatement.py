@@ -187,7 +187,7 @@ def swapped_roles(change: Difference) -> Judgement | None:
     ):
         return None
     one, other = spell(first[:1]), spell(second[:1])
-    return conflict("swapped-roles", f'"{one}" and "{other}" have changed places', gist(one, other))
+    return conflict("swapped-roles", f'"{one}" and "{other}" changed places', gist(one, other))
 
 
 def _frame(clause: Clause) -> list[str]:
