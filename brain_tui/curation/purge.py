@@ -1,6 +1,8 @@
 """The two operations that destroy: purging a memory, and redacting a secret everywhere."""
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -43,7 +45,8 @@ def purge(core: Core, targets: Targets, *, dry_run: bool = False) -> Changed:
             texts = {memory.id: _texts_of(core, memory) for memory in memories}
             twins = {twin.id for memory in memories for twin in comparing.same_text(core, memory.content)}
             tombstones.bury(core, dict(texts))
-            _remove(core, set(ids))
+            _remove(core, set(ids), {text for group in texts.values() for text in group})
+            _leave_summaries(core, memories, texts)
             titles = [title.rstrip(".") for m in memories for title in (m.title, *map(title_of, texts[m.id]))]
             traces = [text for group in texts.values() for text in group] + titles
             traces = [trace for trace in dict.fromkeys(traces) if len(trace) >= _DISTINCTIVE]
@@ -93,11 +96,38 @@ def _texts_of(core: Core, memory: Memory) -> list[str]:
     return [memory.content, *(version.content for version in drafting.past_versions(core, memory.id))]
 
 
-def _remove(core: Core, ids: set[str]) -> None:
+def _leave_summaries(core: Core, memories: list[Memory], texts: dict[str, list[str]]) -> None:
+    """A summary that we wrote lists titles, even those too short to hunt down elsewhere."""
+    short = defaultdict(list)
+    for memory in memories:
+        titles = (title.rstrip(".") for title in (memory.title, *map(title_of, texts[memory.id])))
+        for title in titles:
+            if memory.session and 0 < len(title) < _DISTINCTIVE:
+                short[memory.session].append(re.escape(title))
+    listed = {name: re.compile(rf"(?<=[:;] )(?:{'|'.join(some)})(?=;|\.$)") for name, some in short.items()}
+    for name, pattern in listed.items():
+        if session := core.store.sessions.get(name):
+            summary = pattern.sub("[purged]", session.summary)
+            core.store.sessions.put(msgspec.structs.replace(session, summary=summary))
+
+    def lists_one(change: Change) -> bool:
+        summary = (change.restore or {}).get("summary") or ""
+        return change.id in listed and bool(listed[change.id].search(summary))
+
+    _drop_changes(core, lists_one)
+
+
+def _remove(core: Core, ids: set[str], texts: set[str]) -> None:
+    """A proposal of one of the texts goes too: its tags and gist give the text away."""
     store = core.store
     store.memories.remove(*ids)
     store.histories.remove(*ids)
-    findings = {finding.id for finding in store.findings.all() if not ids.isdisjoint(finding.texts)}
+    findings = {
+        finding.id
+        for finding in store.findings.all()
+        if not ids.isdisjoint(finding.texts)
+        or (finding.proposal and finding.proposal.fields.get("content") in texts)
+    }
     relations = {relation.id for relation in store.relations.all() if relation.memory_id in ids}
     store.findings.remove(*findings)
     store.relations.remove(*relations)
@@ -110,6 +140,7 @@ def _remove(core: Core, ids: set[str]) -> None:
             change.id in gone
             or fields.get("memory_id") in ids
             or not ids.isdisjoint(fields.get("texts") or ())
+            or (fields.get("proposal") or {}).get("fields", {}).get("content") in texts
         )
 
     _drop_changes(core, concerns)

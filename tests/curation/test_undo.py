@@ -96,11 +96,23 @@ def test_purge_leaves_no_byte_and_cannot_be_undone(brain, bot, tmp_path):
         assert brain.list("zanzibar is:any") == []
 
 
-def test_purge_reaches_a_summary_that_quoted_the_memory(brain, bot):
-    bot.session_start()
-    name = bot.remember("The zanzibar vault opens at dawn.").memory_id
+@pytest.mark.parametrize("text", ["The zanzibar vault opens at dawn.", "Zanzibar 7"])
+def test_purge_reaches_a_summary_that_quoted_the_memory(brain, bot, text):
+    bot.session_start(id="s")
+    name = bot.remember(text).memory_id
+    bot.remember("The cache is Redis")
     bot.session_end()
+    brain.set_summary("s", brain.sessions()[0].summary.replace("Redis", "Valkey"))
     brain.purge(name)
+    assert files_holding(brain.path, "zanzibar") == []
+    assert brain.sessions()[0].summary == "Saved 2 memories: [purged]; The cache is Valkey."
+
+
+@pytest.mark.parametrize("verdict", ["new", "both"])
+def test_purge_reaches_the_proposal_that_a_memory_came_from(brain, bot, verdict):
+    bot.remember("The zanzibar vault is shut", supersedes=brain.remember("The cache is Redis").memory_id)
+    brain.resolve(brain.review()[0], verdict)
+    assert len(brain.purge(query="zanzibar").changed) == 1
     assert files_holding(brain.path, "zanzibar") == []
 
 
