@@ -39,8 +39,10 @@ $(BIN)/python:
 
 .venv/.run: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e .
+	$(BIN)/python -m compileall -q brain_tui
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e '.[dev,semantic]'
+	$(BIN)/python -m compileall -q brain_tui
 	touch $@ .venv/.run

@@ -1,31 +1,54 @@
 """The lock that every writer of a brain holds, from its first read to its write."""
 
+import os
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from brain_tui.model.errors import StoreError
-from brain_tui.store.files import explained, make_private_folder
+from brain_tui.store.files import explained, make_private_folder, opened
 
 LOCK = "lock"
+"""A file of its own, because the others are replaced by renaming."""
+_POLL = 0.002
+
+if sys.platform == "win32":
+    from filelock import FileLock
+
+    def _acquire(path: Path, timeout: float, held: ExitStack) -> None:
+        held.enter_context(FileLock(path).acquire(timeout=timeout, poll_interval=_POLL))
+
+else:
+    import fcntl
+
+    def _acquire(path: Path, timeout: float, held: ExitStack) -> None:
+        """What filelock does here. Importing it would add a sixth to every hook and command."""
+        descriptor = held.enter_context(opened(path, os.O_RDWR | os.O_CREAT))
+        deadline = time.monotonic() + timeout
+        while True:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() >= deadline:
+                    raise TimeoutError from None
+                time.sleep(_POLL)
+        # Closing would not be enough if a child were forked meanwhile.
+        held.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
 
 
 @contextmanager
 def locked(folder: Path, timeout: float) -> Iterator[None]:
-    from filelock import FileLock, Timeout  # Readers never pay for this import.
-
-    # A file of its own, because the others are replaced by renaming.
-    lock = FileLock(folder / LOCK, mode=0o600)
-    with explained("write to", folder):
-        make_private_folder(folder)
-        try:
-            lock.acquire(timeout=timeout, poll_interval=0.002)
-        except Timeout:
-            raise StoreError(
-                f"Another process has held the lock on {folder} for over {timeout:g} seconds. "
-                "Nothing was changed; try again, or end that process."
-            ) from None
-    try:
+    with ExitStack() as held:
+        with explained("write to", folder):
+            make_private_folder(folder)
+            try:
+                _acquire(folder / LOCK, timeout, held)
+            except TimeoutError:
+                raise StoreError(
+                    f"Another process has held the lock on {folder} for over {timeout:g} seconds. "
+                    "Nothing was changed; try again, or end that process."
+                ) from None
         yield
-    finally:
-        lock.release()

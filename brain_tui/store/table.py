@@ -71,8 +71,9 @@ class Records(Generic[R]):
         return self.at(doc_id_of(record_id))
 
     def at(self, doc_id: int) -> R | None:
-        found = self.at_each([doc_id])
-        return found[0] if found else None
+        with self._storage.mutex:
+            known: R | None = self._storage.decoded[self.name].get(doc_id)
+            return known or next(iter(self.at_each([doc_id])), None)
 
     def at_each(self, doc_ids: Iterable[int]) -> list[R]:
         """The records that exist among these, in the same order."""
@@ -87,7 +88,11 @@ class Records(Generic[R]):
     def all(self) -> list[R]:
         """In the order they were first stored."""
         with self._storage.mutex:
-            return self.at_each(self._storage.documents(self.name))
+            stored, decoded = self._storage.documents(self.name), self._storage.decoded[self.name]
+            for doc_id in stored.keys() - decoded.keys() if len(decoded) > len(stored) // 2 else stored:
+                if doc_id not in decoded:
+                    decoded[doc_id] = self.decode(stored[doc_id])
+            return list(map(decoded.__getitem__, stored))
 
     def by_doc_id(self) -> dict[int, R]:
         with self._storage.mutex:

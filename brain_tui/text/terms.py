@@ -3,17 +3,24 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 
 import Stemmer
 
+from brain_tui.text.lazy import lazy_pattern
+
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 # The ranges after \w are the vowel signs of Indic scripts and Thai, which \w leaves out.
-_TOKEN = re.compile(rf"[{CJK}]+|(?:[^\W_{CJK}]|[\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e])+(?:\+\+|#(?!\w))?")
+_TOKEN = lazy_pattern(
+    rf"[{CJK}]+|(?:[^\W_{CJK}]|[\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e])+(?:\+\+|#(?!\w))?"
+)
+# The same for ASCII text; the one above takes 10 ms to compile.
+_ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+(?:\+\+|#(?!\w))?")
 _CAMEL_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _CONTRACTION = re.compile(r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b")
 _LATIN_ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
-_HAS_CJK = re.compile(f"[{CJK}]")
+_HAS_CJK = lazy_pattern(f"[{CJK}]")
 _stemmer = Stemmer.Stemmer("english", 0)
 
 
@@ -30,7 +37,7 @@ def data_words(name: str) -> frozenset[str]:
 
 
 def has_cjk(text: str) -> bool:
-    return not text.isascii() and _HAS_CJK.search(text) is not None
+    return not text.isascii() and _HAS_CJK().search(text) is not None
 
 
 @lru_cache(maxsize=100_000)
@@ -44,7 +51,7 @@ def tokens(text: str) -> list[str]:
         text = unicodedata.normalize("NFC", _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text)))
     if "'" in text or "’" in text:
         text = _CONTRACTION.sub("", text)
-    return _TOKEN.findall(text)
+    return (_ASCII_TOKEN if text.isascii() else _TOKEN()).findall(text)
 
 
 @lru_cache(maxsize=100_000)
@@ -61,14 +68,18 @@ def pieces(token: str) -> tuple[str, ...]:
 
 
 def words(text: str) -> list[str]:
-    return [piece for token in tokens(text) for piece in pieces(token)]
+    return list(chain.from_iterable(map(pieces, tokens(text))))
 
 
 def is_stop_word(word: str) -> bool:
     return word in data_words("stop_words.txt")
 
 
+@lru_cache(maxsize=100_000)
+def token_terms(token: str) -> tuple[str, ...]:
+    return tuple(stem(piece) for piece in pieces(token) if not is_stop_word(piece))
+
+
 def terms(text: str) -> list[str]:
     """The stems that carry meaning, in order."""
-    stop_words = data_words("stop_words.txt")
-    return [stem(word) for word in words(text) if word not in stop_words]
+    return list(chain.from_iterable(map(token_terms, tokens(text))))

@@ -1,5 +1,8 @@
 """What is left of two clauses when the words they share are taken away."""
 
+from collections.abc import Iterator
+from functools import lru_cache
+
 import msgspec
 
 from brain_tui.text.judge import lexicon
@@ -89,17 +92,28 @@ def weighty(terms: list[Term]) -> list[Term]:
 
 
 def opposed_terms(change: Difference) -> tuple[Term, Term] | None:
-    for old in change.only_old[:_MOST_TERMS]:
-        for new in change.only_new[:_MOST_TERMS]:
-            if are_opposites(old, new):
-                return old, new
-    return None
+    return next(opposite_pairs(change.only_old[:_MOST_TERMS], change.only_new[:_MOST_TERMS]), None)
 
 
 def are_opposites(first: Term, second: Term) -> bool:
     if (first.key, second.key) in lexicon.opposites():
         return True
     return _negates(first, second) or _negates(second, first) or _point_apart(first.key, second.key)
+
+
+def opposite_pairs(old: list[Term], new: list[Term]) -> Iterator[tuple[Term, Term]]:
+    """Most words have no opposite of any sort, and are not tried against every other."""
+    negating = [term for term in new if _negated_by(term.text)]
+    for first in old:
+        for second in new if _may_oppose(first.key, first.text) else negating:
+            if are_opposites(first, second):
+                yield first, second
+
+
+@lru_cache(maxsize=50_000)
+def _may_oppose(key: str, text: str) -> bool:
+    directed = key.startswith(tuple(start for pair in _DIRECTIONS for start in pair))
+    return key in lexicon.qualities() or directed or bool(_negated_by(text))
 
 
 def _point_apart(first: str, second: str) -> bool:
@@ -113,14 +127,22 @@ def _point_apart(first: str, second: str) -> bool:
     )
 
 
-def _negates(term: Term, other: Term) -> bool:
-    """As "unsigned" does "signed", and "lossless" does "loss"."""
-    word = term.text.lower()
-    if len(other.key) < 3 or other.text[:3].lower() not in word or term.kind != "word":
-        return False
+@lru_cache(maxsize=50_000)
+def _negated_by(word: str) -> frozenset[str]:
+    """The keys that a word denies, as "unsigned" does "signed", and "lossless" does "loss"."""
+    word = word.lower()
     bases = [word.removeprefix(prefix).lstrip("-") for prefix in _NEGATING if word.startswith(prefix)]
     bases += [word.removesuffix(ending) for ending in ("less", "-free") if word.endswith(ending)]
-    return any(len(base) > 1 and lexicon.vocabulary().key(base) == other.key for base in bases)
+    return frozenset(lexicon.vocabulary().key(base) for base in bases if len(base) > 1)
+
+
+def _negates(term: Term, other: Term) -> bool:
+    return (
+        other.key in _negated_by(term.text)
+        and len(other.key) >= 3
+        and term.kind == "word"
+        and other.text[:3].lower() in term.text.lower()
+    )
 
 
 def is_typo(first: str, second: str) -> bool:

@@ -9,7 +9,7 @@ import msgspec
 
 from brain_tui.text.judge import choices, denials, lexicon, lookalikes
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term, is_past
-from brain_tui.text.judge.difference import are_opposites, gist, spell, weighty
+from brain_tui.text.judge.difference import gist, opposite_pairs, spell, weighty
 from brain_tui.text.judge.judgement import Judgement, conflict
 from brain_tui.text.judge.reading import Reading, root
 
@@ -129,8 +129,8 @@ def _listed_rivals(old: Side, new: Side, shared: int) -> Judgement | None:
 
 def _opposite_words(old: Side, new: Side, shared: int) -> Judgement | None:
     opposites = lexicon.opposites()
-    for first, second in _pairs(old, new):
-        if (first.key, second.key) not in opposites and (shared < 2 or not are_opposites(first, second)):
+    for first, second in opposite_pairs(old.own, new.own):
+        if shared < 2 and (first.key, second.key) not in opposites:
             continue
         pair = [first, second]
         if first.slot == second.slot == SUBJECT or not (_is_stated(old, first) and _is_stated(new, second)):

@@ -245,7 +245,7 @@ class Home(KeyedScreen):
         self.recent = self.recent if rows.view.query else rows.memories[:2_000]
         self.marks.rows_changing(table, rows.memories)
         table.set_items(rows.memories, follow=follow)
-        self.panes.header.refresh()
+        self.panes.header.redraw()
         chosen = (value_of(self.view.query, "session") or "").strip('"') or None
         sessions.move_to(sessions.position_of(chosen) or 0)
 
@@ -259,8 +259,8 @@ class Home(KeyedScreen):
         self._detail_of = subject
         panes.caption(DETAIL, about)
         presenting.captions(self)
-        self.top_bar.refresh()
-        self.footer.refresh()
+        self.top_bar.redraw()
+        self.footer.redraw()
 
 
 def _verb(name: str) -> Callable[..., object]:

@@ -1,11 +1,12 @@
 """The four panes of the home screen, and how each draws its rows."""
 
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal, Vertical
+from textual.geometry import Region
 from textual.widgets import Input
 
 from brain_tui.model.memory import Memory
@@ -22,6 +23,20 @@ if TYPE_CHECKING:
 
 SESSIONS, MEMORIES, REVIEW, DETAIL = range(4)
 _NAMES = ("Sessions", "Memories", "Review", "Detail")
+
+
+class Frame(Vertical):
+    _bottom_only = False
+
+    def show_position(self, position: str) -> None:
+        """It changes with every cursor key, and Textual would repaint the whole pane for it."""
+        self._bottom_only = True
+        self.border_subtitle = title_of(position)
+        self._bottom_only = False
+
+    def refresh(self, *regions: Region, **options: Any) -> Self:
+        bottom = (Region(-1, self.size.height, self.size.width + 2, 1),) if self._bottom_only else ()
+        return super().refresh(*regions, *bottom, **options)
 
 
 class Panes(Container):
@@ -43,7 +58,7 @@ class Panes(Container):
         self.lists: tuple[VirtualList[Any], ...] = (self.sessions, self.memories, self.review)
         self.widgets: tuple[VirtualList[Any] | Paper, ...] = (*self.lists, self.detail)
         self.frames = [
-            Vertical(id=f"{name.lower()}-pane", classes="pane" + " list-pane" * (name != "Detail"))
+            Frame(id=f"{name.lower()}-pane", classes="pane" + " list-pane" * (name != "Detail"))
             for name in _NAMES
         ]
         self.current = self.leading = MEMORIES
@@ -99,4 +114,4 @@ class Panes(Container):
                 f"{pane + 1} {_NAMES[pane]}" + f" ─ {about}" * bool(about)
             )
         if position != old[1]:
-            self.frames[pane].border_subtitle = title_of(position)
+            self.frames[pane].show_position(position)

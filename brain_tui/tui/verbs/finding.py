@@ -27,9 +27,13 @@ def start_filter(home: Home) -> None:
 
 
 def filter_key(home: Home, key: str) -> bool:
-    """The keys that the filter field does not keep for typing."""
+    """Keys while the filter has the focus. False leaves one to the field's own editing."""
     field = home.panes.filter
-    if key == "tab":
+    if len(key) == 1 or key == "space":
+        # Typed here and not by the field, so that the letter and its rows are painted in one frame.
+        field.replace(" " if key == "space" else key, *field.selection)
+        home.apply_filter()
+    elif key == "tab":
         field.value = home.panes.completer.complete(field.value) or field.value
         field.cursor_position = len(field.value)
     elif key in ("up", "down"):

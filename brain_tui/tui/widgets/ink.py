@@ -1,5 +1,6 @@
 """Drawing Rich text, whose styles are names, in the current theme."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 from rich.console import Console, RenderableType
@@ -13,6 +14,22 @@ if TYPE_CHECKING:
     from brain_tui.tui.app import BrainApp
 
 
+class Inked(Widget):
+    """Works out its base style once, not for every line: that walks all its ancestors."""
+
+    @cached_property
+    def ground(self) -> Style:
+        return self.rich_style
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        vars(self).pop("ground", None)
+        self.forget_drawing()
+
+    def forget_drawing(self) -> None:
+        """Called when the colours may have changed."""
+
+
 def console_of(widget: Widget) -> Console:
     return cast("BrainApp", widget.app).look.console
 
@@ -23,7 +40,7 @@ def strip_of(widget: Widget, text: Text, width: int, style: Style) -> Strip:
     return Strip(segments).adjust_cell_length(width, style)
 
 
-def strips_of(widget: Widget, renderable: RenderableType, width: int) -> list[Strip]:
+def strips_of(widget: Inked, renderable: RenderableType, width: int) -> list[Strip]:
     console = console_of(widget)
     options = console.options.update(width=max(width, 1), height=None)
-    return [Strip(line, width) for line in console.render_lines(renderable, options, style=widget.rich_style)]
+    return [Strip(line, width) for line in console.render_lines(renderable, options, style=widget.ground)]

@@ -4,26 +4,31 @@ from collections.abc import Callable
 
 from rich.console import RenderableType
 from rich.text import Text
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.widget import Widget
 
-from brain_tui.tui.widgets.ink import strip_of, strips_of
+from brain_tui.tui.widgets.ink import Inked, strip_of, strips_of
 
 
-class Line(Widget):
+class Line(Inked):
     """One line, drawn for the width that it gets. Changing it never lays the screen out again."""
 
     def __init__(self, draw: Callable[[int], Text], *, id: str | None = None) -> None:
         super().__init__(id=id)
         self._draw = draw
+        self._shown: Text | None = None
+
+    def redraw(self) -> None:
+        if self._draw(self.size.width) != self._shown:
+            self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        return strip_of(self, self._draw(self.size.width), self.size.width, self.rich_style)
+        self._shown = self._draw(self.size.width)
+        return strip_of(self, self._shown, self.size.width, self.ground)
 
 
-class Note(Widget):
+class Note(Inked):
     """As tall as its text."""
 
     def __init__(self, content: RenderableType = "", *, id: str | None = None) -> None:
@@ -31,8 +36,7 @@ class Note(Widget):
         self.content = content
         self._drawn: dict[int, list[Strip]] = {}
 
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
+    def forget_drawing(self) -> None:
         self._drawn = {}
 
     def show(self, content: RenderableType) -> None:
@@ -50,10 +54,10 @@ class Note(Widget):
 
     def render_line(self, y: int) -> Strip:
         lines = self._lines(self.size.width)
-        return lines[y] if y < len(lines) else Strip.blank(self.size.width, self.rich_style)
+        return lines[y] if y < len(lines) else Strip.blank(self.size.width, self.ground)
 
 
-class Paper(ScrollView, can_focus=True, inherit_bindings=False):
+class Paper(Inked, ScrollView, can_focus=True, inherit_bindings=False):
     def __init__(self, content: RenderableType = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.content = content
@@ -68,16 +72,15 @@ class Paper(ScrollView, can_focus=True, inherit_bindings=False):
     def on_resize(self) -> None:
         self._lay_out()
 
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
+    def forget_drawing(self) -> None:
         self.call_later(self._lay_out)
 
     def _lay_out(self) -> None:
-        width = self.scrollable_content_region.width
+        width, before = self.scrollable_content_region.width, len(self._strips)
         self._strips = strips_of(self, self.content, width) if width else []
         # While everything fits the size stays put, which spares a layout on every cursor key.
         self.virtual_size = Size(width, len(self._strips) if len(self._strips) > self.size.height else 0)
-        self.refresh()
+        self.refresh(Region(0, 0, self.size.width, min(max(before, len(self._strips)), self.size.height)))
 
     def move(self, lines: int) -> None:
         self.scroll_to(y=max(0, min(self.scroll_y + lines, self.max_scroll_y)), animate=False, force=True)
@@ -85,4 +88,4 @@ class Paper(ScrollView, can_focus=True, inherit_bindings=False):
     def render_line(self, y: int) -> Strip:
         number = y + self.scroll_offset.y
         strip = self._strips[number] if number < len(self._strips) else Strip([], 0)
-        return strip.adjust_cell_length(self.size.width, self.rich_style)
+        return strip.adjust_cell_length(self.size.width, self.ground)

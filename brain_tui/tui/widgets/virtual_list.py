@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 from rich.console import RenderableType
-from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.geometry import Region, Size
@@ -12,12 +11,13 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from brain_tui.tui.widgets.ink import console_of, strip_of, strips_of
+from brain_tui.tui.widgets.ink import Inked, console_of, strip_of, strips_of
 
 T = TypeVar("T")
+_DRAWN_KEPT = 300
 
 
-class VirtualList(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
+class VirtualList(Inked, ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     class Clicked(Message):
         def __init__(self, source: "VirtualList[Any]", twice: bool) -> None:
             super().__init__()
@@ -34,6 +34,7 @@ class VirtualList(ScrollView, Generic[T], can_focus=True, inherit_bindings=False
         """Whether keys move this list, which decides how its cursor looks."""
         self.when_empty: RenderableType = ""
         self.is_marked: Callable[[int], bool] = lambda row: False
+        self._drawn: dict[tuple[int, int, bool, bool, bool], Strip] = {}
 
     @property
     def current(self) -> T | None:
@@ -42,7 +43,7 @@ class VirtualList(ScrollView, Generic[T], can_focus=True, inherit_bindings=False
     def set_items(self, items: Sequence[T], *, follow: bool = True) -> None:
         """The cursor stays with its item, or where that was. Without `follow` it goes to the top."""
         old, was_at, top = self.current, self.cursor, self.scroll_offset.y
-        self.items = items
+        self.items, self._drawn = items, {}
         found = self.position_of(self._key(old)) if follow and old is not None else 0
         self.cursor = max(0, min(was_at if found is None else found, len(items) - 1))
         self._fit()
@@ -81,24 +82,30 @@ class VirtualList(ScrollView, Generic[T], can_focus=True, inherit_bindings=False
             self.move_to(event.y + self.scroll_offset.y)
             self.post_message(self.Clicked(self, event.chain > 1))
 
+    def forget_drawing(self) -> None:
+        self._drawn = {}
+
     def render_line(self, y: int) -> Strip:
-        width, row, style = self.scrollable_content_region.width, y + self.scroll_offset.y, self.rich_style
+        width, row = self.size.width - self.scrollbar_gutter.width, y + self.scroll_offset.y
         if not self.items:
             lines = strips_of(self, self.when_empty, width)
-            return lines[y] if y < len(lines) else Strip.blank(width, style)
+            return lines[y] if y < len(lines) else Strip.blank(width, self.ground)
         if row >= len(self.items):
-            return Strip.blank(width, style)
-        here, marked = row == self.cursor, self.is_marked(row)
+            return Strip.blank(width, self.ground)
+        # Scrolling by a row moves every line, and draws only one anew.
+        look = (row, width, row == self.cursor, self.active, self.is_marked(row))
+        if look not in self._drawn:
+            if len(self._drawn) > _DRAWN_KEPT:
+                self._drawn.clear()
+            self._drawn[look] = self._strip(*look)
+        return self._drawn[look]
+
+    def _strip(self, row: int, width: int, here: bool, active: bool, marked: bool) -> Strip:
         gutter = Text.assemble(
-            ("▌" if here and self.active else " ", "primary"), ("●" if marked else "", "accent")
+            ("▌" if here and active else " ", "primary"), ("●" if marked else "", "accent")
         )
-        line = gutter + self._draw(self.items[row], width - 2)[marked:]
+        line, style = gutter + self._draw(self.items[row], width - 2)[marked:], self.ground
         if here:
-            style += console_of(self).get_style("cursor" if self.active else "idle_cursor")
-        strip = strip_of(self, line, width, style)
+            style += console_of(self).get_style("cursor" if active else "idle_cursor")
         # Reversed, each coloured word would become a coloured block.
-        return (
-            Strip([(s._replace(style=style + Style(dim=False))) for s in strip], width)
-            if style.reverse
-            else strip
-        )
+        return strip_of(self, Text(line.plain) if style.reverse else line, width, style)
