@@ -1,6 +1,7 @@
 """Settings and folders. A mistake in the config file is named and its default is used."""
 
 import os
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -54,17 +55,17 @@ class Config(msgspec.Struct, kw_only=True):
 
 
 def config_folder() -> Path:
-    return _user_folder("XDG_CONFIG_HOME", "user_config_path")
+    return _user_folder("XDG_CONFIG_HOME", "~/.config", "user_config_path")
 
 
 def data_folder() -> Path:
-    return _user_folder("XDG_DATA_HOME", "user_data_path")
+    return _user_folder("XDG_DATA_HOME", "~/.local/share", "user_data_path")
 
 
-def _user_folder(variable: str, finder: str) -> Path:
-    if root := os.environ.get(variable):
+def _user_folder(variable: str, on_linux: str, finder: str) -> Path:
+    if root := os.environ.get(variable) or (sys.platform == "linux" and expanded(on_linux)):
         return Path(root) / APP
-    import platformdirs  # Not needed, and so not paid for, when the variable is set.
+    import platformdirs  # Slow enough to import that a hook would feel it.
 
     return Path(getattr(platformdirs, finder)(APP, appauthor=False))
 

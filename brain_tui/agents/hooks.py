@@ -1,6 +1,5 @@
 """`brain hook start|prompt|end`. A client waits for these, so they load little and never fail."""
 
-import gc
 import json
 import os
 import sys
@@ -39,7 +38,6 @@ class Reply(NamedTuple):
 
 def run(arguments: list[str]) -> None:
     """Answer the client on standard input and output. Whatever happens, this returns."""
-    gc.disable()  # It would walk every record again and again, for a process that is about to end.
     try:
         if answer := respond(arguments, _standard_input()):
             # Not through sys.stdout, whose flush at exit would change the exit code if the client has gone.
@@ -47,8 +45,6 @@ def run(arguments: list[str]) -> None:
                 stream.write(json.dumps(answer).encode() + b"\n")
     except BaseException as error:
         _complain(describe_crash(error))
-    finally:
-        gc.freeze()
 
 
 def respond(arguments: list[str], given: bytes) -> dict[str, Any]:

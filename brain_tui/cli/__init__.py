@@ -1,21 +1,35 @@
 """The `brain` command. Commands only parse, call `Brain` and print."""
 
+import gc
+import os
 import sys
+from contextlib import suppress
+from typing import NoReturn
 
 _TAKES_VALUE = ("--brain", "--session", "--agent")
 
 
 def main() -> None:
+    # It would walk every record again and again. The UI and the MCP server turn it back on.
+    gc.disable()
     arguments = sys.argv[1:]
     if _subcommand(arguments) == "hook" and "--help" not in arguments:
         # Before click, whose exit code for wrong usage would make a client drop the user's prompt.
         from brain_tui.agents.hooks import run
 
         run(arguments)
-        return
+        _leave(0)
     from brain_tui.cli.root import run_command
 
-    sys.exit(run_command(arguments))
+    _leave(run_command(arguments))
+
+
+def _leave(code: int) -> NoReturn:
+    """Every write is on the disk by now, and freeing each record would only keep the caller waiting."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError, AttributeError):
+            stream.flush()
+    os._exit(code)
 
 
 def _subcommand(arguments: list[str]) -> str | None:

@@ -1,6 +1,5 @@
 """The command group. A command's module loads only when it is called."""
 
-import gc
 import io
 import os
 import sys
@@ -34,7 +33,6 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
 _MODULES = {
     name: module for section in SECTIONS.values() for module, names in section.items() for name in names
 }
-_LONG_RUNNING = (None, "demo", "mcp")
 
 
 class Root(click.Group):
@@ -75,8 +73,6 @@ def root(context: click.Context) -> None:
 
     With no command, opens the terminal UI. These options go before or after any command.
     """
-    if context.invoked_subcommand not in _LONG_RUNNING:
-        gc.disable()  # It would walk every record again and again, for a process that is about to end.
     if context.invoked_subcommand is None:
         from brain_tui.cli.launch import open_ui
 
@@ -109,6 +105,4 @@ def run_command(arguments: list[str]) -> int:
         from brain_tui.model.errors import describe_crash
 
         output.warn(f"Error: {describe_crash(error)}")
-    finally:
-        gc.enable()
     return 1

@@ -1,7 +1,7 @@
 """What every job works with: the store, the settings, the clock, and who is asking."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from brain_tui.config import Config, Scope
 from brain_tui.curation import steps
-from brain_tui.model.errors import InvalidInput, NotAllowed, NotFound
+from brain_tui.model.errors import InvalidInput, NotAllowed, NotFound, StoreError
 from brain_tui.model.fields import shown
 from brain_tui.model.ids import new_id
 from brain_tui.model.memory import Memory
 from brain_tui.model.times import Clock, iso
 from brain_tui.search.index import Index
 from brain_tui.store import oplog
+from brain_tui.store.files import explained, write_atomic
 from brain_tui.store.store import Store
 from brain_tui.store.table import Records
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from brain_tui.search.vectors import Vectors
 
 T = TypeVar("T")
+SCRUB_MARK = "scrub-pending"
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how much of it is done, and how much there is."""
 
@@ -131,6 +133,24 @@ class Core:
                 self.shared.operation = None
             if self.store.revision != revision:
                 self.log(name, operation.ids)
+            with suppress(StoreError):
+                self.finish_scrubbing()
+
+    def demand_scrubbing(self) -> None:
+        """Before a text is destroyed: a mark that outlives a crash, until no file holds the text."""
+        with explained("write to", self.store.folder):
+            write_atomic(self.store.folder / SCRUB_MARK, b"")
+
+    def finish_scrubbing(self) -> None:
+        """Make the journal, the last good copy and the index anew, if a purge has asked for that."""
+        mark = self.store.folder / SCRUB_MARK
+        if mark.exists():
+            with self.store.exclusive(), explained("clean", self.store.folder):
+                self.store.compact(forget_past=True)
+                self.index.cache.erase()
+                self.shared.derived.clear()
+                self.shared.forget_vectors()
+                mark.unlink(missing_ok=True)
 
     def _refuse_if_scoped(self) -> None:
         if self.caller.scope is not None:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,8 @@ def stats(core: Core) -> dict[str, Any]:
         memories = core.store.memories.all()
         live = [memory for memory in memories if memory.is_live(now)]
         relations = len(links.relations_of(core, None, now))
-        edges = sum(link.target in core.store.memories for memory in memories for link in memory.links)
+        ids = set(map(attrgetter("id"), memories))
+        edges = sum(link.target in ids for memory in memories for link in memory.links)
         return {
             "memories": len(live),
             "total": len(memories),
@@ -41,8 +43,8 @@ def stats(core: Core) -> dict[str, Any]:
             "relations": relations,
             "runs": len(core.store.runs),
             "review": len(review.items(core)),
-            "by_type": dict(Counter(memory.type for memory in live).most_common()),
-            "by_tier": dict(Counter(memory.tier for memory in live).most_common()),
+            "by_type": dict(Counter(map(attrgetter("type"), live)).most_common()),
+            "by_tier": dict(Counter(map(attrgetter("tier"), live)).most_common()),
         }
 
 

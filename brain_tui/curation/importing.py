@@ -91,6 +91,7 @@ class _Plan:
         with core.reading() as self.now:
             self.mark = core.store.memories.mark
             stored = core.store.memories.all()
+            self._synced = {str(Path(tie.folder, tie.name)) for tie in core.store.files.all() if tie.seen}
         keys = {record.key for bundle in bundles for record in bundle.records}
         self._by_key = {memory.source_key: memory for memory in stored if memory.source_key}
         self._by_digest = defaultdict(list)
@@ -141,6 +142,9 @@ class _Plan:
 
     def _place(self, incoming: Incoming, is_copy: bool) -> None:
         core, record, content = self.core, incoming.record, incoming.fields["content"]
+        if self._synced and os.path.realpath(incoming.source) in self._synced:
+            self.report.unchanged += 1  # Sync looks after this file, and may have written it.
+            return
         if record.key in self._ids:
             if (first := self.new.get(self._ids[record.key])) is None or first[0].digest == incoming.digest:
                 self.report.unchanged += 1

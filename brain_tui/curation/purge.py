@@ -14,6 +14,7 @@ from brain_tui.curation.core import Core
 from brain_tui.curation.editing import Targets
 from brain_tui.curation.sync import erasing
 from brain_tui.model.bookkeeping import Change
+from brain_tui.model.errors import StoreError
 from brain_tui.model.memory import History, Memory, title_of
 from brain_tui.model.results import Changed, count
 from brain_tui.store.files import explained, write_atomic
@@ -51,11 +52,12 @@ def purge(core: Core, targets: Targets, *, dry_run: bool = False) -> Changed:
             traces = [text for group in texts.values() for text in group] + titles
             traces = [trace for trace in dict.fromkeys(traces) if len(trace) >= _DISTINCTIVE]
             _rewrite(core, traces, "[purged]", spare=twins - set(ids))
+            with explained("clean", store.folder):
+                for memory_id in ids:  # Masking would miss a draft's tags, and whatever was typed into it.
+                    draft_path(core, memory_id).unlink(missing_ok=True)
+            _mask_kept_files(core, traces, "[purged]")
             operation.ids = ids
-        with explained("clean", store.folder):
-            for memory_id in ids:  # Masking would miss a draft's tags, and whatever was typed into it.
-                draft_path(core, memory_id).unlink(missing_ok=True)
-        _scrub_files(core, traces, "[purged]")
+        _finish(core)
     notes = [_OUT_OF_REACH, *unreached]
     if others := sorted(twins - set(ids)):
         notes.append(f"The same text is still in: {', '.join(others[:10])}.")
@@ -84,8 +86,9 @@ def redact(core: Core, memory_ids: Sequence[str], finding_id: str) -> Changed:
             if found:
                 _drop_changes(core, lambda change: change.id in memory_ids)
                 _rewrite(core, found, "[REDACTED]", everywhere=True)
+            _mask_kept_files(core, found, "[REDACTED]")
             operation.ids = [memory.id for memory in memories]
-        _scrub_files(core, found, "[REDACTED]")
+        _finish(core)
     sources = sorted({memory.source for memory in memories if memory.source} - synced)
     notes = [f"{source} is not synced, so remove the secret there yourself." for source in sources]
     message = "Redacted. Replace the credential too, since it has been exposed"
@@ -189,12 +192,19 @@ def _rewrite(
 _STRUCTURE = frozenset({"id", "texts", "type", "tier", "status", "state", "kind", "method", "domain"})
 
 
-def _scrub_files(core: Core, traces: list[str], mask: str) -> None:
-    """The journal, the last good copy and the index are made anew; kept files are masked in place."""
-    core.store.compact(forget_past=True)
-    core.index.cache.erase()
-    core.shared.derived.clear()
-    core.shared.forget_vectors()
+def _finish(core: Core) -> None:
+    try:
+        core.finish_scrubbing()
+    except StoreError as error:
+        rest = (
+            "The text has left the brain but not yet its files; the next write, or `brain doctor`, erases it."
+        )
+        raise StoreError(f"{error} {rest}") from error
+
+
+def _mask_kept_files(core: Core, traces: list[str], mask: str) -> None:
+    """Before the commit, since afterwards nobody knows the texts any more."""
+    core.demand_scrubbing()
     spellings = {
         spelling.encode()
         for trace in traces

@@ -12,13 +12,15 @@ from brain_tui.curation.core import Core, Progress, quietly
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 from brain_tui.model.times import age
-from brain_tui.search.neighbours import comparable, plausible_pairs
+from brain_tui.search.neighbours import comparable
+from brain_tui.search.pairing import plausible_pairs
 from brain_tui.store.table import doc_id_of
 from brain_tui.text import junk
 from brain_tui.text.judge import normalise
 from brain_tui.text.secrets import find_secrets
 
 _DATED_AFTER = timedelta(days=30)
+_REPORT_EVERY = 100
 _RULES = 1
 """Raise it when the judge or the secret rules change, so that everything is looked at again."""
 
@@ -95,16 +97,22 @@ def _pairs(core: Core, memories: list[Memory], fresh: dict[int, Memory], progres
     waiting = [n for n, group in enumerate(copies.values()) if any(m.id in fresh_ids for m in group)]
     groups = list(copies.values())
     pairs = [judged(heads[n], copy) for n in waiting for copy in groups[n] if copy is not heads[n]]
-    head_number = {memory.id: number for number, memory in enumerate(heads)}
-    compared = set()
-    for done, (one, near) in enumerate(zip(waiting, plausible_pairs(heads, waiting), strict=True)):
-        for other in (*near, *_alike_in_meaning(core, heads[one], head_number)):
-            if (key := (min(one, other), max(one, other))) not in compared:
-                compared.add(key)
-                if (pair := judged(heads[one], heads[other])).clashes or pair.overlaps:
-                    pairs.append(pair)
-        if done % 100 == 0:
-            progress("Scanning", done, len(waiting))
+
+    def looking(done: int) -> None:
+        if done % _REPORT_EVERY == 0:
+            progress("Scanning", done, 2 * len(waiting))
+
+    close = dict.fromkeys(plausible_pairs(heads, waiting, looking))
+    numbers = {memory.id: number for number, memory in enumerate(heads)}
+    for one in waiting if core.vectors else ():
+        close.update(
+            {(min(one, two), max(one, two)): None for two in _alike_in_meaning(core, heads[one], numbers)}
+        )
+    for done, (one, other) in enumerate(close):
+        if (pair := judged(heads[one], heads[other])).clashes or pair.overlaps:
+            pairs.append(pair)
+        if done % _REPORT_EVERY == 0:
+            progress("Scanning", len(close) + done, 2 * len(close))
     return pairs
 
 

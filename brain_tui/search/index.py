@@ -128,10 +128,10 @@ class Index:
         docs = self.cache.column("SELECT doc FROM texts WHERE wording = ?", _checksum(normalised))
         return self.store.memories.at_each(docs)
 
-    def matching(self, expression: str) -> list[int]:
+    def matching(self, expression: str, limit: int = -1) -> list[int]:
         # One row in place of thousands: crossing into Python is the slow part.
-        sql = "SELECT group_concat(rowid, ' ') FROM terms WHERE terms MATCH ?"
-        return list(map(int, (self.cache.column(sql, expression)[0] or "").split()))
+        sql = "SELECT group_concat(rowid, ' ') FROM (SELECT rowid FROM terms WHERE terms MATCH ? LIMIT ?)"
+        return list(map(int, (self.cache.column(sql, expression, limit)[0] or "").split()))
 
     def best(self, expression: str, limit: int = -1) -> list[int]:
         sql = "SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY bm25(terms, 1, 1, 0.4) LIMIT ?"

@@ -1,19 +1,28 @@
 """Finding the few memories worth judging against a text, without comparing it with all."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable
 from functools import lru_cache
 from heapq import nlargest
-from itertools import chain
+from itertools import islice
+from math import fsum
 
 from brain_tui.model.memory import Memory
 from brain_tui.search.filters import Test
-from brain_tui.search.index import Index
-from brain_tui.search.ranking import idf, shortlist
+from brain_tui.search.index import Index, quoted
+from brain_tui.search.ranking import idf
 from brain_tui.text.terms import terms
 
-_NEAREST, _SHORTLIST, _PROBES = 8, 24, 24
-_SCAN_NEAREST, _SCAN_SHORTLIST, _SCAN_BUDGET, _SCAN_OVERLAP = 4, 12, 400, 0.3
+Passage = frozenset[str]
+"""The terms of a sentence, or of a whole short note."""
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+|。")
+_SHORT_NOTE, _MOST_PASSAGES, _TERSE = 3, 60, 5
+LIKELY = 1.0
+"""The `likeness` from which a pair is always worth judging."""
+
+_NEAREST, _ALWAYS_NEAREST, _SHORTLIST, _POSTINGS = 8, 3, 20, 2_000
 
 
 def comparable(one: str | None, other: str | None) -> bool:
@@ -22,55 +31,56 @@ def comparable(one: str | None, other: str | None) -> bool:
 
 
 @lru_cache(maxsize=4_096)
-def _term_set(text: str) -> frozenset[str]:
-    return frozenset(terms(text))
+def passages_of(text: str) -> tuple[Passage, ...]:
+    """By sentence, so that one line of a long note can meet the line that it contradicts."""
+    sentences = [
+        found for part in _SENTENCE_END.split(text)[:_MOST_PASSAGES] if (found := frozenset(terms(part)))
+    ]
+    if len(sentences) <= 1:
+        return tuple(sentences)
+    whole = [Passage().union(*sentences)] if len(sentences) <= _SHORT_NOTE else []
+    return tuple(dict.fromkeys([*whole, *(sentence for sentence in sentences if len(sentence) > 1)]))
 
 
-def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
-    """Shared terms, mostly against the shorter text, so that one line can meet a long note."""
+def overlap(one: Passage, other: Passage) -> float:
     shared = len(one & other)
-    return shared and shared / min(len(one), len(other)) * 0.5 + shared / len(one | other) * 0.5
+    return shared / min(len(one), len(other)) / 2 + shared / (len(one) + len(other) - shared) / 2
+
+
+def likeness(one: Passage, other: Passage, rarity: Callable[[str], float]) -> float:
+    """From 0 to 2: how many terms they share, and how much of what is rare in `one`."""
+    telling = fsum(map(rarity, one & other)) / fsum(map(rarity, one))
+    # In "Use pnpm" and "Use npm", the one word that differs is all that is rare.
+    return overlap(one, other) + (max(telling, 0.6) if telling and len(one | other) <= _TERSE else telling)
 
 
 def nearest(index: Index, text: str, accept: Test) -> list[Memory]:
-    wanted = _term_set(text)
-    counts = {term: index.count(term) for term in sorted(wanted)[:2_000]}
-    probes = sorted((term for term in counts if counts[term]), key=counts.__getitem__)[:_PROBES]
-    found = shortlist(index, {term: counts[term] for term in probes}, _SHORTLIST, accept)
-    weights = {term: idf(count, len(index.store.memories)) for term, count in counts.items()}
+    mine = passages_of(text)
+    counts = {term: index.count(term) for term in sorted(Passage().union(*mine))[:500]}
+    rarity = defaultdict(float, {t: idf(n, len(index.store.memories)) for t, n in counts.items()})
+    votes: dict[int, float] = defaultdict(float)
+    for group in _probes(counts):
+        weight = sum(rarity[term] for term in group)
+        for doc in index.matching(" AND ".join(map(quoted, group)), limit=_POSTINGS):
+            votes[doc] += weight
+    ranked = map(index.store.memories.at, sorted(votes, key=votes.__getitem__, reverse=True))
+    found = islice((memory for memory in ranked if memory and accept(memory)), _SHORTLIST + len(mine) - 1)
 
-    def closeness(memory: Memory) -> float:
-        theirs = _term_set(memory.content)
-        return _overlap(wanted, theirs) * sum(weights.get(term, 0) for term in wanted & theirs)
-
-    return nlargest(_NEAREST, found, key=closeness)
-
-
-def plausible_pairs(memories: Sequence[Memory], fresh: Sequence[int]) -> Iterator[list[int]]:
-    """For each fresh position in turn, the positions of its neighbours. Work per memory is bounded."""
-    sets = [frozenset(terms(memory.content)) for memory in memories]
-    holders: dict[str | None, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    everywhere: dict[str, list[int]] = defaultdict(list)
-    for position, memory in enumerate(memories):
-        own = holders[memory.project]
-        for term in sets[position]:
-            own[term].append(position)
-            everywhere[term].append(position)
-    for position in fresh:
-        mine, project = sets[position], memories[position].project
-        sources = [everywhere] if project is None else [holders[project], holders[None]]
-        lists = sorted(
-            (source[term] for source in sources for term in sorted(mine) if term in source), key=len
+    def closest(memory: Memory) -> float:
+        pairs = (
+            (one, other) for one in mine for other in passages_of(memory.content) if not one.isdisjoint(other)
         )
-        read, room = [], _SCAN_BUDGET
-        for holding in lists:
-            if len(holding) > room and room < _SCAN_BUDGET - _SCAN_SHORTLIST * 4:
-                break
-            read.append(holding[-room:])
-            if (room := room - len(holding)) <= 0:
-                break
-        shared = Counter(chain.from_iterable(read))
-        shared.pop(position, None)
-        likely = sorted(shared, key=shared.__getitem__, reverse=True)[:_SCAN_SHORTLIST]
-        scored = sorted(((_overlap(mine, sets[other]), other) for other in likely), reverse=True)
-        yield [other for overlap, other in scored[:_SCAN_NEAREST] if overlap >= _SCAN_OVERLAP]
+        return max((likeness(one, other, rarity.__getitem__) for one, other in pairs), default=0)
+
+    best = nlargest(_NEAREST, ((closest(memory), memory) for memory in found), key=lambda pair: pair[0])
+    return [memory for rank, (score, memory) in enumerate(best) if rank < _ALWAYS_NEAREST or score >= LIKELY]
+
+
+def _probes(counts: dict[str, int]) -> list[list[str]]:
+    """Rare terms one by one, and common ones in two groups: a text with one word changed has all of one."""
+    ordered = sorted((term for term in counts if counts[term]), key=counts.__getitem__)
+    rare, spent = 0, 0
+    while rare < len(ordered) and (spent := spent + counts[ordered[rare]]) <= _POSTINGS:
+        rare += 1
+    common = ordered[rare : rare + 8]
+    return [[term] for term in ordered[:rare]] + [group for group in (common[::2], common[1::2]) if group]

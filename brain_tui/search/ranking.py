@@ -32,7 +32,7 @@ def idf(holders: int, total: int) -> float:
     return math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
 
 
-def shortlist(index: Index, counts: Mapping[str, int], size: int, accept: Test) -> list[Memory]:
+def _shortlist(index: Index, counts: Mapping[str, int], size: int, accept: Test) -> list[Memory]:
     """About `size` acceptable memories that hold the most of these terms, rare ones counting more."""
     ordered = sorted((term for term, count in counts.items() if count), key=counts.__getitem__)
     if not ordered:
@@ -47,9 +47,7 @@ def shortlist(index: Index, counts: Mapping[str, int], size: int, accept: Test) 
     found: dict[str, Memory] = {}
     if common := ordered[len(rare) :]:
         together = f" OR ({' AND '.join(map(quoted, common[:3]))})" if len(common) > 1 else ""
-        _collect(index, f"({any_of(rare)} AND {any_of(ordered[1:])}){together}", size, accept, found)
-        if len(found) < size or counts[rare[0]] <= size:
-            _collect(index, any_of(rare), len(found) + size // 2, accept, found)
+        _collect(index, f"({any_of(rare)} AND {any_of(ordered)}){together}", size, accept, found)
     if len(found) < size // 2 or not common:
         _collect(index, any_of(ordered), size, accept, found)
     return list(found.values())
@@ -125,7 +123,7 @@ class Ranker:
 
     def candidates(self, size: int, accept: Test) -> list[Memory]:
         rarest = sorted((term for term in self._counts if self._counts[term]), key=self._counts.__getitem__)
-        found = shortlist(self._index, {t: self._counts[t] for t in rarest[:_MAX_WORDS]}, size, accept)
+        found = _shortlist(self._index, {t: self._counts[t] for t in rarest[:_MAX_WORDS]}, size, accept)
         phrase = terms(self._text)
         if len(found) >= size and 1 < len(phrase) <= 8:
             exact = {memory.id: memory for memory in found}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from hashlib import blake2b
+from itertools import filterfalse
 from typing import Any, Generic, Protocol, TypeVar, cast
 
 import msgspec
@@ -19,6 +20,7 @@ class HasId(Protocol):
 
 
 R = TypeVar("R", bound=HasId)
+_BATCH = 500
 
 
 def doc_id_of(record_id: str) -> int:
@@ -89,9 +91,11 @@ class Records(Generic[R]):
         """In the order they were first stored."""
         with self._storage.mutex:
             stored, decoded = self._storage.documents(self.name), self._storage.decoded[self.name]
-            for doc_id in stored.keys() - decoded.keys() if len(decoded) > len(stored) // 2 else stored:
-                if doc_id not in decoded:
-                    decoded[doc_id] = self.decode(stored[doc_id])
+            missing = list(filterfalse(decoded.__contains__, stored)) if len(decoded) < len(stored) else []
+            # In batches: one call is quicker than many, but other threads wait for it.
+            for start in range(0, len(missing), _BATCH):
+                batch = missing[start : start + _BATCH]
+                decoded.update(zip(batch, self._decode_each(map(stored.__getitem__, batch)), strict=True))
             return list(map(decoded.__getitem__, stored))
 
     def by_doc_id(self) -> dict[int, R]:
@@ -139,8 +143,11 @@ class Records(Generic[R]):
         ]
 
     def decode(self, document: msgspec.Raw) -> R:
+        return self._decode_each([document])[0]
+
+    def _decode_each(self, documents: Iterable[msgspec.Raw]) -> list[R]:
         try:
-            return self._decoder.decode(document)
+            return self._decoder.decode_lines(b"\n".join(documents))
         except (msgspec.DecodeError, UnicodeDecodeError):
             path = self._storage.disk.snapshot_path
             raise damaged(path, f"holds a damaged record in its {self.name} table") from None

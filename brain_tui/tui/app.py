@@ -1,7 +1,6 @@
 """The application: it wires the themes, the keys and the home screen together."""
 
 import asyncio
-import gc
 import sys
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 
@@ -89,7 +88,6 @@ class BrainApp(App[None]):
 
 
 def run_app(brain: Brain) -> None:
-    gc.freeze()  # What is loaded by now stays, so collections need not pause to walk it.
     sys.setswitchinterval(0.001)  # A scan in the background must not keep a key waiting.
     app = BrainApp(brain)
     app.run()

@@ -1,5 +1,6 @@
 """The thread that notices what agents write, and keeps synced folders in step."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable
@@ -37,6 +38,7 @@ class Watcher(threading.Thread):
         super().__init__(daemon=True)
         self._brain, self._view, self._post = brain, view, post
         self._stopped = threading.Event()
+        self.painted = threading.Event()
         self.shown_revision = -1
         self._read_at = self._sync_at = 0.0
         self._sync_errors: list[str] = []
@@ -58,6 +60,9 @@ class Watcher(threading.Thread):
                 if failure != (failure := describe_crash(error)):
                     self._post(News(failure, is_error=True, is_fatal=True))
                 self.shown_revision, pause = -1, 2.0
+            if not gc.isenabled():
+                gc.freeze()  # What is loaded by now stays, so collections need not pause to walk it.
+                gc.enable()
 
     def _look(self) -> None:
         brain, first = self._brain, not self._read_at
@@ -66,7 +71,7 @@ class Watcher(threading.Thread):
         self._read_at = time.monotonic()
         if first:
             self._post(Loaded(brain, read_rows(brain, self._view())))
-            time.sleep(0.02)  # Lets the first rows be painted before the queue is worked out.
+            self.painted.wait(1)  # Working out the queue now would hold up the first rows.
         overview = read_overview(brain)
         self.shown_revision = overview.revision
         self._post(Loaded(brain, read_rows(brain, self._view()), overview))

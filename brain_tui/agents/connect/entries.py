@@ -10,6 +10,7 @@ from brain_tui.agents.clients import EVENTS, PROJECT_VARIABLE
 from brain_tui.agents.connect import json_edit, toml_edit
 from brain_tui.agents.connect.json_edit import Key
 from brain_tui.agents.connect.launch import Launch, is_our_hook, runs_us
+from brain_tui.config import expanded
 
 SERVER = "brain"
 Place = tuple[Key, ...]
@@ -164,7 +165,7 @@ def files_of(client: str) -> list[SettingsFile]:
 
 def _folder_from(variable: str) -> Path | None:
     named = os.environ.get(variable)
-    return Path(named).expanduser().absolute() if named else None
+    return expanded(named).absolute() if named else None
 
 
 def _at(value: Any, place: Place) -> Any:

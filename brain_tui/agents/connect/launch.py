@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
+from brain_tui.config import expanded
+
 _SCRIPTS = ("brain", "brain-tui", "brain.exe", "brain-tui.exe")
 _CONFIG_VARIABLES = ("BRAIN_CONFIG", "XDG_CONFIG_HOME")
 
@@ -32,9 +34,7 @@ def this_installation(brain: Path, *, named: bool) -> Launch:
     """A client has neither the shell's PATH nor its variables, so what they decide is written out."""
     moved = named or os.environ.get("BRAIN_PATH") or os.environ.get("XDG_DATA_HOME")
     environment = {
-        name: str(Path(value).expanduser().absolute())
-        for name in _CONFIG_VARIABLES
-        if (value := os.environ.get(name))
+        name: str(expanded(value).absolute()) for name in _CONFIG_VARIABLES if (value := os.environ.get(name))
     }
     return Launch(_program(), ("--brain", str(brain)) if moved else (), environment)
 

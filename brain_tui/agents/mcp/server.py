@@ -72,4 +72,5 @@ def serve(brain: Brain, session: str | None = None) -> None:
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     gc.freeze()  # The SDK's many objects last as long as we do; walking them would stall a call.
+    gc.enable()
     anyio.run(listen)

@@ -216,6 +216,7 @@ class Home(KeyedScreen):
         if message.brain is self.brain and revision >= self.overview.revision:
             rows = message.rows if message.rows.view == self.view else None
             self.attempt(lambda: self._show(rows or read_rows(self.brain, self.view), message.overview))
+            self.call_after_refresh(self._watcher.painted.set)
 
     def on_news(self, message: News) -> None:
         if message.is_fatal:

@@ -8,6 +8,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from brain_tui import formats
+from brain_tui.config import expanded
 from brain_tui.model.results import Imported, count
 from brain_tui.tui.screens.home import Home
 from brain_tui.tui.screens.panes import REVIEW
@@ -73,7 +74,7 @@ def _store(home: Home, path: Path, format: str, size: int, syncable: bool) -> Ch
 
 
 def _typed_path(home: Home, typed: str) -> list[Choice]:
-    path = Path(typed).expanduser().absolute()
+    path = expanded(typed).absolute()
     if not path.exists():
         return []
     if path.is_file():
