@@ -1,8 +1,9 @@
 """Looking at memories. None of this counts as recall."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
-from operator import attrgetter
+from itertools import compress, count, repeat
+from operator import and_, attrgetter
 from typing import Any
 
 from brain_tui.curation import drafting, findings, links
@@ -49,11 +50,25 @@ def tests_for(core: Core, query: Query, now: datetime) -> list[Test]:
     return [*tests, reaches_agents(core, now)] if core.caller.agent else tests
 
 
-def newest_first(core: Core) -> list[Memory]:
-    def order() -> list[Memory]:
-        return sorted(core.store.memories.all(), key=attrgetter("created"))[::-1]
+class _Shelf:
+    """Every memory, newest first, in lists that can be picked from without looking at each one."""
 
-    return core.derived("newest first", [core.store.memories], order)
+    def __init__(self, by_doc: dict[int, Memory]) -> None:
+        made = dict(zip(by_doc, map(attrgetter("created"), by_doc.values()), strict=True))
+        self._docs = sorted(made, key=made.__getitem__)[::-1]
+        self._memories = list(map(by_doc.__getitem__, self._docs))
+        self._standing = [m.state == "active" and m.status != "rejected" for m in self._memories]
+        self._expiring = list(compress(count(), map(attrgetter("ttl_days"), self._memories)))
+
+    def pick(self, docs: list[int] | None, live_at: datetime | None) -> list[Memory]:
+        wanted: Iterable[bool] = repeat(True)
+        if live_at:
+            wanted = live = self._standing.copy()
+            for place in self._expiring:
+                live[place] = self._memories[place].is_live(live_at)
+        if docs is not None:
+            wanted = map(and_, wanted, map(set(docs).__contains__, self._docs))
+        return list(compress(self._memories, wanted))
 
 
 def select(
@@ -61,29 +76,24 @@ def select(
 ) -> list[Memory]:
     """Every match. In the default order, words put the best match first."""
     query = parse(text, typing=typing) if isinstance(text, str) else text
-    order = fields.choice(ORDERS, order, "order")
+    order, table = fields.choice(ORDERS, order, "order"), core.store.memories
     with core.reading() as now:
         tests = tests_for(core, query, now)
-    found, ranked = None, False
+    docs, ranked, checks = matching.Matches(None, False, [])
     if query.words:
-        found, ranked, checks = core.index.using(lambda: matching.match_words(core.index, query))
-        tests += checks
-    if found is None:
-        found = newest_first(core)
-    elif not ranked or order != "newest":
-        found = _by_age(core, found)
-    for test in tests:
+        docs, ranked, checks = core.index.using(lambda: matching.match_words(core.index, query))
+    only_live = filters.only_live(query)
+    if docs is not None and ranked and order == "newest":
+        found = [memory for memory in table.at_each(docs) if not only_live or memory.is_live(now)]
+    else:
+        shelf = core.derived("shelf", [table], lambda: _Shelf(table.by_doc_id()))
+        found = shelf.pick(docs, now if only_live else None)
+    for test in (*tests, *checks):
         found = list(filter(test, found))
-    if any(term.field in ("is", "state", "status") for term in query.terms):
+    if not only_live:
         found = [memory.seen_at(now) if memory.ttl_days else memory for memory in found]
     key = ORDERS[order]
     return found[::-1] if order == "oldest" else sorted(found, key=key) if key else found
-
-
-def _by_age(core: Core, memories: Sequence[Memory]) -> list[Memory]:
-    # Picking from the sorted list is quicker than comparing many dates again.
-    wanted = {memory.id for memory in memories}
-    return [memory for memory in newest_first(core) if memory.id in wanted]
 
 
 def show(core: Core, memory_id: str) -> Memory:

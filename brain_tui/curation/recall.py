@@ -12,7 +12,7 @@ from brain_tui.model.errors import InvalidInput, StoreError
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import Hit
 from brain_tui.model.vocabulary import DOMAINS
-from brain_tui.search import matching
+from brain_tui.search import filters, matching
 from brain_tui.search.filters import Test
 from brain_tui.search.query import Query, Words, parse
 from brain_tui.search.ranking import TIER_WEIGHTS, Ranker
@@ -68,6 +68,8 @@ def _rank(
 ) -> tuple[list[Hit], Ranker | None]:
     with core.reading() as now:
         tests = [*browsing.tests_for(core, query, now), *matching.exclusions(core.index, query)]
+        if filters.only_live(query):
+            tests.append(lambda memory: memory.is_live(now))
 
         def accept(memory: Memory) -> bool:
             ours = project is None or memory.project in (project, None)

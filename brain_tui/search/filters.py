@@ -30,17 +30,18 @@ _DAYS = {"m": 1 / 1440, "h": 1 / 24, "d": 1, "": 1, "w": 7, "mo": 30, "y": 365}
 
 
 def tests_for(query: Query, now: datetime, flags: Flags) -> list[Test]:
-    """A memory matches when it passes them all."""
-    tests = [_test(term, now, flags) for term in query.terms]
+    """A memory matches when it passes them all, and is live if `only_live`."""
+    return [_test(term, now, flags) for term in query.terms]
+
+
+def only_live(query: Query) -> bool:
     asked = {
         value.lower()
         for term in query.terms
         if term.field in ("is", "state") or (term.field == "status" and not term.negated)
         for value in term.values
     }
-    if asked.isdisjoint({*STATES, "any", "live", "rejected"}):
-        tests.append(lambda memory: memory.is_live(now))
-    return tests
+    return asked.isdisjoint({*STATES, "any", "live", "rejected"})
 
 
 def _test(term: Term, now: datetime, flags: Flags) -> Test:

@@ -1,6 +1,7 @@
 """Filtering by words: every word must match."""
 
-from brain_tui.model.memory import Memory
+from typing import NamedTuple
+
 from brain_tui.search.filters import Test
 from brain_tui.search.index import Index, quoted, searchable
 from brain_tui.search.query import Query, Words
@@ -53,13 +54,20 @@ def _not_among(docs: set[int]) -> Test:
     return lambda memory: doc_id_of(memory.id) not in docs
 
 
-def match_words(index: Index, query: Query) -> tuple[list[Memory] | None, bool, list[Test]]:
-    """The memories that the index finds (None for all), whether they are best first, and what to check."""
+class Matches(NamedTuple):
+    docs: list[int] | None
+    """What the index finds; None if the words are nothing that it knows."""
+    ranked: bool
+    tests: list[Test]
+    """What is still to be checked."""
+
+
+def match_words(index: Index, query: Query) -> Matches:
     wanted = [words for words in query.words if not words.negated]
     tests = [_literal_test(words) for words in wanted if _is_literal(words)] + exclusions(index, query)
     expression = " AND ".join(filter(None, map(_expression, wanted)))
     if not expression:
-        return None, False, tests
+        return Matches(None, False, tests)
     docs = index.matching(expression)
     ranked = len(docs) <= RANKED_UP_TO
-    return index.store.memories.at_each(index.best(expression) if ranked else docs), ranked, tests
+    return Matches(index.best(expression) if ranked else docs, ranked, tests)

@@ -19,8 +19,8 @@ Passage = frozenset[str]
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+|。")
 _SHORT_NOTE, _MOST_PASSAGES, _TERSE = 3, 60, 5
-LIKELY = 1.0
-"""The `likeness` from which a pair is always worth judging."""
+_LINKABLE = 0.8
+"""Below this `likeness`, only the very nearest are worth judging."""
 
 _NEAREST, _ALWAYS_NEAREST, _SHORTLIST, _POSTINGS = 8, 3, 20, 2_000
 
@@ -73,7 +73,9 @@ def nearest(index: Index, text: str, accept: Test) -> list[Memory]:
         return max((likeness(one, other, rarity.__getitem__) for one, other in pairs), default=0)
 
     best = nlargest(_NEAREST, ((closest(memory), memory) for memory in found), key=lambda pair: pair[0])
-    return [memory for rank, (score, memory) in enumerate(best) if rank < _ALWAYS_NEAREST or score >= LIKELY]
+    return [
+        memory for rank, (score, memory) in enumerate(best) if rank < _ALWAYS_NEAREST or score >= _LINKABLE
+    ]
 
 
 def _probes(counts: dict[str, int]) -> list[list[str]]:

@@ -7,11 +7,13 @@ from heapq import nlargest
 from itertools import chain
 
 from brain_tui.model.memory import Memory
-from brain_tui.search.neighbours import LIKELY, Passage, comparable, likeness, overlap, passages_of
+from brain_tui.search.neighbours import Passage, comparable, likeness, overlap, passages_of
 from brain_tui.search.ranking import idf
 
 _PLAUSIBLE = 0.3
 """The share of terms that two passages need in common to be looked at."""
+_LIKELY = 1.0
+"""The `likeness` from which a pair is judged even in a large brain."""
 _NEAREST, _SHORTLIST, _POSTINGS, _ALWAYS_JUDGED = 4, 8, 160, 2_000
 
 
@@ -79,7 +81,7 @@ def plausible_pairs(
         progress(done)
     # A large brain has many pairs that share only a turn of phrase, and judging is the slow part.
     best = nlargest(_ALWAYS_JUDGED + len(fresh), scores, key=scores.__getitem__)
-    return sorted(pair for rank, pair in enumerate(best) if rank < _ALWAYS_JUDGED or scores[pair] >= LIKELY)
+    return sorted(pair for rank, pair in enumerate(best) if rank < _ALWAYS_JUDGED or scores[pair] >= _LIKELY)
 
 
 def _part_around(numbers: list[int], own: int, size: int) -> list[int]:

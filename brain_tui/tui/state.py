@@ -1,6 +1,6 @@
 """What the home screen shows, read from the brain in one go so that any thread can do it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from brain_tui.brain import Brain
@@ -24,15 +24,14 @@ class Rows(NamedTuple):
     problem: str = ""
 
 
-@dataclass(frozen=True)
-class Overview:
+class Overview(NamedTuple):
     revision: int = -1
     live: int = 0
     is_blank: bool = False
     """It has never held a memory."""
-    sessions: list[SessionRow] = field(default_factory=list)
+    sessions: Sequence[SessionRow] = ()
     current: Session | None = None
-    queue: list[ReviewItem] = field(default_factory=list)
+    queue: Sequence[ReviewItem] = ()
     disputed: frozenset[str] = frozenset()
 
 

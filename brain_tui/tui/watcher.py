@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from textual.message import Message
 
 from brain_tui.brain import Brain
-from brain_tui.model.errors import describe_crash
+from brain_tui.curation.sync import SyncReport
+from brain_tui.model.errors import StoreError, describe_crash
 from brain_tui.tui.state import Overview, Rows, View, read_overview, read_rows
 
 _POLL, _SYNC, _CLOCK = 0.2, 1.0, 60.0
@@ -38,7 +39,7 @@ class Watcher(threading.Thread):
         super().__init__(daemon=True)
         self._brain, self._view, self._post = brain, view, post
         self._stopped = threading.Event()
-        self.painted = threading.Event()
+        self.has_rows, self.painted = threading.Event(), threading.Event()
         self.shown_revision = -1
         self._read_at = self._sync_at = 0.0
         self._sync_errors: list[str] = []
@@ -71,6 +72,7 @@ class Watcher(threading.Thread):
         self._read_at = time.monotonic()
         if first:
             self._post(Loaded(brain, read_rows(brain, self._view())))
+            self.has_rows.set()
             self.painted.wait(1)  # Working out the queue now would hold up the first rows.
         overview = read_overview(brain)
         self.shown_revision = overview.revision
@@ -82,7 +84,10 @@ class Watcher(threading.Thread):
         if time.monotonic() < self._sync_at or self._stopped.is_set():
             return
         started = time.thread_time()
-        report = self._brain.sync.run()
+        try:
+            report = self._brain.sync.run()
+        except StoreError as error:  # A busy or read-only brain can still be shown.
+            report = SyncReport(errors=[str(error)])
         spent = 0 if report.changed else time.thread_time() - started
         self._sync_at = time.monotonic() + max(_SYNC, min(spent / _SYNC_SHARE, 30))
         if report.errors and report.errors != self._sync_errors:

@@ -94,19 +94,22 @@ def test_each_call_fails_in_turn(staged, scene, from_then_on):
                     work(brain)
                     allowed = [after]
                 except StoreError as error:
-                    assert str(error) == f"Could not write to the brain at {folder}: Input/output error."
-                    # A purge is committed before it cleans the files, and a line that could be neither
-                    # synced nor cut off again stays. Both are whole.
-                    stays = scene == "purge" or failed[:2] == ["fsync", "ftruncate"]
-                    allowed = [before, after] if stays else [before]
+                    cause, _, unfinished = str(error).partition(" The text has left the brain")
+                    doing = "clean" if cause.startswith("Could not clean") else "write to"
+                    assert cause == f"Could not {doing} the brain at {folder}: Input/output error."
+                    # A line that could be neither synced nor cut off again stays, whole.
+                    stays = failed[:2] == ["fsync", "ftruncate"]
+                    allowed = [after] if unfinished else [before, after] if stays else [before]
             assert in_memory(brain) == on_disk(folder)
             if allowed == [before]:
                 assert on_disk(folder) == records
                 assert scene != "commit" or files(folder) == stored
             assert not list(folder.rglob("*.tmp"))
-            if scene == "purge" and allowed == [after]:
+            if scene == "purge" and allowed == [after] and not (folder / "scrub-pending").exists():
                 assert files_holding(folder, DOOMED) == []
             brain.undo(), brain.redo()  # The handle that met the failure can still write.
+            if scene == "purge" and allowed == [after]:
+                assert files_holding(folder, DOOMED) == []
         assert_whole_and_usable(folder, *allowed)
         if not failed:
             break

@@ -111,10 +111,10 @@ CRASH = """
 from brain_tui.cli import main
 from brain_tui.store.table import Records
 
-def crash(self, document):
-    raise ValueError(bytes(document))
+def crash(self, documents):
+    raise ValueError(b"".join(documents))
 
-Records.decode = crash
+Records._decode_each = crash
 main()
 """
 

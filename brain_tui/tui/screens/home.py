@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from brain_tui.formats import Found
 
 T = TypeVar("T")
+_FIRST_ROWS_WAIT = 0.15
+"""Seconds. Most brains are read by then, and are spared a frame that says "Loading"."""
 
 
 class Home(KeyedScreen):
@@ -68,7 +70,8 @@ class Home(KeyedScreen):
         table.is_marked = lambda row: self.marks.covers(table, row)
         self.panes.filter.cursor_blink = False
         self.focus_pane(MEMORIES)
-        self.call_after_refresh(self._watcher.start)
+        self._watcher.start()
+        self._watcher.has_rows.wait(_FIRST_ROWS_WAIT)
         self.ready.set()
 
     def on_unmount(self) -> None:

@@ -1,14 +1,14 @@
 """Two texts with the words that differ picked out."""
 
-import re
 from difflib import SequenceMatcher
 
 from rich.text import Text
 
+from brain_tui.text.lazy import lazy_pattern
 from brain_tui.text.terms import CJK
 from brain_tui.tui.views.text import literal
 
-_WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+|\S")
+_WORD = lazy_pattern(rf"[{CJK}]|[^\W{CJK}]+|\S")
 _MOST_WORDS = 2_000
 _CONTEXT = 60
 
@@ -19,7 +19,7 @@ def word_diff(old: str, new: str, focus: tuple[str, ...] = ()) -> tuple[Text, Te
         left, right = word_diff(focus[0], focus[1])
         return _in_context(old, focus[0], left), _in_context(new, focus[1], right)
     sides = literal(old), literal(new)
-    words = [list(_WORD.finditer(side.plain))[:_MOST_WORDS] for side in sides]
+    words = [list(_WORD().finditer(side.plain))[:_MOST_WORDS] for side in sides]
     before, after = ([word[0].casefold() for word in side] for side in words)
     matcher = SequenceMatcher(None, before, after)
     for change, *edges in matcher.get_opcodes():
