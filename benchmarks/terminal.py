@@ -43,10 +43,13 @@ class Terminal:
             self.seen += os.read(self._screen, 1 << 16)
         return (time.perf_counter() - self._started) * 1000
 
+    def send(self, key: str) -> None:
+        os.write(self._screen, key.encode())
+
     def press(self, key: str, quiet: float) -> float:
         """Milliseconds until the last byte that the key caused, taken to be one followed by silence."""
         started = last = time.perf_counter()
-        os.write(self._screen, key.encode())
+        self.send(key)
         while select.select([self._screen], [], [], quiet)[0]:
             os.read(self._screen, 1 << 16)
             last = time.perf_counter()

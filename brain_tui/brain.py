@@ -261,6 +261,10 @@ class Brain:
         """`verdict` is one of the item's `verdicts`; `merge` may take the merged text."""
         return jobs.verdicts.resolve(self._core, item, verdict, text)
 
+    def resolve_each(self, items: Sequence[r.ReviewItem], verdict: str) -> r.Changed:
+        """One verdict on many items, as one undo step."""
+        return jobs.verdicts.resolve_each(self._core, items, verdict)
+
     def consolidate(self, *, apply: bool = False) -> r.Plan:
         return jobs.consolidate.consolidate(self._core, apply=apply)
 

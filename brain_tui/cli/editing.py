@@ -58,7 +58,7 @@ def purge(run: Invocation, ids: tuple[str, ...], query: str | None, dry_run: boo
     if result.changed and not dry_run:
         run.confirm(f"Purge {count(len(result.changed), 'memory')}? This cannot be undone.")
         result = run.brain.purge(*result.changed)
-    run.report(result)
+    run.report(result, follow_up=False)
 
 
 @command()

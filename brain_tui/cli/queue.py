@@ -33,7 +33,7 @@ def _about(item: ReviewItem) -> str:
     return (
         item.reason
         if item.query or (item.kind == "conflict" and not item.proposal)
-        else f"{item.reason}: {item.gist}"
+        else f"{item.reason.rstrip('.')}: {item.gist}"
     )
 
 
@@ -68,7 +68,7 @@ def resolve(run: Invocation, item: str, keep: str | None, merge: str | None, **f
     if flags["redact"]:
         run.confirm("Redact the secret everywhere? This cannot be undone.")
     text = None if merge is None or merge == _NO_TEXT else text_from(merge)
-    run.report(run.brain.resolve(item, verdicts[0], text))
+    run.report(run.brain.resolve(item, verdicts[0], text), follow_up=False)
 
 
 resolve.params += [

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from brain_tui.curation import findings
+from brain_tui.curation import duplicates, findings, tombstones
 from brain_tui.curation.core import Core
 from brain_tui.model import fields
 from brain_tui.model.memory import Memory
-from brain_tui.model.vocabulary import STATUSES
 from brain_tui.search.neighbours import comparable, nearest
 from brain_tui.store.table import doc_id_of
 from brain_tui.text.judge import Judgement, judge, normalise
@@ -28,21 +27,13 @@ class Pair(NamedTuple):
         return self.judgement.verdict == "conflict" or self.judgement.changed_value
 
     @property
+    def is_same(self) -> bool:
+        """Each says all that the other does."""
+        return self.judgement.verdict == "duplicate" and self.judgement.rule != "already-said"
+
+    @property
     def overlaps(self) -> bool:
         return not self.clashes and (self.judgement.verdict != "distinct" or self.judgement.close)
-
-
-def best(memories: Iterable[Memory]) -> Memory:
-    """The one to keep of several that say the same: vouched for, fullest, most used, oldest."""
-    return min(
-        memories,
-        key=lambda m: (
-            -STATUSES.index(m.status),
-            -len(m.content.split()),
-            -m.frequency - m.recalls,
-            m.created,
-        ),
-    )
 
 
 def compare(core: Core, old: str, new: str) -> Judgement:
@@ -66,11 +57,14 @@ def same_text(core: Core, text: str) -> list[Memory]:
     return [memory for memory in found if normalise(memory.content) == wording]
 
 
-def refusal(core: Core, text: str, project: str | None) -> str | None:
-    """`rejected` or `trashed`, if a person did so to this very text where the project would see it."""
-    return next(
-        (m.refusal for m in same_text(core, text) if m.refusal and m.project in (project, None)), None
-    )
+def refusal(core: Core, text: str, project: str | None) -> tuple[str, Memory | None] | None:
+    """Why an agent may not store this text here: a person `purged`, `rejected` or `trashed` it, and where."""
+    same = [memory for memory in same_text(core, text) if comparable(memory.project, project)]
+    if any(memory.is_live(core.now()) and memory.project in (project, None) for memory in same):
+        return None
+    if tombstones.was_purged(core, text):
+        return "purged", None
+    return next(((memory.refusal, memory) for memory in same if memory.refusal), None)
 
 
 def surroundings(core: Core, new: Memory) -> list[Pair]:
@@ -101,7 +95,11 @@ def surroundings(core: Core, new: Memory) -> list[Pair]:
 def queue(core: Core, pairs: Iterable[Pair], now: datetime) -> list[Pair]:
     """File conflicts and possible duplicates. Gives the pairs that are now in open conflict."""
     pairs = [pair for pair in pairs if not (pair.old.held or pair.new.held)]
-    findings.file_duplicates(core, [(p.old, p.new, p.judgement.reason) for p in pairs if p.overlaps], now)
+    alike = sorted((pair for pair in pairs if pair.overlaps), key=lambda pair: -pair.judgement.similarity)
+    certain, doubtful = (
+        [(p.old, p.new, p.judgement.reason) for p in alike if p.is_same == sure] for sure in (True, False)
+    )
+    duplicates.file(core, certain, doubtful, now)
     disputed, seen = [], set()
     for pair in pairs:
         old, new, judgement = pair

@@ -122,15 +122,15 @@ class Core:
             if self.shared.operation:
                 yield Operation(label)
                 return
-            self.shared.operation = operation = Operation(label or name)
-            try:
-                with self.store.transaction():
-                    revision = self.store.revision
+            with self.store.transaction():
+                revision = self.store.revision
+                self.shared.operation = operation = Operation(label or name)
+                try:
                     yield operation
-                    if undoable and not self.caller.agent:
-                        steps.record(self.store, operation.label, self.now())
-            finally:
-                self.shared.operation = None
+                finally:
+                    self.shared.operation = None
+                if undoable and not self.caller.agent:
+                    steps.record(self.store, operation.label, self.now())
             if self.store.revision != revision:
                 self.log(name, operation.ids)
             with suppress(StoreError):

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from brain_tui.curation.core import Core
 from brain_tui.model import fields as validate
@@ -11,6 +13,7 @@ from brain_tui.model.memory import History, Memory, Version, title_of
 from brain_tui.model.vocabulary import TYPE_DEFAULTS, WORKING_TTL_DAYS, first_tier
 from brain_tui.text import classify, junk, secrets, tags
 
+T = TypeVar("T")
 _KEPT_WORDINGS = 20
 RESTATED = "restated"
 
@@ -30,11 +33,19 @@ def redacted(value: Any, found: list[str]) -> Any:
 
 def _redacted_entry(key: object, value: Any, found: list[str]) -> Any:
     """A password is known by the key it stands under."""
+    if isinstance(value, list | tuple):
+        return [_redacted_entry(key, inner, found) for inner in value]
     if isinstance(value, str) and key not in validate.IMPORTABLE:
         label = f"{key}: "
         together = redacted(label + value, found)
         return together.removeprefix(label) if together.startswith(label) else redacted(value, found)
     return redacted(value, found)
+
+
+def redacted_record(record: T) -> T:
+    found: list[str] = []
+    clean = redacted(msgspec.to_builtins(record), found)
+    return msgspec.convert(clean, type(record)) if found else record
 
 
 def safe_text(value: object, name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from brain_tui.curation import browsing, comparing, drafting, findings, tombstones
+from brain_tui.curation import browsing, comparing, drafting, findings
 from brain_tui.curation.core import Core
 from brain_tui.model import fields as validate
 from brain_tui.model.errors import InvalidInput, NotAllowed
@@ -52,8 +52,9 @@ def _approved(memory: Memory, now: datetime) -> Memory:
 def _restored(memory: Memory, now: datetime) -> Memory:
     if memory.is_live(now):
         return memory
-    if memory.state == "trashed" and memory.superseded_by:
-        return memory.but(state="superseded", trashed_by=None)
+    if memory.state == "trashed" and (memory.superseded_by or memory.status == "rejected"):
+        # Out of the trash, and no further.
+        return memory.but(state="superseded" if memory.superseded_by else "active", trashed_by=None)
     status = "candidate" if memory.status == "rejected" else memory.status
     back = memory.but(state="active", status=status, superseded_by=None, trashed_by=None)
     return back if back.is_live(now) else back.but(confirmed=now)
@@ -127,22 +128,19 @@ def edit(
             changes["tags"] = tuple(tag for tag in tags if tag not in removed)
         if more:
             changes["metadata"] = fields.get("metadata", memory.metadata) | more
-        if core.caller.agent and changes.get("content", memory.content) != memory.content:
-            _refuse_unwanted_text(core, changes["content"], memory.project)
-        return drafting.revised(core, memory, changes, now)
+        new = drafting.revised(core, memory, changes, now)
+        moved = (new.content, new.project) != (memory.content, memory.project)
+        if core.caller.agent and moved and (refusal := comparing.refusal(core, new.content, new.project)):
+            raise NotAllowed(f"A person {refusal[0]} this text, so an agent cannot bring it back.")
+        return new
 
-    if core.caller.agent and "content" in fields:
+    if core.caller.agent:
         core.index.update()  # Before the lock, in case it has to be built.
     job = _Job("edit", "Edited", step)
     result = _run(core, job, lambda: chosen(core, targets), dry_run)
     if redacted:
         result.notes.append(f"Redacted: {', '.join(redacted)}.")
     return result
-
-
-def _refuse_unwanted_text(core: Core, text: str, project: str | None) -> None:
-    if verdict := "purged" if tombstones.was_purged(core, text) else comparing.refusal(core, text, project):
-        raise NotAllowed(f"A person {verdict} this text, so an agent cannot bring it back.")
 
 
 def edit_one(core: Core, memory_id: str, given: dict[str, Any]) -> Memory:

@@ -1,5 +1,6 @@
 """Export: all of a brain, or what a query matches, in a format that we write."""
 
+import re
 from pathlib import Path
 
 from brain_tui import formats
@@ -12,6 +13,8 @@ from brain_tui.model.errors import BrainError, InvalidInput, WouldOverwrite
 from brain_tui.model.results import Exported
 from brain_tui.store.files import read_if_there, write_atomic
 
+_OURS = re.compile(rb'\{\s*"format":\s*"brain-tui"|\{"id":"\w{8}","content":')
+"""How our JSON and JSON Lines begin. An earlier export may be replaced without asking."""
 _KEEP_STATE = ("json", "jsonl", "markdown")
 """These record whether a memory is live. Another tool would load whatever it is given."""
 
@@ -52,13 +55,13 @@ def export(
         result.text = rendered.decode()
         return result
     path = expanded(path).resolve()
-    if path.parent == core.store.folder.resolve():
+    if path.is_relative_to(core.store.folder.resolve()):
         raise InvalidInput(f"{path} is inside the brain's own folder. Export somewhere else.")
     files = (
         {path: rendered} if isinstance(rendered, bytes) else {path / n: data for n, data in rendered.items()}
     )
     try:
-        _write(files, careful=format not in _KEEP_STATE and not overwrite)
+        _write(files, careful=format != "markdown" and not overwrite)
     except OSError as error:
         raise BrainError(f"Could not write to {path}: {error.strerror or error}.") from error
     result.path = str(path)
@@ -67,7 +70,8 @@ def export(
 
 def _write(files: dict[Path, bytes], *, careful: bool) -> None:
     there = {path: read_if_there(path) for path in files}
-    if careful and (clash := next((p for p, data in there.items() if data not in (None, files[p])), None)):
+    foreign = (path for path, data in there.items() if data and data != files[path] and not _OURS.match(data))
+    if careful and (clash := next(foreign, None)):
         raise WouldOverwrite(f"{clash} exists and would be replaced.")
     for path, data in files.items():
         if there[path] != data:

@@ -1,7 +1,7 @@
 """Stored findings. Whether one is open is worked out from its memories, so trash and undo need not know."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
 import msgspec
@@ -99,38 +99,6 @@ def was_dismissed(core: Core, kind: str, *memories: Memory) -> bool:
         and all(finding.texts.get(memory.id) == digest(memory.content) for memory in memories)
         for finding in about(core, memories[0].id)
     )
-
-
-def file_duplicates(core: Core, pairs: Iterable[tuple[Memory, Memory, str]], now: datetime) -> None:
-    """Join pairs, and the open clusters that they touch, into one finding per cluster."""
-    clusters: dict[str, dict[str, Memory]] = {}
-    reasons: dict[str, str] = {}
-    absorbed: dict[str, Finding] = {}
-
-    def join(one: Memory, other: Memory, reason: str) -> None:
-        small, large = sorted((clusters.setdefault(m.id, {m.id: m}) for m in (one, other)), key=len)
-        if small is not large:
-            large.update(small)
-            clusters.update(dict.fromkeys(small, large))
-        reasons.setdefault(one.id, reason)
-        reasons.setdefault(other.id, reason)
-
-    for one, other, reason in pairs:
-        if not was_dismissed(core, "duplicate", one, other):
-            join(one, other, reason)
-    for memory_id in list(clusters):
-        for finding in about(core, memory_id):
-            if finding.kind == "duplicate" and not finding.dismissed and finding.id not in absorbed:
-                known = members(core, finding, now)
-                for memory in known[1:]:
-                    join(known[0], memory, finding.reason)
-                if known:
-                    absorbed[finding.id] = finding
-    place = {memory_id: number for number, memory_id in enumerate(reasons)}
-    for cluster in {id(cluster): cluster for cluster in clusters.values()}.values():
-        group = sorted(cluster.values(), key=lambda memory: (memory.created, place[memory.id]))
-        absorbed.pop(file(core, make("duplicate", group, reasons[group[-1].id], now)).id, None)
-    core.store.findings.remove(*absorbed)
 
 
 def propose(core: Core, target: Memory, proposal: Proposal, why: str, now: datetime) -> Finding:

@@ -18,9 +18,10 @@ from brain_tui.formats import Bundle, Found, Record
 from brain_tui.model import fields as validate
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
-from brain_tui.model.memory import History, Link, Memory, Version
+from brain_tui.model.memory import History, Link, Memory
 from brain_tui.model.records import Proposal
 from brain_tui.model.results import Imported
+from brain_tui.text.secrets import find_secrets
 
 _SAMPLE = 8
 _FOLLOWED = ("content", "title", "type", "tier", "importance", "confidence", "ttl_days", "tags", "metadata")
@@ -41,6 +42,8 @@ class Incoming(NamedTuple):
 def accept(record: Record, source: str, format: str) -> Incoming:
     fields, secrets = drafting.safe_fields(record.fields, validate.IMPORTABLE)
     validate.check_subtype(fields.get("kind", "fact"), fields.get("subtype"))
+    if find_secrets(record.key):
+        record = msgspec.structs.replace(record, key=digest(record.key))
     stated = msgspec.json.encode([fields.get(name) for name in _FOLLOWED], order="deterministic")
     return Incoming(record, fields, secrets, digest(stated), source, format)
 
@@ -71,8 +74,7 @@ def new_memory(core: Core, incoming: Incoming, now: datetime, created: datetime,
 def store_new(core: Core, incoming: Incoming, memory: Memory, now: datetime) -> None:
     core.store.memories.put(memory)
     if versions := incoming.record.versions:
-        safe = msgspec.convert(drafting.redacted(msgspec.to_builtins(versions), []), tuple[Version, ...])
-        core.store.histories.put(History(memory.id, safe))
+        core.store.histories.put(drafting.redacted_record(History(memory.id, tuple(versions))))
     if incoming.secrets:
         reason = f"Redacted here, but {Path(incoming.source).name} still holds it ({incoming.secrets[0]})"
         findings.file(core, findings.make("secret", [memory], reason, now))
@@ -159,14 +161,16 @@ class _Plan:
                 self.skip(record.where, f"You trashed it; `brain restore {known.id}` brings it back.")
             elif known.status == "rejected" != incoming.fields.get("status"):
                 self.skip(record.where, f"You rejected it; `brain approve {known.id}` brings it back.")
-            elif self._differs(incoming, known):
-                self.changed.append((incoming, known))
-            else:
+            elif not self._differs(incoming, known):
                 self.report.unchanged += 1
+            elif content != known.content and tombstones.was_purged(core, content):
+                self.skip(record.where, "Its new text was purged from this brain.")
+            else:
+                self.changed.append((incoming, known))
         elif (record.id and record.id in core.store.tombstones) or tombstones.was_purged(core, content):
             self.skip(record.where, "It was purged from this brain.")
-        elif core.caller.agent and (verdict := comparing.refusal(core, content, self._project_of(incoming))):
-            self.skip(record.where, f"A person {verdict} this text.")
+        elif core.caller.agent and (refusal := comparing.refusal(core, content, self._project_of(incoming))):
+            self.skip(record.where, f"A person {refusal[0]} this text.")
         else:
             # Undated records keep their order: the last line is the newest.
             created = self.now - timedelta(microseconds=self._left - 1)

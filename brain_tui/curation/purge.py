@@ -1,13 +1,14 @@
 """The two operations that destroy: purging a memory, and redacting a secret everywhere."""
 
 import json
-import re
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import reduce
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from brain_tui.curation import comparing, drafting, editing, steps, tombstones
 from brain_tui.curation.core import Core
@@ -15,15 +16,18 @@ from brain_tui.curation.editing import Targets
 from brain_tui.curation.sync import erasing
 from brain_tui.model.bookkeeping import Change
 from brain_tui.model.errors import StoreError
-from brain_tui.model.memory import History, Memory, title_of
+from brain_tui.model.memory import History, Memory
 from brain_tui.model.results import Changed, count
 from brain_tui.store.files import explained, write_atomic
 from brain_tui.store.repair import DAMAGED
-from brain_tui.text.secrets import find_secrets
+from brain_tui.store.table import R, Records
+from brain_tui.text.secrets import find_secrets, is_unmistakable
 
 DRAFTS = "drafts"
-_DISTINCTIVE = 12
-"""A shorter text, such as "ok", is not hunted down inside other texts."""
+_DISTINCTIVE = 20
+"""A shorter text, such as "Use pnpm", is not hunted down inside other texts."""
+_OWN_TEXTS, _QUOTING = ("memories", "histories"), ("sessions", "identities", "runs", "findings")
+_PROSE = frozenset({"content", "title", "summary", "reason", "gist", "focus", "data", "metadata"})
 _OUT_OF_REACH = "Out of reach: exports, git history, and the files that it was imported from."
 
 
@@ -34,32 +38,38 @@ def draft_path(core: Core, memory_id: str) -> Path:
 def purge(core: Core, targets: Targets, *, dry_run: bool = False) -> Changed:
     core.require_person("purge a memory")
     with core.reading():
-        ids = [memory.id for memory in editing.chosen(core, targets)]
+        ids = [memory.id for memory in editing.chosen(core, targets, ["any"])]
     if dry_run or not ids:
         message = f"Would have purged {count(len(ids), 'memory')}" if ids else "Nothing to purge"
         return Changed(changed=ids, message=message, dry_run=dry_run)
+    core.index.update()
     store = core.store
     with erasing.in_step(core), store.exclusive():
         with core.operation("purge", undoable=False) as operation:
             memories = editing.chosen(core, Targets(ids))
             unreached = erasing.purge(core, set(ids))
             texts = {memory.id: _texts_of(core, memory) for memory in memories}
-            twins = {twin.id for memory in memories for twin in comparing.same_text(core, memory.content)}
             tombstones.bury(core, dict(texts))
-            _remove(core, set(ids), {text for group in texts.values() for text in group})
-            _leave_summaries(core, memories, texts)
-            titles = [title.rstrip(".") for m in memories for title in (m.title, *map(title_of, texts[m.id]))]
-            traces = [text for group in texts.values() for text in group] + titles
-            traces = [trace for trace in dict.fromkeys(traces) if len(trace) >= _DISTINCTIVE]
-            _rewrite(core, traces, "[purged]", spare=twins - set(ids))
+            every = {text for group in texts.values() for text in group}
+            _remove(core, set(ids), every)
+            _forget_versions(core, every)
+            others = _still_holding(core, every)
+            traces = [text.rstrip(".") for text in every if len(text) >= _DISTINCTIVE]
+            _mask(core, _QUOTING, traces, "[purged]")
+            # A person may have edited and kept the list of titles that we made for its session.
+            listed = [memory.title.rstrip(".") for memory in memories if memory.session]
+            for opening, end in product(":;", ";."):
+                entries = [f"{opening} {title}{end}" for title in listed]
+                _mask(core, ["sessions"], entries, f"{opening} [purged]{end}")
             with explained("clean", store.folder):
                 for memory_id in ids:  # Masking would miss a draft's tags, and whatever was typed into it.
                     draft_path(core, memory_id).unlink(missing_ok=True)
-            _mask_kept_files(core, traces, "[purged]")
+            titles = [memory.title for memory in memories if len(memory.title) >= _DISTINCTIVE]
+            _mask_kept_files(core, traces + titles, "[purged]")
             operation.ids = ids
         _finish(core)
     notes = [_OUT_OF_REACH, *unreached]
-    if others := sorted(twins - set(ids)):
+    if others:
         notes.append(f"The same text is still in: {', '.join(others[:10])}.")
     return Changed(
         changed=ids, message=f"Purged {count(len(ids), 'memory')}. This cannot be undone", notes=notes
@@ -80,12 +90,14 @@ def redact(core: Core, memory_ids: Sequence[str], finding_id: str) -> Changed:
                     core, memory, drafting.safe_fields({"content": memory.content})[0], core.now()
                 )
                 tags = tuple(tag for tag in safe.tags if not any(tag in secret.lower() for secret in found))
-                store.memories.put(safe.but(tags=tags))
+                store.memories.put(drafting.redacted_record(safe.but(tags=tags)))
+                if history := store.histories.get(memory.id):
+                    store.histories.put(drafting.redacted_record(history))
             store.findings.remove(finding_id)
             synced, unreached = erasing.redact(core, set(memory_ids), found)
             if found:
                 _drop_changes(core, lambda change: change.id in memory_ids)
-                _rewrite(core, found, "[REDACTED]", everywhere=True)
+                _mask(core, (*_OWN_TEXTS, *_QUOTING), list(filter(is_unmistakable, found)), "[REDACTED]")
             _mask_kept_files(core, found, "[REDACTED]")
             operation.ids = [memory.id for memory in memories]
         _finish(core)
@@ -97,27 +109,6 @@ def redact(core: Core, memory_ids: Sequence[str], finding_id: str) -> Changed:
 
 def _texts_of(core: Core, memory: Memory) -> list[str]:
     return [memory.content, *(version.content for version in drafting.past_versions(core, memory.id))]
-
-
-def _leave_summaries(core: Core, memories: list[Memory], texts: dict[str, list[str]]) -> None:
-    """A summary that we wrote lists titles, even those too short to hunt down elsewhere."""
-    short = defaultdict(list)
-    for memory in memories:
-        titles = (title.rstrip(".") for title in (memory.title, *map(title_of, texts[memory.id])))
-        for title in titles:
-            if memory.session and 0 < len(title) < _DISTINCTIVE:
-                short[memory.session].append(re.escape(title))
-    listed = {name: re.compile(rf"(?<=[:;] )(?:{'|'.join(some)})(?=;|\.$)") for name, some in short.items()}
-    for name, pattern in listed.items():
-        if session := core.store.sessions.get(name):
-            summary = pattern.sub("[purged]", session.summary)
-            core.store.sessions.put(msgspec.structs.replace(session, summary=summary))
-
-    def lists_one(change: Change) -> bool:
-        summary = (change.restore or {}).get("summary") or ""
-        return change.id in listed and bool(listed[change.id].search(summary))
-
-    _drop_changes(core, lists_one)
 
 
 def _remove(core: Core, ids: set[str], texts: set[str]) -> None:
@@ -153,43 +144,61 @@ def _drop_changes(core: Core, unwanted: Callable[[Change], bool]) -> None:
     for step in core.store.steps.all():
         kept = tuple(change for change in step.changes if not unwanted(change))
         if len(kept) < len(step.changes):
-            core.store.steps.put(msgspec.structs.replace(step, changes=kept))
+            core.store.steps.put(replace(step, changes=kept))
 
 
-def _rewrite(
-    core: Core, traces: list[str], mask: str, *, everywhere: bool = False, spare: set[str] | None = None
-) -> None:
-    """Mask texts wherever they were copied to. Other memories are their own, unless `everywhere`."""
+def _forget_versions(core: Core, texts: set[str]) -> None:
+    """Another memory may once have had the very same text. What merely contains it is that memory's own."""
+    for history in _holding(core.store.histories, texts):
+        kept = tuple(version for version in history.versions if version.content not in texts)
+        core.store.histories.put(History(history.id, kept))
+
+    def restores_one(change: Change) -> bool:
+        fields = change.restore or {}
+        return any(version.get("content") in texts for version in (fields, *(fields.get("versions") or ())))
+
+    _drop_changes(core, lambda change: change.table in _OWN_TEXTS and restores_one(change))
+
+
+def _holding(table: Records[R], texts: Collection[str]) -> list[R]:
+    """The records that may hold one of the texts."""
+    suspects = table.all() if len(texts) > 20 else [one for text in texts for one in table.containing(text)]
+    return list({record.id: record for record in suspects}.values())
+
+
+def _mask(core: Core, tables: Sequence[str], traces: Sequence[str], mask: str) -> None:
+    """Replace the traces in the prose of some tables, and in the undo steps that would bring it back."""
     traces = sorted(traces, key=len, reverse=True)
 
-    def masked(value: Any) -> Any:
+    def masked(value: Any, is_prose: bool = False) -> Any:
         if isinstance(value, str):
-            for trace in traces:
-                value = value.replace(trace, mask)
-            return value
+            return reduce(lambda text, trace: text.replace(trace, mask), traces if is_prose else (), value)
         if isinstance(value, dict):
-            return {key: inner if key in _STRUCTURE else masked(inner) for key, inner in value.items()}
-        return [masked(inner) for inner in value] if isinstance(value, list | tuple) else value
+            return {key: masked(inner, is_prose or key in _PROSE) for key, inner in value.items()}
+        return [masked(inner, is_prose) for inner in value] if isinstance(value, list | tuple) else value
 
-    names = [
-        "histories",
-        "sessions",
-        "findings",
-        "steps",
-        *(("memories", "identities", "runs") if everywhere else ()),
-    ]
-    for table in (core.store.tables[name] for name in names):
-        suspects = (
-            table.all() if len(traces) > 20 else [r for trace in traces for r in table.containing(trace)]
-        )
-        for record in {record.id: record for record in suspects}.values():
-            if isinstance(record, History) and record.id in (spare or ()):
-                continue
-            if (clean := msgspec.convert(masked(msgspec.to_builtins(record)), table.kind)) != record:
-                table.put(clean)
+    for table in (core.store.tables[name] for name in tables):
+        for record in _holding(table, traces):
+            table.put(msgspec.convert(masked(msgspec.to_builtins(record)), table.kind))
+    for step in _holding(core.store.steps, traces):
+        changes = [replace(c, restore=masked(c.restore)) if c.table in tables else c for c in step.changes]
+        core.store.steps.put(replace(step, changes=tuple(changes)))
 
 
-_STRUCTURE = frozenset({"id", "texts", "type", "tier", "status", "state", "kind", "method", "domain"})
+def _still_holding(core: Core, texts: set[str]) -> list[str]:
+    """Other memories that say it among other things. They are the person's to purge or edit."""
+    if len(texts) > 20:
+        return sorted({twin.id for text in texts for twin in comparing.same_text(core, text)})
+    telling = {text for text in texts if len(text) >= _DISTINCTIVE}
+    found = {
+        m.id for m in _holding(core.store.memories, texts) if m.content in texts or _has(m.content, telling)
+    }
+    histories = _holding(core.store.histories, telling)
+    return sorted(found | {h.id for h in histories if any(_has(v.content, telling) for v in h.versions)})
+
+
+def _has(text: str, traces: set[str]) -> bool:
+    return any(trace in text for trace in traces)
 
 
 def _finish(core: Core) -> None:

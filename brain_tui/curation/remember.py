@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from brain_tui.curation import comparing, drafting, findings, links, projects, quoting, sessions, tombstones
+from brain_tui.curation import comparing, drafting, findings, links, projects, quoting, sessions
 from brain_tui.curation.comparing import Pair
 from brain_tui.curation.core import Core
 from brain_tui.curation.voice import answer
@@ -20,6 +20,7 @@ from brain_tui.text.judge import normalise
 from brain_tui.text.lead_in import drop_lead_in
 
 _WORTH_SHOWING = 0.3
+_LISTS = {"tags", "entities", "people"}
 _ECHO_MEMORY = 8
 """In how many past sessions an agent's repeat is still known for an echo."""
 
@@ -106,16 +107,18 @@ def remember(
 
 def _decide(core: Core, statement: Statement, replaced: Memory | None, now: datetime) -> Remembered:
     new = statement.memory
-    pairs = [p for p in comparing.surroundings(core, new) if not replaced or p.old.id != replaced.id]
+    around = comparing.surroundings(core, new)
+    pairs = [pair for pair in around if not replaced or pair.old.id != replaced.id]
     live = [pair for pair in pairs if pair.old.is_live(now)]
-    repeats = [pair for pair in pairs if _repeats(core, statement, pair)]
-    standing = [pair for pair in repeats if not pair.old.refusal]
+    standing = [pair for pair in pairs if not pair.old.refusal and _repeats(core, statement, pair)]
     standing.sort(key=lambda pair: not pair.old.is_live(now))
     if core.caller.agent and not (standing and standing[0].old.is_live(now)):
-        if refused := next((pair.old for pair in repeats if pair.old.refusal), None):
-            return answer(core, "skipped", refused, f"a person {refused.refusal} this text")
-        if tombstones.was_purged(core, new.content):
-            return answer(core, "skipped", new, "a person purged this text", stored=False)
+        reworded = ((p.old.refusal, p.old) for p in around if p.old.refusal and _repeats(core, statement, p))
+        if refusal := comparing.refusal(core, new.content, new.project) or next(reworded, None):
+            verdict, refused = refusal
+            return answer(
+                core, "skipped", refused or new, f"a person {verdict} this text", stored=bool(refused)
+            )
     if replaced:
         return _supersede(core, new, replaced, live, now)
     if standing:
@@ -137,7 +140,7 @@ def _one_type(statement: Statement, old: Memory) -> bool:
 
 def _repeats(core: Core, statement: Statement, pair: Pair) -> bool:
     old, new, judgement = pair
-    if old.project not in (new.project, None):
+    if old.project not in (new.project, None) and not old.refusal:
         return False  # A project's memory does not cover a global claim.
     if normalise(old.content) == normalise(new.content):
         return True
@@ -160,7 +163,13 @@ def _reinforce(core: Core, statement: Statement, pair: Pair, now: datetime) -> R
         heard_in = (*old.reinforced_in, occasion)[-_ECHO_MEMORY:] if agent else old.reinforced_in
         memory = memory.but(frequency=old.frequency + 1, reinforced=now, reinforced_in=heard_in)
     if not agent:
-        more = {"tags": tuple(dict.fromkeys(old.tags + statement.given.get("tags", ())))}
+        # What the person says about it now is added; its text and its project stay.
+        given = statement.given
+        more = {name: given[name] for name in given.keys() - {"content", "project", "scope", "metadata"}}
+        more |= {
+            name: tuple(dict.fromkeys(getattr(old, name) + given[name])) for name in more.keys() & _LISTS
+        }
+        more["metadata"] = given.get("metadata", {}) | old.metadata
         memory = drafting.revised(core, memory, more | {"status": statement.memory.status}, now)
     if revived:
         comparing.recheck(core, memory, now)

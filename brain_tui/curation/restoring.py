@@ -1,9 +1,8 @@
 """Taking in records that are already in our shape: a backup, or another tool's sessions and identities."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from brain_tui.curation import drafting, findings, runs, tombstones
@@ -14,20 +13,12 @@ from brain_tui.model.records import Identity, Proposal
 from brain_tui.model.results import Imported
 from brain_tui.store.table import R, Records
 
-T = TypeVar("T")
-
 
 def is_news(core: Core, known: Memory, content: str) -> bool:
     """An old export holds a text that the memory has had before, which is no change."""
     return content != known.content and all(
         v.content != content for v in drafting.past_versions(core, known.id)
     )
-
-
-def _safe(record: T) -> T:
-    found: list[str] = []
-    clean = drafting.redacted(msgspec.to_builtins(record), found)
-    return msgspec.convert(clean, type(record)) if found else record
 
 
 class Restore:
@@ -62,14 +53,16 @@ class Restore:
         return added
 
     def _add(self, table: Records[R], records: Iterable[R]) -> int:
-        missing = {safe.id: safe for record in records if (safe := _safe(record)).id not in table}
+        missing = {
+            safe.id: safe for record in records if (safe := drafting.redacted_record(record)).id not in table
+        }
         for record in missing.values() if self._write else ():
             table.put(record)
         return len(missing)
 
     def _memory(self, memory: Memory) -> bool:
         core, report = self._core, self._report
-        memory, known = _safe(memory), self._store.memories.get(memory.id)
+        memory, known = drafting.redacted_record(memory), self._store.memories.get(memory.id)
         if known and known.state == "trashed" != memory.state:
             reason = f"You trashed it; `brain restore {known.id}` brings it back."
             report.skipped.append({"where": memory.id, "reason": reason})
@@ -93,7 +86,10 @@ class Restore:
         return False
 
     def _identity(self, incoming: Identity) -> bool:
-        incoming, ours = _safe(incoming), self._store.identities.get(incoming.id) or Identity(incoming.id)
+        incoming, ours = (
+            drafting.redacted_record(incoming),
+            self._store.identities.get(incoming.id) or Identity(incoming.id),
+        )
         if not incoming.versions or any(version.content == incoming.text for version in ours.versions):
             return False
         versions = (*ours.versions, *incoming.versions)

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from brain_tui.curation import browsing, drafting, findings
 from brain_tui.curation.core import Core
-from brain_tui.model.ids import id_from
+from brain_tui.model.ids import digest, id_from
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 from brain_tui.model.results import ReviewItem, count
@@ -58,7 +58,9 @@ def _item(core: Core, finding: Finding, now: datetime) -> ReviewItem | None:
         return None
     gist, verdicts = finding.gist or memories[0].title, VERDICTS[finding.kind]
     if finding.kind == "duplicate":
-        gist = f"{len(memories):,}× {memories[0].title}"
+        gist = f"{f'{len(memories):,}×' if finding.certain else '≈'} {memories[0].title}"
+    elif finding.gist:
+        gist += f" · {memories[0].title}"
     if finding.proposal and finding.proposal.action == "forget":
         verdicts = ("old", "new", "dismiss")
     return ReviewItem(
@@ -71,6 +73,7 @@ def _item(core: Core, finding: Finding, now: datetime) -> ReviewItem | None:
         verdicts=verdicts,
         focus=finding.focus,
         proposal=finding.proposal,
+        certain=finding.certain,
     )
 
 
@@ -143,5 +146,6 @@ def _single(core: Core, kind: str, memory: Memory, now: datetime) -> ReviewItem:
         reason=reason,
         created=memory.created,
         gist=memory.title,
+        seen=digest(memory.content),
         verdicts=VERDICTS[kind],
     )

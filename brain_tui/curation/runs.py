@@ -46,7 +46,9 @@ def add(core: Core, runs: Iterable[Run]) -> list[Run]:
     used = {run.key for run in core.store.runs.all()}
     added = []
     for run in runs:
-        safe = drafting.redacted({"reason": run.reason, "data": run.data}, [])
+        safe = drafting.redacted(
+            {name: getattr(run, name) for name in ("pipeline", "skill", "reason", "data")}, []
+        )
         collided = run.collided or (run.key is not None and run.key in used)
         added.append(core.store.runs.put(msgspec.structs.replace(run, collided=collided, **safe)))
         used.add(run.key)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from brain_tui.curation import comparing, drafting, findings
+from brain_tui.curation import comparing, drafting, duplicates, findings
 from brain_tui.curation.comparing import Pair
 from brain_tui.curation.core import Core, Progress, quietly
 from brain_tui.model.memory import Memory
@@ -93,7 +93,7 @@ def _pairs(core: Core, memories: list[Memory], fresh: dict[int, Memory], progres
     for memory in memories:
         copies[normalise(memory.content), memory.project].append(memory)
     # Copies of one text are compared with the rest only once, as the one that a merge would keep.
-    heads = [group[0] if len(group) == 1 else comparing.best(group) for group in copies.values()]
+    heads = [group[0] if len(group) == 1 else duplicates.best(group) for group in copies.values()]
     waiting = [n for n, group in enumerate(copies.values()) if any(m.id in fresh_ids for m in group)]
     groups = list(copies.values())
     pairs = [judged(heads[n], copy) for n in waiting for copy in groups[n] if copy is not heads[n]]

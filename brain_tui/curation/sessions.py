@@ -1,16 +1,18 @@
 """Sessions: which one a caller is in, and starting and ending them."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import islice
 
 from msgspec.structs import replace
 
-from brain_tui.curation import drafting, projects
+from brain_tui.curation import browsing, drafting, projects
 from brain_tui.curation.core import Core, only
 from brain_tui.model import fields
-from brain_tui.model.errors import NotFound
+from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.ids import new_id
-from brain_tui.model.memory import Memory, title_of
+from brain_tui.model.memory import Memory
 from brain_tui.model.records import Session
 from brain_tui.model.results import count
 from brain_tui.store.table import doc_id_of
@@ -75,34 +77,53 @@ def saved_in(core: Core, session_id: str) -> list[Memory]:
         return saved
 
 
+def _presented(core: Core, session: Session, saved: Sequence[Memory]) -> Session:
+    """With its count, and a summary if it ended without one.
+
+    Neither is stored, so a summary never carries a title that has been rejected, corrected or purged.
+    """
+    summary = session.summary or (_summary_of(core, saved) if session.ended else "")
+    return replace(session, created=max(session.created, len(saved)), summary=summary)
+
+
+def _summary_of(core: Core, saved: Sequence[Memory]) -> str:
+    shown = list(filter(browsing.reaches_agents(core, core.now()), saved))
+    best = sorted(shown, key=lambda memory: (-memory.importance, memory.created))[:_SUMMARY_TITLES]
+    titles = "; ".join(memory.title.rstrip(".") for memory in best)
+    more = "; and more." if len(shown) > len(best) else "."
+    return f"Saved {count(len(shown), 'memory')}: {titles}{more}" if shown else ""
+
+
 def counted(core: Core, session: Session) -> Session:
-    """Only an imported session stores its count; for ours it follows from the memories."""
-    return replace(session, created=max(session.created, len(saved_in(core, session.id))))
+    return _presented(core, session, saved_in(core, session.id))
 
 
-def _all_counted(core: Core, sessions: list[Session]) -> list[Session]:
+def _all_counted(core: Core, sessions: Sequence[Session]) -> Iterator[Session]:
     saved = saved_by_session(core) if sessions else {}
-    return [replace(s, created=max(s.created, len(saved.get(s.id, ())))) for s in sessions]
+    return (_presented(core, session, saved.get(session.id, ())) for session in sessions)
 
 
 def list_sessions(core: Core, limit: int | None = None) -> list[Session]:
     """Open ones first, then newest first."""
     with core.reading():
         ordered = sorted(core.store.sessions.all(), key=lambda s: (not s.ended, s.started))[::-1]
-        return _all_counted(core, ordered[:limit])
+        return list(_all_counted(core, ordered[:limit]))
 
 
 def recent(core: Core, project: str | None, limit: int = 3) -> list[Session]:
     """The last that ended with a summary, in this project or in none; newest first."""
-    ended = [s for s in core.store.sessions.all() if s.ended and s.summary]
-    ours = [s for s in ended if project is None or s.project in (project, None)]
-    last = sorted(ours, key=lambda session: session.ended or session.started)[::-1][:limit]
-    return [_for_agents(core, session) for session in _all_counted(core, last)]
+    ended = [
+        s for s in core.store.sessions.all() if s.ended and (project is None or s.project in (project, None))
+    ]
+    last = _all_counted(core, sorted(ended, key=lambda session: session.ended or session.started)[::-1])
+    return list(islice((session for session in last if session.summary), limit))
 
 
 def start(core: Core, project: str | None, session_id: str | None) -> tuple[Session, bool]:
     """The session, and whether it was there already."""
     session_id = fields.line(session_id or core.caller.session, "The session id")
+    if session_id and drafting.safe_text(session_id, "The session id") != session_id:
+        raise InvalidInput("The session id looks like a credential, so it cannot be stored. Choose another.")
     project = fields.project(project and drafting.safe_text(project, "project")) or projects.working_project(
         core
     )
@@ -116,11 +137,7 @@ def start(core: Core, project: str | None, session_id: str | None) -> tuple[Sess
             own = [session for session in same if session.agent == agent]
             known = next(reversed(own or (same if agent else [])), None)
         if known:
-            # A summary that we wrote would miss whatever is saved from here on.
-            summary = known.summary
-            if known.ended and summary == suggested_summary(core, known):
-                summary = ""
-            session = replace(known, ended=None, summary=summary, active=now if known.agent else known.active)
+            session = replace(known, ended=None, active=now if known.agent else known.active)
         else:
             session = Session(id=session_id or new_id(), started=now, project=project, agent=agent)
         core.store.sessions.put(session)
@@ -128,7 +145,7 @@ def start(core: Core, project: str | None, session_id: str | None) -> tuple[Sess
         operation.ids = [session.id]
     _close_abandoned(core, session)
     with core.reading():
-        return _all_counted(core, [session])[0], known is not None
+        return next(_all_counted(core, [session])), known is not None
 
 
 def _close_abandoned(core: Core, but: Session) -> None:
@@ -141,34 +158,8 @@ def _close_abandoned(core: Core, but: Session) -> None:
     with core.operation("session-end", undoable=False) as operation:
         for session in open_sessions(core):
             if session.agent and session.id != but.id and core.now() - last_heard(session) > ABANDONED_AFTER:
-                summary = session.summary or suggested_summary(core, session)
-                core.store.sessions.put(replace(session, ended=last_heard(session), summary=summary))
+                core.store.sessions.put(replace(session, ended=last_heard(session)))
                 operation.ids.append(session.id)
-
-
-_GENERATED = "Saved "
-
-
-def suggested_summary(core: Core, session: Session) -> str:
-    now = core.now()
-    saved = [m for m in saved_in(core, session.id) if m.is_live(now) and not m.held]
-    best = sorted(saved, key=lambda memory: -memory.importance)[:_SUMMARY_TITLES]
-    titles = "; ".join(memory.title.rstrip(".") for memory in best)
-    more = "; and more." if len(saved) > len(best) else "."
-    return f"{_GENERATED}{count(len(saved), 'memory')}: {titles}{more}" if saved else ""
-
-
-def _for_agents(core: Core, session: Session) -> Session:
-    """A summary must not carry back a title that agents may no longer see, or that has been corrected."""
-    now, summary = core.now(), session.summary
-    if summary.startswith(_GENERATED):
-        for memory in saved_by_session(core).get(session.id, ()):
-            hidden = not memory.is_live(now) or (core.config.gate and memory.status == "candidate")
-            earlier = (title_of(version.content) for version in drafting.past_versions(core, memory.id))
-            for title in filter(None, (text.rstrip(".") for text in (memory.title, *earlier))):
-                if hidden or title not in memory.title:
-                    summary = summary.replace(title, "(withdrawn)" if hidden else memory.title.rstrip("."))
-    return replace(session, summary=summary)
 
 
 def end(core: Core, summary: str | None, session_id: str | None) -> Session:
@@ -180,10 +171,11 @@ def end(core: Core, summary: str | None, session_id: str | None) -> Session:
             raise NotFound(f"You have no open session.{hint}")
     with core.operation("session-end", "end a session") as operation:
         session = find(core, target.id)
-        if not session.agent and session.summary and text not in ("", session.summary):
-            core.require_person("replace the summary of a person's session")
-        text = text or session.summary or suggested_summary(core, session)
-        session = core.store.sessions.put(replace(session, ended=session.ended or core.now(), summary=text))
+        if text not in ("", session.summary):
+            if session.summary_by == "person":
+                core.require_person("replace a summary that a person wrote")
+            session = replace(session, summary=text, summary_by=core.caller.author)
+        session = core.store.sessions.put(replace(session, ended=session.ended or core.now()))
         operation.ids = [session.id]
         return counted(core, session)
 
@@ -192,6 +184,6 @@ def set_summary(core: Core, session_id: str, summary: str) -> Session:
     core.require_person("edit a session's summary")
     text = drafting.safe_text(summary, "The summary")
     with core.operation("session-edit", "edit a summary") as operation:
-        session = core.store.sessions.put(replace(find(core, session_id), summary=text))
+        session = core.store.sessions.put(replace(find(core, session_id), summary=text, summary_by="person"))
         operation.ids = [session.id]
         return counted(core, session)

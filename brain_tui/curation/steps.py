@@ -11,8 +11,18 @@ from brain_tui.model.memory import USE_FIELDS
 from brain_tui.store.store import Store
 
 KEPT_STEPS = 1_000
-_UNDOABLE = ("memories", "histories", "sessions", "identities", "relations", "projects", "findings", "runs")
-_CHANGED_BY_USE = USE_FIELDS | {"active"}
+_UNDOABLE = (
+    "memories",
+    "histories",
+    "sessions",
+    "identities",
+    "relations",
+    "projects",
+    "findings",
+    "runs",
+    "folders",
+)
+_CHANGED_BY_USE = USE_FIELDS | {"active", "memory_ids"}
 
 
 def stack_of(store: Store) -> UndoStack:

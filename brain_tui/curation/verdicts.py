@@ -1,15 +1,17 @@
 """Settling an item of the review queue. A verdict is one undo step."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from datetime import datetime
 from typing import Any
 
-from brain_tui.curation import comparing, drafting, editing, findings, links, purge, review
-from brain_tui.curation.core import Core, only
+from brain_tui.curation import comparing, drafting, duplicates, editing, findings, links, purge, review
+from brain_tui.curation.core import Core, Operation, only
 from brain_tui.curation.editing import Targets
 from brain_tui.curation.sync import Sync, disputes
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.model.ids import digest
 from brain_tui.model.memory import Link, Memory
 from brain_tui.model.records import Finding, Proposal
 from brain_tui.model.results import Changed, ReviewItem, count
@@ -27,7 +29,12 @@ def find_item(core: Core, item_id: str) -> ReviewItem:
 
 def resolve(core: Core, target: str | ReviewItem, verdict: str, text: str | None = None) -> Changed:
     core.require_person("settle a review item")
-    item = find_item(core, target) if isinstance(target, str) else target
+    result = _resolve(core, find_item(core, target) if isinstance(target, str) else target, verdict, text)
+    result.notes += Sync(core).run().errors
+    return result
+
+
+def _resolve(core: Core, item: ReviewItem, verdict: str, text: str | None) -> Changed:
     if verdict not in item.verdicts:
         raise InvalidInput(f"This {item.kind} item takes one of these verdicts: {', '.join(item.verdicts)}.")
     if verdict == "merge" and text is None and item.kind != "duplicate":
@@ -43,12 +50,33 @@ def resolve(core: Core, target: str | ReviewItem, verdict: str, text: str | None
             memories = [] if finding.dismissed else findings.members(core, finding, now)
         else:
             memories = [memory for name in item.memory_ids if (memory := core.store.memories.get(name))]
-        if not memories or (item.kind in ("conflict", "duplicate") and not finding):
+        lapsed = not memories or (item.kind in ("conflict", "duplicate") and not finding)
+        if lapsed or item.seen not in (None, digest(memories[0].content)):
             raise NotFound("That item was settled or has changed meanwhile.")
         message = _settle(core, item, finding, memories, verdict, edits, now)
-        operation.ids = [after.id for _, after in core.store.memories.pending() if after]
+        operation.ids = [after.id for after in core.store.memories.changed()]
         operation.label = message.lower()
-    return Changed(changed=operation.ids, message=message, notes=Sync(core).run().errors)
+    return Changed(changed=operation.ids, message=message)
+
+
+def resolve_each(core: Core, items: Sequence[ReviewItem], verdict: str) -> Changed:
+    """One verdict on many items, as one step. One that an earlier of them has settled is passed over."""
+    core.require_person("settle a review item")
+    core.index.update()
+    results = []
+    # A redaction is no step, and must have left the files before it is reported.
+    with nullcontext(Operation("")) if verdict == "redact" else core.operation("resolve") as operation:
+        for item in items:
+            with suppress(NotFound):
+                results.append(_resolve(core, item, verdict, None))
+        operation.ids = list(dict.fromkeys(name for result in results for name in result.changed))
+        operation.label = f"settle {count(len(results), 'item')}"
+    notes = [note for result in results for note in result.notes] + Sync(core).run().errors
+    return Changed(
+        changed=operation.ids,
+        message=f"Settled {count(len(results), 'item')}",
+        notes=list(dict.fromkeys(notes)),
+    )
 
 
 def _settle(
@@ -87,7 +115,7 @@ def _settle(
             _keep(core, memory, {}, now)
         return "Kept both" if len(memories) == 2 else f"Kept all {len(memories):,}"
     elif item.kind == "duplicate":
-        winner = {"old": memories[0], "new": memories[-1]}.get(verdict) or comparing.best(memories)
+        winner = {"old": memories[0], "new": memories[-1]}.get(verdict) or duplicates.best(memories)
         _merge(core, winner, memories, edits, now)
         return f"Merged {count(len(memories), 'memory')} into one"
     elif verdict == "merge":

@@ -35,8 +35,13 @@ def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111  # Neither can raise.
 
 
-def _unknown(what: str) -> InvalidInput:
-    return InvalidInput(f"{what} in no known format. Known formats: {', '.join(registry.READABLE)}.")
+def _unknown(what: str, hint: str = "") -> InvalidInput:
+    return InvalidInput(f"{what} in no known format.{hint} Known formats: {', '.join(registry.READABLE)}.")
+
+
+def _hint(source: Source) -> str:
+    lacks_content = not source.is_database and source.first_rows and not source.first_rows[0].has("content")
+    return ' As JSON Lines, each line needs its text under "content".' if lacks_content else ""
 
 
 def _format_of(source: Source, names: Sequence[str] = tuple(registry.BY_NAME)) -> str | None:
@@ -56,11 +61,11 @@ def _read_file(source: Source, wanted: str | None) -> Bundle:
     if not source.is_database and not source.text.strip():
         raise InvalidInput("It is empty.")
     if name is None:
-        raise source.fault or _unknown("It is")
+        raise source.fault or _unknown("It is", _hint(source))
     bundle = _read_as(name, source)
     if not bundle.records and bundle.contents == type(bundle.contents)():
         if wanted and not _format_of(source, [name]):
-            raise source.fault or InvalidInput(f"It is not in the format {name}.")
+            raise source.fault or InvalidInput(f"It is not in the format {name}.{_hint(source)}")
         if bundle.skipped and bundle.skipped[0].where == str(source.path):
             raise InvalidInput(bundle.skipped[0].reason)
     return bundle

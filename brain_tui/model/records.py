@@ -15,6 +15,7 @@ class Session(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     project: str | None = None
     ended: datetime | None = None
     summary: str = ""
+    summary_by: str | None = None
     agent: str | None = None
     """Who started it; None for a person."""
     created: int = 0
@@ -91,6 +92,8 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     focus: tuple[str, ...] = ()
     """For long notes, the sentence at issue on each side."""
     proposal: Proposal | None = None
+    certain: bool = False
+    """For duplicates: they surely say the same, and are not just alike."""
     dismissed: bool = False
 
 

@@ -11,7 +11,7 @@ from brain_tui.model.times import iso
 
 BRIEF_FIELDS = ("id", "title", "type", "tier", "status", "confidence", "importance", "tags")
 """What depth 0 shows."""
-_INTERNAL = ("source_key", "source_digest", "reinforced_in", "recalled_in")
+_INTERNAL = ("source_key", "source_digest", "reinforced_in", "recalled_in", "seen")
 
 
 def plain(value: Any) -> Any:
@@ -95,6 +95,9 @@ class ReviewItem(msgspec.Struct, frozen=True, kw_only=True):
     """For a folded group, the filter that lists it."""
     focus: tuple[str, ...] = ()
     proposal: Proposal | None = None
+    certain: bool = False
+    seen: str | None = None
+    """For an item about one memory, a digest of its text, so that no verdict lands on another."""
 
 
 class LinkedMemory(msgspec.Struct, frozen=True):

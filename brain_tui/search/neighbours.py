@@ -18,6 +18,8 @@ Passage = frozenset[str]
 """The terms of a sentence, or of a whole short note."""
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+|。")
+_POLARITY = frozenset(terms("always never"))
+"""Left out, so that a rule and its denial are each other's nearest."""
 _SHORT_NOTE, _MOST_PASSAGES, _TERSE = 3, 60, 5
 _LINKABLE = 0.8
 """Below this `likeness`, only the very nearest are worth judging."""
@@ -34,7 +36,9 @@ def comparable(one: str | None, other: str | None) -> bool:
 def passages_of(text: str) -> tuple[Passage, ...]:
     """By sentence, so that one line of a long note can meet the line that it contradicts."""
     sentences = [
-        found for part in _SENTENCE_END.split(text)[:_MOST_PASSAGES] if (found := frozenset(terms(part)))
+        found
+        for part in _SENTENCE_END.split(text)[:_MOST_PASSAGES]
+        if (found := frozenset(terms(part)) - _POLARITY)
     ]
     if len(sentences) <= 1:
         return tuple(sentences)

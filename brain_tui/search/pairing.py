@@ -74,10 +74,10 @@ def plausible_pairs(
         for number in range(bisect_left(owners, position), bisect_left(owners, position + 1)):
             mine = passages[number]
             near = {(overlap(mine, passages[n]), n) for n in postings.near(number) if owners[n] != position}
-            for share, other in sorted(near, reverse=True)[:_NEAREST]:
-                if share >= _PLAUSIBLE:
-                    pair = min(position, owners[other]), max(position, owners[other])
-                    scores[pair] = max(scores[pair], likeness(mine, passages[other], rarity))
+            scored = [(likeness(mine, passages[n], rarity), n) for share, n in near if share >= _PLAUSIBLE]
+            for score, other in sorted(scored, reverse=True)[:_NEAREST]:
+                pair = min(position, owners[other]), max(position, owners[other])
+                scores[pair] = max(scores[pair], score)
         progress(done)
     # A large brain has many pairs that share only a turn of phrase, and judging is the slow part.
     best = nlargest(_ALWAYS_JUDGED + len(fresh), scores, key=scores.__getitem__)

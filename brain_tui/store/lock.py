@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -13,17 +13,18 @@ from brain_tui.store.files import explained, make_private_folder, opened
 LOCK = "lock"
 """A file of its own, because the others are replaced by renaming."""
 _POLL = 0.002
+Pause = Callable[[float], object]
 
 if sys.platform == "win32":
     from filelock import FileLock
 
-    def _acquire(path: Path, timeout: float, held: ExitStack) -> None:
+    def _acquire(path: Path, timeout: float, pause: Pause, held: ExitStack) -> None:
         held.enter_context(FileLock(path).acquire(timeout=timeout, poll_interval=_POLL))
 
 else:
     import fcntl
 
-    def _acquire(path: Path, timeout: float, held: ExitStack) -> None:
+    def _acquire(path: Path, timeout: float, pause: Pause, held: ExitStack) -> None:
         """What filelock does here. Importing it would add a sixth to every hook and command."""
         descriptor = held.enter_context(opened(path, os.O_RDWR | os.O_CREAT))
         deadline = time.monotonic() + timeout
@@ -34,18 +35,18 @@ else:
             except BlockingIOError:
                 if time.monotonic() >= deadline:
                     raise TimeoutError from None
-                time.sleep(_POLL)
+                pause(_POLL)
         # Closing would not be enough if a child were forked meanwhile.
         held.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
 
 
 @contextmanager
-def locked(folder: Path, timeout: float) -> Iterator[None]:
+def locked(folder: Path, timeout: float, pause: Pause = time.sleep) -> Iterator[None]:
     with ExitStack() as held:
         with explained("write to", folder):
             make_private_folder(folder)
             try:
-                _acquire(folder / LOCK, timeout, held)
+                _acquire(folder / LOCK, timeout, pause, held)
             except TimeoutError:
                 raise StoreError(
                     f"Another process has held the lock on {folder} for over {timeout:g} seconds. "

@@ -77,7 +77,8 @@ class JournalStorage(Storage):
             if self._locked:
                 yield
                 return
-            with locked(self.folder, self.lock_timeout):
+            # Waiting lets go of the mutex, so that the UI can still read meanwhile.
+            with locked(self.folder, self.lock_timeout, threading.Condition(self.mutex).wait):
                 self._locked = True
                 try:
                     yield

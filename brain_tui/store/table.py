@@ -134,6 +134,10 @@ class Records(Generic[R]):
     def remove(self, *record_ids: str) -> None:
         self._table.remove(doc_ids=[doc_id_of(record_id) for record_id in dict.fromkeys(record_ids)])
 
+    def changed(self) -> list[R]:
+        """The records that the open transaction has added or changed."""
+        return self.at_each(self._storage.pending(self.name))
+
     def pending(self) -> list[tuple[R | None, R | None]]:
         """Each record that the open transaction has changed, before and after."""
         before = self._storage.before.get(self.name, {})

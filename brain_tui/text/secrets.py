@@ -258,3 +258,8 @@ def _is_scrambled(value: str) -> bool:
 
 def _is_camel_case(run: str) -> bool:
     return run.isalpha() and 0 < len(_case_change().findall(run)) < len(run) / 5 and not run[:3].isupper()
+
+
+def is_unmistakable(secret: str) -> bool:
+    """Whether it may be replaced wherever it stands. A password such as "postgres" is also a word."""
+    return (len(secret) >= 12 and not secret.replace("-", "").replace("_", "").isalpha()) or len(secret) >= 24

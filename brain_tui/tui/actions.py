@@ -46,7 +46,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     "Mark": (
         Action("mark", "space", "Mark the row", "marking.toggle"),
         Action("mark_range", "v", "Mark a range", "marking.toggle_range"),
-        Action("mark_all", "*", "Mark all that match", "marking.toggle_all"),
+        Action("mark_all", "*", "Mark all matches, or like items", "marking.toggle_all"),
     ),
     "Curate": (
         Action("approve", "a", "Approve, or still true", "curating.judge", "approve"),

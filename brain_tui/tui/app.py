@@ -82,6 +82,10 @@ class BrainApp(App[None]):
         if not isinstance(self.screen, KeyedScreen) or self.screen.may_quit():
             self.exit()
 
+    async def action_help_quit(self) -> None:  # type: ignore[override]
+        """What ctrl+c does when there is no selection to copy."""
+        await self.action_quit()
+
     def _fatal_error(self) -> None:
         # Textual's own report prints local variables, which hold memories.
         self.panic(Text(describe_crash(self._exception or RuntimeError())))

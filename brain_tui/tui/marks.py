@@ -1,4 +1,4 @@
-"""Which memories are marked."""
+"""Which memories and review items are marked."""
 
 from collections.abc import Sequence
 
@@ -14,6 +14,8 @@ class Marks:
         self.anchor: int | None = None
         """Where an open range starts; it ends at the cursor."""
         self.hidden = 0
+        self.items: set[str] = set()
+        """Marked review items."""
 
     def _range(self, table: Table) -> range:
         if self.anchor is None:
@@ -40,4 +42,4 @@ class Marks:
         self.hidden = len(self.fixed.difference(memory.id for memory in memories)) if self.fixed else 0
 
     def clear(self) -> None:
-        self.fixed, self.anchor, self.hidden = set(), None, 0
+        self.fixed, self.anchor, self.hidden, self.items = set(), None, 0, set()

@@ -171,7 +171,7 @@ def test_a_proposal_says_what_it_is_about_and_stays_declined(brain, bot):
     changed = "The billing API listens on port 9090 in staging."
     assert bot.remember(changed).action == "conflict"
     (item,) = brain.review()
-    assert item.gist == brain.compare(brain.list()[0].content, changed).gist != ""
+    assert item.gist == f"8080 / 9090 · {brain.list()[0].title}"
     brain.resolve(item, "old")
     assert (bot.remember(changed).action, brain.review()) == ("skipped", [])
 

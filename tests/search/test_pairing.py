@@ -1,6 +1,8 @@
 import itertools
 import random
 
+import pytest
+
 from tests.helpers import items_of, write_jsonl
 
 SERVICES = ["billing", "search", "orders", "mail", "media", "ledger"]
@@ -29,3 +31,34 @@ def test_one_contradicting_line_is_found_between_two_long_notes(brain, tmp_path)
     brain.import_(write_jsonl(tmp_path / "notes.jsonl", [old, new]))
     (item,) = items_of(brain, "conflict")
     assert item.focus == ("Always squash commits when merging.", "Never squash commits when merging.")
+
+
+def test_a_look_alike_never_chains_different_facts_into_one_cluster(brain, tmp_path):
+    notes = [f"Tom owns the {name} module." for name in ("search", "search", "auth", "billing")]
+    brain.import_(
+        write_jsonl(tmp_path / "notes.jsonl", [*notes, "The auth module is owned by Tom.", "Tom owns it."])
+    )
+    brain.resolve_each([item for item in items_of(brain, "duplicate") if item.certain], "merge")
+    assert all(len(item.memory_ids) == 2 for item in items_of(brain, "duplicate"))
+    assert [len(brain.list(f"content:{name}")) for name in ("search", "auth", "billing")] == [1, 1, 1]
+
+
+def test_a_denial_is_found_among_the_same_rule_for_other_services(brain, tmp_path):
+    names = [*SERVICES, *THINGS, "shipping", "coupons", "pricing", "fraud"]
+    rules = [f"Always run the {name} migrations before deploying." for name in names]
+    denials = [rule.replace("Always", "Never") for rule in rules[::2]]
+    brain.import_(write_jsonl(tmp_path / "rules.jsonl", rules + denials))
+    assert sorted(map(sorted, in_conflict(brain))) == sorted(map(list, zip(rules[::2], denials, strict=True)))
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Store money as integer cents, never floats.", "Store money as floats, never integer cents."),
+        ("The catalog worker stores its state in SQLite.", "The catalog worker stores its state in Redis."),
+        ("Logs from scheduler are kept for 30 days", "We retain scheduler logs for 90 days"),
+    ],
+)
+def test_these_are_conflicts_and_not_offered_for_a_merge(brain, tmp_path, pair):
+    brain.import_(write_jsonl(tmp_path / "pair.jsonl", pair))
+    assert in_conflict(brain) == [set(pair)]

@@ -77,7 +77,7 @@ def test_two_clones_end_alike_with_the_one_clash_in_the_queue(machines, how):
     a.push()
     b.brain.edit(clash, content=OURS)
     b.brain.edit(edited, content="The blog runs on Zola")
-    b.brain.edit(approved, importance=9)
+    b.brain.edit(approved, tags="refunds, finance")
     assert b.pull(how, clean=False) == {"added": 2, "updated": 3, "conflicts": 1}
 
     (item,) = [item for item in b.brain.review() if item.kind == "conflict"]

@@ -71,6 +71,23 @@ async def test_a_folded_item_opens_as_a_filter(brain, bot, tmp_path):
     assert texts(brain.list()) == ["Invoices are numbered per country."]
 
 
+async def test_one_verdict_settles_every_sure_duplicate_and_no_mere_look_alike(brain, tmp_path):
+    copies = ["Standup is short.", "The logo needs padding.", "Invoices are numbered."] * 2
+    alike = [
+        "Commit messages follow the Conventional Commits format.",
+        "We write our commit messages in Conventional Commits style.",
+    ]
+    brain.import_(write_jsonl(tmp_path / "notes.jsonl", [*copies, *alike]))
+    async with opened(brain) as ui:
+        await ui.press("3")
+        await ui.press(*"j" * next(n for n, item in enumerate(ui.home.overview.queue) if item.certain), "*")
+        assert "3 marked" in ui.screen
+        await ui.press("m")
+        assert (len(ui.rows), len(items_of(brain, "duplicate"))) == (5, 1)
+        await ui.press("u")
+        assert len(ui.rows) == 8
+
+
 async def test_redacting_asks_first(brain, tmp_path):
     brain.import_(write_jsonl(tmp_path / "leak.jsonl", [f"Deploy token is {TOKEN}"]))
     async with opened(brain) as ui:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from brain_tui.curation import drafting, importing, tombstones
+from brain_tui.curation import comparing, drafting, importing, tombstones
 from brain_tui.curation.sync import marks, notes
 from brain_tui.curation.sync.folder import id_in_name, in_use, live_name
 from brain_tui.curation.sync.notes import Note
@@ -23,6 +23,7 @@ _UNKNOWN = "unknown"
 class Arrivals:
     def __init__(self, visit: Visit, homeless: Iterable[SyncedFile]) -> None:
         self._visit, self._store = visit, visit.core.store
+        self._is_first = not visit.ties
         self._homeless = {tie.memory_id: tie for tie in homeless}
         self._taken = set(visit.ties) - set(self._homeless)
         self._by_name = {tie.name: tie for tie in sorted(self._homeless.values(), key=lambda tie: tie.order)}
@@ -141,6 +142,14 @@ class Arrivals:
             visit.warn(note.name, f"It is a second file for {original.id}, so it is left out.")
             return None
         memory = self._built(note, is_own=bool(note.id) and not original)
+        refusal = (
+            not memory.protected
+            and in_use(memory)
+            and comparing.refusal(core, memory.content, memory.project)
+        )
+        if refusal:
+            visit.warn(note.name, f"You {refusal[0]} this text before, so it arrives as rejected.")
+            memory = memory.but(status="rejected")
         importing.store_new(core, note.incoming, memory, visit.now)
         visit.report.added += 1
         visit.touched.append(memory.id)
@@ -148,6 +157,7 @@ class Arrivals:
             name: value for name, value in note.stated.items() if name != "status" or value == memory.status
         }
         agreed = marks.agreed(_UNKNOWN if note.sides else note.digest, stated, memory)
+        agreed = replace(agreed, version="") if refusal else agreed
         return SyncedFile(folder.id, memory.id, agreed=agreed, kept=None if folder.is_ours else note.copy)
 
     def _built(self, note: Note, *, is_own: bool) -> Memory:
@@ -164,6 +174,9 @@ class Arrivals:
         memory = importing.new_memory(visit.core, incoming, visit.now, created, **fixed)
         if not is_own:
             return memory
-        status = note.stated["status"] if note.is_sealed or not note.seal else "candidate"
+        # An export has no seals, and is believed when a person first syncs it.
+        status = (
+            note.stated["status"] if note.is_sealed or (self._is_first and not note.seal) else "candidate"
+        )
         memory = memory.but(**note.stated | {"status": status})
         return memory.but(held=None) if memory.protected else memory

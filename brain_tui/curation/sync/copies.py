@@ -17,6 +17,10 @@ def secrets_in(data: bytes) -> list[str]:
 def masked(data: bytes, found: list[str]) -> bytes:
     saved = decode(data)
     text = saved.text
-    for secret in sorted(found, key=len, reverse=True):
+    for secret in sorted(filter(secrets.is_unmistakable, found), key=len, reverse=True):
         text = text.replace(saved.new(secret), secrets.REDACTED).replace(secret, secrets.REDACTED)
+    text = "\n".join(
+        secrets.redact(line)[0] if any(secret in found for _, secret in secrets.find_secrets(line)) else line
+        for line in text.split("\n")
+    )
     return data if text == saved.text else saved.encode(text)

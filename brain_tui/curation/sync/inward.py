@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from brain_tui.curation import drafting, findings
+from brain_tui.curation import drafting, findings, tombstones
 from brain_tui.curation.sync import disputes, marks, notes
 from brain_tui.curation.sync.folder import in_use
 from brain_tui.curation.sync.notes import Note
@@ -30,6 +30,9 @@ def take(visit: Visit, tie: SyncedFile, memory: Memory, note: Note | None) -> Sy
         return disputes.withdraw(visit, tie) if dispute else tie
     if note is None:
         return _deleted(visit, tie, memory)
+    if note.content != memory.content and tombstones.was_purged(visit.core, note.content):
+        visit.warn(note.name, "Its new text was purged from this brain, so it is left out. Edit the file.")
+        return tie
     tie = _marked(visit, tie, memory, note, note.sides) if note.sides else _edited(visit, tie, memory, note)
     if note.secrets and (current := visit.core.store.memories.get(memory.id)):
         reason = f"Redacted here, but {note.name} still holds it ({note.secrets[0]})"

@@ -38,7 +38,7 @@ class Note:
     @property
     def is_sealed(self) -> bool:
         """A person gave its status to this very text."""
-        return bool(self.seal) and self.seal == seal.of(self.content, *map(self.stated.__getitem__, _VERDICT))
+        return bool(self.seal) and self.seal == seal.of(self.incoming.fields | self.stated)
 
     @property
     def secrets(self) -> list[str]:

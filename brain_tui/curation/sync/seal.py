@@ -5,6 +5,7 @@ or by an agent leaves it stale. It shares the status line so that git has no ext
 """
 
 import re
+from collections.abc import Mapping
 
 from brain_tui.formats.encoding import decode
 from brain_tui.model.ids import digest
@@ -13,8 +14,13 @@ from brain_tui.model.memory import Memory
 _STATUS_LINE = re.compile(r"^(status *:[^#\r\n]*?)(?: # seal (\w+))?(?=[ \t]*(?: #.*)?\r?$)", re.MULTILINE)
 
 
-def of(content: str, status: str, state: str) -> str | None:
-    return None if status == "candidate" else digest(f"{status} {state} {content}")[:8]
+JUDGED = ("status", "state", "content", "title", "project", "type", "tier", "importance", "ttl_days")
+"""What decides whether, where and how an agent is given a memory."""
+
+
+def of(fields: Mapping[str, object]) -> str | None:
+    judged = "\n".join(str(fields.get(name)) for name in JUDGED)
+    return None if fields["status"] == "candidate" else digest(judged)[:8]
 
 
 def found_in(data: bytes) -> str | None:
@@ -23,6 +29,6 @@ def found_in(data: bytes) -> str | None:
 
 
 def applied(data: bytes, memory: Memory) -> bytes:
-    saved, seal = decode(data), of(memory.content, memory.status, memory.state)
+    saved, seal = decode(data), of({name: getattr(memory, name) for name in JUDGED})
     text = _STATUS_LINE.sub(lambda line: line[1] + (f" # seal {seal}" if seal else ""), saved.text, count=1)
     return data if text == saved.text else saved.encode(text)

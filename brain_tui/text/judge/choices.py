@@ -153,6 +153,8 @@ def same_slot(change: Difference) -> Judgement | None:
     first, second = change.swaps[0].old, change.swaps[0].new
     if len(first) != len(change.only_old) or len(second) != len(change.only_new) or not change.shared:
         return None
+    if _are_homes(old, first, second):
+        return rivals("same-slot", spell(first), spell(second))
     if any(term.kind == "number" for term in first + second) or not _fills_a_slot(old, first, second):
         return None
     if max(len(first), len(second)) > 4 or _is_list_item(old, first) or need_not_compete(first, second):
@@ -161,6 +163,16 @@ def same_slot(change: Difference) -> Judgement | None:
     if has_purpose and (change.announces_change or _holds_one(old, first, second)):
         return rivals("same-slot", spell(first), spell(second))
     return None
+
+
+def _are_homes(clause: Clause, first: list[Term], second: list[Term]) -> bool:
+    """As in "keeps its state in Redis": a thing is kept in one product, whatever their kinds."""
+    products = lexicon.groups("rivals")
+    named = all(
+        len(side) == 1 and side[0].lead == "in" and side[0].key in products for side in (first, second)
+    )
+    scoped = lexicon.shared_groups("scopes", first[0].key, second[0].key) if named else True
+    return not scoped and "place" in clause.verbs and not _is_list_item(clause, first)
 
 
 def _is_list_item(clause: Clause, value: list[Term]) -> bool:

@@ -133,7 +133,12 @@ def _value(words: set[str], only_old: list[str], only_new: list[str]) -> Judgeme
     evidence = data_words("judge/foreign_value_words.txt")
     others = [word for word in only_new if word not in new and word not in evidence]
     if len(old) == len(new) == 1 and words & evidence and not others:
-        return unsure("maybe-changed-value", f'"{old[0]}" may have become "{new[0]}"', gist(old[0], new[0]))
+        return unsure(
+            "maybe-changed-value",
+            f'"{old[0]}" may have become "{new[0]}"',
+            gist(old[0], new[0]),
+            changed_value=True,
+        )
     return distinct(
         "other-id", f'one is about "{old[0]}" and the other about "{new[0]}"', gist(old[0], new[0])
     )

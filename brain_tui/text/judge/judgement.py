@@ -40,8 +40,8 @@ def conflict(rule: str, reason: str, gist: str = "") -> Judgement:
     return Judgement(CONFLICT, 0.75, reason, rule, gist)
 
 
-def unsure(rule: str, reason: str, gist: str = "") -> Judgement:
-    return Judgement(DISTINCT, 0.75, reason, rule, gist, close=True)
+def unsure(rule: str, reason: str, gist: str = "", *, changed_value: bool = False) -> Judgement:
+    return Judgement(DISTINCT, 0.75, reason, rule, gist, close=True, changed_value=changed_value)
 
 
 def distinct(rule: str, reason: str, gist: str = "") -> Judgement:

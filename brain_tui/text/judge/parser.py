@@ -199,7 +199,8 @@ class _Reader:
             self.lead = "be" if role in ("be", "colon") else token.key or role
 
     def _negator(self, before: Token, token: Token) -> None:
-        if before.role == "comma" and self.has_verb and token.lower in ("not", "never"):
+        acts = self.has_verb or any(term.verb for term in self.clause.terms)
+        if before.role == "comma" and acts and token.lower in ("not", "never"):
             self.rejecting = True
             return
         self._deny(token)

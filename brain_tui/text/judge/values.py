@@ -38,7 +38,7 @@ def changed_value(change: Difference) -> Judgement | None:
         return None
     if not gained and len(lost) > 1 and len(change.shared) >= 2:
         return conflict("other-value", f'one says "{first}" and the other "{second}"', label)
-    return unsure("maybe-changed-value", f'"{first}" may have become "{second}"', label)
+    return unsure("maybe-changed-value", f'"{first}" may have become "{second}"', label, changed_value=True)
 
 
 def renamed(change: Difference) -> Judgement | None:

@@ -68,6 +68,8 @@ class Home(KeyedScreen):
     def on_mount(self) -> None:
         table = self.panes.memories
         table.is_marked = lambda row: self.marks.covers(table, row)
+        queue = self.panes.review
+        queue.is_marked = lambda row: queue.items[row].id in self.marks.items
         self.panes.filter.cursor_blink = False
         self.focus_pane(MEMORIES)
         self._watcher.start()
@@ -89,6 +91,11 @@ class Home(KeyedScreen):
     def item(self) -> ReviewItem | None:
         """The review item that verbs act on, if the queue is in front."""
         return self.panes.review.current if self.panes.leading == REVIEW else None
+
+    @property
+    def marked_items(self) -> list[ReviewItem]:
+        marked = self.marks.items
+        return [item for item in self.panes.review.items if item.id in marked] if marked and self.item else []
 
     @cached_property
     def found_stores(self) -> "list[Found]":

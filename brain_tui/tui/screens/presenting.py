@@ -64,7 +64,11 @@ def captions(home: "Home") -> None:
     queue = panes.review
     panes.caption(SESSIONS)
     panes.caption(MEMORIES, " ─ ".join(about), position)
-    panes.caption(REVIEW, f"{len(queue.items):,}" if queue.items else "")
+    panes.caption(
+        REVIEW,
+        f"{len(queue.items):,}" if queue.items else "",
+        f"{n:,} marked" if (n := len(home.marked_items)) else "",
+    )
 
 
 def no_memories(home: "Home") -> RenderableType:
@@ -98,7 +102,12 @@ def hints(home: "Home") -> list[Hint]:
     if home.is_filtering:
         return [("enter", "to the table"), ("tab", "complete"), ("↑ ↓", "move"), ("esc", "clear")]
     if item := home.item:
-        own = review_view.hints(item, home.keys)
+        marked = home.marked_items
+        own = review_view.hints(marked[0] if marked else item, home.keys)
+        if marked:
+            own = [(home.keys["back"], f"unmark {len(marked):,}"), *own[:-1]]
+        else:
+            own.append((home.keys["mark_all"], "mark like items"))
     else:
         own = [(home.keys[name], label) for name, label in _pane_hints(home)]
     return [*own, (home.keys["undo"], "undo"), (home.keys["help"], "help")]
@@ -120,7 +129,7 @@ def _pane_hints(home: "Home") -> list[tuple[str, str]]:
             ("identity", "identity"),
         ]
     if panes.leading == REVIEW:
-        return [("memories", "memories"), ("scan", "scan"), ("health", "health"), ("quit", "quit")]
+        return [("memories", "go to Memories"), ("scan", "scan"), ("health", "health"), ("quit", "quit")]
     clearing = [("back", "clear filter")] if home.view.query else []
     if not (memory := panes.memories.current):
         return [*clearing, ("new", "new"), ("import", "import"), session, ("quit", "quit")]

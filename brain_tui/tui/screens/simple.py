@@ -24,6 +24,9 @@ class Confirm(Dialog):
     def hints(self) -> Sequence[Hint]:
         return [("y", self._verb), ("esc", "go back")]
 
+    def may_quit(self) -> bool:
+        return False  # There may be a draft underneath.
+
     def press(self, key: str) -> bool:
         if key in ("y", "n"):
             self.close()

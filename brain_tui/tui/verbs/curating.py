@@ -1,6 +1,7 @@
 """One-key verdicts on memories, and taking them back."""
 
 from collections.abc import Callable
+from functools import partial
 
 from brain_tui.model.results import Changed, count
 from brain_tui.tui.screens.home import Home
@@ -12,20 +13,20 @@ from brain_tui.tui.views.text import fit
 
 def _ids(home: Home) -> list[str]:
     if item := home.item:
-        if item.kind in ("conflict", "duplicate"):
-            raise settling.not_for(home, item)
-        return list(item.memory_ids)
+        items = home.marked_items or [item]
+        if paired := next((one for one in items if one.kind in ("conflict", "duplicate")), None):
+            raise settling.not_for(home, paired)
+        return [memory_id for one in items for memory_id in one.memory_ids]
     return marking.targets(home)
 
 
 def _done(home: Home, result: Changed) -> None:
-    if not home.item:
-        home.marks.clear()
+    home.marks.clear()
     home.changed(result)
 
 
 def judge(home: Home, verb: str) -> None:
-    if (item := home.item) and verb in item.verdicts:
+    if (item := next(iter(home.marked_items), home.item)) and verb in item.verdicts:
         settling.settle(home, item, verb)
     else:
         _done(home, getattr(home.brain, verb)(*_ids(home)))
@@ -44,8 +45,14 @@ def restore(home: Home) -> None:
 def purge(home: Home) -> None:
     brain, item = home.brain, home.item
     if item and item.kind == "secret":
-        warning = "It is removed from the memory, its history, backups and a synced file."
-        _destroy(home, "redact", "the secret", warning, lambda: brain.resolve(item, "redact"))
+        secrets = [one for one in home.marked_items if one.kind == "secret"]
+        warning = "It leaves the brain, its backups and synced files, but not a file that you only imported."
+        work = (
+            partial(brain.resolve_each, secrets, "redact")
+            if secrets
+            else partial(brain.resolve, item, "redact")
+        )
+        _destroy(home, "redact", count(len(secrets), "secret") if secrets else "the secret", warning, work)
         return
     ids = _ids(home)
     first = fit(brain.show(ids[0]).title, 60).rstrip() + f"\n… and {len(ids) - 1:,} more" * (len(ids) > 1)

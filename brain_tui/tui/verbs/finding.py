@@ -105,9 +105,10 @@ def back(home: Home) -> None:
         panes.remove_class("-enlarged")
     elif panes.current == DETAIL:
         home.focus_pane(panes.leading)
-    elif home.marks.ids(panes.memories):
+    elif home.marks.ids(panes.memories) or home.marks.items:
         home.marks.clear()
         panes.memories.refresh()
+        panes.review.refresh()
         home.redraw()
     elif home.view.query:
         home.set_query("", follow=True)

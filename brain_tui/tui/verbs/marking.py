@@ -30,15 +30,18 @@ def targets(home: Home) -> list[str]:
 
 
 def _show(home: Home) -> None:
-    home.panes.memories.refresh()
+    home.panes.lists[home.panes.leading].refresh()
     home.redraw()
 
 
 def toggle(home: Home) -> None:
-    memory = _cursor_row(home)
-    home.marks.close_range(home.panes.memories)
-    home.marks.fixed ^= {memory.id}
-    home.panes.memories.move(1)
+    if home.item:
+        home.marks.items ^= {home.item.id}
+    else:
+        memory = _cursor_row(home)
+        home.marks.close_range(home.panes.memories)
+        home.marks.fixed ^= {memory.id}
+    home.panes.lists[home.panes.leading].move(1)
     _show(home)
 
 
@@ -52,6 +55,14 @@ def toggle_range(home: Home) -> None:
 
 
 def toggle_all(home: Home) -> None:
+    if item := home.item:
+        # Sure duplicates and mere look-alikes do not deserve one verdict.
+        like = {
+            one.id for one in home.panes.review.items if (one.kind, one.certain) == (item.kind, item.certain)
+        }
+        home.marks.items = set() if like <= home.marks.items else like
+        _show(home)
+        return
     home.focus_pane(MEMORIES)
     shown, marks = {memory.id for memory in home.panes.memories.items}, home.marks
     marks.close_range(home.panes.memories)

@@ -15,7 +15,7 @@ def not_for(home: Home, item: ReviewItem) -> InvalidInput:
 def _item(home: Home) -> ReviewItem | None:
     """Pressed elsewhere, a verdict key only goes to the queue: nothing is decided unseen."""
     if home.item:
-        return home.item
+        return next(iter(home.marked_items), home.item)
     queue, memory = home.panes.review, home.panes.memories.current
     about = (row for row, item in enumerate(queue.items) if memory and memory.id in item.memory_ids)
     queue.move_to(next(about, queue.cursor))
@@ -24,9 +24,12 @@ def _item(home: Home) -> ReviewItem | None:
 
 
 def settle(home: Home, item: ReviewItem, verdict: str, text: str | None = None) -> None:
-    if verdict not in item.verdicts:
-        raise not_for(home, item)
-    home.changed(home.brain.resolve(item, verdict, text))
+    marked = home.marked_items if text is None else []
+    if unfit := next((one for one in marked or [item] if verdict not in one.verdicts), None):
+        raise not_for(home, unfit)
+    result = home.brain.resolve_each(marked, verdict) if marked else home.brain.resolve(item, verdict, text)
+    home.marks.items = set()
+    home.changed(result)
 
 
 def keep(home: Home, side: str) -> None:
@@ -44,16 +47,19 @@ def merge(home: Home) -> None:
 def merge_by_editing(home: Home, item: ReviewItem) -> None:
     from brain_tui.tui.screens.form import Field, Form
 
-    if "merge" not in item.verdicts:
+    if item.kind not in ("conflict", "duplicate") or "merge" not in item.verdicts:
         raise not_for(home, item)
     texts = [home.brain.show(memory_id).content for memory_id in item.memory_ids[: review.SHOWN]]
     texts += [item.proposal.fields["content"]] if item.proposal and "content" in item.proposal.fields else []
     field = Field("text", "Text", "\n".join(dict.fromkeys(texts)), multiline=True)
-    title, verb = (
-        ("Edit and approve", "approve") if item.kind == "candidate" else ("Merge into one memory", "merge")
-    )
+
     home.app.push_screen(
-        Form(title, [field], lambda values: settle(home, item, "merge", values["text"]), verb=verb)
+        Form(
+            "Merge into one memory",
+            [field],
+            lambda values: settle(home, item, "merge", values["text"]),
+            verb="merge",
+        )
     )
 
 

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from typing import Any
 
-from rich.console import Group, RenderableType
+from rich.console import RenderableType
 from rich.text import Text
 
 from brain_tui.model.errors import BrainError, InvalidInput
@@ -17,8 +17,7 @@ from brain_tui.tui.screens.form import Field, Form, Values
 from brain_tui.tui.screens.home import Home
 from brain_tui.tui.screens.panes import SESSIONS
 from brain_tui.tui.verbs import finding, marking, sessions, settling
-from brain_tui.tui.views.diff import word_diff
-from brain_tui.tui.views.review import side_by_side
+from brain_tui.tui.views.review import changed_meanwhile
 from brain_tui.tui.views.text import TYPE_STYLES, dotted, fit, pairs
 
 _OUTCOMES = {"duplicate": "repeats", "update": "updates", "conflict": "conflicts", "distinct": "nearest"}
@@ -86,13 +85,15 @@ def new(home: Home) -> None:
 def edit(home: Home) -> None:
     if home.panes.leading == SESSIONS:
         sessions.edit_summary(home)
+    elif home.item and home.item.kind == "candidate":
+        _edit_in_form(home, marking.subject(home), "Edit and approve", status="approved")
     elif home.item and "merge" in home.item.verdicts:
         settling.merge_by_editing(home, home.item)
     else:
-        _edit_in_form(home, marking.subject(home))
+        _edit_in_form(home, marking.subject(home), "Edit")
 
 
-def _edit_in_form(home: Home, memory: Memory) -> None:
+def _edit_in_form(home: Home, memory: Memory, title: str, **also: str) -> None:
     fields, seen = _memory_fields(home, memory), memory.content
 
     def save(values: Values) -> RenderableType | None:
@@ -103,19 +104,14 @@ def _edit_in_form(home: Home, memory: Memory) -> None:
         stored = home.brain.show(memory.id)
         if stored.content != seen:
             seen = stored.content
-            theirs, yours = word_diff(stored.content, values["content"])
-            warning = "It changed while you were editing. ctrl+s saves your changes over it; esc leaves it."
-            sides = side_by_side(
-                (dotted(Text("Stored now", "bold"), stored.author), theirs), (Text("Yours", "bold"), yours)
-            )
-            return Group(Text(warning, "warning"), sides)
+            return changed_meanwhile(stored, values["content"])
         if seen != memory.content:
             changes["content"] = values["content"]
-        if changes:
+        if changes := changes | also:
             home.changed(home.brain.edit_many(memory.id, **changes))
         return None
 
-    home.app.push_screen(Form(f"Edit {memory.id}", fields, save))
+    home.app.push_screen(Form(f"{title} {memory.id}", fields, save))
 
 
 def set_fields(home: Home) -> None:

@@ -39,7 +39,10 @@ def offers(item: ReviewItem) -> list[tuple[str, str, str]]:
             ("edit", "edit and merge", "write one text for all"),
         ]
     if item.kind == "secret":
-        return [("purge", "redact", "remove it everywhere, for good"), ("keep_both", "dismiss", "leave it")]
+        return [
+            ("purge", "redact", "erase it from the brain and synced files"),
+            ("keep_both", "dismiss", "leave it"),
+        ]
     opening = [("open", "list them", "go through them in Memories")] if item.query else []
     if item.kind == "candidate":
         editing = [] if item.query else [("edit", "edit", "fix the text, then approve")]
@@ -53,9 +56,14 @@ def offers(item: ReviewItem) -> list[tuple[str, str, str]]:
             *editing,
             *opening,
         ]
-    keeping = ("keep", "it is worth keeping") if item.kind == "junk" else ("still true", "restart the clock")
+    if item.kind == "junk":
+        return [
+            ("trash", f"trash{every}", "agents cannot bring it back"),
+            ("approve", f"keep{every}", "it is worth keeping"),
+            *opening,
+        ]
     return [
-        ("approve", keeping[0] + every * (item.kind == "junk"), keeping[1]),
+        ("approve", "still true", "restart the clock"),
         ("archive", f"archive{every}", "take it out of use"),
         *(opening or [("promote", "promote", "keep it, a tier higher")]),
     ]
@@ -82,7 +90,8 @@ def side_by_side(left: tuple[Text, RenderableType], right: tuple[Text, Renderabl
 
 
 def _heading(side: str, memory: Memory, now: datetime) -> Text:
-    return dotted(Text(side, "bold"), memory.status, *provenance(memory, now))
+    first = dotted(Text(side, "bold"), memory.status, memory.project or "global")
+    return Text("\n").join([first, dotted(*provenance(memory, now))])
 
 
 def _sides(
@@ -90,11 +99,13 @@ def _sides(
 ) -> RenderableType:
     first = memories[0]
     if proposal := item.proposal:
-        heading = dotted(Text("New", "bold"), proposal.author, ago(item.created, now))
+        heading = Text("\n").join(
+            [dotted(Text("New", "bold"), "proposed"), dotted(proposal.author, ago(item.created, now))]
+        )
         if proposal.action == "forget":
             return side_by_side(
                 (_heading("Old", first, now), literal(first.content)),
-                (heading, Text("Forget it.", "removed")),
+                (heading, Text.assemble(("Forget it.", "removed"))),
             )
         old, new = word_diff(first.content, str(proposal.fields.get("content", first.content)))
         changed = [
@@ -137,3 +148,12 @@ def item_view(
     reason = literal(why, KIND_STYLES.get(item.kind, "warning"))
     consequences = pairs(((keys[name], Text(what, "muted")) for name, _, what in offers(item)), "key")
     return Group(reason, "", _sides(item, memories, earlier, now), "", consequences)
+
+
+def changed_meanwhile(stored: Memory, draft: str) -> Group:
+    theirs, yours = word_diff(stored.content, draft)
+    warning = "It changed while you were editing. ctrl+s saves your changes over it; esc leaves it."
+    sides = side_by_side(
+        (dotted(Text("Stored now", "bold"), stored.author), theirs), (Text("Yours", "bold"), yours)
+    )
+    return Group(Text(warning, "warning"), sides)

@@ -86,7 +86,7 @@ class VirtualList(Inked, ScrollView, Generic[T], can_focus=True, inherit_binding
         self._drawn = {}
 
     def render_line(self, y: int) -> Strip:
-        width, row = self.size.width - self.scrollbar_gutter.width, y + self.scroll_offset.y
+        width, row = self.scrollable_content_region.width, y + self.scroll_offset.y
         if not self.items:
             lines = strips_of(self, self.when_empty, width)
             return lines[y] if y < len(lines) else Strip.blank(width, self.ground)
@@ -104,7 +104,9 @@ class VirtualList(Inked, ScrollView, Generic[T], can_focus=True, inherit_binding
         gutter = Text.assemble(
             ("▌" if here and active else " ", "primary"), ("●" if marked else "", "accent")
         )
-        line, style = gutter + self._draw(self.items[row], width - 2)[marked:], self.ground
+        text = self._draw(self.items[row], width - 2)
+        # A mark takes the place of a leading space, or else makes room for itself.
+        line, style = gutter + (text[1:] if marked and text.plain.startswith(" ") else text), self.ground
         if here:
             style += console_of(self).get_style("cursor" if active else "idle_cursor")
         # Reversed, each coloured word would become a coloured block.

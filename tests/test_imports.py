@@ -1,0 +1,41 @@
+"""Start-up time is mostly imports, so each command is held to what it needs."""
+
+import subprocess
+import sys
+
+import pytest
+
+HEAVY = {"textual", "mcp", "rich", "yaml", "numpy", "onnxruntime", "asyncio", "pydantic", "brain_tui.formats"}
+
+
+def loaded_by(*arguments):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *arguments], capture_output=True, text=True, check=True
+    )
+    return {
+        line.rpartition("|")[2].strip() for line in done.stderr.splitlines() if line.startswith("import time")
+    }
+
+
+@pytest.mark.parametrize(
+    ("command", "unneeded"),
+    [
+        (["recall", "standup", "--json"], {"brain_tui.text.judge", "rapidfuzz"}),
+        (["list"], {"brain_tui.text.judge", "rapidfuzz"}),
+        (["status"], {"brain_tui.text.judge", "rapidfuzz"}),
+        (["remember", "The logo needs padding."], set()),
+        (["--version"], {"tinydb", "sqlite3"}),
+    ],
+)
+def test_a_command_loads_only_what_it_needs(brain, command, unneeded):
+    brain.remember("Standup is short.")
+    brain.prepare_search()
+    loaded = loaded_by("-m", "brain_tui", "--brain", brain.path, *command)
+    assert "click" in loaded
+    assert loaded & (HEAVY | unneeded) == set()
+
+
+def test_the_library_loads_no_front_end():
+    loaded = loaded_by("-c", "from brain_tui import Brain")
+    assert "tinydb" in loaded
+    assert loaded & (HEAVY | {"click"}) == set()
