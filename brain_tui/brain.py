@@ -293,7 +293,7 @@ class Brain:
 
     def reminder(self, prompt: str) -> str:
         """A few quoted memories that fit a prompt, or an empty text."""
-        return jobs.briefing.remind(self._core, prompt)
+        return jobs.recall.remind(self._core, prompt)
 
     def identity(self) -> dict[str, str]:
         return jobs.identity.show(self._core)
@@ -337,7 +337,7 @@ class Brain:
         return jobs.importing.discover(self._core)
 
     def status(self) -> dict[str, Any]:
-        return jobs.health.status(self._core)
+        return jobs.status.status(self._core)
 
     def health(self) -> dict[str, Any]:
         return jobs.health.report(self._core)

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         scan,
         scopes,
         sessions,
+        status,
         sync,
         undo,
         upkeep,

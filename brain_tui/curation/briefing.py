@@ -1,19 +1,17 @@
-"""What a starting session is told, and what a prompt is reminded of."""
+"""What a starting session is told."""
 
-from collections.abc import Iterable
 from operator import attrgetter
 
-from brain_tui.curation import browsing, findings, health, identity, quoting, recall, sessions
+from brain_tui.curation import browsing, findings, identity, quoting, sessions, status
 from brain_tui.curation.core import Core
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import Briefing, Started, count
-from brain_tui.search.ranking import TIER_WEIGHTS
+from brain_tui.model.vocabulary import TIER_WEIGHTS
 
 BUDGET = 8_000
 """UTF-8 bytes. Past about 10,000 characters a client gives the model a stub instead."""
 _FOOTER_ROOM = 120
 _PREAMBLE_SHARE = 0.6
-_PROMPT_BUDGET = 2_000
 _MUST_KNOW = 8
 _ABOVE_ANY_SCORE = 100
 _CONSIDERED = 500
@@ -40,17 +38,6 @@ def _loaded_by(core: Core, client: str | None) -> set[str]:
     return {memory_id for folder in folders for memory_id in folder.memory_ids}
 
 
-def _fit(lines: Iterable[str], room: int) -> dict[int, str]:
-    """Whole lines, in order, passing over any that no longer fit."""
-    chosen = {}
-    for number, line in enumerate(lines):
-        if (size := len(line.encode()) + 1) <= room:
-            chosen[number] = line
-            if (room := room - size) < 30:
-                break
-    return chosen
-
-
 def brief(core: Core, project: str | None, client: str | None = None) -> Briefing:
     with core.reading() as now:
         visible = browsing.reaches_agents(core, now)
@@ -71,10 +58,10 @@ def brief(core: Core, project: str | None, client: str | None = None) -> Briefin
     subject = f"Project {quoting.quote(project[:200])} has" if project else "The store has"
     candidates = sum(memory.status == "candidate" for memory in ours)
     counts = f"{subject} {count(len(ours), 'live memory')}, {candidates:,} not yet reviewed by a person."
-    preamble = _fit(about, int(BUDGET * _PREAMBLE_SHARE))
+    preamble = quoting.fitting(about, int(BUDGET * _PREAMBLE_SHARE))
     lines = [quoting.OPENING, *preamble.values(), counts]
     room = BUDGET - _FOOTER_ROOM - len("\n".join(lines).encode())
-    chosen = _fit((quoting.fact_line(m, disputed=m.id in disputed) for m in ranked), room)
+    chosen = quoting.fitting((quoting.fact_line(m, disputed=m.id in disputed) for m in ranked), room)
     lines += chosen.values()
     left_out, long_notes = len(unseen) - len(chosen), len(about) - len(preamble)
     if left_out or long_notes:
@@ -94,14 +81,6 @@ def start_session(core: Core, project: str | None, session_id: str | None) -> St
             resumed=resumed,
             identity=identity.show(core),
             recent_sessions=sessions.recent(core, session.project),
-            stats=health.stats(core),
+            stats=status.stats(core),
             briefing=brief(core, session.project, core.caller.agent),
         )
-
-
-def remind(core: Core, prompt: str) -> str:
-    """A few memories that fit a prompt, or nothing."""
-    hits = recall.fitting(core, prompt)
-    lines = _fit((quoting.fact_line(hit.memory, disputed=hit.disputed) for hit in hits), _PROMPT_BUDGET)
-    recall.record_use(core, [hits[number].memory for number in lines], None)
-    return "\n".join([quoting.OPENING, *lines.values()]) if lines else ""

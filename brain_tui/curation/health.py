@@ -4,15 +4,13 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from brain_tui.curation import identity, links, review, sessions, upkeep
+from brain_tui.curation import links, review, upkeep
 from brain_tui.curation.core import Core
 from brain_tui.model.memory import Memory
 from brain_tui.model.vocabulary import STATES, STATUSES, TIERS, TYPES
-from brain_tui.search.embedder import why_off
 
 AGES = {
     "this week": "age:<7d",
@@ -26,38 +24,6 @@ _GROWTH_WEEKS = 26
 def _tally(names: Iterable[str], values: Iterable[str]) -> dict[str, int]:
     counted = Counter(values)
     return {name: counted[name] for name in names}
-
-
-def stats(core: Core) -> dict[str, Any]:
-    with core.reading() as now:
-        memories = core.store.memories.all()
-        live = [memory for memory in memories if memory.is_live(now)]
-        relations = len(links.relations_of(core, None, now))
-        ids = set(map(attrgetter("id"), memories))
-        edges = sum(link.target in ids for memory in memories for link in memory.links)
-        return {
-            "memories": len(live),
-            "total": len(memories),
-            "sessions": len(core.store.sessions),
-            "links": edges + relations,
-            "relations": relations,
-            "runs": len(core.store.runs),
-            "review": len(review.items(core)),
-            "by_type": dict(Counter(map(attrgetter("type"), live)).most_common()),
-            "by_tier": dict(Counter(map(attrgetter("tier"), live)).most_common()),
-        }
-
-
-def status(core: Core) -> dict[str, Any]:
-    with core.reading():
-        off = core.shared.model_problem or why_off(core.config)
-        return stats(core) | {
-            "open_sessions": [sessions.counted(core, session) for session in sessions.open_sessions(core)],
-            "identity": identity.show(core),
-            "path": str(core.store.folder),
-            "mode": "lexical" if off else "semantic",
-            "mode_note": off,
-        }
 
 
 def report(core: Core) -> dict[str, Any]:

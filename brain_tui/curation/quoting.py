@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from brain_tui.model.memory import Memory
 from brain_tui.model.vocabulary import TYPES
@@ -36,6 +36,17 @@ def _escaped(found: re.Match[str]) -> str:
 def fact_line(memory: Memory, *, disputed: bool) -> str:
     labels = [memory.type] + ["candidate"] * (memory.status == "candidate") + ["disputed"] * disputed
     return f"- {', '.join(labels)}: {quote(memory.content)}"
+
+
+def fitting(lines: Iterable[str], room: int) -> dict[int, str]:
+    """Whole lines, in order, passing over any that no longer fit."""
+    chosen = {}
+    for number, line in enumerate(lines):
+        if (size := len(line.encode()) + 1) <= room:
+            chosen[number] = line
+            if (room := room - size) < 30:
+                break
+    return chosen
 
 
 def without_echo(text: str, is_known: Callable[[str], bool]) -> str:

@@ -5,23 +5,23 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from brain_tui.curation import browsing, drafting, findings, projects, sessions
+from brain_tui.curation import browsing, drafting, findings, projects, quoting, sessions
 from brain_tui.curation.core import Core
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, StoreError
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import Hit
-from brain_tui.model.vocabulary import DOMAINS
+from brain_tui.model.vocabulary import DOMAINS, TIER_WEIGHTS
 from brain_tui.search import filters, matching
 from brain_tui.search.filters import Test
 from brain_tui.search.query import Query, Words, parse
-from brain_tui.search.ranking import TIER_WEIGHTS, Ranker
+from brain_tui.search.ranking import Ranker
 from brain_tui.store.table import doc_id_of
 from brain_tui.text.terms import terms, tokens
 
 _SESSIONS_KEPT = 8
 _VECTOR_SHARE, _VECTOR_FLOOR = 0.7, 0.25
-_PROMPT_HITS, _PROMPT_CHARACTERS = 3, 2_000
+_PROMPT_HITS, _PROMPT_CHARACTERS, _PROMPT_BUDGET = 3, 2_000, 2_000
 
 
 def project_for(core: Core, project: str | None) -> str | None:
@@ -47,11 +47,21 @@ def recall(
         with core.reading():
             sessions.current(core)  # An unknown one is an error whether or not anything matches.
     hits = core.index.using(partial(_rank, core, query, limit, project, domain))[0]
-    record_use(core, [hit.memory for hit in hits], project)
+    _record_use(core, [hit.memory for hit in hits], project)
     return hits
 
 
-def fitting(core: Core, prompt: str) -> list[Hit]:
+def remind(core: Core, prompt: str) -> str:
+    """A few memories that fit a prompt, or nothing."""
+    hits = _fitting(core, prompt)
+    lines = quoting.fitting(
+        (quoting.fact_line(hit.memory, disputed=hit.disputed) for hit in hits), _PROMPT_BUDGET
+    )
+    _record_use(core, [hits[number].memory for number in lines], None)
+    return "\n".join([quoting.OPENING, *lines.values()]) if lines else ""
+
+
+def _fitting(core: Core, prompt: str) -> list[Hit]:
     """For a prompt, which is prose and no query. One shared word is chance, unless there are few."""
     text = prompt[:_PROMPT_CHARACTERS]
     if not (wanted := set(terms(text))):
@@ -111,7 +121,7 @@ def _relevance(core: Core, ranker: Ranker, text: str, size: int, accept: Test) -
     ]
 
 
-def record_use(core: Core, memories: list[Memory], project: str | None) -> None:
+def _record_use(core: Core, memories: list[Memory], project: str | None) -> None:
     if not memories:
         return
     # On a full disk or a read-only brain, the answer matters more than the count.

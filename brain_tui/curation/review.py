@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime
+from functools import lru_cache
 from pathlib import PurePath
 
 from brain_tui.curation import browsing, drafting, findings
@@ -97,15 +98,17 @@ def _waiting(core: Core, now: datetime) -> dict[tuple[str, Origin], list[Memory]
             kind = "candidate"
         else:
             continue
-        groups[kind, _origin(memory)].append(memory)
+        groups[
+            kind, _origin(memory.author, memory.source if memory.imported else None, memory.source_format)
+        ].append(memory)
     return groups
 
 
-def _origin(memory: Memory) -> Origin:
-    source = memory.source
-    if not source or not memory.imported:
-        return "author", memory.author or "none"
-    if source.endswith(".md") and memory.source_format not in ("claude-md", "amem-markdown"):
+@lru_cache(maxsize=256)
+def _origin(author: str | None, source: str | None, format: str | None) -> Origin:
+    if not source:
+        return "author", author or "none"
+    if source.endswith(".md") and format not in ("claude-md", "amem-markdown"):
         return "source", source[: max(source.rfind("/"), source.rfind("\\"), 0)] or source
     return "source", source
 

@@ -29,6 +29,7 @@ TYPE_DEFAULTS = {
 TYPES = tuple(TYPE_DEFAULTS)
 TYPE_ALIASES = {"procedural": "pattern"}
 TIERS = ("working", "episodic", "semantic")
+TIER_WEIGHTS = {"semantic": 1.3, "episodic": 1.0, "working": 0.8}
 STATUSES = ("candidate", "reviewed", "approved", "rejected")
 STATES = ("active", "expired", "superseded", "archived", "trashed")
 METHODS = ("manual", "session-capture", "llm-synthesis", "deterministic-parse", "llm-vision", "unknown")

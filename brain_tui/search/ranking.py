@@ -7,17 +7,17 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from brain_tui.model.memory import Memory
+from brain_tui.model.vocabulary import TIER_WEIGHTS
 from brain_tui.search.filters import Test
 from brain_tui.search.index import Index, any_of, quoted, searchable, tag_terms
 from brain_tui.search.matching import flat
 from brain_tui.text.terms import has_cjk, is_stop_word, stem, terms, words
 
-TIER_WEIGHTS = {"semantic": 1.3, "episodic": 1.0, "working": 0.8}
 PHRASE_BONUS, PROJECT_BONUS, TAG_BONUS, WORD_BONUS, DOMAIN_BONUS = 0.5, 0.15, 0.08, 0.05, 0.03
 _K1, _B = 1.2, 0.5
 _SYNONYM_WEIGHT, _MENDED_WEIGHT, _TAG_FREQUENCY = 0.6, 0.8, 0.4
 _MAX_WORDS = 32
-_POSTINGS_BUDGET = 1_500
+_POSTINGS_BUDGET = 1_000
 """How many index entries a search reads before it leaves the commonest words to the scoring."""
 
 

@@ -239,3 +239,9 @@ def test_a_messy_store_raises_its_repeats_and_contradictions_and_nothing_else() 
             assert found.verdict == "duplicate" or found.close, new
         else:
             assert (found.verdict, found.close) == ("distinct", False), (old, new)
+
+
+def test_a_translation_is_queued_by_its_vector_and_never_merged():
+    pair = "The firmware is flashed over SWD.", "Die Firmware wird über SWD geflasht."
+    found = [judge(*pair, cosine=cosine) for cosine in (None, 0.3, 0.53, 0.99)]
+    assert [(one.verdict, one.close) for one in found] == [("distinct", False)] * 2 + [("distinct", True)] * 2

@@ -26,6 +26,7 @@ def judge(old: str, new: str, *, cosine: float | None = None) -> Judgement:
     first, second = read(old), read(new)
     if first.normal == second.normal:
         return _EQUAL
+    translated = closeness.possible_translation(first, second, cosine)
     if not (first.english and second.english):
         # The model knows only English, and finds any two texts in another script alike.
         cosine = None
@@ -33,7 +34,7 @@ def judge(old: str, new: str, *, cosine: float | None = None) -> Judgement:
     similarity = closeness.similarity(wording, cosine)
     found = _by_rules(first, second)
     if found is None or closeness.overrules(found, first, second, cosine):
-        found = closeness.possible_duplicate(first, second, wording, cosine) or found
+        found = closeness.possible_duplicate(first, second, wording, cosine) or found or translated
     if found is None:
         return Judgement(DISTINCT, similarity, "they say different things", "different-claims")
     return replace(found, similarity=similarity) if similarity > found.similarity else found

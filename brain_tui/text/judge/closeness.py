@@ -15,6 +15,7 @@ CLOSE_COSINE = 0.55
 CLOSE_TOGETHER = 0.83
 _REWORDED_COSINE = 0.65
 _SYNONYM_COSINE = 0.92
+_TRANSLATED_COSINE = 0.45
 _CLOSE_FOREIGN_WORDING = 0.5
 _DENIAL_WORDING = 0.1
 _DENIAL_COSINE = 0.08
@@ -68,6 +69,13 @@ def possible_duplicate(old: Reading, new: Reading, wording: float, cosine: float
     if by_wording:
         return unsure("similar-wording", f"{theme}, and may say the same")
     return unsure("similar-meaning", f"{theme}, and may mean the same")
+
+
+def possible_translation(old: Reading, new: Reading, cosine: float | None) -> Judgement | None:
+    """The model sees little across languages but shared names, so a modest cosine already means much."""
+    if old.english == new.english or cosine is None or cosine < _TRANSLATED_COSINE:
+        return None
+    return unsure("other-language", "they are in two languages, and may say the same")
 
 
 def _only_one_objects(old: Reading, new: Reading) -> bool:
