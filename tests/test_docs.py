@@ -31,7 +31,9 @@ def test_python_examples_run(code):
     assert Path("my-brain/snapshot.json").exists()
 
 
-@pytest.mark.parametrize("script", blocks("sh", "curating.md", "runs.md", "judging.md"), ids=lambda script: "")
+@pytest.mark.parametrize(
+    "script", blocks("sh", "curating.md", "runs.md", "judging.md"), ids=lambda script: ""
+)
 def test_shell_examples_run(cli, script):
     for line in script.splitlines():
         program, *arguments = shlex.split(line, comments=True)

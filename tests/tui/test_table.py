@@ -1,4 +1,5 @@
 import pytest
+from textual import events
 
 from tests.helpers import files_holding, texts, write_jsonl
 from tests.tui.driver import opened
@@ -103,6 +104,17 @@ async def test_the_mouse_moves_the_cursor_and_the_focus(stocked):
         await ui.pilot.click("#memories", offset=(10, 2))
         await ui.press("x")
         assert FACTS[2] not in ui.rows
+
+
+async def test_the_wheel_scrolls_a_long_table_and_a_long_detail(brain, tmp_path):
+    rows = [f"Note {n}" for n in range(60)] + ["\n\n".join(f"Line {n}" for n in range(60))]
+    brain.import_(write_jsonl(tmp_path / "notes.jsonl", rows))
+    async with opened(brain) as ui:
+        await ui.press("]")
+        for widget in (ui.home.panes.memories, ui.home.panes.detail):
+            await ui.until(lambda widget=widget: widget.show_vertical_scrollbar)
+            widget.post_message(events.MouseScrollDown(widget, 1, 1, 0, 1, 0, False, False, False))
+            await ui.until(lambda widget=widget: widget.scroll_y > 0)
 
 
 async def test_links_are_added_followed_and_removed(stocked):

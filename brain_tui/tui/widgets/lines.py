@@ -57,7 +57,7 @@ class Note(Inked):
         return lines[y] if y < len(lines) else Strip.blank(self.size.width, self.ground)
 
 
-class Paper(Inked, ScrollView, can_focus=True, inherit_bindings=False):
+class Paper(ScrollView, Inked, can_focus=True, inherit_bindings=False):
     def __init__(self, content: RenderableType = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.content = content

@@ -17,7 +17,7 @@ T = TypeVar("T")
 _DRAWN_KEPT = 300
 
 
-class VirtualList(Inked, ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
+class VirtualList(ScrollView, Inked, Generic[T], can_focus=True, inherit_bindings=False):
     class Clicked(Message):
         def __init__(self, source: "VirtualList[Any]", twice: bool) -> None:
             super().__init__()
