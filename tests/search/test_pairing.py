@@ -62,3 +62,16 @@ def test_a_denial_is_found_among_the_same_rule_for_other_services(brain, tmp_pat
 def test_these_are_conflicts_and_not_offered_for_a_merge(brain, tmp_path, pair):
     brain.import_(write_jsonl(tmp_path / "pair.jsonl", pair))
     assert in_conflict(brain) == [set(pair)]
+
+
+def test_the_same_rule_for_another_part_raises_nothing(brain, tmp_path):
+    notes = [
+        "Always run the shipping migrations before deploying.",
+        "Never run the ledger migrations before deploying.",
+        "Logs from ledger are kept for 90 days.",
+        "We retain scheduler logs for 90 days.",
+        "The gateway cache is enabled in staging.",
+        "In staging the checkout cache is enabled.",
+    ]
+    brain.import_(write_jsonl(tmp_path / "notes.jsonl", notes))
+    assert {item.kind for item in brain.review()} == {"candidate"}

@@ -62,7 +62,7 @@ def possible_duplicate(old: Reading, new: Reading, wording: float, cosine: float
     only_old = [term for term in old.terms if term.topic not in new.topics]
     only_new = [term for term in new.terms if term.topic not in old.topics]
     apart = lookalikes.other_name(only_old, only_new) or lookalikes.other_number(old, new)
-    if apart := apart or lookalikes.other_kinds(old, new):
+    if apart := apart or lookalikes.other_kinds(old, new) or lookalikes.other_part(old, new):
         return apart
     common = [term for term in old.terms if term.topic in new.topics and term.kind != "relation"]
     theme = f"both speak of {listed(common)}" if common else "they are much alike"

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from brain_tui.text.judge import lexicon
-from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term
+from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Term
 from brain_tui.text.judge.difference import Difference, Swap, gist, is_typo, spell, unrelated
 from brain_tui.text.judge.judgement import Judgement, distinct
 from brain_tui.text.judge.reading import Reading
@@ -22,21 +22,10 @@ def other_scope(only_old: list[Term], only_new: list[Term]) -> Judgement | None:
     return None
 
 
-def _unanswered(own: list[Term], theirs: list[Term], other: Clause) -> list[Term]:
-    """A near-synonym that both clauses hold, as "deploy" is of "shipping", answers nothing."""
-    if len(own) == len(theirs) == 1 and own[0].topic != theirs[0].topic and not own[0].verb:
-        return [term for term in own if term.kind != "relation"]
-    return unrelated(own, other)
-
-
 def other_thing(change: Difference, explained: tuple[Term, ...] = ()) -> Judgement | None:
     """Any sign of another subject, leaving aside the terms that a rule has `explained`."""
-    only_old = [
-        term for term in _unanswered(change.only_old, change.only_new, change.new) if term not in explained
-    ]
-    only_new = [
-        term for term in _unanswered(change.only_new, change.only_old, change.old) if term not in explained
-    ]
+    only_old = [term for term in unrelated(change.only_old, change.new) if term not in explained]
+    only_new = [term for term in unrelated(change.only_new, change.old) if term not in explained]
     if not only_old or not only_new:
         return None
     if found := other_scope(only_old, only_new):
@@ -127,13 +116,29 @@ def other_kinds(old: Reading, new: Reading) -> Judgement | None:
     """Two shared nouns, each of another kind: "search service, core team" and "mail service, web team"."""
     first, second = modifiers(old, new), modifiers(new, old)
     heads = [head for head in first if head in second]
-    # With nothing else between them, one is enough: "the search module" is not "the mail module".
-    only_difference = len(old.topics ^ new.topics) == 2 and not lexicon.keys_of("part_words").isdisjoint(
-        heads
-    )
-    if not only_difference and (len(heads) < 2 or len(heads) * 2 < len(old.topics & new.topics)):
+    if len(heads) < 2 or len(heads) * 2 < len(old.topics & new.topics):
         return None
     return _apart("other-subject", first[heads[0]].text, second[heads[0]].text)
+
+
+def other_part(old: Reading, new: Reading) -> Judgement | None:
+    """All that differs is which part is meant: "the search cache", "logs from billing"."""
+    if len(old.topics ^ new.topics) > 3:
+        return None
+    first, second = _part_names(old, new), _part_names(new, old)
+    part = next((part for part in first if part in second), None)
+    return _apart("other-subject", first[part].text, second[part].text) if part else None
+
+
+def _part_names(text: Reading, other: Reading) -> dict[str, Term]:
+    parts = lexicon.keys_of("part_words")
+    named = [(head, word) for word, head in pairwise(text.terms) if not head.lead]
+    named += [(head, word) for head, word in pairwise(text.terms) if word.lead in ("from", "to", "for", "of")]
+    return {
+        head.key: word
+        for head, word in named
+        if head.key in parts and word.topic not in other.topics and word.kind == "word" and not word.verb
+    }
 
 
 def other_kind_of_subject(old: Reading, new: Reading) -> bool:

@@ -286,7 +286,17 @@ class _Reader:
         elif not self.has_verb:
             for term in terms:
                 term.slot = OBJECT if term.slot == SUBJECT else term.slot
+        _tell_apart(terms)
         clause.keys = tuple([term.key for term in terms])
         clause.topics = frozenset([term.topic for term in terms if term.kind != "relation"])
         clauses.append(clause)
         return True
+
+
+def _tell_apart(terms: list[Term]) -> None:
+    """In "run the shipping migrations before deploying", two near-synonyms are plainly two things."""
+    keys = {term.topic: term.key for term in terms}
+    if len(keys) < len(terms):
+        for term in terms:
+            if keys[term.topic] != term.key and term.key != term.topic and not term.verb:
+                term.topic = term.key
