@@ -1,12 +1,14 @@
 """Finding the few memories worth judging against a text, without comparing it with all."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from heapq import nlargest
 from itertools import islice
 from math import fsum
+from operator import itemgetter
+from typing import TypeVar
 
 from brain_tui.model.memory import Memory
 from brain_tui.search.filters import Test
@@ -14,6 +16,7 @@ from brain_tui.search.index import Index, quoted
 from brain_tui.search.ranking import idf
 from brain_tui.text.terms import terms
 
+T = TypeVar("T")
 Passage = frozenset[str]
 """The terms of a sentence, or of a whole short note."""
 
@@ -21,6 +24,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+|。")
 _POLARITY = frozenset(terms("always never"))
 """Left out, so that a rule and its denial are each other's nearest."""
 _SHORT_NOTE, _MOST_PASSAGES, _TERSE = 3, 60, 5
+_REPEAT = 0.15
 _LINKABLE = 0.8
 """Below this `likeness`, only the very nearest are worth judging."""
 
@@ -58,6 +62,19 @@ def likeness(one: Passage, other: Passage, rarity: Callable[[str], float]) -> fl
     return overlap(one, other) + (max(telling, 0.6) if telling and len(one | other) <= _TERSE else telling)
 
 
+def varied(scored: Iterable[tuple[float, Passage, T]], limit: int) -> list[tuple[float, T]]:
+    """The best few, given what each lacks of our terms. Many that lack the same one must not hide the rest.
+
+    The same port for a dozen other services is as alike as another port for this one.
+    """
+    seen: Counter[Passage] = Counter()
+    ranked = []
+    for score, lacking, item in sorted(scored, key=itemgetter(0), reverse=True):
+        ranked.append((score - _REPEAT * seen[lacking], score, item))
+        seen[lacking] += 1
+    return [(score, item) for _, score, item in nlargest(limit, ranked, key=itemgetter(0))]
+
+
 def nearest(index: Index, text: str, accept: Test) -> list[Memory]:
     mine = passages_of(text)
     counts = {term: index.count(term) for term in sorted(Passage().union(*mine))[:500]}
@@ -70,13 +87,14 @@ def nearest(index: Index, text: str, accept: Test) -> list[Memory]:
     ranked = map(index.store.memories.at, sorted(votes, key=votes.__getitem__, reverse=True))
     found = islice((memory for memory in ranked if memory and accept(memory)), _SHORTLIST + len(mine) - 1)
 
-    def closest(memory: Memory) -> float:
+    def closest(memory: Memory) -> tuple[float, Passage, Memory]:
         pairs = (
             (one, other) for one in mine for other in passages_of(memory.content) if not one.isdisjoint(other)
         )
-        return max((likeness(one, other, rarity.__getitem__) for one, other in pairs), default=0)
+        scored = ((likeness(one, other, rarity.__getitem__), one - other, memory) for one, other in pairs)
+        return max(scored, key=itemgetter(0), default=(0, Passage(), memory))
 
-    best = nlargest(_NEAREST, ((closest(memory), memory) for memory in found), key=lambda pair: pair[0])
+    best = varied(map(closest, found), _NEAREST)
     return [
         memory for rank, (score, memory) in enumerate(best) if rank < _ALWAYS_NEAREST or score >= _LINKABLE
     ]

@@ -7,7 +7,7 @@ from heapq import nlargest
 from itertools import chain
 
 from brain_tui.model.memory import Memory
-from brain_tui.search.neighbours import Passage, comparable, likeness, overlap, passages_of
+from brain_tui.search.neighbours import Passage, comparable, likeness, overlap, passages_of, varied
 from brain_tui.search.ranking import idf
 
 _PLAUSIBLE = 0.3
@@ -73,14 +73,18 @@ def plausible_pairs(
     for done, position in enumerate(fresh):
         for number in range(bisect_left(owners, position), bisect_left(owners, position + 1)):
             mine = passages[number]
-            near = {(overlap(mine, passages[n]), n) for n in postings.near(number) if owners[n] != position}
-            scored = [(likeness(mine, passages[n], rarity), n) for share, n in near if share >= _PLAUSIBLE]
-            for score, other in sorted(scored, reverse=True)[:_NEAREST]:
+            near = {n: passages[n] for n in postings.near(number) if owners[n] != position}
+            scored = [
+                (likeness(mine, its, rarity), mine - its, n)
+                for n, its in near.items()
+                if overlap(mine, its) >= _PLAUSIBLE
+            ]
+            for score, other in varied(scored, _NEAREST):
                 pair = min(position, owners[other]), max(position, owners[other])
                 scores[pair] = max(scores[pair], score)
         progress(done)
     # A large brain has many pairs that share only a turn of phrase, and judging is the slow part.
-    best = nlargest(_ALWAYS_JUDGED + len(fresh), scores, key=scores.__getitem__)
+    best = nlargest(3 * _ALWAYS_JUDGED + len(fresh) // 2, scores, key=scores.__getitem__)
     return sorted(pair for rank, pair in enumerate(best) if rank < _ALWAYS_JUDGED or scores[pair] >= _LIKELY)
 
 
@@ -102,4 +106,6 @@ def _most_met(lists: list[list[int]], own: int) -> list[int]:
         room -= len(numbers)
     met = Counter(chain.from_iterable(read))
     met.pop(own, None)
-    return sorted(met, key=met.__getitem__, reverse=True)[:_SHORTLIST]
+    ranked = sorted(met, key=met.__getitem__, reverse=True)[: _SHORTLIST * 4]
+    # The same rule for many services ties with the one that matters, so a tie at the top is kept whole.
+    return [n for rank, n in enumerate(ranked) if rank < _SHORTLIST or met[n] == met[ranked[0]] > 2]

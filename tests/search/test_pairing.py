@@ -64,7 +64,7 @@ def test_these_are_conflicts_and_not_offered_for_a_merge(brain, tmp_path, pair):
     assert in_conflict(brain) == [set(pair)]
 
 
-def test_the_same_rule_for_another_part_raises_nothing(brain, tmp_path):
+def test_the_same_rule_for_another_part_raises_nothing(brain):
     notes = [
         "Always run the shipping migrations before deploying.",
         "Never run the ledger migrations before deploying.",
@@ -72,6 +72,25 @@ def test_the_same_rule_for_another_part_raises_nothing(brain, tmp_path):
         "We retain scheduler logs for 90 days.",
         "The gateway cache is enabled in staging.",
         "In staging the checkout cache is enabled.",
+        "The shipping cache is disabled in staging.",
+        "Requests to mail time out after 10 seconds.",
+        "The timeout for billing requests is 30 seconds.",
     ]
-    brain.import_(write_jsonl(tmp_path / "notes.jsonl", notes))
+    for note in notes:
+        brain.acting(agent="bot").remember(note)
+    brain.scan()
     assert {item.kind for item in brain.review()} == {"candidate"}
+
+
+@pytest.mark.parametrize("how", ["scan", "remember"])
+def test_another_value_is_found_among_the_same_value_for_other_services(brain, tmp_path, how):
+    notes = [
+        f"The {name} cache is {state} in staging."
+        for name, state in zip([*SERVICES, *THINGS], itertools.cycle(["enabled", "disabled"]))
+    ]
+    # Each service is named more often than either value, as in a real brain.
+    notes += [f"{name} {part} {time}" for name in SERVICES for part in PARTS[1:] for time in TIMES[:3]]
+    rival = "The billing cache is disabled in staging."
+    brain.import_(write_jsonl(tmp_path / "notes.jsonl", notes + [rival] * (how == "scan")))
+    brain.remember(rival)
+    assert {notes[0], rival} in in_conflict(brain)

@@ -8,7 +8,7 @@ both texts.
 
 from msgspec.structs import replace
 
-from brain_tui.text.judge import closeness, foreign, notes, themes
+from brain_tui.text.judge import closeness, foreign, lookalikes, notes, themes
 from brain_tui.text.judge.equality import normalise
 from brain_tui.text.judge.judgement import DISTINCT, DUPLICATE, Judgement
 from brain_tui.text.judge.reading import Reading, read
@@ -48,4 +48,9 @@ def _by_rules(old: Reading, new: Reading) -> Judgement | None:
     found = notes.compare(old, new)
     if found is None or (found.rule in ("other-name", "other-object") and old.frame != new.frame):
         return themes.compare(old, new) or found
+    if found.rule in ("maybe-changed-value", "rival-choice") and (
+        apart := lookalikes.other_part(old, new, 2)
+    ):
+        # Two values for two parts, unless the parts are themselves the choice: "the Redis cache".
+        return found if apart.gist == found.gist else apart
     return found

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from brain_tui.text.judge import lexicon
-from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Term
+from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term
 from brain_tui.text.judge.difference import Difference, Swap, gist, is_typo, spell, unrelated
 from brain_tui.text.judge.judgement import Judgement, distinct
 from brain_tui.text.judge.reading import Reading
@@ -121,13 +121,21 @@ def other_kinds(old: Reading, new: Reading) -> Judgement | None:
     return _apart("other-subject", first[heads[0]].text, second[heads[0]].text)
 
 
-def other_part(old: Reading, new: Reading) -> Judgement | None:
+def other_part(old: Reading, new: Reading, explained: int = 0) -> Judgement | None:
     """All that differs is which part is meant: "the search cache", "logs from billing"."""
-    if len(old.topics ^ new.topics) > 3:
+    if len(old.topics ^ new.topics) > 3 + explained:
         return None
     first, second = _part_names(old, new), _part_names(new, old)
     part = next((part for part in first if part in second), None)
     return _apart("other-subject", first[part].text, second[part].text) if part else None
+
+
+def qualifiers_of(heads: list[Term], clause: Clause) -> list[Term]:
+    """The words that only say which of these parts is meant."""
+    parts = lexicon.keys_of("part_words")
+    return [
+        word for word, head in pairwise(clause.terms) if head in heads and head.key in parts and not head.lead
+    ]
 
 
 def _part_names(text: Reading, other: Reading) -> dict[str, Term]:

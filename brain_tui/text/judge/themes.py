@@ -239,6 +239,9 @@ def _for_and_against(old: Side, new: Side, shared: int) -> Judgement | None:
         if not _welcomes(yes) or not _rules_out(no):
             continue
         common = weighty([term for term in no.terms if term not in against.own and term.kind != "relation"])
+        # In "the billing cache is disabled", it is the cache that is ruled out, and not billing.
+        qualifying = lookalikes.qualifiers_of(against.own, no)
+        common = [term for term in common if term not in qualifying]
         unmatched = [term for term in against.besides([]) if term in no.terms]
         unwelcomed = [term for term in favour.besides([]) if term in yes.terms and term.key not in approving]
         if not common or any(map(_narrows, unmatched)) or not _one_theme(old, new, []):
