@@ -5,6 +5,7 @@ import compileall
 import json
 import os
 import shutil
+import sqlite3
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -134,6 +135,18 @@ class Bench:
             yield "Idle UI", f"{terminal.idle_share(10):.1f}% of a core"
             yield "Peak memory of the UI", f"{terminal.peak:.0f} MB"
 
+    def busy(self) -> Figures:
+        if self.size != 10_000:
+            return
+        with sqlite3.connect(self.path / "index.sqlite") as index:
+            index.execute("DELETE FROM scanned")
+        with Terminal([BRAIN]) as terminal:
+            terminal.shows("candidate")
+            terminal.send("F")
+            terminal.shows("Scanning")
+            waits = [terminal.answers("j", f"{row} of ") for row in range(2, 22)]
+        yield "Cursor key during a scan, slowest of 20", _against(max(waits), None)
+
     def markdown(self) -> Figures:
         if self.size > 10_000:
             return
@@ -157,7 +170,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ("scan", "ui", "calls", "hooks", "markdown", "tinydb")
+    parts = ("scan", "ui", "busy", "calls", "hooks", "markdown", "tinydb")
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("sizes", nargs="*", type=int, default=[1_000, 10_000, 100_000])
     parser.add_argument("--only", nargs="*", choices=parts, default=parts)

@@ -46,6 +46,12 @@ class Terminal:
     def send(self, key: str) -> None:
         os.write(self._screen, key.encode())
 
+    def answers(self, key: str, text: str) -> float:
+        """Milliseconds until a key has had this text drawn, whatever else is being drawn."""
+        self.seen, asked = b"", (time.perf_counter() - self._started) * 1000
+        self.send(key)
+        return self.shows(text) - asked
+
     def press(self, key: str, quiet: float) -> float:
         """Milliseconds until the last byte that the key caused, taken to be one followed by silence."""
         started = last = time.perf_counter()
