@@ -264,6 +264,7 @@ class Home(KeyedScreen):
         panes = self.panes
         if not panes.memories.items:
             panes.memories.when_empty = presenting.no_memories(self)
+        panes.set_class(self.is_filtering, "-filtering")
         about, content = presenting.detail(self)
         subject = about, getattr(panes.lists[panes.leading].current, "id", None)
         panes.detail.show(content, keep_place=subject == self._detail_of)
