@@ -68,7 +68,7 @@ def saved_in(core: Core, session_id: str) -> list[Memory]:
             return saved_by_session(core).get(session_id, [])
         mark, (known_id, known) = core.shared.derived.get("saved in", ("", (None, [])))
         changed = table.changed_since(str(mark)) if known_id == session_id else None
-        if changed is None or (not changed and mark != table.mark):
+        if changed is None:
             possible = table.containing(session_id)
         else:
             possible = [m for m in known if doc_id_of(m.id) not in changed] + table.at_each(changed)
