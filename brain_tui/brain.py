@@ -1,9 +1,9 @@
-"""`Brain`: the public face of the core. Every method hands over to one job in `curation`."""
+"""`Brain`: the public face of the core. A method hands over to one job in `curation`, and then to `sync`."""
 
 from __future__ import annotations
 
 import builtins
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -19,12 +19,14 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from brain_tui.curation.runs import Runs
-    from brain_tui.curation.sync import Sync
     from brain_tui.formats import Found
     from brain_tui.model import results as r
+    from brain_tui.model.bookkeeping import SyncedFolder
     from brain_tui.model.memory import Memory, Version
     from brain_tui.model.records import Session
     from brain_tui.store.repair import Checkup
+    from brain_tui.sync import Sync
+    from brain_tui.sync.erasing import Eraser
     from brain_tui.text.judge import Judgement
 
 Where = str | PathLike[str]
@@ -92,7 +94,29 @@ class Brain:
 
     @property
     def sync(self) -> Sync:
-        return jobs.sync.Sync(self._core)
+        from brain_tui.sync import Sync
+
+        return Sync(self._core)
+
+    def _written(self, step: Callable[[], r.Changed]) -> r.Changed:
+        """Take a step, and have the synced files follow it."""
+        from brain_tui.sync import write_back
+
+        before = write_back.marks(self._core)
+        result = step()
+        write_back.after(self._core, before, result)
+        return result
+
+    def _eraser(self) -> Eraser:
+        from brain_tui.sync.erasing import Eraser
+
+        return Eraser(self._core)
+
+    def _container_at(self, path: Where) -> SyncedFolder:
+        """A file that is not synced yet is from now on."""
+        from brain_tui.sync import enrolling
+
+        return enrolling.container_for(self._core, path)
 
     def now(self) -> datetime:
         return self._core.now()
@@ -116,11 +140,23 @@ class Brain:
         relation: Sequence[str] | None = None,
         destination: str | None = None,
         session: str | None = None,
+        file: Where | None = None,
         **fields: Any,
     ) -> r.Remembered:
-        """Store a statement, unless it repeats or updates one. `fields` are those of a memory."""
+        """Store a statement, unless it repeats or updates one. `fields` are those of a memory.
+
+        With `file`, it is also added to that document or folder of notes.
+        """
+        from brain_tui.sync import write_back
+
         core = self.acting(session=session)._core if session else self._core
-        return jobs.routing.remember(core, content, fields, supersedes, relation, destination)
+        home, before = self._container_at(file) if file else None, write_back.marks(core)
+        if home:
+            result = jobs.remember.remember(core, content, fields, supersedes, relation, home)
+        else:
+            result = jobs.routing.remember(core, content, fields, supersedes, relation, destination)
+        result.message += write_back.sentence(core, before)
+        return result
 
     def preview(self, content: str, **fields: Any) -> r.Preview:
         """The guessed type and tags of a text, and the nearest memory. Stores nothing."""
@@ -172,11 +208,15 @@ class Brain:
     # Curating. Each verb takes ids or `query=`, and `dry_run=`.
 
     def edit(self, memory_id: str, **fields: Any) -> Memory:
-        return jobs.editing.edit_one(self._core, memory_id, fields)
+        name = self.show(memory_id).id  # The answer would show an agent what it may not read.
+        self.edit_many(name, **fields)
+        return jobs.editing.edited(self._core, name)
 
     def edit_many(self, *ids: str, query: str | None = None, **options: Any) -> r.Changed:
         """Set fields, `add_tags` or `remove_tags` on many memories at once."""
-        return jobs.editing.edit(self._core, jobs.editing.Targets(ids, query), **options)
+        return self._written(
+            lambda: jobs.editing.edit(self._core, jobs.editing.Targets(ids, query), **options)
+        )
 
     def restore_version(self, memory_id: str, number: int) -> Memory:
         """Bring back a text from `history`, counting from 1. The present text becomes a version."""
@@ -186,7 +226,8 @@ class Brain:
         )
 
     def _verb(self, verb: str, ids: Sequence[str], query: str | None, dry_run: bool) -> r.Changed:
-        return jobs.editing.apply_verb(self._core, verb, jobs.editing.Targets(ids, query), dry_run=dry_run)
+        targets = jobs.editing.Targets(ids, query)
+        return self._written(lambda: jobs.editing.apply_verb(self._core, verb, targets, dry_run=dry_run))
 
     def approve(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
         return self._verb("approve", ids, query, dry_run)
@@ -223,7 +264,21 @@ class Brain:
 
     def purge(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
         """Destroy every trace of the text. This cannot be undone."""
-        return jobs.purge.purge(self._core, jobs.editing.Targets(ids, query), dry_run=dry_run)
+        return jobs.purge.purge(self._core, self._eraser(), jobs.editing.Targets(ids, query), dry_run=dry_run)
+
+    def move(self, *ids: str, to: Where) -> r.Changed:
+        """To a project, to `global`, or into a file. A synced memory goes from file to file."""
+        is_name = isinstance(to, str) and not jobs.moving.names_a_file(self._core, to)
+        target = str(to) if is_name else self._container_at(to)
+        return self._written(lambda: jobs.moving.move(self._core, ids, target))
+
+    def split(self, memory_id: str) -> r.Changed:
+        """Make a memory of each passage, in the same project and store."""
+        return self._written(lambda: jobs.moving.split(self._core, memory_id))
+
+    def cut(self, memory_id: str, number: int) -> r.Changed:
+        """Take one passage, counted from 1, out of a longer memory."""
+        return self._written(lambda: jobs.moving.cut(self._core, memory_id, number))
 
     def relate(self, source_id: str, type: str, target_id: str) -> Memory:
         return jobs.links.relate(self._core, source_id, type, target_id)
@@ -236,17 +291,17 @@ class Brain:
         return jobs.documents.open_draft(self._core, memory)
 
     def save_draft(self, opened: Memory) -> r.Changed:
-        return jobs.documents.save_draft(self._core, opened)
+        return self._written(lambda: jobs.documents.save_draft(self._core, opened))
 
     def clear(self, part: str) -> r.Changed:
         """`all`, a type, `sessions`, `identity` or `index`."""
-        return jobs.clearing.clear(self._core, part)
+        return self._written(lambda: jobs.clearing.clear(self._core, part))
 
     def undo(self) -> r.Changed:
-        return jobs.undo.undo(self._core)
+        return self._written(lambda: jobs.undo.undo(self._core))
 
     def redo(self) -> r.Changed:
-        return jobs.undo.redo(self._core)
+        return self._written(lambda: jobs.undo.redo(self._core))
 
     # The queue
 
@@ -254,16 +309,24 @@ class Brain:
         return jobs.review.items(self._core)
 
     def scan(self, progress: Progress = quietly) -> builtins.list[r.ReviewItem]:
+        """Sync, look for conflicts, duplicates, secrets, junk and stale notes, and give the queue."""
+        self.sync.run(progress)
         jobs.scan.scan(self._core, progress)
         return self.review()
 
     def resolve(self, item: str | r.ReviewItem, verdict: str, text: str | None = None) -> r.Changed:
         """`verdict` is one of the item's `verdicts`; `merge` may take the merged text."""
-        return jobs.verdicts.resolve(self._core, item, verdict, text)
+        return self._settled(lambda: jobs.verdicts.resolve(self._core, self._eraser(), item, verdict, text))
 
     def resolve_each(self, items: Sequence[r.ReviewItem], verdict: str) -> r.Changed:
         """One verdict on many items, as one undo step."""
-        return jobs.verdicts.resolve_each(self._core, items, verdict)
+        return self._settled(lambda: jobs.verdicts.resolve_each(self._core, self._eraser(), items, verdict))
+
+    def _settled(self, verdict: Callable[[], r.Changed]) -> r.Changed:
+        """A verdict reaches every synced folder at once, whoever gives it."""
+        result = self._written(verdict)
+        result.notes += [error for error in self.sync.run().errors if error not in result.notes]
+        return result
 
     def consolidate(self, *, apply: bool = False) -> r.Plan:
         return jobs.consolidate.consolidate(self._core, apply=apply)
@@ -335,6 +398,10 @@ class Brain:
     def discover(self) -> builtins.list[Found]:
         """Other tools' stores on this computer."""
         return jobs.importing.discover(self._core)
+
+    def discover_projects(self) -> builtins.list[r.FoundProject]:
+        """The checkouts that agents have worked in, and last the user's own files; for `sync.follow`."""
+        return jobs.importing.discover_projects(self._core)
 
     def status(self) -> dict[str, Any]:
         return jobs.status.status(self._core)

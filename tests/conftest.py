@@ -21,7 +21,18 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
         if name.startswith(
-            ("BRAIN_", "XDG_", "CLAUDE_", "CODEX_", "WICKED_", "AMEM_", "ENGRAM_", "NO_COLOR")
+            (
+                "BRAIN_",
+                "XDG_",
+                "CLAUDE_",
+                "CODEX_",
+                "GEMINI_",
+                "HERMES_",
+                "WICKED_",
+                "AMEM_",
+                "ENGRAM_",
+                "NO_COLOR",
+            )
         ):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):

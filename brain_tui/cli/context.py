@@ -51,11 +51,9 @@ class Invocation:
         else:
             for_people()
 
-    def report(self, result: Changed, *, follow_up: bool = True) -> None:
+    def report(self, result: Changed) -> None:
         listed = result.changed if result.dry_run else []
         lines = [*listed, f"{result.message}.", *result.notes]
-        if follow_up and result.changed and not result.dry_run and self.brain.sync.list():
-            lines.append("Synced folders follow at the next `brain sync`, or when a session starts.")
         self.answer(result, "\n".join(lines))
 
     def confirm(self, question: str) -> None:

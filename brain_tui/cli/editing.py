@@ -58,7 +58,7 @@ def purge(run: Invocation, ids: tuple[str, ...], query: str | None, dry_run: boo
     if result.changed and not dry_run:
         run.confirm(f"Purge {count(len(result.changed), 'memory')}? This cannot be undone.")
         result = run.brain.purge(*result.changed)
-    run.report(result, follow_up=False)
+    run.report(result)
 
 
 @command()
@@ -81,6 +81,21 @@ def edit(run: Invocation, ids: tuple[str, ...], query: str | None, dry_run: bool
         run.answer(run.brain.show_view(ids[0]) | proposal, "")
     else:
         run.report(result)
+
+
+@command()
+@click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@click.option("--to", required=True, metavar="PROJECT|global|FILE", help="Where they are to go")
+def move(run: Invocation, ids: tuple[str, ...], to: str) -> None:
+    """Move memories to another project or into another file."""
+    run.report(run.brain.move(*ids, to=to))
+
+
+@command()
+@click.argument("id")
+def split(run: Invocation, id: str) -> None:
+    """Make a memory of each passage of a long one."""
+    run.report(run.brain.split(id))
 
 
 @command()
@@ -108,7 +123,9 @@ def clear(run: Invocation, part: str) -> None:
     """Clear a part of the brain, as one step that can be undone."""
     from brain_tui.curation.clearing import part_named
 
-    run.confirm(f"Clear {part_named(part)} in {run.brain.path}?")
+    is_synced = part_named(part) not in ("sessions", "identity", "index") and run.brain.sync.list()
+    also = " Synced files lose those memories too." if is_synced else ""
+    run.confirm(f"Clear {part_named(part)} in {run.brain.path}?{also}")
     run.report(run.brain.clear(part))
 
 

@@ -9,6 +9,7 @@ from brain_tui.cli.context import Invocation, command, query_from, text_from
 from brain_tui.cli.field_flags import field_flags, given_fields
 from brain_tui.model.memory import Memory
 from brain_tui.model.times import age, local, parse_time
+from brain_tui.text.context import headline, with_context
 
 
 @command()
@@ -16,6 +17,7 @@ from brain_tui.model.times import age, local, parse_time
 @field_flags
 @click.option("--supersedes", metavar="ID", help="Retire this memory in favour of the new one")
 @click.option("--relation", nargs=3, metavar="FROM TYPE TO", help="Also join two entities")
+@click.option("--file", metavar="PATH", help="Also add it to this document or synced folder")
 @click.option("--destination", metavar="NAME", help="Another brain named in config")
 def remember(run: Invocation, text: str, **flags: Any) -> None:
     """Store a memory. TEXT may be - for standard input."""
@@ -39,11 +41,12 @@ def recall(run: Invocation, query: tuple[str, ...], **options: Any) -> None:
     def for_people() -> None:
         results = found["results"]
         if options["depth"] == 0 or not results:
-            rows = [(hit["id"], hit["type"], hit["tier"], _labels(hit), hit["title"]) for hit in results]
+            rows = [(hit["id"], hit["type"], hit["tier"], _labels(hit), _title(hit)) for hit in results]
             output.table(("Id", "Type", "Tier", "Status", "Memory"), rows, "Nothing matches.")
         for hit in results if options["depth"] else ():
             if options["depth"] == 1:
-                output.say(f"{hit['id']}  {hit['type']}, {hit['tier']}, {_labels(hit)}\n{hit['summary']}")
+                output.say(f"{hit['id']}  {hit['type']}, {hit['tier']}, {_labels(hit)}")
+                output.say(with_context(hit.get("context"), hit["summary"]))
             else:
                 _print_whole(hit)
             output.say("")
@@ -54,6 +57,10 @@ def recall(run: Invocation, query: tuple[str, ...], **options: Any) -> None:
     run.answer(found, for_people)
 
 
+def _title(shape: dict[str, Any]) -> str:
+    return headline(shape.get("context"), shape["title"])
+
+
 def _labels(shape: dict[str, Any]) -> str:
     return str(shape["status"] + (", disputed" if shape["disputed"] else ""))
 
@@ -61,7 +68,14 @@ def _labels(shape: dict[str, Any]) -> str:
 def _print_memories(run: Invocation, memories: list[Memory]) -> None:
     now = run.brain.now()
     rows = [
-        (m.id, m.type, m.tier, m.status if m.state == "active" else m.state, age(m.created, now), m.title)
+        (
+            m.id,
+            m.type,
+            m.tier,
+            m.status if m.state == "active" else m.state,
+            age(m.created, now),
+            headline(m.context, m.title),
+        )
         for m in memories
     ]
     output.table(("Id", "Type", "Tier", "Status", "Age", "Memory"), rows, "No memories match.")
@@ -84,7 +98,7 @@ def show(run: Invocation, id: str) -> None:
 
 
 def _print_whole(shape: dict[str, Any]) -> None:
-    output.say(shape["content"] + "\n")
+    output.say(with_context(shape["context"], shape["content"]) + "\n")
     times = ("created", "updated", "confirmed", "imported", "reinforced", "recalled", "expires")
     shown = shape | {name: local(parse_time(shape[name])) for name in times if shape[name]}
     shown["links"] = [
@@ -93,7 +107,11 @@ def _print_whole(shape: dict[str, Any]) -> None:
     shown["relations"] = [f"{edge['subject']} {edge['type']} {edge['object']}" for edge in shape["relations"]]
     shown["history"] = len(shape["history"]) and f"{len(shape['history'])} earlier"
     output.facts(
-        {name: value for name, value in shown.items() if value and name not in ("content", "summary")}
+        {
+            name: value
+            for name, value in shown.items()
+            if value and name not in ("content", "context", "summary")
+        }
     )
 
 

@@ -18,15 +18,15 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Curate": {
         "editing": (
             *("edit", "approve", "check", "reject", "forget", "archive", "restore", "promote", "demote"),
-            *("purge", "relate", "unrelate", "clear", "undo", "redo"),
+            *("move", "split", "purge", "relate", "unrelate", "clear", "undo", "redo"),
         ),
         "queue": ("review", "scan", "resolve", "consolidate"),
     },
     "Sessions": {
-        "sessions": ("session", "start", "stop", "briefing", "identity", "project"),
+        "sessions": ("session", "start", "stop", "briefing", "identity"),
         "runs": ("runs",),
     },
-    "Files": {"files": ("import", "export", "dump"), "sync": ("sync",)},
+    "Files": {"projects": ("project",), "files": ("import", "export", "dump"), "sync": ("sync",)},
     "Agents": {"agents": ("connect", "mcp", "hook")},
     "Upkeep": {"upkeep": ("status", "health", "doctor", "models")},
 }

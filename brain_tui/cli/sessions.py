@@ -1,4 +1,4 @@
-"""Sessions, the briefing, identity and projects."""
+"""Sessions, the briefing and identity."""
 
 import copy
 
@@ -82,7 +82,7 @@ def edit_session(run: Invocation, id: str, summary: str) -> None:
 
 @command()
 @click.option("--project", help="Default: that of the working folder")
-@click.option("--client", help="Leave out what this client loads from a synced folder")
+@click.option("--client", help="Leave out what this client loads from synced files")
 def briefing(run: Invocation, project: str | None, client: str | None) -> None:
     """Print what a starting agent is told."""
     found = run.brain.briefing(project or run.brain.working_project(), client=client)
@@ -118,26 +118,3 @@ def identity_history(run: Invocation, who: str) -> None:
     run.answer(
         {"versions": versions}, lambda: output.table(("Written", "Text"), rows, "It has never been set.")
     )
-
-
-@click.group(cls=Group)
-def project() -> None:
-    """List and rename projects."""
-
-
-@project.command("list")
-def list_projects(run: Invocation) -> None:
-    """List projects with their counts."""
-    found = run.brain.projects()
-    rows = [tuple(entry.values()) for entry in found]
-    headers = ("Project", "Memories", "Sessions", "Checkout")
-    run.answer({"projects": found}, lambda: output.table(headers, rows, "No projects yet."))
-
-
-@project.command()
-@click.argument("old")
-@click.argument("new")
-def rename(run: Invocation, old: str, new: str) -> None:
-    """Rename a project. If NEW exists, the two are merged."""
-    result = run.brain.rename_project(old, new)
-    run.answer({"projects": run.brain.projects(), "changed": result.changed}, f"{result.message}.")

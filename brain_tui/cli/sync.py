@@ -4,18 +4,18 @@ import click
 
 from brain_tui.cli import output
 from brain_tui.cli.context import Group, Invocation
-from brain_tui.curation.sync import SyncReport
+from brain_tui.sync import SyncReport
 
 _LISTED = 20
 
 
-def _tell(run: Invocation, report: SyncReport) -> None:
+def tell(run: Invocation, report: SyncReport, opening: str = "") -> None:
     problems = [*(f"Error: {error}" for error in report.errors), *([] if run.json else report.warnings)]
     for line in problems[:_LISTED]:
         output.warn(line)
     if len(problems) > _LISTED:
         output.warn(f"And {len(problems) - _LISTED:,} more; --json lists them all.")
-    run.answer(report, f"{report.message}.")
+    run.answer(report, f"{opening}{report.message}.")
     if report.errors:
         raise click.exceptions.Exit(1)
 
@@ -23,40 +23,42 @@ def _tell(run: Invocation, report: SyncReport) -> None:
 @click.group(cls=Group, invoke_without_command=True)
 @click.pass_context
 def sync(context: click.Context) -> None:
-    """Keep Markdown folders in step with the brain, both ways."""
+    """Keep files and folders in step with the brain, both ways."""
     if context.invoked_subcommand is None:
         run = context.ensure_object(Invocation)
         with output.progress() as progress:
             report = run.brain.sync.run(progress)
         if not run.brain.sync.list():
-            report.warnings.append("No folder is synced yet; `brain sync add PATH` adds one.")
-        _tell(run, report)
+            report.warnings.append(
+                "Nothing is synced yet; `brain project add` or `brain sync add PATH` starts."
+            )
+        tell(run, report)
 
 
 @sync.command()
 @click.argument("path")
-@click.option("--format", help="markdown, claude-memory or wicked-brain. Default: recognised by content")
-@click.option("--project", help="The project that the folder holds")
+@click.option("--format", help="Such as markdown or claude-memory. Default: recognised by place or content")
+@click.option("--project", help="The project that it holds")
 def add(run: Invocation, path: str, format: str | None, project: str | None) -> None:
-    """Start syncing a folder. A missing or empty one gets our Markdown layout."""
+    """Start syncing a folder or a document. A missing or empty folder gets our Markdown layout."""
     with output.progress() as progress:
         report = run.brain.sync.add(path, format=format, project=project, progress=progress)
-    _tell(run, report)
+    tell(run, report)
 
 
 @sync.command("list")
 def list_(run: Invocation) -> None:
-    """Show the synced folders."""
+    """Show the synced folders and documents."""
     folders = run.brain.sync.list()
     rows = [(folder.format, folder.project, folder.files, folder.path) for folder in folders]
-    headers = ("Format", "Project", "Files", "Folder")
-    run.answer({"folders": folders}, lambda: output.table(headers, rows, "No folder is synced."))
+    headers = ("Format", "Project", "Memories", "Path")
+    run.answer({"folders": folders}, lambda: output.table(headers, rows, "Nothing is synced."))
 
 
 @sync.command()
 @click.argument("path")
 def remove(run: Invocation, path: str) -> None:
-    """Stop syncing a folder. Its files and its memories stay."""
+    """Stop syncing a folder or a document. Its files and its memories stay."""
     folder = run.brain.sync.remove(path)
     run.answer(folder, f"{folder.path} is no longer synced. Its files and memories are as they were.")
 
@@ -68,4 +70,4 @@ def send(run: Invocation, ids: tuple[str, ...], query: str | None) -> None:
     """Write memories into the other tool's folder of their project."""
     if not ids and query is None:
         raise click.UsageError("Give ids or --query.")
-    _tell(run, run.brain.sync.send(*ids, query=query))
+    tell(run, run.brain.sync.send(*ids, query=query))

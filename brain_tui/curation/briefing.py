@@ -32,9 +32,10 @@ def _best(memories: list[Memory]) -> list[Memory]:
 
 
 def _loaded_by(core: Core, client: str | None) -> set[str]:
-    """The ids of the memories that this client reads from a synced folder by itself."""
+    """The ids of the memories that this client reads from synced files by itself."""
     wanted = _LOADS_FOLDERS.get(client or "")
-    folders = [folder for folder in core.store.folders.all() if folder.format == wanted]
+    every = core.store.folders.all()
+    folders = [one for one in every if client in one.clients or (one.format == wanted and not one.followed)]
     return {memory_id for folder in folders for memory_id in folder.memory_ids}
 
 

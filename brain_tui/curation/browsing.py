@@ -6,7 +6,7 @@ from itertools import compress, count, repeat
 from operator import and_, attrgetter
 from typing import Any
 
-from brain_tui.curation import drafting, findings, links
+from brain_tui.curation import drafting, findings, holding, links
 from brain_tui.curation.core import Core
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, NotFound
@@ -44,6 +44,7 @@ def tests_for(core: Core, query: Query, now: datetime) -> list[Test]:
     flags: filters.Flags = {
         "disputed": lambda: among(findings.disputed_ids(core, now), True),
         "unlinked": lambda: among(links.linked_ids(core), False),
+        "synced": lambda: among(set(holding.holders(core)), True),
         "stale": lambda: stale_test(core, now),
     }
     tests = filters.tests_for(query, now, flags)
@@ -71,6 +72,13 @@ class _Shelf:
         return list(compress(self._memories, wanted))
 
 
+def _held_by_doc(core: Core) -> dict[int, Memory]:
+    by_doc = core.store.memories.by_doc_id()
+    if not holding.holders(core):
+        return by_doc
+    return dict(zip(by_doc, holding.as_held(core, by_doc.values()), strict=True))
+
+
 def select(
     core: Core, text: str | Query = "", *, order: str = "newest", typing: bool = False
 ) -> list[Memory]:
@@ -84,9 +92,9 @@ def select(
         docs, ranked, checks = core.index.using(lambda: matching.match_words(core.index, query))
     only_live = filters.only_live(query)
     if docs is not None and ranked and order == "newest":
-        found = [memory for memory in table.at_each(docs) if not only_live or memory.is_live(now)]
+        found = holding.as_held(core, (m for m in table.at_each(docs) if not only_live or m.is_live(now)))
     else:
-        shelf = core.derived("shelf", [table], lambda: _Shelf(table.by_doc_id()))
+        shelf = core.derived("shelf", [table, core.store.folders], lambda: _Shelf(_held_by_doc(core)))
         found = shelf.pick(docs, now if only_live else None)
     for test in (*tests, *checks):
         found = list(filter(test, found))
@@ -101,7 +109,7 @@ def show(core: Core, memory_id: str) -> Memory:
         memory = core.memory(memory_id)
         if core.caller.agent and not reaches_agents(core, now)(memory):
             raise NotFound(f"Memory {memory.id} is not live or awaits review, so agents cannot read it.")
-        return memory.seen_at(now)
+        return holding.as_held(core, [memory.seen_at(now)])[0]
 
 
 def history(core: Core, memory_id: str) -> list[Version]:

@@ -10,6 +10,7 @@ from brain_tui.model import fields
 from brain_tui.model.memory import Memory
 from brain_tui.search.neighbours import comparable, nearest
 from brain_tui.store.table import doc_id_of
+from brain_tui.text.context import claim_of
 from brain_tui.text.judge import Judgement, judge, normalise
 
 VECTOR_FLOOR = 0.5
@@ -48,7 +49,7 @@ def judged(core: Core, old: Memory, new: Memory) -> Pair:
         cosine = float(
             vectors.of(doc_id_of(old.id), old.content) @ vectors.of(doc_id_of(new.id), new.content)
         )
-    return Pair(old, new, judge(old.content, new.content, cosine=cosine))
+    return Pair(old, new, judge(claim_of(old), claim_of(new), cosine=cosine))
 
 
 def same_text(core: Core, text: str) -> list[Memory]:

@@ -12,10 +12,11 @@ from brain_tui.model.errors import InvalidInput, NotAllowed
 from brain_tui.model.memory import History, Memory, Version, title_of
 from brain_tui.model.vocabulary import TYPE_DEFAULTS, WORKING_TTL_DAYS, first_tier
 from brain_tui.text import classify, junk, secrets, tags
+from brain_tui.text.context import with_context
 
 T = TypeVar("T")
 _KEPT_WORDINGS = 20
-RESTATED = "restated"
+RESTATED, DECLINED = "restated", "declined"
 
 
 def redacted(value: Any, found: list[str]) -> Any:
@@ -86,7 +87,7 @@ def build(core: Core, fields: Mapping[str, Any], now: datetime, **fixed: Any) ->
     """A new memory from validated fields, with everything that they leave open filled in."""
     values = {name: value for name, value in fields.items() if value not in (None, ())} | fixed
     content = values["content"]
-    type_ = values.get("type") or classify.guess_type(content)
+    type_ = values.get("type") or _guessed_type(content, values.get("context"))
     defaults = TYPE_DEFAULTS[type_]
     tier = values.setdefault("tier", first_tier(values.setdefault("importance", defaults.importance)))
     if "ttl_days" not in fields and tier != "semantic" and "imported" not in values:
@@ -104,6 +105,26 @@ def build(core: Core, fields: Mapping[str, Any], now: datetime, **fixed: Any) ->
     return memory
 
 
+def _guessed_type(content: str, context: str | None) -> str:
+    guess = classify.guess_type(content)
+    return classify.guess_type(with_context(context, content)) if context and guess == "fact" else guess
+
+
+def _title_for(memory: Memory, text: str) -> str | None:
+    """The title of a new text, if the memory's own was only made from its text."""
+    if memory.title == title_of(memory.content) and not (memory.line or memory.home):
+        return title_of(text)
+    if memory.imported or memory.home:
+        from brain_tui.text.passages import plain_title
+
+        return (
+            plain_title(text)
+            if memory.title in (plain_title(memory.content), title_of(memory.content))
+            else None
+        )
+    return None
+
+
 def junk_reason(memory: Memory) -> str | None:
     """Passing state is in its place in the working tier, and a person who enters it means it."""
     meant = memory.protected or memory.tier == "working"
@@ -119,8 +140,10 @@ def revised(core: Core, memory: Memory, fields: Mapping[str, Any], now: datetime
     """The memory with new field values. What was worked out from the old text follows the new one."""
     changes = dict(fields)
     old, new = memory.content, changes.get("content", memory.content)
-    if not changes.get("title", memory.title) or ("title" not in changes and memory.title == title_of(old)):
+    if not changes.get("title", memory.title):
         changes["title"] = title_of(new)
+    elif "title" not in changes and new != old:
+        changes["title"] = _title_for(memory, new) or memory.title
     if new != old:
         if "tags" not in changes and memory.tags == tags.make_tags(old, synonyms(core)):
             changes["tags"] = tags.make_tags(new, synonyms(core))
@@ -154,6 +177,12 @@ def keep_wording(core: Core, memory: Memory, wording: str, now: datetime) -> Non
     known = wording == memory.content or any(version.content == wording for version in past)
     if not known and sum(version.reason == RESTATED for version in past) < _KEPT_WORDINGS:
         _add_version(core, memory.id, Version(wording, now, core.caller.author, RESTATED))
+
+
+def keep_declined(core: Core, memory: Memory, text: str | None, author: str | None, now: datetime) -> None:
+    """A file's text is about to be overwritten, so it goes into the memory's history."""
+    if text and text != memory.content and all(v.content != text for v in past_versions(core, memory.id)):
+        _add_version(core, memory.id, Version(text, now, author, DECLINED))
 
 
 def past_versions(core: Core, memory_id: str) -> tuple[Version, ...]:

@@ -1,10 +1,10 @@
 """Changing memories, one or many. Each call is one undo step."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from brain_tui.curation import browsing, comparing, drafting, findings
+from brain_tui.curation import browsing, comparing, drafting, findings, holding, homes
 from brain_tui.curation.core import Core
 from brain_tui.model import fields as validate
 from brain_tui.model.errors import InvalidInput, NotAllowed
@@ -45,7 +45,7 @@ def chosen(core: Core, targets: Targets, unless_asked: Sequence[str] = ()) -> li
 
 
 def _approved(memory: Memory, now: datetime) -> Memory:
-    state = "active" if memory.state == "archived" else memory.state
+    state = "active" if memory.state == "archived" and not memory.is_missing else memory.state
     return memory.but(status="approved", state=state, held=None, confirmed=now)
 
 
@@ -56,7 +56,7 @@ def _restored(memory: Memory, now: datetime) -> Memory:
         # Out of the trash, and no further.
         return memory.but(state="superseded" if memory.superseded_by else "active", trashed_by=None)
     status = "candidate" if memory.status == "rejected" else memory.status
-    back = memory.but(state="active", status=status, superseded_by=None, trashed_by=None)
+    back = memory.but(state="active", status=status, superseded_by=None, trashed_by=None, missing=False)
     return back if back.is_live(now) else back.but(confirmed=now)
 
 
@@ -79,8 +79,10 @@ VERBS = {
     "approve": Verb("Approved", _approved),
     "check": Verb("Checked", lambda memory, now: memory.but(status="reviewed", held=None, confirmed=now)),
     "reject": Verb("Rejected", lambda memory, now: memory.but(status="rejected")),
-    "forget": Verb("Trashed", lambda memory, now: memory.but(state="trashed", trashed_by=None)),
-    "archive": Verb("Archived", lambda memory, now: memory.but(state="archived")),
+    "forget": Verb(
+        "Trashed", lambda memory, now: memory.but(state="trashed", trashed_by=None, missing=False)
+    ),
+    "archive": Verb("Archived", lambda memory, now: memory.but(state="archived", missing=False)),
     "restore": Verb("Restored", _restored),
     "promote": Verb("Promoted", _moved(1)),
     "demote": Verb("Demoted", _moved(-1)),
@@ -132,6 +134,9 @@ def edit(
         moved = (new.content, new.project) != (memory.content, memory.project)
         if core.caller.agent and moved and (refusal := comparing.refusal(core, new.content, new.project)):
             raise NotAllowed(f"A person {refusal[0]} this text, so an agent cannot bring it back.")
+        if new.project and new.project != memory.project and not core.caller.agent:
+            home = homes.best_for(core, memory, new.project)
+            return homes.rehoused(core, new, home) if home else new
         return new
 
     if core.caller.agent:
@@ -143,11 +148,10 @@ def edit(
     return result
 
 
-def edit_one(core: Core, memory_id: str, given: dict[str, Any]) -> Memory:
-    name = browsing.show(core, memory_id).id  # The answer would show an agent what it may not read.
-    edit(core, Targets([name]), **given)
+def edited(core: Core, name: str) -> Memory:
+    """The answer to an edit, which an agent gets even if it may no longer read the memory."""
     with core.reading() as now:
-        return core.memory(name).seen_at(now)
+        return holding.as_held(core, [core.memory(name).seen_at(now)])[0]
 
 
 class _Job(NamedTuple):
@@ -175,9 +179,8 @@ def _run(core: Core, job: _Job, find: Callable[[], list[Memory]], dry_run: bool)
         if not core.caller.agent:
             return moves, []
         moves = [move for move in moves if move[0].is_live(now)]
-        return [move for move in moves if not move[0].protected], [
-            move for move in moves if move[0].protected
-        ]
+        guarded = {old.id for old, _ in moves if holding.is_guarded(core, old)}
+        return [m for m in moves if m[0].id not in guarded], [m for m in moves if m[0].id in guarded]
 
     with core.reading() as now:
         if dry_run or not core.store.exists:
@@ -200,13 +203,22 @@ def _run(core: Core, job: _Job, find: Callable[[], list[Memory]], dry_run: bool)
             findings.propose(core, old, _proposal(core, old, new), "", now)
         result = _report(job, moves, barred, dry_run)
         operation.ids, operation.label = result.changed + result.proposed, result.message.lower()
+        unchanged = (old for old, new in moves if (old.content, old.in_use) != (new.content, new.in_use))
+        result.notes += [] if core.caller.agent else _files_unchanged(core, unchanged)
     return result
+
+
+def _files_unchanged(core: Core, memories: Iterable[Memory]) -> list[str]:
+    if not (sources := holding.unsynced_sources(core, memories)):
+        return []
+    named = f"{sources[0]} is" if len(sources) == 1 else f"{sources[0]} and {len(sources) - 1:,} more are"
+    return [f"That was a copy: {named} unchanged. `brain project add` follows a checkout's files."]
 
 
 def _report(job: _Job, moves: list[Move], barred: list[Move], dry_run: bool) -> Changed:
     message = f"{f'Would have {job.past.lower()}' if dry_run else job.past} {count(len(moves), 'memory')}"
     if barred:
-        message += f"; {len(barred):,} that a person vouched for went to the review queue as a proposal"
+        message += f"; {len(barred):,} that only a person may change went to the review queue as a proposal"
     elif not moves:
         message = "Nothing to change"
     changed, proposed = [old.id for old, _ in moves], [old.id for old, _ in barred]

@@ -12,6 +12,7 @@ from brain_tui.formats.registry import canonical
 from brain_tui.model.errors import BrainError, InvalidInput, WouldOverwrite
 from brain_tui.model.results import Exported
 from brain_tui.store.files import read_if_there, write_atomic
+from brain_tui.text.context import standing_alone
 
 _OURS = re.compile(rb'\{\s*"format":\s*"brain-tui"|\{"id":"\w{8}","content":')
 """How our JSON and JSON Lines begin. An earlier export may be replaced without asking."""
@@ -41,6 +42,8 @@ def export(
     guess = "jsonl" if path and path.suffix.lower() in (".jsonl", ".ndjson") else "json"
     format = canonical(format or ("markdown" if path and path.is_dir() else guess), formats.WRITABLE)
     contents = contents_of(core, query, format)
+    if format not in _KEEP_STATE:
+        contents.memories = list(map(standing_alone, contents.memories))
     rendered = formats.render(contents, format)
     result = Exported(
         format=format,

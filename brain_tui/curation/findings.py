@@ -103,7 +103,7 @@ def was_dismissed(core: Core, kind: str, *memories: Memory) -> bool:
 
 def propose(core: Core, target: Memory, proposal: Proposal, why: str, now: datetime) -> Finding:
     verb = {"patch": "change", "supersede": "replace", "forget": "forget"}[proposal.action]
-    whose = target.status if target.protected else "edited"
+    whose = target.status if target.protected else "synced" if target.line or target.home else "edited"
     reason = f"{proposal.author} proposes to {verb} this {whose} memory" + (f": {why}" if why else "")
     return file(
         core, make("conflict", [target], reason, now, gist=_gist(target, proposal), proposal=proposal)

@@ -11,19 +11,32 @@ import msgspec
 
 from brain_tui import formats
 from brain_tui.config import expanded
-from brain_tui.curation import comparing, drafting, findings, projects, restoring, review, tombstones
+from brain_tui.curation import (
+    comparing,
+    drafting,
+    findings,
+    from_files,
+    projects,
+    restoring,
+    review,
+    tombstones,
+)
 from brain_tui.curation.core import Core, Progress, quietly
 from brain_tui.curation.scan import scan
 from brain_tui.formats import Bundle, Found, Record
 from brain_tui.model import fields as validate
+from brain_tui.model.bookkeeping import INDEX_FORMAT, OWN_FILES
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import History, Link, Memory
-from brain_tui.model.records import Proposal
-from brain_tui.model.results import Imported
+from brain_tui.model.records import Project, Proposal
+from brain_tui.model.results import FoundProject, Imported
+from brain_tui.text.matching import Now, Was, match
+from brain_tui.text.passages import plain_title
 from brain_tui.text.secrets import find_secrets
 
 _SAMPLE = 8
+_WRITTEN_IN_MARKDOWN = (*formats.DOCUMENTS, "notes", "indexed-notes", "claude-memory", "basic-memory")
 _FOLLOWED = ("content", "title", "type", "tier", "importance", "confidence", "ttl_days", "tags", "metadata")
 """What a changed source updates. Its status and state are the person's to decide."""
 
@@ -49,11 +62,14 @@ def accept(record: Record, source: str, format: str) -> Incoming:
 
 
 def new_memory(core: Core, incoming: Incoming, now: datetime, created: datetime, **fixed: Any) -> Memory:
-    fields = {
+    fields: dict[str, Any] = {
         "method": "deterministic-parse",
         "source": incoming.source,
         "created": created,
+        "line": incoming.record.line,
     } | incoming.fields
+    if incoming.format in _WRITTEN_IN_MARKDOWN and not incoming.record.id and not fields.get("title"):
+        fields["title"] = plain_title(fields["content"])
     fields["frequency"] = fields.get("frequency") or 1
     if fields.get("state") == "expired":
         # Expiry is worked out from the clock, so one that would not show is kept out of use another way.
@@ -75,6 +91,10 @@ def store_new(core: Core, incoming: Incoming, memory: Memory, now: datetime) -> 
     core.store.memories.put(memory)
     if versions := incoming.record.versions:
         core.store.histories.put(drafting.redacted_record(History(memory.id, tuple(versions))))
+    flag_secrets(core, incoming, memory, now)
+
+
+def flag_secrets(core: Core, incoming: Incoming, memory: Memory, now: datetime) -> None:
     if incoming.secrets:
         reason = f"Redacted here, but {Path(incoming.source).name} still holds it ({incoming.secrets[0]})"
         findings.file(core, findings.make("secret", [memory], reason, now))
@@ -88,17 +108,28 @@ class _Plan:
         self.report = Imported(format=", ".join(dict.fromkeys(bundle.format for bundle in bundles)))
         self.new: dict[str, tuple[Incoming, Memory]] = {}
         self.changed: list[tuple[Incoming, Memory]] = []
+        self.passages: list[tuple[Incoming, Memory]] = []
+        """Those that an earlier import brought in."""
+        self.gone: list[Memory] = []
         self.valid = 0
         self._ids: dict[str, str] = {}
         with core.reading() as self.now:
             self.mark = core.store.memories.mark
             stored = core.store.memories.all()
-            self._synced = {str(Path(tie.folder, tie.name)) for tie in core.store.files.all() if tie.seen}
+            documents = {one.id for one in core.store.folders.all() if one.is_document}
+            notes = (tie for tie in core.store.files.all() if tie.seen and tie.folder not in documents)
+            self._synced = documents | {str(Path(tie.folder, tie.name)) for tie in notes}
+            read = {os.path.realpath(path) for bundle in bundles for path in bundle.documents}
+            self._earlier = from_files.imported_from(core, read - documents) if read else {}
         keys = {record.key for bundle in bundles for record in bundle.records}
         self._by_key = {memory.source_key: memory for memory in stored if memory.source_key}
         self._by_digest = defaultdict(list)
         for memory in reversed(stored):
-            if memory.source_key and memory.source_key not in keys:
+            if (
+                memory.source_key
+                and memory.source_key not in keys
+                and memory.source_key.rpartition("#")[0] not in read
+            ):
                 self._by_digest[memory.source_digest, memory.project].append(memory)
         self._left = self._total = sum(len(bundle.records) for bundle in bundles)
         for bundle in bundles:
@@ -115,17 +146,59 @@ class _Plan:
         one_file, accepted = Path(bundle.path).is_file(), []
         for record in bundle.records:
             try:
-                source = bundle.path if one_file else record.where
-                accepted.append(accept(record, source, bundle.format))
+                source = record.document or (bundle.path if one_file else record.where)
+                is_index = record.document and not one_file and bundle.format not in formats.DOCUMENTS
+                accepted.append(accept(record, source, INDEX_FORMAT if is_index else bundle.format))
             except InvalidInput as error:
                 self.skip(record.where, str(error))
         self.valid += len(accepted)
+        for document in bundle.documents:
+            accepted = self._match(document, accepted)
         is_copy = all(self._twins(incoming) for incoming in accepted)
         for incoming in accepted:
             self._place(incoming, is_copy)
             self._left -= 1
             if self._left % 250 == 0:
                 progress("Importing", self._total - self._left, self._total)
+
+    def _match(self, document: str, accepted: list[Incoming]) -> list[Incoming]:
+        """Pair a document's passages with what it gave before. Gives the records that are left."""
+        core = self.core
+        if not (known := {memory.id: memory for memory in self._earlier.pop(os.path.realpath(document), [])}):
+            return accepted
+        own = [incoming for incoming in accepted if incoming.record.document == document]
+        ids = match(
+            [
+                Was(m.id, m.content, m.context, from_files.digest_in_key(m), m.in_use, m.is_missing)
+                for m in sorted(known.values(), key=lambda memory: memory.line or 0)
+            ],
+            [Now(incoming.fields["content"], incoming.fields.get("context")) for incoming in own],
+            lambda name: (version.content for version in drafting.past_versions(core, name)),
+        )
+        for number, name in ids.items():
+            incoming, memory = own[number], known.pop(name)
+            is_news = from_files.digest_in_key(memory) not in incoming.record.key.rpartition("#")[2]
+            if self._is_refused(incoming, memory):
+                continue
+            if is_news and tombstones.was_purged(core, incoming.fields["content"]):
+                self.skip(incoming.record.where, "Its new text was purged from this brain.")
+                continue
+            self.passages.append((incoming, memory))
+            self.report.updated += is_news or memory.is_missing
+            self.report.unchanged += not (is_news or memory.is_missing)
+        self.gone += [memory for memory in known.values() if memory.in_use]
+        paired = {id(own[number]) for number in ids}
+        return [incoming for incoming in accepted if id(incoming) not in paired]
+
+    def _is_refused(self, incoming: Incoming, known: Memory) -> bool:
+        where = incoming.record.where
+        if known.state == "trashed" != incoming.fields.get("state"):
+            self.skip(where, f"You trashed it; `brain restore {known.id}` brings it back.")
+        elif known.status == "rejected" != incoming.fields.get("status"):
+            self.skip(where, f"You rejected it; `brain approve {known.id}` brings it back.")
+        else:
+            return False
+        return True
 
     def _project_of(self, incoming: Incoming) -> str | None:
         return (incoming.fields | self.fixed).get("project")
@@ -157,11 +230,9 @@ class _Plan:
         known = self._known(incoming, is_copy) or self._by_key.get(f"{record.key}#{incoming.digest}")
         if known:
             self._ids[record.key] = known.id
-            if known.state == "trashed" != incoming.fields.get("state"):
-                self.skip(record.where, f"You trashed it; `brain restore {known.id}` brings it back.")
-            elif known.status == "rejected" != incoming.fields.get("status"):
-                self.skip(record.where, f"You rejected it; `brain approve {known.id}` brings it back.")
-            elif not self._differs(incoming, known):
+            if self._is_refused(incoming, known):
+                return
+            if not self._differs(incoming, known):
                 self.report.unchanged += 1
             elif content != known.content and tombstones.was_purged(core, content):
                 self.skip(record.where, "Its new text was purged from this brain.")
@@ -210,11 +281,32 @@ class _Plan:
             else:
                 revised = drafting.revised(core, memory, stated, now)
                 drafting.save_revision(core, known, revised, "patched", incoming.format)
-        return [*self.new, *(known.id for _, known in self.changed)]
+        followed = [memory.id for incoming, memory in self.passages if self._follow(incoming, memory)]
+        gone = [core.store.memories.put(from_files.gone(memory)).id for memory in self.gone]
+        return [*self.new, *(known.id for _, known in self.changed), *followed, *gone]
+
+    def _follow(self, incoming: Incoming, known: Memory) -> bool:
+        """A passage that its file has not changed keeps what a person made of it here."""
+        stated, key = incoming.fields, incoming.record.key
+        changes = {"context": stated.get("context"), "line": incoming.record.line}
+        if from_files.digest_in_key(known) not in key.rpartition("#")[2]:
+            changes["content"] = stated["content"]
+        memory = from_files.as_passage(known, stated).but(source_key=key, source_digest=incoming.digest)
+        memory = from_files.follow(self.core, memory, changes, Path(incoming.source).name, self.now)
+        return memory != known and bool(self.core.store.memories.put(memory))
 
 
 def discover(core: Core) -> list[Found]:
     return formats.discover(Path.home(), projects.working_folder(core))
+
+
+def discover_projects(core: Core) -> list[FoundProject]:
+    with core.reading():
+        followed = {one.id for one in core.store.followed.all()}
+    return [
+        msgspec.structs.replace(found, followed=(found.path if found.name else OWN_FILES) in followed)
+        for found in formats.discover_projects(Path.home(), projects.working_folder(core))
+    ]
 
 
 def import_paths(
@@ -246,6 +338,8 @@ def import_paths(
             if core.store.memories.mark != plan.mark:
                 plan = _Plan(core, bundles, fixed, progress)
             operation.ids = plan.apply()
+            for name, checkout in (entry for bundle in bundles for entry in bundle.checkouts.items()):
+                core.store.projects.put(Project(fixed.get("project", name), checkout))
             operation.ids += restoring.Restore(core, plan.report, fixed, approve=approve, write=True).run(
                 typed
             )
@@ -254,6 +348,7 @@ def import_paths(
     report = plan.report
     report.imported += len(plan.new)
     report.updated += len(plan.changed)
+    report.archived = len(plan.gone)
     report.sample += [memory.title for _, memory in list(plan.new.values())[:_SAMPLE]]
     if redacted := sum(bool(incoming.secrets) for incoming, _ in plan.new.values()):
         report.warnings.append(

@@ -5,32 +5,13 @@ from pathlib import Path
 
 import msgspec
 
+from brain_tui.checkout.naming import checkout_of, project_of
 from brain_tui.curation import drafting
 from brain_tui.curation.core import Core
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.records import Project
 from brain_tui.model.results import Changed, count
-
-
-def checkout_of(folder: Path) -> Path:
-    """The main checkout of the git repository around a folder, else the folder itself."""
-    folder = folder.resolve()
-    for parent in (folder, *folder.parents):
-        marker = parent / ".git"
-        try:
-            if marker.is_dir():
-                return parent
-            if marker.is_file():
-                # A worktree's git folder names the shared one; a submodule's does not.
-                own = parent / marker.read_text(encoding="utf-8").partition("gitdir:")[2].strip()
-                if not (own / "commondir").is_file():
-                    return parent
-                shared = (own / (own / "commondir").read_text(encoding="utf-8").strip()).resolve()
-                return shared.parent if shared.name.startswith(".") else shared
-        except (OSError, ValueError):
-            continue
-    return folder
 
 
 def working_folder(core: Core) -> Path:
@@ -41,7 +22,7 @@ def working_folder(core: Core) -> Path:
 
 
 def working_project(core: Core) -> str | None:
-    return fields.project(checkout_of(working_folder(core)).name.removesuffix(".git"))
+    return project_of(working_folder(core))
 
 
 def note_checkout(core: Core, project: str | None) -> None:
@@ -56,8 +37,9 @@ def list_projects(core: Core) -> list[dict[str, object]]:
         memories = core.store.memories.all()
         live = Counter(memory.project for memory in memories if memory.is_live(now))
         sessions = Counter(session.project for session in core.store.sessions.all())
-        paths = {project.id: project.path for project in core.store.projects.all()}
-        names = {name for name in (*(memory.project for memory in memories), *sessions) if name}
+        followed = {one.project: one.id for one in core.store.followed.all()}
+        paths = followed | {project.id: project.path for project in core.store.projects.all()}
+        names = {name for name in (*(memory.project for memory in memories), *sessions, *followed) if name}
     return [
         {"name": name, "memories": live[name], "sessions": sessions[name], "path": paths.get(name)}
         for name in sorted(names)
@@ -81,6 +63,8 @@ def rename(core: Core, old_name: str, new_name: str) -> Changed:
             store.sessions.put(replace(session, project=new))
         for folder in store.folders.where(project=old):
             store.folders.put(replace(folder, project=new))
+        for one in store.followed.where(project=old):
+            store.followed.put(replace(one, project=new))
         for relation in store.relations.where(project=old):
             store.relations.remove(relation.id)
             store.relations.put(replace(relation, project=new))

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager
 from functools import reduce
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 from msgspec.structs import replace
@@ -13,7 +14,6 @@ from msgspec.structs import replace
 from brain_tui.curation import comparing, drafting, editing, steps, tombstones
 from brain_tui.curation.core import Core
 from brain_tui.curation.editing import Targets
-from brain_tui.curation.sync import erasing
 from brain_tui.model.bookkeeping import Change
 from brain_tui.model.errors import StoreError
 from brain_tui.model.memory import History, Memory
@@ -31,11 +31,21 @@ _PROSE = frozenset({"content", "title", "summary", "reason", "gist", "focus", "d
 _OUT_OF_REACH = "Out of reach: exports, git history, and the files that it was imported from."
 
 
+class Eraser(Protocol):
+    """What reaches into synced files."""
+
+    def in_step(self) -> AbstractContextManager[None]: ...
+
+    def purge(self, ids: set[str]) -> list[str]: ...
+
+    def redact(self, ids: set[str], secrets: list[str]) -> tuple[set[str], list[str]]: ...
+
+
 def draft_path(core: Core, memory_id: str) -> Path:
     return core.store.folder / DRAFTS / f"{memory_id}.md"
 
 
-def purge(core: Core, targets: Targets, *, dry_run: bool = False) -> Changed:
+def purge(core: Core, files: Eraser, targets: Targets, *, dry_run: bool = False) -> Changed:
     core.require_person("purge a memory")
     with core.reading():
         ids = [memory.id for memory in editing.chosen(core, targets, ["any"])]
@@ -44,10 +54,10 @@ def purge(core: Core, targets: Targets, *, dry_run: bool = False) -> Changed:
         return Changed(changed=ids, message=message, dry_run=dry_run)
     core.index.update()
     store = core.store
-    with erasing.in_step(core), store.exclusive():
+    with files.in_step(), store.exclusive():
         with core.operation("purge", undoable=False) as operation:
             memories = editing.chosen(core, Targets(ids))
-            unreached = erasing.purge(core, set(ids))
+            unreached = files.purge(set(ids))
             texts = {memory.id: _texts_of(core, memory) for memory in memories}
             tombstones.bury(core, dict(texts))
             every = {text for group in texts.values() for text in group}
@@ -76,9 +86,9 @@ def purge(core: Core, targets: Targets, *, dry_run: bool = False) -> Changed:
     )
 
 
-def redact(core: Core, memory_ids: Sequence[str], finding_id: str) -> Changed:
+def redact(core: Core, files: Eraser, memory_ids: Sequence[str], finding_id: str) -> Changed:
     store = core.store
-    with erasing.in_step(core), store.exclusive():
+    with files.in_step(), store.exclusive():
         with core.operation("redact", undoable=False) as operation:
             memories = editing.chosen(core, Targets(memory_ids))
             texts = [text for memory in memories for text in _texts_of(core, memory)]
@@ -94,7 +104,7 @@ def redact(core: Core, memory_ids: Sequence[str], finding_id: str) -> Changed:
                 if history := store.histories.get(memory.id):
                     store.histories.put(drafting.redacted_record(history))
             store.findings.remove(finding_id)
-            synced, unreached = erasing.redact(core, set(memory_ids), found)
+            synced, unreached = files.redact(set(memory_ids), found)
             if found:
                 _drop_changes(core, lambda change: change.id in memory_ids)
                 _mask(core, (*_OWN_TEXTS, *_QUOTING), list(filter(is_unmistakable, found)), "[REDACTED]")

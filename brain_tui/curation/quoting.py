@@ -16,7 +16,8 @@ _FRAME = re.compile(
     r"|Left out for lack of room: \d.*"
     r'|(?:About the (?:assistant|user)|Earlier session, \d{4}-\d\d-\d\d): ".*"'
 )
-_FACT = re.compile(rf'(?:{"|".join(TYPES)})(?:, (?:candidate|disputed))*: (".*")')
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_FACT = re.compile(rf'(?:{"|".join(TYPES)})(?:, (?:candidate|disputed))*(?:, under {_STRING})?: (".*")')
 # JSON leaves these as they are, but they can end a line, open a tag, or reorder or hide text.
 _RISKY = re.compile(
     "[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]|<(?=[/!?|]|[\\w:-][^<>]*>)"
@@ -35,7 +36,8 @@ def _escaped(found: re.Match[str]) -> str:
 
 def fact_line(memory: Memory, *, disputed: bool) -> str:
     labels = [memory.type] + ["candidate"] * (memory.status == "candidate") + ["disputed"] * disputed
-    return f"- {', '.join(labels)}: {quote(memory.content)}"
+    under = f", under {quote(memory.context)}" if memory.context else ""
+    return f"- {', '.join(labels)}{under}: {quote(memory.content)}"
 
 
 def fitting(lines: Iterable[str], room: int) -> dict[int, str]:

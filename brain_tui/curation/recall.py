@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from brain_tui.curation import browsing, drafting, findings, projects, quoting, sessions
+from brain_tui.curation import browsing, drafting, findings, holding, projects, quoting, sessions
 from brain_tui.curation.core import Core
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, StoreError
@@ -94,9 +94,10 @@ def _rank(
             found = filter(accept, browsing.select(core, query))
             scored = [(memory.importance * TIER_WEIGHTS[memory.tier], memory) for memory in found]
         scored.sort(key=lambda pair: (pair[0], pair[1].importance, pair[1].created), reverse=True)
+        best = holding.as_held(core, (memory for _, memory in scored[:limit]))
         hits = [
             Hit(memory.seen_at(now), round(score, 4), findings.is_disputed(core, memory, now))
-            for score, memory in scored[:limit]
+            for (score, _), memory in zip(scored, best, strict=False)
         ]
     return hits, ranker
 

@@ -7,15 +7,27 @@ from typing import Any
 
 import msgspec
 
-from brain_tui.curation import comparing, drafting, findings, links, projects, quoting, sessions
+from brain_tui.curation import (
+    comparing,
+    drafting,
+    findings,
+    holding,
+    homes,
+    links,
+    projects,
+    quoting,
+    sessions,
+)
 from brain_tui.curation.comparing import Pair
 from brain_tui.curation.core import Core
 from brain_tui.curation.voice import answer
 from brain_tui.model import fields as validate
+from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.memory import Link, Memory
 from brain_tui.model.records import Proposal, Session
 from brain_tui.model.results import Preview, Remembered
 from brain_tui.text.classify import guess_type
+from brain_tui.text.context import claim_of
 from brain_tui.text.judge import normalise
 from brain_tui.text.lead_in import drop_lead_in
 
@@ -77,10 +89,14 @@ def remember(
     given: Mapping[str, object],
     supersedes: str | None = None,
     relation: Sequence[str] | None = None,
+    home: SyncedFolder | None = None,
 ) -> Remembered:
     text = validate.content(content)
     said = quoting.without_echo(text, lambda quoted: bool(comparing.same_text(core, quoted)))
     statement = prepare(core, said or text, given)
+    if home:
+        core.require_person("write into a file")
+        statement.memory = homes.housed(statement.memory, home)
     edge = links.relation_from(relation, statement.memory.project) if relation else None
     if not said:
         return answer(core, "skipped", statement.memory, "it repeats the briefing", stored=False)
@@ -111,6 +127,8 @@ def _decide(core: Core, statement: Statement, replaced: Memory | None, now: date
     pairs = [pair for pair in around if not replaced or pair.old.id != replaced.id]
     live = [pair for pair in pairs if pair.old.is_live(now)]
     standing = [pair for pair in pairs if not pair.old.refusal and _repeats(core, statement, pair)]
+    # Saying a text again is no request to write it back into a file, or into another file than was named.
+    standing = [pair for pair in standing if not _is_bound(core, pair.old, new)]
     standing.sort(key=lambda pair: not pair.old.is_live(now))
     if core.caller.agent and not (standing and standing[0].old.is_live(now)):
         reworded = ((p.old.refusal, p.old) for p in around if p.old.refusal and _repeats(core, statement, p))
@@ -129,6 +147,13 @@ def _decide(core: Core, statement: Statement, replaced: Memory | None, now: date
     return _add(core, new, live, now)
 
 
+def _is_bound(core: Core, old: Memory, new: Memory) -> bool:
+    if new.home:
+        container = holding.container_of(core, old.id)
+        return not container or container.id != new.home
+    return not old.in_use and (old.is_missing or holding.is_passage(core, old))
+
+
 def _one_type(statement: Statement, old: Memory) -> bool:
     """A guess of `fact` only means that there was no cue, so it stands against nothing."""
     new = statement.memory
@@ -142,7 +167,7 @@ def _repeats(core: Core, statement: Statement, pair: Pair) -> bool:
     old, new, judgement = pair
     if old.project not in (new.project, None) and not old.refusal:
         return False  # A project's memory does not cover a global claim.
-    if normalise(old.content) == normalise(new.content):
+    if normalise(claim_of(old)) == normalise(new.content):
         return True
     alike = judgement.verdict == "duplicate" and judgement.similarity >= core.config.skip_threshold
     return alike and (bool(old.refusal) or _one_type(statement, old))
@@ -151,7 +176,10 @@ def _repeats(core: Core, statement: Statement, pair: Pair) -> bool:
 def _updates(core: Core, statement: Statement, pair: Pair) -> bool:
     old, new, judgement = pair
     alike = judgement.verdict == "update" and judgement.similarity >= core.config.patch_threshold
-    return alike and old.project == new.project and _one_type(statement, old)
+    if not (alike and old.project == new.project and _one_type(statement, old)):
+        return False
+    # A person who remembers something has not asked for a line of a document to be rewritten.
+    return bool(core.caller.agent) or not (new.home or holding.is_passage(core, old))
 
 
 def _reinforce(core: Core, statement: Statement, pair: Pair, now: datetime) -> Remembered:
@@ -183,7 +211,7 @@ def _patch(core: Core, statement: Statement, pair: Pair, now: datetime) -> Remem
     changes = dict(statement.given)
     if "metadata" in changes:
         changes["metadata"] = old.metadata | changes["metadata"]
-    if core.caller.agent and old.protected:
+    if core.caller.agent and holding.is_guarded(core, old):
         return _propose(core, old, Proposal("patch", core.caller.agent, changes), judgement.reason, now)
     memory = drafting.revised(core, old, changes | {"status": new.status}, now).but(reinforced=now)
     memory = drafting.save_revision(core, old, memory, "patched")
@@ -191,7 +219,7 @@ def _patch(core: Core, statement: Statement, pair: Pair, now: datetime) -> Remem
 
 
 def _supersede(core: Core, new: Memory, old: Memory, live: list[Pair], now: datetime) -> Remembered:
-    if core.caller.agent and old.protected:
+    if core.caller.agent and holding.is_guarded(core, old):
         stated = {
             name: value for name, value in msgspec.to_builtins(new).items() if name in validate.SETTABLE
         }

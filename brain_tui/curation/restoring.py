@@ -80,7 +80,7 @@ class Restore:
                 memory = memory.but(status="candidate" if core.caller.agent else "approved")
             if self._write:
                 state = "active" if memory.state == "expired" else memory.state
-                self._store.memories.put(memory.but(state=state, **self._fixed))
+                self._store.memories.put(memory.but(state=state, home=None, synced=False, **self._fixed))
             report.imported += 1
             return True
         return False

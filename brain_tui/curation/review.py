@@ -7,12 +7,14 @@ from pathlib import PurePath
 
 from brain_tui.curation import browsing, drafting, findings
 from brain_tui.curation.core import Core
+from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
 from brain_tui.model.ids import digest, id_from
-from brain_tui.model.memory import Memory
-from brain_tui.model.records import Finding
+from brain_tui.model.memory import Memory, Version
+from brain_tui.model.records import Finding, Proposal
 from brain_tui.model.results import ReviewItem, count
 from brain_tui.model.times import age
 from brain_tui.search.query import quote
+from brain_tui.text.context import headline
 
 FOLD_ABOVE = 20
 _AGEING = ("approve", "promote", "archive", "dismiss")
@@ -39,14 +41,22 @@ def items(core: Core) -> list[ReviewItem]:
         stored = core.store.findings.all()
         found = [item for finding in stored if not finding.dismissed and (item := _item(core, finding, now))]
         covered = {memory_id for item in found for memory_id in item.memory_ids}
-        for (kind, origin), memories in _waiting(core, now).items():
+        waiting = _waiting(core, now)
+        has_files = any(field == "file" for _, (field, _) in waiting)
+        read = (
+            {memory.source for memory in core.store.memories.all() if memory.protected}
+            if has_files
+            else set()
+        )
+        for (kind, origin), memories in waiting.items():
             left = [
                 memory
                 for memory in memories
                 if memory.id not in covered
                 and (kind == "candidate" or not findings.was_dismissed(core, kind, memory))
             ]
-            if len(memories) > FOLD_ABOVE and len(left) > 1:
+            is_unread = kind == "candidate" and origin[0] == "file" and origin[1] not in read
+            if (is_unread or len(memories) > FOLD_ABOVE) and len(left) > 1:
                 found.append(_folded(kind, origin, left))
             else:
                 found += [_single(core, kind, memory, now) for memory in left]
@@ -64,6 +74,8 @@ def _item(core: Core, finding: Finding, now: datetime) -> ReviewItem | None:
         gist += f" · {memories[0].title}"
     if finding.proposal and finding.proposal.action == "forget":
         verdicts = ("old", "new", "dismiss")
+    elif finding.proposal and finding.proposal.folder and is_back(memories[0], finding.proposal):
+        verdicts = ("old", "new")
     return ReviewItem(
         id=finding.id,
         kind=finding.kind,
@@ -78,12 +90,24 @@ def _item(core: Core, finding: Finding, now: datetime) -> ReviewItem | None:
     )
 
 
+def is_back(memory: Memory, proposal: Proposal) -> bool:
+    """Whether a file holds the very text that a person retired."""
+    return not memory.in_use and proposal.fields.get("content") == memory.content
+
+
+def replaced_text(core: Core, memory: Memory) -> Version | None:
+    """The text that a person vouched for or wrote, if its file has another now."""
+    versions = reversed(drafting.past_versions(core, memory.id)) if memory.status == "candidate" else ()
+    return next((v for v in versions if v.status and v.content != memory.content), None)
+
+
 Origin = tuple[str, str]
 
 
 def _waiting(core: Core, now: datetime) -> dict[tuple[str, Origin], list[Memory]]:
     """Each memory waits for one reason, the most pressing."""
     is_stale = browsing.stale_test(core, now)
+    changed = core.derived("changed by their files", [core.store.histories], lambda: _changed_by_files(core))
     groups = defaultdict(list)
     for memory in core.store.memories.all():
         if memory.state != "active" or memory.status == "rejected":
@@ -98,17 +122,23 @@ def _waiting(core: Core, now: datetime) -> dict[tuple[str, Origin], list[Memory]
             kind = "candidate"
         else:
             continue
-        groups[
-            kind, _origin(memory.author, memory.source if memory.imported else None, memory.source_format)
-        ].append(memory)
+        origin = _origin(memory.author, memory.source if memory.imported else None, memory.source_format)
+        is_alone = memory.id in changed and kind == "candidate" and replaced_text(core, memory)
+        groups[kind, ("id", memory.id) if is_alone else origin].append(memory)
     return groups
+
+
+def _changed_by_files(core: Core) -> set[str]:
+    return {history.id for history in core.store.histories.containing('"status"')}
 
 
 @lru_cache(maxsize=256)
 def _origin(author: str | None, source: str | None, format: str | None) -> Origin:
     if not source:
         return "author", author or "none"
-    if source.endswith(".md") and format not in ("claude-md", "amem-markdown"):
+    if format in DOCUMENT_FORMATS:
+        return "file", source
+    if source.endswith(".md") and format != "amem-markdown":
         return "source", source[: max(source.rfind("/"), source.rfind("\\"), 0)] or source
     return "source", source
 
@@ -148,7 +178,7 @@ def _single(core: Core, kind: str, memory: Memory, now: datetime) -> ReviewItem:
         memory_ids=(memory.id,),
         reason=reason,
         created=memory.created,
-        gist=memory.title,
+        gist=headline(memory.context, memory.title),
         seen=digest(memory.content),
-        verdicts=VERDICTS[kind],
+        verdicts=VERDICTS[kind] + (("old",) if kind == "candidate" and replaced_text(core, memory) else ()),
     )

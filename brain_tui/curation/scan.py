@@ -16,6 +16,7 @@ from brain_tui.search.neighbours import comparable
 from brain_tui.search.pairing import plausible_pairs
 from brain_tui.store.table import doc_id_of
 from brain_tui.text import junk
+from brain_tui.text.context import claim_of
 from brain_tui.text.judge import normalise
 from brain_tui.text.secrets import find_secrets
 
@@ -77,7 +78,7 @@ def scan(core: Core, progress: Progress = quietly) -> None:
 
 def _digest(memory: Memory, now: datetime, with_vectors: bool) -> int:
     facts = (
-        f"{_RULES} {with_vectors} {memory.is_live(now)} {not memory.held} {memory.project} {memory.content}"
+        f"{_RULES} {with_vectors} {memory.is_live(now)} {not memory.held} {memory.project} {claim_of(memory)}"
     )
     return zlib.crc32(facts.encode())
 
@@ -91,7 +92,7 @@ def _pairs(core: Core, memories: list[Memory], fresh: dict[int, Memory], progres
 
     copies = defaultdict(list)
     for memory in memories:
-        copies[normalise(memory.content), memory.project].append(memory)
+        copies[normalise(claim_of(memory)), memory.project].append(memory)
     # Copies of one text are compared with the rest only once, as the one that a merge would keep.
     heads = [group[0] if len(group) == 1 else duplicates.best(group) for group in copies.values()]
     waiting = [n for n, group in enumerate(copies.values()) if any(m.id in fresh_ids for m in group)]

@@ -21,8 +21,9 @@ _UNDOABLE = (
     "findings",
     "runs",
     "folders",
+    "followed",
 )
-_CHANGED_BY_USE = USE_FIELDS | {"active", "memory_ids"}
+_CHANGED_BY_USE = USE_FIELDS | {"active", "memory_ids", "lines", "digest", "context", "line"}
 
 
 def stack_of(store: Store) -> UndoStack:

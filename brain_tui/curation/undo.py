@@ -2,9 +2,9 @@
 
 import msgspec
 
-from brain_tui.curation import steps
+from brain_tui.curation import holding, steps
 from brain_tui.curation.core import Core
-from brain_tui.model.bookkeeping import Step
+from brain_tui.model.bookkeeping import Change, Step
 from brain_tui.model.results import Changed, count
 
 _NAMED = ("memories", "sessions", "identities")
@@ -41,8 +41,12 @@ def _travel(core: Core, verb: str, direction: int) -> Changed:
             return nothing
         blocked = [change for change in step.changes if not steps.is_untouched(store, change)]
         skipped = [change.id for change in blocked if change.table in _NAMED]
+        synced = [change for change in step.changes if _would_drop_a_file(core, change)]
+        blocked += synced
         # A memory's history goes back with it or not at all.
-        left = {(change.table, change.id) for change in blocked} | {("histories", name) for name in skipped}
+        left = {(change.table, change.id) for change in blocked} | {
+            ("histories", name) for name in (*skipped, *(change.id for change in synced))
+        }
         taken = [change for change in step.changes if (change.table, change.id) not in left]
         for change in taken:
             steps.apply(store, change)
@@ -54,4 +58,12 @@ def _travel(core: Core, verb: str, direction: int) -> Changed:
     if skipped:
         names = ", ".join(skipped[:5]) + (", …" if len(skipped) > 5 else "")
         message += f", but left {count(len(skipped), 'record')} that someone has changed since ({names})"
-    return Changed(changed=operation.ids, skipped=skipped, message=message)
+    if synced:
+        message += f", but kept {count(len(synced), 'memory')} that synced files hold"
+    return Changed(changed=operation.ids, skipped=skipped + [change.id for change in synced], message=message)
+
+
+def _would_drop_a_file(core: Core, change: Change) -> bool:
+    """Undoing an import must not take away what has been synced with its file since."""
+    memory = change.table == "memories" and change.restore is None and core.store.memories.get(change.id)
+    return bool(memory and steps.is_untouched(core.store, change) and holding.is_from_a_file(core, memory))

@@ -5,17 +5,29 @@ from contextlib import nullcontext, suppress
 from datetime import datetime
 from typing import Any
 
-from brain_tui.curation import comparing, drafting, duplicates, editing, findings, links, purge, review
+from brain_tui.curation import (
+    comparing,
+    drafting,
+    duplicates,
+    editing,
+    findings,
+    holding,
+    links,
+    purge,
+    review,
+)
 from brain_tui.curation.core import Core, Operation, only
 from brain_tui.curation.editing import Targets
-from brain_tui.curation.sync import Sync, disputes
 from brain_tui.model import fields
+from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Link, Memory
 from brain_tui.model.records import Finding, Proposal
 from brain_tui.model.results import Changed, ReviewItem, count
 from brain_tui.model.vocabulary import TIERS
+from brain_tui.text.context import forbids
+from brain_tui.text.judge import normalise
 
 _KEPT = {"old": "Kept the old one", "new": "Kept the new one", "both": "Kept both", "merge": "Merged"}
 
@@ -27,20 +39,21 @@ def find_item(core: Core, item_id: str) -> ReviewItem:
     )
 
 
-def resolve(core: Core, target: str | ReviewItem, verdict: str, text: str | None = None) -> Changed:
+def resolve(
+    core: Core, files: purge.Eraser, target: str | ReviewItem, verdict: str, text: str | None
+) -> Changed:
     core.require_person("settle a review item")
-    result = _resolve(core, find_item(core, target) if isinstance(target, str) else target, verdict, text)
-    result.notes += Sync(core).run().errors
-    return result
+    item = find_item(core, target) if isinstance(target, str) else target
+    return _resolve(core, files, item, verdict, text)
 
 
-def _resolve(core: Core, item: ReviewItem, verdict: str, text: str | None) -> Changed:
+def _resolve(core: Core, files: purge.Eraser, item: ReviewItem, verdict: str, text: str | None) -> Changed:
     if verdict not in item.verdicts:
         raise InvalidInput(f"This {item.kind} item takes one of these verdicts: {', '.join(item.verdicts)}.")
     if verdict == "merge" and text is None and item.kind != "duplicate":
         raise InvalidInput("Give the merged text.")
     if verdict == "redact":
-        return purge.redact(core, item.memory_ids, item.id)
+        return purge.redact(core, files, item.memory_ids, item.id)
     edits = {} if text is None else drafting.safe_fields({"content": text})[0]
     with core.operation("resolve") as operation:
         now = core.now()
@@ -59,7 +72,7 @@ def _resolve(core: Core, item: ReviewItem, verdict: str, text: str | None) -> Ch
     return Changed(changed=operation.ids, message=message)
 
 
-def resolve_each(core: Core, items: Sequence[ReviewItem], verdict: str) -> Changed:
+def resolve_each(core: Core, files: purge.Eraser, items: Sequence[ReviewItem], verdict: str) -> Changed:
     """One verdict on many items, as one step. One that an earlier of them has settled is passed over."""
     core.require_person("settle a review item")
     core.index.update()
@@ -68,10 +81,10 @@ def resolve_each(core: Core, items: Sequence[ReviewItem], verdict: str) -> Chang
     with nullcontext(Operation("")) if verdict == "redact" else core.operation("resolve") as operation:
         for item in items:
             with suppress(NotFound):
-                results.append(_resolve(core, item, verdict, None))
+                results.append(_resolve(core, files, item, verdict, None))
         operation.ids = list(dict.fromkeys(name for result in results for name in result.changed))
         operation.label = f"settle {count(len(results), 'item')}"
-    notes = [note for result in results for note in result.notes] + Sync(core).run().errors
+    notes = [note for result in results for note in result.notes]
     return Changed(
         changed=operation.ids,
         message=f"Settled {count(len(results), 'item')}",
@@ -91,8 +104,8 @@ def _settle(
     targets = Targets([memory.id for memory in memories])
     if finding and (verdict in ("dismiss", "both") or finding.proposal or item.kind == "stale"):
         findings.dismiss(core, finding)
-    if finding and finding.proposal and verdict in ("old", "merge", "dismiss"):
-        disputes.keep_declined(core, memories[0], finding.proposal, now)
+    if finding and (asked := finding.proposal) and asked.folder and verdict in ("old", "merge", "dismiss"):
+        drafting.keep_declined(core, memories[0], asked.fields.get("content"), asked.author, now)
     if verdict == "dismiss":
         if item.kind in ("candidate", "junk"):
             return editing.apply_verb(core, "check", targets).message
@@ -105,6 +118,9 @@ def _settle(
             editing.apply_verb(core, "promote", targets)
             return f"Kept and promoted {count(len(memories), 'memory')}"
         return editing.apply_verb(core, verdict, targets).message
+    if item.kind == "candidate" and verdict == "old" and (vouched := review.replaced_text(core, memories[0])):
+        _keep(core, memories[0], {"content": vouched.content}, now)
+        return "Put the old text back"
     if item.kind == "candidate":
         _keep(core, memories[0], edits, now)
         return "Edited and approved 1 memory"
@@ -115,18 +131,31 @@ def _settle(
             _keep(core, memory, {}, now)
         return "Kept both" if len(memories) == 2 else f"Kept all {len(memories):,}"
     elif item.kind == "duplicate":
-        winner = {"old": memories[0], "new": memories[-1]}.get(verdict) or duplicates.best(memories)
+        winner = {"old": memories[0], "new": memories[-1]}.get(verdict)
+        if not winner:
+            best = duplicates.best(memories)
+            winner = _loaded_one(core, memories) or best
+            if not edits and normalise(best.content) != normalise(winner.content):
+                edits = {"content": best.content}
         _merge(core, winner, memories, edits, now)
         return f"Merged {count(len(memories), 'memory')} into one"
     elif verdict == "merge":
-        _merge(core, memories[0], memories, edits, now)
+        _merge(core, _loaded_one(core, memories) or memories[0], memories, edits, now)
     else:
         winner, loser = memories if verdict == "old" else memories[::-1]
         # Copies of the losing text lose with it.
         copies = [m for m in comparing.same_text(core, loser.content) if m.project == loser.project]
+        copies = [memory for memory in copies if forbids(memory.context) == forbids(loser.context)]
         losers = [memory for memory in copies if memory.is_live(now) and memory.id != winner.id]
         _keep(core, winner, {}, now, replacing=losers or [loser])
     return _KEPT[verdict]
+
+
+def _loaded_one(core: Core, memories: list[Memory]) -> Memory | None:
+    """The copy that agents load, which outlives a merge. One that every project loads comes first."""
+    loaded = [memory for memory in memories if holding.container_of(core, memory.id)]
+    loaded = [memory for memory in loaded if not memory.project] or loaded
+    return duplicates.best(loaded) if loaded else None
 
 
 def _keep(
@@ -198,7 +227,7 @@ def _settle_proposal(
         return
     if proposal.folder and verdict != "both":
         # It may have been retired here while its file was being edited.
-        old = old.but(state="active", superseded_by=None, trashed_by=None)
+        old = old.but(state="active", superseded_by=None, trashed_by=None, missing=False)
     if proposal.action == "forget":
         editing.apply_verb(core, "forget", Targets([old.id]))
         return
@@ -206,9 +235,11 @@ def _settle_proposal(
     if verdict == "merge" or (verdict == "new" and proposal.action == "patch"):
         _keep(core, old, edits or proposed, now)
         return
-    inherited = {"content": old.content, "project": old.project, "type": old.type, "tier": old.tier}
+    inherited = {name: getattr(old, name) for name in ("content", "context", "project", "type", "tier")}
     new = drafting.build(core, inherited | proposed, now, author=proposal.author)
     new = _keep(core, new, {}, now, replacing=[old] if verdict == "new" else [])
     if verdict == "both":
         findings.dismiss(core, findings.make("conflict", [old, new], finding.reason, now))
-        disputes.keep_beside(core, new, proposal)
+        if proposal.folder and proposal.folder in core.store.folders:
+            # The text that came from there gets an entry of its own.
+            core.store.files.put(SyncedFile(proposal.folder, new.id, created=True, follows=old.id))

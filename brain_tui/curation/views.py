@@ -29,6 +29,7 @@ def shown(core: Core, memory_id: str) -> dict[str, Any]:
 
 def _hit_at(core: Core, hit: Hit, depth: int) -> dict[str, Any]:
     shape = {name: plain(getattr(hit.memory, name)) for name in BRIEF_FIELDS}
+    shape |= {"context": hit.memory.context} if hit.memory.context else {}
     shape |= {"score": hit.score, "disputed": hit.disputed}
     if depth >= 1:
         shape["summary"] = hit.memory.summary

@@ -6,11 +6,13 @@ Importing this package is cheap: a format's module, and YAML, load when first ne
 from pathlib import Path
 
 from brain_tui.formats import registry
-from brain_tui.formats.base import Bundle, Contents, FolderFormat, Found, IndexLines, Record, Skipped
+from brain_tui.formats.base import Bundle, Contents, FolderFormat, Found, Location, Record, Skipped
 from brain_tui.formats.conflicts import split_conflict
-from brain_tui.formats.registry import READABLE, SYNCABLE, WRITABLE, folder_format
+from brain_tui.formats.registry import DOCUMENTS, READABLE, SYNCABLE, WRITABLE, folder_format
+from brain_tui.model.results import FoundProject
 
 __all__ = [
+    "DOCUMENTS",
     "READABLE",
     "SYNCABLE",
     "WRITABLE",
@@ -18,12 +20,13 @@ __all__ = [
     "Contents",
     "FolderFormat",
     "Found",
-    "IndexLines",
+    "Location",
     "Record",
     "Skipped",
     "claude_index_problems",
     "detect_folder",
     "discover",
+    "discover_projects",
     "folder_format",
     "read",
     "render",
@@ -49,6 +52,13 @@ def discover(home: Path, cwd: Path) -> list[Found]:
     from brain_tui.formats import discovery
 
     return discovery.discover(home, cwd)
+
+
+def discover_projects(home: Path, cwd: Path) -> list[FoundProject]:
+    """The checkouts that agents have worked in, and the user's own files. Never raises."""
+    from brain_tui.formats import discovery
+
+    return discovery.discover_projects(home, cwd)
 
 
 def detect_folder(path: Path) -> tuple[str, Path] | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from brain_tui.formats import files
 from brain_tui.formats.base import Bundle, Contents, Record
 from brain_tui.formats.encoding import decode
-from brain_tui.formats.folders import is_kept, read_each
+from brain_tui.formats.folders import read_each
 from brain_tui.formats.mapping import Raw, adapt, ended_session, session_id, skipping
 from brain_tui.formats.source import Source
 from brain_tui.model import fields as valid
@@ -108,7 +108,7 @@ def render(contents: Contents) -> dict[str, bytes]:
     texts |= {
         f"{_SESSIONS}/{names[one.id]}.md": _session_text(one, names[one.id]) for one in contents.sessions
     }
-    for memory in filter(is_kept, contents.memories):
+    for memory in (memory for memory in contents.memories if memory.in_use):
         category = _CATEGORIES.get(memory.type, "fact")
         mark = digest(memory.id)
         while (name := f"{_PLACES[category]}-{mark[:8]}.md") in texts:

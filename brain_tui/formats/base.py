@@ -1,12 +1,12 @@
 """What every format reads into, and what a writer is given."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
+from brain_tui.formats.places import When
 from brain_tui.model.memory import History, Memory, Version
 from brain_tui.model.records import Finding, Identity, Project, Relation, Run, Session, Tombstone
 
@@ -35,6 +35,9 @@ class Record(msgspec.Struct, kw_only=True):
     """The `key` of its replacement."""
     auto_links: list[tuple[str, str]] = []
     """Like `links`, but made from similarity."""
+    document: str | None = None
+    """For a passage, its file."""
+    line: int | None = None
     warnings: list[str] = []
     """What had to be mended to read it. `read` repeats these in `Bundle.warnings`."""
 
@@ -61,6 +64,10 @@ class Bundle(msgspec.Struct, kw_only=True):
     records: list[Record] = []
     contents: Contents = msgspec.field(default_factory=Contents)
     """What needs no interpretation: sessions, identities, relations, runs, and all of our own backup."""
+    documents: list[str] = []
+    """The files that were read passage by passage, those with none included."""
+    checkouts: dict[str, str] = {}
+    """The checkout of each project that it names, where that is known."""
     skipped: list[Skipped] = []
     warnings: list[str] = []
 
@@ -74,8 +81,19 @@ class Found(NamedTuple):
     syncable: bool
 
 
-IndexLines = Sequence[tuple[int, str]]
-"""Lines taken out of an index, each with its position."""
+class Location(NamedTuple):
+    """A store that agents load: a document, or a folder of notes."""
+
+    path: Path
+    format: str
+    project: str | None = None
+    checkout: Path | None = None
+    scope: str | None = None
+    clients: tuple[str, ...] = ()
+    when: When | None = None
+    """When they load it. None for a file that the table of places does not know."""
+    is_users_own: bool = False
+    """It lies in a tool's folder, and is meant for every project."""
 
 
 class FolderFormat(Protocol):
@@ -95,9 +113,3 @@ class FolderFormat(Protocol):
 
     def render(self, memory: Memory, previous: bytes | None) -> bytes:
         """A new file, or `previous` with only what differs changed."""
-
-    def index_without(self, index: bytes, name: str) -> tuple[bytes, IndexLines]: ...
-
-    def index_with(
-        self, index: bytes, name: str, memory: Memory, removed: IndexLines | None = None
-    ) -> bytes: ...

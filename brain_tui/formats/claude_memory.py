@@ -5,14 +5,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from brain_tui.formats import claude_index, claude_md, claude_project, header, lists
-from brain_tui.formats.base import Bundle, Contents, IndexLines, Record
-from brain_tui.formats.folders import Header, NoteFolder, is_kept, slug_name
+from brain_tui.checkout.naming import project_of, real
+from brain_tui.formats import claude_index, header, owners
+from brain_tui.formats.base import Bundle, Contents, Record
+from brain_tui.formats.folders import Header, NoteFolder, slug_name
 from brain_tui.formats.header_edit import find
-from brain_tui.formats.mapping import Raw, adapt, skipping
+from brain_tui.formats.mapping import Raw, adapt
 from brain_tui.formats.source import Source
+from brain_tui.formats.walking import Walker
 from brain_tui.model.errors import InvalidInput
-from brain_tui.model.memory import Memory, title_of
+from brain_tui.model.memory import Memory
 
 OUR_TYPES = {"feedback": "correction", "user": "preference", "project": "decision", "reference": "topology"}
 _THEIR_TYPES = {ours: theirs for theirs, ours in OUR_TYPES.items()} | {
@@ -30,7 +32,7 @@ class ClaudeFolder(NoteFolder):
     index_name = claude_index.NAME
 
     def project_of(self, folder: Path) -> str | None:
-        return claude_project.project_of(folder)[0]
+        return _project_of(folder)[0]
 
     def record(self, note: header.Note, key: str, where: str) -> Record:
         raw = Raw(note.values)
@@ -51,7 +53,7 @@ class ClaudeFolder(NoteFolder):
     def header_of(self, memory: Memory) -> Header:
         label = _THEIR_TYPES[memory.type]
         name = str(memory.metadata.get("name"))
-        values = {"name": memory.title, "description": _hook(memory), "type": label}
+        values = {"name": memory.title, "description": claude_index.hook_of(memory), "type": label}
         if _SLUG.fullmatch(name):
             values |= {"name": name, "description": memory.title}
         # Four types cannot hold our eight, and an edit by the agent should not change the type.
@@ -68,22 +70,22 @@ class ClaudeFolder(NoteFolder):
     def file_name(self, memory: Memory) -> str:
         return slug_name(memory, f"{_THEIR_TYPES[memory.type]}_")
 
-    def index_without(self, index: bytes, name: str) -> tuple[bytes, IndexLines]:
-        return claude_index.without(index, name)
-
-    def index_with(self, index: bytes, name: str, memory: Memory, removed: IndexLines | None = None) -> bytes:
-        return claude_index.including(index, name, _index_line(name, memory), removed)
-
 
 FOLDER = ClaudeFolder()
 
 
-def _hook(memory: Memory) -> str:
-    return " ".join(str(memory.metadata.get("description") or title_of(memory.content)).split())
-
-
-def _index_line(name: str, memory: Memory) -> str:
-    return claude_index.line_for(name, " ".join(memory.title.split()), _hook(memory))
+def _project_of(folder: Path) -> tuple[str | None, bool]:
+    """The project that the name of the folder above gives, and whether it is only a guess."""
+    # Before links are resolved, since a folder that was moved and linked back has lost its name.
+    above = next((path.parent for path in (folder, real(folder)) if owners.is_slug(path.parent.name)), None)
+    if not above:
+        return None, False
+    checkout = owners.from_slug(Walker(), above)
+    return (
+        (None if real(checkout) == real("~") else project_of(checkout), False)
+        if checkout
+        else (owners.guessed_name(above.name), True)
+    )
 
 
 def _is_topic(keys: Raw) -> bool:
@@ -116,13 +118,9 @@ def read(source: Source) -> Bundle:
     if source.path.name == claude_index.NAME and recognises(around := Source(source.path.parent)):
         source = around
     folder = source.path if source.is_folder else source.path.parent
-    index = folder / claude_index.NAME
-    project, guessed = claude_project.project_of(folder)
-    bundle = source.bundle(FOLDER.name) if source.path == index else FOLDER.read(source)
+    project, guessed = _project_of(folder)
+    bundle = FOLDER.read(source)
     _link_topics(bundle.records)
-    if source.path == index or (source.is_folder and index.exists()):
-        with skipping(bundle, str(index)):
-            _add_bullets(bundle, Source(index), project)
     if guessed and project:
         bundle.warnings.append(
             f"No checkout on this computer matches {folder.resolve().parent.name}, "
@@ -131,14 +129,6 @@ def read(source: Source) -> Bundle:
     if source.is_folder:
         bundle.warnings += claude_index.problems(folder)
     return bundle
-
-
-def _add_bullets(bundle: Bundle, index: Source, project: str | None) -> None:
-    """Older indexes hold the memories themselves."""
-    items = lists.items(index.note.body, index.note.body_line)
-    claude_md.add_items(
-        bundle, index, [item for item in items if not claude_index.pointed_at(item.text)], project
-    )
 
 
 def _link_topics(records: list[Record]) -> None:
@@ -161,8 +151,8 @@ def _link_topics(records: list[Record]) -> None:
 
 def render(contents: Contents) -> dict[str, bytes]:
     # Only the top of the index is loaded, so what matters most goes there.
-    kept = sorted(filter(is_kept, contents.memories), key=lambda memory: -memory.importance)
+    kept = sorted((m for m in contents.memories if m.in_use), key=lambda memory: -memory.importance)
     named = {FOLDER.file_name(memory): memory for memory in kept}
-    index = "".join(_index_line(name, memory) for name, memory in named.items())
+    index = "".join(claude_index.line_for(name, memory) for name, memory in named.items())
     topics = {name: FOLDER.render(memory, None) for name, memory in named.items()}
     return {claude_index.NAME: index.encode()} | topics

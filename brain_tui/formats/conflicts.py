@@ -2,11 +2,12 @@
 
 import re
 
-from brain_tui.formats.encoding import decode, lines_of
-from brain_tui.formats.lists import fence_after
+from brain_tui.formats.encoding import decode
 from brain_tui.model.errors import InvalidInput
+from brain_tui.text.blocks import lines_of
 
 _MARKER = re.compile(r"(?:([<|>])\1{6}(?: .*)?|(=)={6})\s*")
+_FENCE = re.compile(r"[ \t]*(?:[-*+] +)?(`{3,}|~{3,})(.*)")
 _MAY_FOLLOW = {"<": "|=", "|": "=", "=": ">"}
 
 
@@ -36,7 +37,7 @@ def split_conflict(data: bytes) -> tuple[bytes, bytes] | None:
         ours += mine
         theirs += other
         for line in mine:
-            fence = fence_after(line, fence)
+            fence = _fence_after(line, fence)
     return (saved.encode("".join(ours)), saved.encode("".join(theirs))) if real else None
 
 
@@ -61,3 +62,13 @@ def _hunk(lines: list[str], start: int) -> tuple[list[str], list[str], int] | No
 
 def _marker(line: str) -> str:
     return line[0] if _MARKER.fullmatch(line) else ""
+
+
+def _fence_after(line: str, fence: str) -> str:
+    """The code fence that is open after this line, given the one open before it."""
+    found = _FENCE.match(line)
+    if not found:
+        return fence
+    if fence:
+        return "" if found[1].startswith(fence) and not found[2].strip() else fence
+    return "" if "`" in found[2] else found[1]

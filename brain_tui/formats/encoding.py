@@ -78,9 +78,3 @@ def _nearly_utf8(data: bytes) -> tuple[str, str]:
             pass
     # Only the records that hold the damaged bytes will be refused.
     return data.decode(errors="surrogateescape"), "utf-8"
-
-
-def lines_of(text: str) -> list[str]:
-    """Lines with their ends. Unlike `splitlines`, U+2028 and form feeds end nothing."""
-    *whole, last = text.split("\n")
-    return [line + "\n" for line in whole] + ([last] if last else [])

@@ -9,7 +9,7 @@ from pathlib import Path
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.vocabulary import MAX_FILE_BYTES
 
-_NEVER_SEARCHED = frozenset(
+NEVER_SEARCHED = frozenset(
     {".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", "venv", ".tox", "site-packages"}
 )
 
@@ -32,12 +32,21 @@ def modified(status: os.stat_result) -> datetime:
     return datetime.fromtimestamp(max(0, int(status.st_mtime)), UTC)
 
 
+def changed_at(path: str) -> int:
+    """When a file or a folder's listing last changed, in nanoseconds; 0 if it is not there."""
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except (OSError, ValueError):
+        return 0
+    return max(status.st_mtime_ns, status.st_ctime_ns)
+
+
 def is_markdown(name: str) -> bool:
     return name.lower().endswith((".md", ".markdown"))
 
 
 def is_searched(folder: os.DirEntry[str]) -> bool:
-    return folder.name not in _NEVER_SEARCHED and not Path(folder, "pyvenv.cfg").exists()
+    return folder.name not in NEVER_SEARCHED and not Path(folder, "pyvenv.cfg").exists()
 
 
 def entries(folder: Path | str) -> list[os.DirEntry[str]]:

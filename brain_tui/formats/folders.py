@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from brain_tui.formats import files, header, header_edit
-from brain_tui.formats.base import Bundle, IndexLines, Record
+from brain_tui.formats.base import Bundle, Location, Record
 from brain_tui.formats.conflicts import split_conflict
 from brain_tui.formats.encoding import decode
 from brain_tui.formats.mapping import skipping
 from brain_tui.formats.source import Source
+from brain_tui.model.bookkeeping import INDEX_FORMAT
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory
 
@@ -28,11 +29,6 @@ def slug_name(memory: Memory, prefix: str = "") -> str:
     ending = f"-{memory.id}.md"
     words = prefix + ("-".join(re.findall(r"[a-z0-9]+", letters)) or "memory")
     return words[: _NAME_LENGTH - len(ending)].rstrip("-") + ending
-
-
-def is_kept(memory: Memory) -> bool:
-    """Whether another tool, which knows nothing of review, should be given this memory."""
-    return memory.state == "active" and memory.status != "rejected"
 
 
 def read_each(
@@ -100,7 +96,28 @@ class NoteFolder(ABC):
         folder = source.path if source.is_folder else source.path.parent
         self._known.pop(folder, None)
         names = list(self.list_files(folder)) if source.is_folder else [source.path.name]
-        return read_each(source.bundle(self.name), folder, names, lambda *file: self.parse(folder, *file))
+        bundle = source.bundle(self.name)
+        notes = (name for name in names if name != self.index_name)
+        read_each(bundle, folder, notes, lambda *file: self.parse(folder, *file))
+        if self.index_name and (source.is_folder or source.path.name == self.index_name):
+            self._add_index(bundle, folder / self.index_name)
+        if (
+            self.index_name
+            and source.is_folder
+            and "README.md" not in names
+            and (folder / "README.md").exists()
+        ):
+            bundle.warnings.append(f"{folder / 'README.md'} was left out; name it to import it.")
+        return bundle
+
+    def _add_index(self, bundle: Bundle, index: Path) -> None:
+        """What an index says besides listing the notes is a document."""
+        from brain_tui.formats import documents
+
+        if index.exists():
+            with skipping(bundle, str(index)):
+                location = Location(index, INDEX_FORMAT, self.project_of(index.parent))
+                documents.add_passages(bundle, Source(index), location)
 
     def file_name(self, memory: Memory) -> str:
         return slug_name(memory)
@@ -109,7 +126,10 @@ class NoteFolder(ABC):
         if previous is not None:
             with suppress(InvalidInput):  # An empty or unreadable file has nothing to keep.
                 return self._edited(memory, previous)
-        return header_edit.compose(self.header_of(memory), memory.content).encode()
+        return self.compose(memory).encode()
+
+    def compose(self, memory: Memory) -> str:
+        return header_edit.compose(self.header_of(memory), memory.content)
 
     def _edited(self, memory: Memory, previous: bytes) -> bytes:
         saved = decode(previous)
@@ -130,12 +150,6 @@ class NoteFolder(ABC):
         said = {name: value for name, value in stated.fields.items() if value != ()}
         old, new = self.header_of(memory.but(**said)), self.header_of(memory)
         return {(key,): new.get(key, ...) for key in new | old if old.get(key, ...) != new.get(key, ...)}
-
-    def index_without(self, index: bytes, name: str) -> tuple[bytes, IndexLines]:
-        return index, []
-
-    def index_with(self, index: bytes, name: str, memory: Memory, removed: IndexLines | None = None) -> bytes:
-        return index
 
 
 def read_notes(source: Source, format: str, add: Callable[[Bundle, Source], None]) -> Bundle:

@@ -14,7 +14,10 @@ from brain_tui.model.memory import Memory, Version, title_of
 from brain_tui.model.times import parse_time
 
 # `brain list --json` shows these too, but they describe one brain's dealings with a memory.
-_LOCAL = (*(name for name in Memory.__struct_fields__ if name not in valid.IMPORTABLE), "expires", "disputed")
+_LOCAL = (
+    *(name for name in Memory.__struct_fields__ if name not in valid.IMPORTABLE),
+    *("expires", "disputed", "tokens"),
+)
 _OTHER_NAMES = {"created": "created_at", "updated": "updated_at"}
 # Chat transcripts and to-do lists have `content` too, and lie next to memory folders.
 _NOT_MEMORIES = ("role", "activeForm", "parentUuid", "operation")
@@ -46,7 +49,9 @@ def record(raw: Raw, where: str, keys: Keys) -> Record:
 
     if raw.get("content") is None:
         raise InvalidInput("It has no content.")
-    fields = raw.fields(*valid.IMPORTABLE)
+    # Other tools have a `context` too, and one that is not text stays metadata.
+    names = (name for name in valid.IMPORTABLE if name != "context" or isinstance(raw.get(name), str | None))
+    fields = raw.fields(*names)
     fields |= raw.fields(**{ours: theirs for ours, theirs in _OTHER_NAMES.items() if ours not in fields})
     given = raw.get("id")
     found = Record(

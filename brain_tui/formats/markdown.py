@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from brain_tui.formats import claude_md, files, header
+from brain_tui.formats import files, header
 from brain_tui.formats.base import Bundle, Contents, Record
 from brain_tui.formats.folders import Header, NoteFolder
 from brain_tui.formats.header_edit import Json, find
@@ -108,7 +108,9 @@ def recognises(source: Source) -> bool:
         return any(_is_ours(note.header) for note in source.notes) or source.is_mostly(_uses_our_words)
     if not source.named or _uses_our_words(source.header):
         return _uses_our_words(source.header)
-    return files.is_markdown(source.path.name) and not claude_md.recognises(source)
+    from brain_tui.formats import documents
+
+    return files.is_markdown(source.path.name) and not documents.recognises(source)
 
 
 def read(source: Source) -> Bundle:

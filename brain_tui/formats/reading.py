@@ -1,19 +1,28 @@
 """Finding the stores at a path, and having each read by its format."""
 
 import os
+import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from brain_tui.formats import files, registry
-from brain_tui.formats.base import Bundle, Skipped
+from brain_tui.checkout.naming import checkout_of, project_of, real, work_tree_of
+from brain_tui.formats import documents, files, registry
+from brain_tui.formats.base import Bundle, Location, Skipped
+from brain_tui.formats.locating import Search
 from brain_tui.formats.source import Source
 from brain_tui.model.errors import BrainError, InvalidInput, NotFound
+from brain_tui.model.ids import is_id
 
 _DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".db", ".sqlite", ".sqlite3", ".jsonl.gz")
 # wicked-brain keeps documents, in frontmatter much like its memories', in these.
 _BESIDE_BRAIN_JSON = ("chunks", "wiki", "raw", "_meta", ".brain.db")
+# An application's own data has `content` and `type` too, so in a checkout these count only with our ids.
+_LOOSE_FORMATS = ("json", "jsonl", "markdown")
+_TEST_DATA = re.compile(
+    r"tests?|__tests__|spec|fixtures?|test_?data|seeds?|seed_data|samples?|examples?|mocks?"
+)
 _MOST_WARNINGS = 25
 _SYNC_DEPTH = 3
 
@@ -24,8 +33,14 @@ def read(path: Path, format: str | None = None) -> list[Bundle]:
     if not os.path.exists(path):  # noqa: PTH110  # Path.exists raises for a name that is too long.
         raise NotFound(f"{path} does not exist.")
     try:
-        source = Source(path)
-        bundles = _read_folder(source, wanted) if source.is_folder else [_read_file(source, wanted)]
+        source, search = Source(path), Search()
+        located = [one for one in search.at(path) if _is_of(one, wanted, path)]
+        bundles = (
+            _read_folder(source, wanted, located, search)
+            if source.is_folder
+            else _read_named(source, wanted, located)
+        )
+        bundles[0].warnings += search.warnings
     except (InvalidInput, OSError) as error:
         raise InvalidInput(f"{path}: {files.cause(error)}") from None
     return [_finished(bundle) for bundle in bundles]
@@ -33,6 +48,11 @@ def read(path: Path, format: str | None = None) -> list[Bundle]:
 
 def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111  # Neither can raise.
+
+
+def _is_of(location: Location, wanted: str | None, named: Path) -> bool:
+    """A file that was named with another format is read as that, but still belongs to its project."""
+    return wanted in (None, location.format) or real(named).is_relative_to(real(location.path))
 
 
 def _unknown(what: str, hint: str = "") -> InvalidInput:
@@ -45,15 +65,68 @@ def _hint(source: Source) -> str:
 
 
 def _format_of(source: Source, names: Sequence[str] = tuple(registry.BY_NAME)) -> str | None:
-    possible = (name for name in names if registry.BY_NAME[name].folder or not source.is_folder)
+    rows = (registry.BY_NAME[name] for name in names)
+    possible = (row.name for row in rows if not row.by_place and (row.folder or not source.is_folder))
     return next((name for name in possible if registry.module(name).recognises(source)), None)
 
 
-def _read_as(name: str, source: Source) -> Bundle:
-    bundle: Bundle = registry.module(name).read(source)
+def _read_as(name: str, source: Source, location: Location | None = None) -> Bundle:
+    if registry.BY_NAME[name].document:
+        location = (
+            location._replace(path=source.path, format=name) if location else Location(source.path, name)
+        )
+        bundle = documents.read(source, location)
+    else:
+        bundle = registry.module(name).read(source)
     if not registry.BY_NAME[name].folder:
         bundle.warnings[:0] = [f"{source.path}: {warning}" for warning in source.warnings]
+    if location:
+        _belongs_to(bundle, location.project, location.checkout)
     return bundle
+
+
+def _belongs_to(bundle: Bundle, project: str | None, checkout: Path | None) -> None:
+    """Our own exports say of each memory whether it is global."""
+    records = [record for record in bundle.records if not record.id]
+    for record in records if project else ():
+        record.fields["project"] = record.fields.get("project") or project
+    if project and checkout and (records or bundle.documents) and os.path.lexists(checkout / ".git"):
+        bundle.checkouts[project] = str(checkout)
+
+
+def _read_located(source: Source, wanted: str | None, location: Location) -> Bundle:
+    """A place that is known for plain notes may hold another tool's, or ours."""
+    name = wanted or location.format
+    if not wanted and registry.BY_NAME[name].folder:
+        name = _format_of(source, ["wicked-brain"]) or ("markdown" if _holds_our_notes(source) else name)
+    return _read_as(name, source, location)
+
+
+def _holds_our_notes(source: Source) -> bool:
+    return any(is_id(note.header.get("id")) for note in source.notes or [source])
+
+
+def _read_named(source: Source, wanted: str | None, located: list[Location]) -> list[Bundle]:
+    """A file, and the documents that it imports."""
+    if located and (files.is_markdown(source.path.name) or registry.BY_NAME[located[0].format].document):
+        own, *imported = located
+        if source.path.name == "MEMORY.md" and not registry.BY_NAME[own.format].document:
+            source = Source(source.path.parent)
+        bundle = _read_located(source, wanted, own)
+        if not bundle.records and bundle.skipped and bundle.skipped[0].where == str(source.path):
+            raise InvalidInput(bundle.skipped[0].reason)
+        return [bundle, *_read_each(imported, source, None)]
+    return [_read_file(source, wanted)]
+
+
+def _read_each(located: list[Location], root: Source, wanted: str | None) -> Iterator[Bundle]:
+    for location in located:
+        source = root if real(root.path).is_relative_to(real(location.path)) else Source(location.path)
+        try:
+            yield _read_located(source, wanted, location)
+        except (BrainError, OSError) as error:
+            unread = Skipped(str(source.path), files.cause(error))
+            yield Bundle(format=location.format, path=str(source.path), skipped=[unread])
 
 
 def _read_file(source: Source, wanted: str | None) -> Bundle:
@@ -71,17 +144,23 @@ def _read_file(source: Source, wanted: str | None) -> Bundle:
     return bundle
 
 
-def _read_folder(root: Source, wanted: str | None) -> list[Bundle]:
+def _read_folder(root: Source, wanted: str | None, located: list[Location], search: Search) -> list[Bundle]:
     names = [wanted] if wanted else list(registry.BY_NAME)
-    bundles: list[Bundle] = []
+    bundles = list(_read_each(located, root, wanted))
+    taken = {real(location.path) for location in located}
+    searched = set(search.walker.folders(root.path, into_repositories=True))
     faults: dict[Path, str] = {}
     scattered: dict[str, Bundle] = {}
-    for source, name in _search(root, names, faults):
+    for source, name in _search(root, names, faults, taken, searched):
         try:
             bundle = _read_as(name, source)
         except (BrainError, OSError) as error:
             faults[source.path] = files.cause(error)
             continue
+        if top := _work_tree_below(root.path, source.path):
+            if not wanted and _is_the_codes_own(bundle, real(source.path).relative_to(top)):
+                continue
+            _belongs_to(bundle, project_of(top), checkout_of(top))
         if registry.BY_NAME[name].folder and not source.is_folder and name in scattered:
             _absorb(scattered[name], bundle)
             continue
@@ -92,15 +171,33 @@ def _read_folder(root: Source, wanted: str | None) -> list[Bundle]:
     for path, reason in faults.items():
         # Far from any store, a broken file is most likely no memory at all.
         near = (one for one in bundles if path.parent in (Path(one.path), Path(one.path).parent))
+        near = (one for one in near if not one.documents or files.is_markdown(path.name))
         if (nearest := next(near, None)) and all(where != str(path) for where, _ in nearest.skipped):
             nearest.skipped.append(Skipped(str(path), reason))
     return bundles
+
+
+def _work_tree_below(root: Path, found: Path) -> Path | None:
+    """The checkout that a search went into on its way to a file."""
+    top = work_tree_of(found)
+    return top if top and top.is_relative_to(real(root)) else None
+
+
+def _is_the_codes_own(bundle: Bundle, relative: Path) -> bool:
+    """Whether what looks like a store is data of the program in the checkout."""
+    if any(map(_TEST_DATA.fullmatch, relative.parts)):
+        return True
+    is_ours = bundle.contents.memories or any(record.id for record in bundle.records)
+    is_named_so = "memor" in relative.as_posix().lower() or relative == Path()
+    return bundle.format in _LOOSE_FORMATS and not is_ours and not is_named_so
 
 
 def _absorb(bundle: Bundle, other: Bundle) -> None:
     """Files of one format that were found one by one make a single store."""
     bundle.path = os.path.commonpath([bundle.path, other.path])
     bundle.records += other.records
+    bundle.documents += other.documents
+    bundle.checkouts |= other.checkouts
     bundle.contents.relations += other.contents.relations
     bundle.skipped += other.skipped
     bundle.warnings += other.warnings
@@ -110,7 +207,7 @@ def _last_resort(root: Source, wanted: str | None, faults: dict[Path, str]) -> l
     """Nothing was recognised, so go by what the user said, or by a folder of nothing but Markdown."""
     names = [name for name, _ in files.files_below(root.path)]
     notes = [name for name in names if files.is_markdown(name)]
-    if notes and wanted == "claude-md":
+    if notes and wanted and registry.BY_NAME[wanted].document:
         return [_read_as(wanted, Source(root.path / name)) for name in notes]
     if notes and wanted and registry.BY_NAME[wanted].folder:
         return [_read_as(wanted, root)]
@@ -128,17 +225,26 @@ def _last_resort(root: Source, wanted: str | None, faults: dict[Path, str]) -> l
 
 
 def _search(
-    root: Source, names: Sequence[str], faults: dict[Path, str], folders_within: int | None = None
+    root: Source,
+    names: Sequence[str],
+    faults: dict[Path, str],
+    taken: Collection[Path] = (),
+    searched: Collection[Path] | None = None,
+    folders_within: int | None = None,
 ) -> Iterator[tuple[Source, str]]:
-    """Stores at or below a folder, nearest first. A store's folder owns all the Markdown below it."""
+    """Stores at or below a folder, nearest first. A store's folder owns all the Markdown below it.
+
+    What is `taken` has been read already. Of the plain folders, only the `searched` are entered.
+    """
     seen: set[Path] = set()
     waiting = deque([(root, 0, False)])
     while waiting:
         folder, depth, owned = waiting.popleft()
         try:
-            if (real := folder.path.resolve()) in seen:
+            if (resolved := real(folder.path)) in seen:
                 continue
-            seen.add(real)
+            seen.add(resolved)
+            owned = owned or any(map(resolved.is_relative_to, taken) if depth == 0 else [resolved in taken])
             found = files.entries(folder.path)
             if not owned and (name := _format_of(folder, names)):
                 owned = True
@@ -152,9 +258,20 @@ def _search(
                 continue
             try:
                 if entry.is_dir():
-                    if depth != folders_within and files.is_searched(entry) and not _leads_up(entry, real):
+                    is_ignored = (
+                        searched is not None
+                        and folder.path in searched
+                        and not entry.is_symlink()
+                        and Path(entry) not in searched
+                    )
+                    if (
+                        depth != folders_within
+                        and not is_ignored
+                        and files.is_searched(entry)
+                        and not _leads_up(entry, resolved)
+                    ):
                         waiting.append((Source(Path(entry), named=False), depth + 1, owned))
-                elif folders_within is None and _may_be_store(entry.name, owned):
+                elif folders_within is None and _may_be_store(entry.name, owned) and real(entry) not in taken:
                     source = Source(Path(entry), named=False)
                     if name := _format_of(source, names):
                         yield source, name

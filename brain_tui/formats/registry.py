@@ -1,7 +1,7 @@
 """The known formats.
 
-A format's module has `recognises(source)` and `read(source)`; a writable one has `render(contents)`,
-and a syncable one has `FOLDER`.
+A format's module has `read(source)`, and `recognises(source)` unless it goes by place;
+a writable one has `render(contents)`, and a syncable one has `FOLDER`.
 """
 
 from importlib import import_module
@@ -20,6 +20,10 @@ class Format(NamedTuple):
     """A store is many files, not one."""
     writable: bool = False
     syncable: bool = False
+    document: bool = False
+    """A store is one file, and a memory is one passage of it."""
+    by_place: bool = False
+    """Nothing in its files tells it apart; the table of places or `--format` names it."""
 
 
 # The first to recognise a source reads it, so the loosest formats come last.
@@ -41,13 +45,20 @@ FORMATS = (
     Format("json", "backup", writable=True),
     Format("jsonl", "json_lines", writable=True),
     Format("markdown", "markdown", folder=True, writable=True, syncable=True),
-    Format("claude-md", "claude_md"),
+    Format("claude-md", "documents", document=True),
+    Format("notes", "notes", folder=True, syncable=True, by_place=True),
+    Format("indexed-notes", "indexed_notes", folder=True, syncable=True, by_place=True),
+    *(
+        Format(name, "documents", document=True, by_place=True)
+        for name in ("memory-index", "codex-memory", "hermes", "openclaw")
+    ),
 )
 ALIASES = {"claude": "claude-memory", "claude-code": "claude-memory", "bikky-ui": "bikky", "md": "markdown"}
 BY_NAME = {row.name: row for row in FORMATS}
 READABLE = tuple(sorted(BY_NAME))
 WRITABLE = tuple(name for name in READABLE if BY_NAME[name].writable)
 SYNCABLE = tuple(name for name in READABLE if BY_NAME[name].syncable)
+DOCUMENTS = tuple(name for name in READABLE if BY_NAME[name].document)
 
 
 def canonical(name: str, allowed: tuple[str, ...] = READABLE) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from brain_tui.formats import files, header, json_text
 from brain_tui.formats.base import Bundle, Contents, Record
-from brain_tui.formats.folders import Header, NoteFolder, is_kept, read_each
+from brain_tui.formats.folders import Header, NoteFolder, read_each
 from brain_tui.formats.header_edit import Inline, find
 from brain_tui.formats.mapping import EPOCH, Raw, adapt, skipping, time_or
 from brain_tui.formats.source import Source
@@ -136,6 +136,6 @@ def render(contents: Contents) -> dict[str, bytes]:
     about = {"schema": 1, "id": name, "name": name, "parents": [], "links": []}
     rendered = {"brain.json": f"{json_text.dumps(about, indent=2)}\n".encode()}
     for memory in contents.memories:
-        ending = "" if is_kept(memory) else f".archived-{int(memory.updated.timestamp())}"
+        ending = "" if memory.in_use else f".archived-{int(memory.updated.timestamp())}"
         rendered[f"memory/{FOLDER.file_name(memory)}{ending}"] = FOLDER.render(memory, None)
     return rendered

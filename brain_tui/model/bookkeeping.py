@@ -33,13 +33,53 @@ class UndoStack(msgspec.Struct, frozen=True):
     newest: int = 0
 
 
-class SyncedFolder(msgspec.Struct, frozen=True, omit_defaults=True):
+class Followed(msgspec.Struct, frozen=True):
+    """A checkout whose stores are all synced, those that appear later too."""
+
     id: str
-    """The folder's absolute path."""
+    """The checkout's absolute path, or `OWN_FILES`."""
+    project: str | None
+
+
+OWN_FILES = "~"
+INDEX_FORMAT = "memory-index"
+"""The format of what a MEMORY.md says besides listing its notes."""
+DOCUMENT_FORMATS = ("claude-md", INDEX_FORMAT, "codex-memory", "hermes", "openclaw")
+
+
+class SyncedFolder(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A container of memories on disk: a folder of notes, or a document."""
+
+    id: str
+    """Its absolute path."""
     format: str
     project: str | None = None
     memory_ids: tuple[str, ...] = ()
-    """The memories that have a file there."""
+    """The memories that it holds; for a document, in the order of their passages."""
+    is_document: bool = False
+    lines: tuple[int, ...] = ()
+    """Of a document: where each of those passages starts."""
+    digest: str = ""
+    """Of a document: its bytes when they were last read."""
+    scope: str | None = None
+    clients: tuple[str, ...] = ()
+    """The agents that load it by themselves."""
+    followed: str | None = None
+    """The id of the `Followed` that it was found for. None if a person named it."""
+
+    @property
+    def is_truth(self) -> bool:
+        """Whether the memories follow the files without a question, and only a person changes those."""
+        return self.is_document or self.followed is not None
+
+    @property
+    def is_mirror(self) -> bool:
+        """Whether it is a folder in our own layout, which no agent loads."""
+        return self.format == "markdown"
+
+    @property
+    def is_index(self) -> bool:
+        return self.format == INDEX_FORMAT
 
 
 class Agreed(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -69,21 +109,32 @@ class Dispute(msgspec.Struct, frozen=True):
 
 
 class SyncedFile(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """The tie between one memory and its file in one folder. It stays when the file is removed."""
+    """One memory's entry in one container: its file, or its passage. It stays when that is removed."""
 
     folder: str
     memory_id: str
     name: str = ""
+    """A file's relative name, or the digest of a passage's text."""
     agreed: Agreed = Agreed()
     kept: bytes | None = None
     """A copy to bring back, with its secrets redacted."""
     lines: tuple[tuple[int, str], ...] | None = None
-    """What was taken out of the index with it."""
+    """Empty if its file had no index line when removed. Release 0.1 kept the lines here, by position."""
     order: tuple[int, int] = (0, 0)
-    """When the lines were taken out. Putting them back in reverse gives the same index."""
+    """When release 0.1 took those out."""
     heir_of: str | None = None
     """The memory that it replaced, if that is the only reason for it to be here."""
     dispute: Dispute | None = None
+    created: bool = False
+    """The brain made the entry, so an undo may take it away again."""
+    moved_in: bool = False
+    """It is here only while this is its memory's `home`."""
+    follows: str | None = None
+    """The memory whose passage it is to come after."""
+    blocks: int = 1
+    """How many Markdown blocks a passage spans, where an edit made it more than a parser would."""
+    replaced: tuple[str, ...] = ()
+    """The last few states of the file that the brain wrote over, to know one that comes back."""
 
     @property
     def id(self) -> str:

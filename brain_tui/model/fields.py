@@ -185,6 +185,7 @@ SETTABLE: dict[str, Parser] = {
 
 IMPORTABLE: dict[str, Parser] = SETTABLE | {
     "state": partial(choice, words.STATES),
+    "context": line,
     "session": line,
     "author": line,
     "frequency": _count,

@@ -1,11 +1,14 @@
 """A memory, its links and its earlier versions."""
 
+import re
 from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
 
 from brain_tui.model.vocabulary import TITLE_LENGTH
+
+_MARKS = re.compile(r"\A(?:```|~~~).*|\A\[[xX]\]|\]\([^)]*\)|[\W_]")
 
 
 class Link(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -43,6 +46,16 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     source_key: str | None = None
     """With `source_digest`, how a second import recognises the record that this came from."""
     source_digest: str | None = None
+    context: str | None = None
+    """The headings and lead-in that a passage stands under."""
+    line: int | None = None
+    """Where a passage starts in its file. For a synced one, a reader is given the present line."""
+    synced: bool = False
+    """Whether agents load it from a synced file. Worked out for a reader, and never stored."""
+    home: str | None = None
+    """The synced folder or document that a person moved it to."""
+    missing: bool = False
+    """It was archived because its file no longer holds it, and returns when the file does."""
     kind: str = "fact"
     category: str = "engineering"
     domain: str = "software_engineering"
@@ -83,6 +96,19 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
         return self.status in ("approved", "reviewed")
 
     @property
+    def in_use(self) -> bool:
+        """Neither retired nor rejected. An expired memory counts, because expiry only queues."""
+        return self.state == "active" and self.status != "rejected"
+
+    @property
+    def is_missing(self) -> bool:
+        return self.missing and self.state == "archived"
+
+    @property
+    def tokens(self) -> int:
+        return tokens_in(self.content)
+
+    @property
     def refusal(self) -> str | None:
         """`rejected` or `trashed` if a person did so, after which no agent may bring the text back."""
         if self.status == "rejected":
@@ -96,7 +122,10 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
 
     @property
     def has_own_title(self) -> bool:
-        return not self.content.lstrip().startswith(self.title.removesuffix("…"))
+        """Whether the title is more than the start of the text, with or without its Markdown marks."""
+        if self.content.lstrip().startswith(self.title.removesuffix("…")):
+            return False
+        return not _MARKS.sub("", self.content[:1_000]).startswith(_MARKS.sub("", self.title) or "…")
 
     @property
     def summary(self) -> str:
@@ -143,6 +172,8 @@ class Version(msgspec.Struct, frozen=True, omit_defaults=True):
     at: datetime
     author: str | None = None
     reason: str | None = None
+    status: str | None = None
+    """For a person's text that its file replaced, the status that it gets back if it returns."""
 
 
 class History(msgspec.Struct, frozen=True):
@@ -153,3 +184,8 @@ class History(msgspec.Struct, frozen=True):
 def title_of(content: str) -> str:
     line = content.strip().split("\n", 1)[0].strip()
     return line if len(line) <= TITLE_LENGTH else line[: TITLE_LENGTH - 1].rstrip() + "…"
+
+
+def tokens_in(text: str) -> int:
+    """An estimate: four bytes to a token."""
+    return -(-len(text.encode(errors="replace")) // 4)

@@ -11,7 +11,7 @@ from brain_tui.model.times import iso
 
 BRIEF_FIELDS = ("id", "title", "type", "tier", "status", "confidence", "importance", "tags")
 """What depth 0 shows."""
-_INTERNAL = ("source_key", "source_digest", "reinforced_in", "recalled_in", "seen")
+_INTERNAL = ("source_key", "source_digest", "reinforced_in", "recalled_in", "seen", "home", "missing")
 
 
 def plain(value: Any) -> Any:
@@ -23,7 +23,9 @@ def plain(value: Any) -> Any:
     if isinstance(value, msgspec.Struct):
         names = (name for name in value.__struct_fields__ if name not in _INTERNAL)
         shape = {name: plain(getattr(value, name)) for name in names}
-        return shape | {"expires": plain(value.expires)} if isinstance(value, Memory) else shape
+        if isinstance(value, Memory):
+            shape |= {"expires": plain(value.expires), "tokens": value.tokens}
+        return shape
     if isinstance(value, dict):
         return {key: plain(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
@@ -80,6 +82,8 @@ class Changed(msgspec.Struct, kw_only=True):
     skipped: list[str] = []
     """What an undo left alone because someone else has changed it since."""
     notes: list[str] = []
+    files: list[str] = []
+    """The synced files that were changed with the memories."""
     dry_run: bool = False
 
 
@@ -144,7 +148,7 @@ class Started(msgspec.Struct, kw_only=True):
 
     def shape(self) -> dict[str, Any]:
         names = ("session", "resumed", "identity", "recent_sessions", "stats")
-        shown = (*BRIEF_FIELDS, "content", "project")
+        shown = (*BRIEF_FIELDS, "content", "context", "project")
         memories = [{name: getattr(memory, name) for name in shown} for memory in self.memories]
         return {name: getattr(self, name) for name in names} | {
             "memories": memories,
@@ -157,6 +161,8 @@ class Imported(msgspec.Struct, kw_only=True):
     imported: int = 0
     updated: int = 0
     unchanged: int = 0
+    archived: int = 0
+    """Passages that an earlier import brought in, and that their document no longer holds."""
     skipped: list[dict[str, str]] = []
     warnings: list[str] = []
     sessions: int = 0
@@ -181,7 +187,12 @@ class Imported(msgspec.Struct, kw_only=True):
             count(self.imported, "memory"),
             *(count(number, noun) for noun, number in others.items() if number),
         ]
-        rest = {"updated": self.updated, "unchanged": self.unchanged, "skipped": len(self.skipped)}
+        rest = {
+            "updated": self.updated,
+            "archived": self.archived,
+            "unchanged": self.unchanged,
+            "skipped": len(self.skipped),
+        }
         opening = f"{'Would import' if self.dry_run else 'Imported'} {', '.join(parts)} ({self.format})"
         return "; ".join([opening, *(f"{number:,} {what}" for what, number in rest.items() if number)])
 
@@ -200,6 +211,16 @@ class Move(msgspec.Struct, frozen=True):
 class Plan(msgspec.Struct):
     plan: list[Move]
     applied: bool = False
+
+
+class FoundProject(msgspec.Struct, frozen=True):
+    """A checkout that agents have worked in, or, with no name, the user's own files."""
+
+    name: str | None
+    path: str
+    stores: list[str]
+    memories: int
+    followed: bool = False
 
 
 class Exported(msgspec.Struct, kw_only=True):

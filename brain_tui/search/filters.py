@@ -74,6 +74,8 @@ def _option(field: str, value: str, now: datetime, flags: Flags) -> Test:
         return lambda memory: memory.id.startswith(folded)
     if field == "source":
         return lambda memory: folded == memory.source_format or folded in (memory.source or "").casefold()
+    if field == "file":
+        return lambda memory: folded in (memory.source or "").casefold()
     if field.startswith("meta."):
         key = field.removeprefix("meta.")
         return lambda memory: key in memory.metadata and _spelled(memory.metadata[key]) == value

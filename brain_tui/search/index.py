@@ -18,7 +18,8 @@ _COMMON = 200
 
 
 def searchable(memory: Memory) -> str:
-    return f"{memory.title}\n{memory.content}" if memory.has_own_title else memory.content
+    text = f"{memory.title}\n{memory.content}" if memory.has_own_title else memory.content
+    return f"{memory.context}\n{text}" if memory.context else text
 
 
 def quoted(term: str) -> str:
@@ -35,7 +36,8 @@ def _checksum(text: str) -> int:
 
 
 def _digest(memory: Memory) -> int:
-    return _checksum("\n".join((memory.content, memory.title, *memory.tags, *memory.entities)))
+    context = [memory.context] if memory.context else []
+    return _checksum("\n".join((memory.content, memory.title, *memory.tags, *memory.entities, *context)))
 
 
 @lru_cache(maxsize=100_000)

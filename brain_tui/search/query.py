@@ -8,7 +8,7 @@ from brain_tui.model.errors import InvalidInput
 from brain_tui.model.fields import text_of
 
 MAX_QUERY = 10_000
-FLAGS = ("any", "live", "disputed", "unused", "unlinked", "stale", "junk", "empty", "global")
+FLAGS = ("any", "live", "disputed", "unused", "unlinked", "stale", "junk", "empty", "global", "synced")
 CHOICES: dict[str, tuple[str, ...]] = {
     "type": vocabulary.TYPES,
     "tier": vocabulary.TIERS,
@@ -37,8 +37,8 @@ NAMES = (
     "episode_id",
     "workstream_key",
 )
-SUBSTRINGS = ("source", "title", "content")
-NUMBERS = ("importance", "confidence", "frequency", "ttl_days", "recalls")
+SUBSTRINGS = ("source", "file", "title", "content")
+NUMBERS = ("importance", "confidence", "frequency", "ttl_days", "recalls", "tokens")
 DATES = ("created", "updated")
 FIELDS = (*CHOICES, *LISTS, *NAMES, *SUBSTRINGS, *NUMBERS, *DATES, "age", "id")
 

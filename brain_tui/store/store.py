@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from tinydb import TinyDB
 
-from brain_tui.model.bookkeeping import Step, SyncedFile, SyncedFolder, UndoStack
+from brain_tui.model.bookkeeping import Followed, Step, SyncedFile, SyncedFolder, UndoStack
 from brain_tui.model.memory import History, Memory
 from brain_tui.model.records import Finding, Identity, Project, Relation, Run, Session, Tombstone
 from brain_tui.store.files import explained
@@ -40,6 +40,7 @@ class Store:
         self.stacks = self._table("stacks", UndoStack)
         self.folders = self._table("folders", SyncedFolder)
         self.files = self._table("files", SyncedFile)
+        self.followed = self._table("followed", Followed)
 
     def _table(self, name: str, kind: type[R]) -> Records[R]:
         # TinyDB's query cache would hide what other processes write.

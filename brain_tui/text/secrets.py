@@ -12,8 +12,10 @@ REDACTED = "[REDACTED]"
 _FLAGS = re.ASCII | re.IGNORECASE
 _JUDGED_LENGTH = 200
 
+_word = lazy_pattern(r"\[REDACTED\]|\w+|\W")
 _long_run = lazy_pattern(r"[\w-]{16}", re.ASCII)
-_private_tag = lazy_pattern(r"<(/?)private(?:\s[^<>]{0,200})?>", _FLAGS)
+# With words but no attribute, as in `<private key>`, it is a placeholder and opens nothing.
+_private_tag = lazy_pattern(r"<(/?)private(?:\s+[\w-]{1,40}=[^<>]{0,200}|\s*)>", _FLAGS)
 _key_block = lazy_pattern(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{0,50}-----"
@@ -75,6 +77,26 @@ def redact(text: str) -> tuple[str, list[str]]:
 def find_secrets(text: str) -> list[tuple[str, str]]:
     """The kind and the exact text of each secret, in order."""
     return [(span.kind, text[span.start : span.end]) for span in _spans(text)]
+
+
+def unredacted(edited: str, original: str) -> str:
+    """An edit of a redacted text, with each secret of the original back where its `[REDACTED]` was left."""
+    if REDACTED not in edited or not (spans := _spans(original)):
+        return edited
+    if edited == redact(original)[0]:
+        return original
+    from rapidfuzz.distance import Indel
+
+    words, secrets, at = [], {}, 0
+    for span in spans:
+        words += _word().findall(original, at, span.start)
+        secrets[len(words)], at = original[span.start : span.end], span.end
+        words.append(REDACTED)
+    new = _word().findall(edited)
+    for same in Indel.opcodes(words + _word().findall(original, at), new).as_matching_blocks():
+        for place in secrets.keys() & range(same.a, same.a + same.size):
+            new[same.b + place - same.a] = secrets[place]
+    return "".join(new)
 
 
 def _spans(text: str) -> list[_Span]:

@@ -1,14 +1,18 @@
 """What the home screen shows, read from the brain in one go so that any thread can do it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from brain_tui.brain import Brain
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Session
-from brain_tui.model.results import ReviewItem
+from brain_tui.model.results import FoundProject, ReviewItem
 from brain_tui.tui.views.rows import SessionRow
+
+if TYPE_CHECKING:
+    from brain_tui.formats import Found
 
 
 class View(NamedTuple):
@@ -60,3 +64,19 @@ def read_overview(brain: Brain) -> Overview:
         queue=queue,
         disputed=frozenset(name for item in queue if item.kind == "conflict" for name in item.memory_ids),
     )
+
+
+class Discovery(NamedTuple):
+    projects: list[FoundProject]
+    others: "list[Found]"
+    """The stores that belong to none of them, of which only a copy can be had with one key."""
+
+    @property
+    def memories(self) -> int:
+        return sum(project.memories for project in self.projects) + sum(one.count for one in self.others)
+
+
+def discover(brain: Brain) -> Discovery:
+    projects = brain.discover_projects()
+    covered = {Path(store).resolve() for project in projects for store in project.stores}
+    return Discovery(projects, [one for one in brain.discover() if one.path.resolve() not in covered])

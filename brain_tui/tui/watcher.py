@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from textual.message import Message
 
 from brain_tui.brain import Brain
-from brain_tui.curation.sync import SyncReport
 from brain_tui.model.errors import StoreError, describe_crash
+from brain_tui.sync import SyncReport
 from brain_tui.tui.state import Overview, Rows, View, read_overview, read_rows
 
 _POLL, _SYNC, _CLOCK = 0.2, 1.0, 60.0

@@ -118,6 +118,10 @@ See [[Fourth]].
     assert picked(bundle, "content", "tags") == [
         ("Nested #a", ("a", "x", "y")),
         ("Only a #tag", ("tag", "x", "y")),
+        (
+            "- [x] done #no\n- [00:12] a timecode\n- plain\n```\n- [fact] fenced\n```\nSee [[Fourth]].",
+            ("x", "y"),
+        ),
     ]
     assert [(edge.type, edge.object) for edge in bundle.contents.relations] == [
         ("works with", "other"),

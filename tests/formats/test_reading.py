@@ -215,7 +215,7 @@ def test_discover_finds_the_usual_places(samples, home, write, tmp_path, monkeyp
     assert [(found.format, found.count, found.syncable) for found in discover(home, tmp_path)] == [
         ("claude-memory", 8, True),
         ("claude-memory", 1, True),
-        ("claude-md", 2, False),
+        ("claude-md", 2, True),
         ("wicked-brain", 9, True),
         ("amem", 10, False),
         ("basic-memory", 9, False),

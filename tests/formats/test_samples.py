@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from brain_tui.formats import READABLE, read
+from brain_tui.formats.registry import BY_NAME
 from brain_tui.model.fields import IMPORTABLE, check_subtype, clean_fields
 
 NAMES = sorted(path.name for path in (Path(__file__).parent.parent / "data" / "samples").iterdir())
@@ -56,7 +57,8 @@ def test_reading_repeats_and_changes_nothing(samples, tmp_path, name):
 def test_a_folder_above_finds_every_store(samples):
     formats = sorted(bundle.format for bundle in read(samples))
     assert formats == sorted(name.removesuffix("-ui") for name in NAMES)
-    assert set(READABLE) - set(formats) == {"json", "jsonl", "markdown", "amem-mirror"}
+    by_content = {name for name in READABLE if not BY_NAME[name].by_place}
+    assert by_content - set(formats) == {"json", "jsonl", "markdown", "amem-mirror"}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])

@@ -92,24 +92,6 @@ def test_our_keys_come_and_go_and_a_stranger_stays(memory, stored, tmp_path):
     assert OURS.render(edited, data) == data.replace(b"project: shop", b'scope: work\nmetadata: {"n": 1}')
 
 
-@pytest.mark.parametrize("name", ["a.md", "b c.md", "d.md", "unlisted.md"])
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_an_index_line_comes_back_byte_for_byte(memory, name, encoding):
-    text = (
-        "- [A](a.md) — x\r\n## More\n* **[B [2]](./b%20c.md)**\r\n- See [A](a.md)\n- [A](a.md)\n- [D](d.md)"
-    )
-    index = text.encode(encoding)
-    shorter, removed = CLAUDE.index_without(index, name)
-    assert [at for at, _ in removed] == {"a.md": [0, 4], "b c.md": [2], "d.md": [5]}.get(name, [])
-    assert len(shorter.decode(encoding)) == len(text) - sum(len(line) for _, line in removed)
-    assert CLAUDE.index_with(shorter, name, memory(), removed) == index
-    if removed:
-        assert CLAUDE.index_with(index, name, memory()) == index
-    else:
-        added = CLAUDE.index_with(index, name, memory(title="Tabs [x]"))
-        assert added.decode(encoding) == text + "\r\n- [Tabs (x)](unlisted.md) — Use tabs.\r\n"
-
-
 @pytest.mark.parametrize("base", ["", "||||||| base\r\nold\r\n"])
 def test_conflicts_split_into_whole_files(base):
     hunk = f"<<<<<<< HEAD\r\nmine\r\n{base}=======\r\nyours\r\n>>>>>>> main\r\n"

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from brain_tui import Brain
-from brain_tui.curation.sync.folder import Folder
+from brain_tui.sync.folders.folder import Folder
 from tests.helpers import BRAIN
 from tests.sync.tools import OLD, OURS, contents, counts, disputes, reword, swap
 
@@ -61,13 +61,13 @@ def test_a_title_cannot_lead_out_of_the_folder(brain, tmp_path):
 
 
 def test_a_file_written_during_a_sync_is_not_overwritten(brain, topic, mocks, monkeypatch):
-    is_still = Folder.is_still
+    swap = Folder.swap
 
-    def interrupted(*arguments):
+    def interrupted(*arguments, **options):
         topic.write_text("Written at the last moment\n")
-        return is_still(*arguments)
+        return swap(*arguments, **options)
 
-    monkeypatch.setattr(Folder, "is_still", interrupted)
+    monkeypatch.setattr(Folder, "swap", interrupted)
     reword(brain, mocks, OLD, OURS)
     assert counts(brain.sync.run()) == {"conflicts": 1}
     assert topic.read_text() == "Written at the last moment\n"
@@ -89,15 +89,16 @@ def test_a_crash_after_any_write_is_made_good(brain, clock, claude, mocks, tmp_p
 
     def crashing(real):
         def call(*arguments, **options):
-            real(*arguments, **options)
+            answer = real(*arguments, **options)
             writes.append(real)
             if len(writes) == survived:
                 raise KeyboardInterrupt
+            return answer
 
         return call
 
     with monkeypatch.context() as patch:
-        for name in ("write", "rename", "remove"):
+        for name in ("swap", "rename"):
             patch.setattr(Folder, name, crashing(getattr(Folder, name)))
         with pytest.raises(KeyboardInterrupt):
             brain.sync.send(sent)
@@ -123,8 +124,8 @@ def test_two_processes_make_no_copies(brain, claude):
 
 
 def test_a_large_folder_is_not_read_again_by_a_new_process(brain, tmp_path, monkeypatch):
-    monkeypatch.setattr("brain_tui.curation.sync.watching._WORTH_SAVING", 1)
-    monkeypatch.setattr("brain_tui.curation.sync.watching._may_change_unseen", lambda *_: False)
+    monkeypatch.setattr("brain_tui.sync.watching._WORTH_SAVING", 1)
+    monkeypatch.setattr("brain_tui.sync.watching.may_change_unseen", lambda *_: False)
     memory_id = brain.remember("The blog runs on Hugo").memory_id
     brain.sync.add(tmp_path / "notes")
     with monkeypatch.context() as patch, Brain.open(brain.path) as again:

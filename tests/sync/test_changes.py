@@ -118,12 +118,22 @@ def test_what_supersedes_a_memory_takes_its_place(brain, claude, topic, mocks):
     assert contents(claude) == before
 
 
-def test_the_winner_of_a_merge_reaches_the_folder_at_once(brain, claude):
-    winner = brain.remember("Invoices are numbered per country", project="shop-api").memory_id
+def test_the_copy_that_the_agent_loads_survives_a_merge(brain, claude):
+    brain.remember("Invoices are numbered per country", project="shop-api")
     (claude / "invoices.md").write_text("Invoices are numbered per country\n")
     brain.sync.run()
     before = contents(claude)
     brain.resolve(items_of(brain, "duplicate")[0], "merge")
+    assert contents(claude) == before
+    assert [memory.source for memory in brain.list("invoices country")] == [str(claude / "invoices.md")]
+
+
+def test_the_winner_of_a_verdict_reaches_the_folder_at_once(brain, claude):
+    winner = brain.remember("Invoices are numbered per country", project="shop-api").memory_id
+    (claude / "invoices.md").write_text("Invoices are numbered per country\n")
+    brain.sync.run()
+    before = contents(claude)
+    brain.resolve(items_of(brain, "duplicate")[0], "old")
     assert file_of(claude, winner).exists()
     assert not (claude / "invoices.md").exists()
     brain.undo()
@@ -276,13 +286,18 @@ def test_a_secret_stays_in_the_file_until_a_person_redacts_it(brain, claude, lea
     assert (items_of(brain, "secret"), disputes(brain)) == ([], [])
 
 
-def test_a_kept_copy_has_no_secret(brain, claude, leak):
-    brain.forget(query="deploy runner")
+def test_a_secret_returns_with_its_file_and_is_kept_only_outside_the_store(brain, claude, leak):
+    before = leak.read_bytes()
+    (memory_id,) = brain.forget(query="deploy runner").changed
     brain.sync.run()
+    kept = list((brain.path / "kept").iterdir())
+    assert sorted(files_holding(brain.path, TOKEN)) == sorted(path.name for path in kept)
+    assert [path.stat().st_mode & 0o077 for path in kept] == [0, 0]
     brain.undo()
     brain.sync.run()
-    assert leak.read_text() == "Deploy with the token [REDACTED] from the runner\n"
-    assert files_holding(claude, TOKEN) == []
+    assert leak.read_bytes() == before
+    brain.purge(memory_id)
+    assert files_holding(brain.path, TOKEN) == files_holding(claude, TOKEN) == []
 
 
 def test_an_index_line_follows_what_it_repeats_and_is_flagged_otherwise(brain, claude, mocks):

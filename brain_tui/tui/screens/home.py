@@ -21,7 +21,7 @@ from brain_tui.tui.marks import Marks
 from brain_tui.tui.screens import presenting
 from brain_tui.tui.screens.base import KeyedScreen
 from brain_tui.tui.screens.panes import DETAIL, MEMORIES, REVIEW, Panes
-from brain_tui.tui.state import Overview, Rows, View, read_overview, read_rows
+from brain_tui.tui.state import Discovery, Overview, Rows, View, discover, read_overview, read_rows
 from brain_tui.tui.views import states
 from brain_tui.tui.views.text import hint_line, literal
 from brain_tui.tui.watcher import Loaded, News, Watcher
@@ -30,7 +30,6 @@ from brain_tui.tui.widgets.virtual_list import VirtualList
 
 if TYPE_CHECKING:
     from brain_tui.curation.core import Progress
-    from brain_tui.formats import Found
 
 T = TypeVar("T")
 _FIRST_ROWS_WAIT = 0.15
@@ -98,8 +97,8 @@ class Home(KeyedScreen):
         return [item for item in self.panes.review.items if item.id in marked] if marked and self.item else []
 
     @cached_property
-    def found_stores(self) -> "list[Found]":
-        return self.brain.discover()
+    def found(self) -> Discovery:
+        return discover(self.brain)
 
     def _draw_top_bar(self, width: int) -> Text:
         brain, overview = self.brain, self.overview

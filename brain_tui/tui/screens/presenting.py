@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 def detail(home: "Home") -> tuple[str, RenderableType]:
     """The pane's caption and content."""
     panes, now, depth = home.panes, home.brain.now(), home.ui.preferences.depth
-    if home.overview.is_blank and panes.leading == MEMORIES and home.found_stores:
-        return "found on this computer", states.stores(home.found_stores)
+    if home.overview.is_blank and panes.leading == MEMORIES and home.found.memories:
+        return "found on this computer", states.stores(home.found)
     try:
         if item := home.item:
             return item.kind, _item(home, item)
@@ -47,7 +47,8 @@ def _item(home: "Home", item: ReviewItem) -> RenderableType:
         patched = [
             version for version in brain.history(memories[0].id) if version.reason in ("patched", "edited")
         ]
-        earlier = patched[-1].content if patched else None
+        vouched = [version for version in patched if version.status and "old" in item.verdicts]
+        earlier = (vouched or patched)[-1].content if patched else None
     return review_view.item_view(item, memories, earlier, brain.now(), home.keys)
 
 
@@ -83,7 +84,7 @@ def no_memories(home: "Home") -> RenderableType:
         widening = [] if "is:" in home.view.query else [("is:any", "in the filter also finds retired ones")]
         return states.notice("No memory matches this filter.", (keys["back"], "clear it"), *widening)
     if home.overview.is_blank:
-        return states.welcome(home.found_stores, keys)
+        return states.welcome(home.found, keys)
     return states.notice(
         "No memory is live.",
         (keys["undo"], "undo"),

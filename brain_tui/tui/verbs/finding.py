@@ -81,10 +81,10 @@ def open_row(home: Home) -> None:
         show(home, item.query or f"id:{','.join(item.memory_ids[:_LISTED_BY_ID])} is:any")
     elif home.panes.leading in (SESSIONS, REVIEW):
         home.focus_pane(MEMORIES)
-    elif home.overview.is_blank and home.found_stores:
-        from brain_tui.tui.verbs.importing import bring_in
+    elif home.overview.is_blank and home.found.memories:
+        from brain_tui.tui.verbs.importing import follow
 
-        bring_in(home, [store.path for store in home.found_stores])
+        follow(home, home.found)
     else:
         _set_depth(home, (home.ui.preferences.depth + 1) % 3)
 

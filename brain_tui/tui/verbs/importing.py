@@ -9,11 +9,13 @@ from rich.text import Text
 
 from brain_tui import formats
 from brain_tui.config import expanded
-from brain_tui.model.results import Imported, count
+from brain_tui.curation.core import Progress
+from brain_tui.model.results import FoundProject, Imported, count
 from brain_tui.tui.screens.home import Home
 from brain_tui.tui.screens.panes import REVIEW
 from brain_tui.tui.screens.picker import Choice, Offer, Picker
-from brain_tui.tui.views.states import short_path
+from brain_tui.tui.state import Discovery, discover
+from brain_tui.tui.views.states import project_files, project_name, short_path
 from brain_tui.tui.views.text import fit, literal
 
 _PREVIEWED = 500
@@ -33,6 +35,55 @@ def bring_in(home: Home, paths: Sequence[Path]) -> None:
         _to_the_queue(home, report.message + first, undoable=True)
 
     home.in_background(lambda progress: home.brain.import_(*paths, progress=progress), done)
+
+
+def follow(home: Home, found: Discovery) -> None:
+    """Follow the projects, and bring in a copy of the other stores."""
+    others = [store.path for store in found.others]
+    if not found.projects:
+        bring_in(home, others)
+        return
+
+    def work(progress: Progress) -> str:
+        report = home.brain.sync.follow(*(project.path for project in found.projects), progress=progress)
+        copied = home.brain.import_(*others, progress=progress).imported if others else 0
+        names = [project_name(project) for project in found.projects]
+        whose = ", ".join(names) if len(names) <= 3 else count(len(names), "project")
+        parts = [f"Following {whose}: {count(report.added, 'memory')}, and no file was changed"]
+        parts += [f"{copied:,} more copied from other stores"] * bool(copied)
+        return "; ".join(parts + report.errors[:1])
+
+    home.in_background(work, lambda message: _to_the_queue(home, message, undoable=False))
+
+
+def _unfollow(home: Home, name: str) -> None:
+    home.brain.sync.unfollow(name)
+    home.changed("No longer followed; the files and the memories stay")
+
+
+def _project(home: Home, project: FoundProject) -> Choice:
+    offers = [
+        Offer("enter", "follow", partial(follow, home, Discovery([project], []))),
+        Offer("ctrl+o", "import a copy", partial(bring_in, home, list(map(Path, project.stores)))),
+    ]
+    about = Text("Following changes no file. What you then prune here is gone from it.")
+    return Choice(
+        project_name(project),
+        offers,
+        Text(fit("project", 15), "secondary"),
+        f"{project.memories:,}",
+        lambda: Group(about, project_files(project, 40)),
+    )
+
+
+def _followed(home: Home, name: str) -> Choice:
+    return Choice(
+        name,
+        [Offer("ctrl+x", "stop following", partial(_unfollow, home, name))],
+        Text(fit("✓ followed", 15), "success"),
+        "",
+        partial(literal, "Every file that its agents load is kept in step, new ones too."),
+    )
 
 
 def _start_syncing(home: Home, path: Path) -> None:
@@ -78,15 +129,15 @@ def _typed_path(home: Home, typed: str) -> list[Choice]:
     if not path.exists():
         return []
     if path.is_file():
-        choice = _store(home, path, "file", 0, False)
+        choice = _store(home, path, "file", 0, path.suffix in (".md", ".mdc"))
         return [choice if path.stat().st_size < _PREVIEWED * 1_000 else choice._replace(preview=None)]
     # Each key of a path passes through folders such as the home, which are too large to search.
     choice = _store(home, path, "folder", 0, True)._replace(preview=None)
-    return [
-        choice._replace(
-            offers=[*choice.offers, Offer("tab", "preview", partial(_preview_folder, home, path))]
-        )
-    ]
+    offers = [*choice.offers, Offer("tab", "preview", partial(_preview_folder, home, path))]
+    if (path / ".git").exists():
+        checkout = Discovery([FoundProject(path.name, str(path), [], 0)], [])
+        offers.append(Offer("ctrl+f", "follow", partial(follow, home, checkout)))
+    return [choice._replace(offers=offers)]
 
 
 def _preview_folder(home: Home, path: Path) -> None:
@@ -100,12 +151,20 @@ def _preview_folder(home: Home, path: Path) -> None:
 
 
 def choose(home: Home) -> None:
-    synced = {str(folder.path): folder for folder in home.brain.sync.list()}
-    known = [
+    every, followed, found = home.brain.sync.list(), home.brain.sync.followed(), discover(home.brain)
+    paths = {folder.path for folder in every}
+    synced = {
+        folder.path: folder
+        for folder in every
+        if folder.format == "markdown" or (folder.project or "global") not in followed
+    }
+    known = [_project(home, project) for project in found.projects if not project.followed]
+    known += [
         _store(home, store.path, store.format, store.count, store.syncable)
-        for store in home.brain.discover()
-        if str(store.path.resolve()) not in synced
+        for store in found.others
+        if str(store.path.resolve()) not in paths
     ]
+    known += [_followed(home, name) for name in followed]
     known += [
         Choice(
             short_path(path),

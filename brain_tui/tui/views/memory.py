@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import PurePath
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -10,6 +11,7 @@ from brain_tui.model.memory import Memory
 from brain_tui.model.records import Session
 from brain_tui.model.results import Detail, count
 from brain_tui.model.times import ago, local
+from brain_tui.text.context import forbids
 from brain_tui.text.literal import one_line
 from brain_tui.tui.actions import Keymap
 from brain_tui.tui.views.rows import MARKS
@@ -51,11 +53,23 @@ def provenance(memory: Memory, now: datetime) -> list[str]:
     return [part for part in (who, ago(memory.created, now)) if part]
 
 
+def place(memory: Memory) -> list[Text]:
+    """The line above a text that names its file and the headings that it stands under."""
+    name = PurePath(memory.source or "").name if memory.synced or memory.line else ""
+    file = f"{name}:{memory.line}" if memory.line else name
+    context = (
+        literal(memory.context, "warning" if forbids(memory.context) else "secondary")
+        if memory.context
+        else None
+    )
+    return [dotted(file, context)] if file or context else []
+
+
 def brief(
     memory: Memory, depth: int, disputed: bool, now: datetime, words: Sequence[str], keys: Keymap
 ) -> Group:
     """Depths 0 and 1."""
-    parts: list[RenderableType] = []
+    parts: list[RenderableType] = [*place(memory)]
     if depth == 0 or memory.has_own_title:
         parts.append(highlighted(literal(memory.title, "bold"), words))
     if depth:
@@ -111,7 +125,7 @@ def whole(detail: Detail, now: datetime, keys: Keymap) -> Group:
         *((name, getattr(memory, name)) for name, usual in _USUAL.items() if getattr(memory, name) != usual),
         *((key, str(value)[:500]) for key, value in list(memory.metadata.items())[:40]),
     ]
-    parts: list[RenderableType] = []
+    parts: list[RenderableType] = [*place(memory)]
     if memory.has_own_title:
         parts.append(literal(memory.title, "bold"))
     parts += [

@@ -11,10 +11,11 @@ from rich.text import Text
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import ReviewItem
 from brain_tui.model.times import ago
+from brain_tui.text.context import headline
 from brain_tui.text.literal import one_line
 from brain_tui.tui.actions import Keymap
 from brain_tui.tui.views.diff import word_diff
-from brain_tui.tui.views.memory import provenance
+from brain_tui.tui.views.memory import place, provenance
 from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, Hint, dotted, literal, pairs
 
 SHOWN = 8
@@ -23,6 +24,8 @@ SHOWN = 8
 def offers(item: ReviewItem) -> list[tuple[str, str, str]]:
     """The action, its hint in the footer, and its consequence."""
     every = " all" if len(item.memory_ids) > 1 else ""
+    if item.proposal and item.proposal.action == "patch" and "merge" not in item.verdicts:
+        return [("keep_old", "take it out", "remove it from the file"), ("keep_new", "keep it", "approve it")]
     if item.proposal and "merge" not in item.verdicts:
         return [("keep_old", "keep it", "keep the memory"), ("keep_new", "forget it", "let it go")]
     if item.kind == "conflict":
@@ -54,6 +57,7 @@ def offers(item: ReviewItem) -> list[tuple[str, str, str]]:
             ),
             ("reject", f"reject{every}", f"reject{every}; agents never get it again"),
             *editing,
+            *[("keep_old", "old text", "put your text back in the file")] * ("old" in item.verdicts),
             *opening,
         ]
     if item.kind == "junk":
@@ -91,7 +95,7 @@ def side_by_side(left: tuple[Text, RenderableType], right: tuple[Text, Renderabl
 
 def _heading(side: str, memory: Memory, now: datetime) -> Text:
     first = dotted(Text(side, "bold"), memory.status, memory.project or "global")
-    return Text("\n").join([first, dotted(*provenance(memory, now))])
+    return Text("\n").join([first, dotted(*provenance(memory, now)), *place(memory)])
 
 
 def _sides(
@@ -107,6 +111,8 @@ def _sides(
                 (_heading("Old", first, now), literal(first.content)),
                 (heading, Text.assemble(("Forget it.", "removed"))),
             )
+        if "merge" not in item.verdicts:
+            return Group(*place(first), literal(first.content))
         old, new = word_diff(first.content, str(proposal.fields.get("content", first.content)))
         changed = [
             (name, ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value))
@@ -125,7 +131,9 @@ def _sides(
         listed.add_column(no_wrap=True, ratio=1)
         listed.expand = True
         for memory in memories:
-            listed.add_row(Text(ago(memory.created, now)), Text(one_line(memory.content[:300])))
+            listed.add_row(
+                Text(ago(memory.created, now)), Text(one_line(headline(memory.context, memory.content[:300])))
+            )
         more = len(item.memory_ids) - len(memories)
         return Group(listed, *([Text(f"… and {more:,} more", "muted")] if more else []))
     about = dotted(
@@ -135,9 +143,11 @@ def _sides(
         *provenance(first, now),
     )
     if earlier is None:
-        return Group(literal(first.content), about)
+        return Group(*place(first), literal(first.content), about)
     old, new = word_diff(earlier, first.content)
-    return Group(side_by_side((Text("Before", "bold"), old), (Text("Now", "bold"), new)), about)
+    return Group(
+        *place(first), side_by_side((Text("Before", "bold"), old), (Text("Now", "bold"), new)), about
+    )
 
 
 def item_view(

@@ -10,6 +10,7 @@ from brain_tui.model.memory import Memory
 from brain_tui.model.records import Session
 from brain_tui.model.results import ReviewItem
 from brain_tui.model.times import age
+from brain_tui.text.context import headline
 from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, fit, highlighted
 
 MARKS = {
@@ -47,7 +48,8 @@ def memory_row(memory: Memory, width: int, now: datetime, disputed: bool, words:
     tag = f"{state} · " if state else ""
     # A title that was only cut from the first line can use the whole column.
     cut = memory.title.endswith("…") and not memory.has_own_title
-    title = memory.content.partition("\n")[0] if cut else memory.title
+    line = memory.content.partition("\n")[0]
+    title = headline(memory.context, line if cut and line.startswith(memory.title[:-1]) else memory.title)
     text = Text(fit(tag + title, _widths(width)["Memory"] - 1), "muted" if state else "")
     text.stylize("italic", 0, len(tag))
     cells = {

@@ -4,20 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
 from brain_tui.model.records import Session
-from brain_tui.model.results import ReviewItem, count
+from brain_tui.model.results import FoundProject, ReviewItem, count
 from brain_tui.model.times import age
 from brain_tui.tui.actions import Keymap
+from brain_tui.tui.state import Discovery
 from brain_tui.tui.views.text import KIND_STYLES, dotted, fit, literal, pairs
-
-if TYPE_CHECKING:
-    from brain_tui.formats import Found
 
 
 def short_path(path: Path | str) -> str:
@@ -57,23 +54,39 @@ def notice(message: str, *next_keys: tuple[str, str], style: str = "") -> Render
     return Padding(Group(literal(message, style), keys), (0, 1))
 
 
-def welcome(found: Sequence["Found"], keys: Keymap) -> RenderableType:
+def welcome(found: Discovery, keys: Keymap) -> RenderableType:
     others = [(keys["demo"], "look around a demo brain"), (keys["new"], "write a memory")]
-    if not found:
+    if not found.memories:
         message = "This brain is empty, and no agent memories were found on this computer."
         return notice(message, *others, (keys["import"], "import from a path"))
-    total = count(sum(store.count for store in found), "memory")
-    offers = [
-        (keys["open"], "bring in a copy of them"),
-        (keys["import"], "choose, or sync both ways"),
-        *others,
-    ]
+    total = count(found.memories, "memory")
+    first = "follow their files; none changes until you act" if found.projects else "bring in a copy of them"
+    offers = [(keys["open"], first), (keys["import"], "choose, or sync both ways"), *others]
     offered = pairs(((key, Text(what)) for key, what in offers), "key")
     return Padding(Group(Text(f"Your agents have {total} on this computer.", "bold"), "", offered), (0, 1))
 
 
-def stores(found: Sequence["Found"]) -> RenderableType:
-    return pairs(
+def project_name(project: FoundProject) -> str:
+    return project.name or "your own files"
+
+
+def project_files(project: FoundProject, most: int) -> Text:
+    top = Path(project.path)
+    names = [
+        str(path.relative_to(top)) if project.name and path.is_relative_to(top) else short_path(path)
+        for path in map(Path, project.stores)
+    ]
+    more = f", and {len(names) - most:,} more" * (len(names) > most)
+    return literal(", ".join(names[:most]) + more, "muted")
+
+
+def stores(found: Discovery) -> RenderableType:
+    rows = [
+        (f"{one.memories:,}", literal(f"{project_name(one)}\n") + project_files(one, 4))
+        for one in found.projects
+    ]
+    rows += [
         (f"{store.count:,}", Text(store.format) + literal(f"\n{short_path(store.path)}", "muted"))
-        for store in found
-    )
+        for store in found.others
+    ]
+    return pairs(rows)

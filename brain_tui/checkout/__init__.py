@@ -1,0 +1,1 @@
+"""What a folder and git say of a repository. Nothing here changes one."""

@@ -1,0 +1,95 @@
+"""Where agents keep what they load. A new tool of a known shape is one row."""
+
+from typing import Literal, NamedTuple
+
+When = Literal["start", "demand"]
+
+
+class Place(NamedTuple):
+    root: str
+    """A key of `TOOL_FOLDERS`, or one of the two below."""
+    pattern: str
+    """Below the root. `**` stands for any folders, and a folder of notes ends in `/`."""
+    format: str
+    clients: tuple[str, ...] = ()
+    """The agents that load it by themselves."""
+    when: When = "start"
+    is_per_checkout: bool = False
+    """It lies in a tool's folder, but was made for one checkout."""
+
+
+ANY_FOLDER, TOP = "any folder of a checkout", "the top of a checkout"
+TOOL_FOLDERS = {
+    "claude": ("CLAUDE_CONFIG_DIR", "", ".claude"),
+    "codex": ("CODEX_HOME", "", ".codex"),
+    "gemini": ("GEMINI_CLI_HOME", ".gemini", ".gemini"),
+    "opencode": ("XDG_CONFIG_HOME", "opencode", ".config/opencode"),
+    "hermes": ("HERMES_HOME", "memories", ".hermes/memories"),
+    "codex-memories": ("CODEX_HOME", "memories", ".codex/memories"),
+    "openclaw": ("", "", ".openclaw/workspace"),
+    "windsurf": ("", "", ".codeium/windsurf"),
+    "serena": ("", "", ".serena"),
+    "vscode": ("XDG_CONFIG_HOME", "Code/User", ".config/Code/User"),
+    "vscode-mac": ("", "", "Library/Application Support/Code/User"),
+    "vscode-windows": ("APPDATA", "Code/User", "AppData/Roaming/Code/User"),
+}
+"""The variable that moves it, its path below that, and its usual path below home."""
+
+INSTRUCTIONS, NOTES, INDEXED_NOTES, CLAUDE_NOTES = "claude-md", "notes", "indexed-notes", "claude-memory"
+_CLAUDE, _CODEX, _GEMINI, _COPILOT = ("claude-code",), ("codex",), ("gemini",), ("copilot",)
+_AGENTS_MD = ("codex", "cursor", "copilot", "opencode")
+_COPILOT_MEMORY = "[Gg]it[Hh]ub.copilot-chat/memory-tool/memories/"
+
+PLACES = (
+    Place("claude", "projects/*/memory/", CLAUDE_NOTES, _CLAUDE, "demand", is_per_checkout=True),
+    Place("claude", "CLAUDE.md", INSTRUCTIONS, _CLAUDE),
+    Place("claude", "rules/**/*.md", INSTRUCTIONS, _CLAUDE),
+    Place("claude", "agent-memory/*/", CLAUDE_NOTES, when="demand"),
+    Place("codex", "AGENTS.md", INSTRUCTIONS, _CODEX),
+    Place("codex", "AGENTS.override.md", INSTRUCTIONS, _CODEX),
+    Place("codex-memories", "memory_summary.md", "codex-memory", _CODEX),
+    Place("codex-memories", "MEMORY.md", "codex-memory", _CODEX, "demand"),
+    Place("gemini", "GEMINI.md", INSTRUCTIONS, _GEMINI),
+    Place("gemini", "tmp/*/memory/", INDEXED_NOTES, _GEMINI, "demand", is_per_checkout=True),
+    Place("opencode", "AGENTS.md", INSTRUCTIONS, ("opencode",)),
+    Place("hermes", "MEMORY.md", "hermes", ("hermes",)),
+    Place("hermes", "USER.md", "hermes", ("hermes",)),
+    Place("openclaw", "MEMORY.md", "openclaw", ("openclaw",)),
+    Place("openclaw", "USER.md", "openclaw", ("openclaw",)),
+    Place("openclaw", "memory/*.md", "openclaw", ("openclaw",), "demand"),
+    Place("windsurf", "memories/global_rules.md", INSTRUCTIONS, ("windsurf",)),
+    Place("serena", "memories/global/", NOTES, when="demand"),
+    *(
+        place
+        for editor in ("vscode", "vscode-mac", "vscode-windows")
+        for place in (
+            Place(editor, f"globalStorage/{_COPILOT_MEMORY}", NOTES, _COPILOT),
+            Place(editor, f"workspaceStorage/*/{_COPILOT_MEMORY}repo/", NOTES, _COPILOT, "demand", True),
+        )
+    ),
+    Place(ANY_FOLDER, "CLAUDE.md", INSTRUCTIONS, _CLAUDE),
+    Place(ANY_FOLDER, "CLAUDE.local.md", INSTRUCTIONS, _CLAUDE),
+    Place(ANY_FOLDER, ".claude/CLAUDE.md", INSTRUCTIONS, _CLAUDE),
+    Place(ANY_FOLDER, "AGENTS.md", INSTRUCTIONS, _AGENTS_MD),
+    Place(ANY_FOLDER, "AGENTS.override.md", INSTRUCTIONS, _CODEX),
+    Place(ANY_FOLDER, "AGENTS.local.md", INSTRUCTIONS),
+    Place(ANY_FOLDER, "GEMINI.md", INSTRUCTIONS, _GEMINI),
+    Place(ANY_FOLDER, "GEMINI.local.md", INSTRUCTIONS),
+    Place(ANY_FOLDER, ".gemini/GEMINI.md", INSTRUCTIONS, _GEMINI),
+    Place(ANY_FOLDER, ".claude/rules/**/*.md", INSTRUCTIONS, _CLAUDE),
+    Place(ANY_FOLDER, ".claude/memory/", CLAUDE_NOTES, when="demand"),
+    Place(ANY_FOLDER, ".claude/agent-memory/*/", CLAUDE_NOTES, when="demand"),
+    Place(ANY_FOLDER, ".claude/agent-memory-local/*/", CLAUDE_NOTES, when="demand"),
+    Place(ANY_FOLDER, ".cursor/rules/**/*.mdc", INSTRUCTIONS, ("cursor",)),
+    Place(ANY_FOLDER, ".cursor/rules/**/*.md", INSTRUCTIONS, ("cursor",)),
+    Place(ANY_FOLDER, ".cursorrules", INSTRUCTIONS, ("cursor",)),
+    Place(ANY_FOLDER, ".github/copilot-instructions.md", INSTRUCTIONS, _COPILOT),
+    Place(ANY_FOLDER, ".github/instructions/**/*.instructions.md", INSTRUCTIONS, _COPILOT, "demand"),
+    Place(ANY_FOLDER, ".windsurf/rules/*.md", INSTRUCTIONS, ("windsurf",)),
+    Place(ANY_FOLDER, ".windsurfrules", INSTRUCTIONS, ("windsurf",)),
+    Place(ANY_FOLDER, ".clinerules", INSTRUCTIONS, ("cline",)),
+    Place(ANY_FOLDER, ".clinerules/*.md", INSTRUCTIONS, ("cline",)),
+    Place(ANY_FOLDER, ".clinerules/*.txt", INSTRUCTIONS, ("cline",)),
+    Place(ANY_FOLDER, ".serena/memories/", NOTES, when="demand"),
+    Place(TOP, "memory-bank/", NOTES, ("cline",)),
+)

@@ -1,0 +1,92 @@
+"""Two-way sync with the files that agents load, and with folders in our own layout.
+
+`running` finds the containers that need work. A `Container` is a folder of notes (`folders`) or a
+document (`documents`). They load only once something is synced, because the UI and the hooks call
+`run` all the time.
+"""
+
+import builtins
+from os import PathLike
+
+from brain_tui.curation.core import Core, Progress, quietly
+from brain_tui.model.bookkeeping import SyncedFolder
+from brain_tui.sync.report import FolderSummary, SyncReport
+
+__all__ = ["FolderSummary", "Sync", "SyncReport"]
+
+
+def _summary(folder: SyncedFolder) -> FolderSummary:
+    return FolderSummary(folder.id, folder.format, folder.project, len(folder.memory_ids))
+
+
+class Sync:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+
+    def add(
+        self,
+        path: str | PathLike[str],
+        *,
+        format: str | None = None,
+        project: str | None = None,
+        progress: Progress = quietly,
+    ) -> SyncReport:
+        """Start syncing a folder or a document, and sync. A missing or empty folder gets our layout."""
+        from brain_tui.sync import enrolling
+
+        return self._run(progress, enrolling.add(self._core, path, format, project, progress))
+
+    def follow(self, *paths: str | PathLike[str], progress: Progress = quietly) -> SyncReport:
+        """Sync every store of the checkouts around the paths, and the user's own files. Changes no file."""
+        from brain_tui.sync import following
+
+        following.follow(self._core, paths)
+        return self.run(progress)
+
+    def unfollow(self, project: str) -> SyncReport:
+        """Stop following a project, or `global`. Its files and its memories stay."""
+        from brain_tui.sync import following
+
+        following.unfollow(self._core, project)
+        return self.run()
+
+    def followed(self) -> builtins.list[str]:
+        """The names of the followed projects, and `global` if the user's own files are."""
+        with self._core.reading():
+            return sorted({one.project or "global" for one in self._core.store.followed.all()})
+
+    def run(self, progress: Progress = quietly) -> SyncReport:
+        """Sync everything. A bad folder or file goes in `errors` and stops nothing else."""
+        return self._run(progress, SyncReport())
+
+    def _run(self, progress: Progress, report: SyncReport) -> SyncReport:
+        store = self._core.store
+        with self._core.reading():
+            is_following = len(store.followed) or any(one.followed for one in store.folders.all())
+            if not (is_following or len(store.folders)):
+                return report
+        from brain_tui.sync import running
+
+        if is_following:
+            from brain_tui.sync import following
+
+            following.refresh(self._core, report)
+        return running.run(self._core, progress, report)
+
+    def list(self) -> builtins.list[FolderSummary]:
+        """The synced folders and documents. For a document, `files` counts its passages."""
+        with self._core.reading():
+            return [_summary(folder) for folder in self._core.store.folders.all() if not folder.is_index]
+
+    def remove(self, path: str | PathLike[str]) -> FolderSummary:
+        """Stop syncing a folder or a document. Its files and its memories stay."""
+        from brain_tui.sync import enrolling
+
+        return _summary(enrolling.remove(self._core, path))
+
+    def send(self, *ids: str, query: str | None = None) -> SyncReport:
+        """Write memories into the other tools' folders of their project, and keep them in step there."""
+        from brain_tui.curation.editing import Targets
+        from brain_tui.sync import enrolling
+
+        return self._run(quietly, enrolling.send(self._core, Targets(ids, query)))

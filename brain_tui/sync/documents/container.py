@@ -1,0 +1,89 @@
+"""Bringing one document and the brain in step. The parser loads only when there is work to do."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from brain_tui.curation.core import Progress
+from brain_tui.model.bookkeeping import SyncedFile
+from brain_tui.model.errors import BrainError, InvalidInput
+from brain_tui.sync import disk
+from brain_tui.sync.documents.file import DocumentFile
+from brain_tui.text.secrets import redact
+
+if TYPE_CHECKING:
+    from brain_tui.sync.documents.outward import Draft
+    from brain_tui.sync.documents.reading import Reading
+
+
+class DocumentContainer(DocumentFile):
+    def reconcile(self, due: list[SyncedFile], progress: Progress) -> bool:
+        from brain_tui.sync.documents import inward, outward, reading
+
+        if self.record.is_index and not self.record.followed and not self.path.parent.is_dir():
+            return False
+        with self.core.reading():
+            found = [] if self.record.digest else reading.adopted(self)
+        self.ties = {tie.memory_id: tie for tie in (*due, *found)} | self.ties
+        try:
+            before = reading.read(self, self.read(), self.record.memory_ids)
+        except (OSError, InvalidInput) as error:
+            self.fail("", error)
+            self.unreadable += self.report.errors[-1:] if isinstance(error, InvalidInput) else []
+            return False
+        if not self.record.digest:
+            progress(f"Reading {self.name}", 0, 0)
+        before, changed = inward.take_in(self, before)
+        with self.core.reading():
+            texts, memories = outward.wanted_texts(self)
+        if not texts:
+            return changed
+        draft = outward.Draft(self, before)
+        draft.follow(texts, memories)
+        try:
+            return self._write(draft, before) or changed
+        except (OSError, InvalidInput) as error:
+            self.fail("", error)
+            return changed
+
+    def _write(self, draft: "Draft", before: "Reading") -> bool:
+        from brain_tui.sync.documents import inward, reading
+
+        if draft.data != before.data:
+            if not draft.save():
+                self.warn("", disk.CHANGED_MEANWHILE)
+                return True
+            self.report.written += 1
+            self.report.files.append(self.id)
+        self.ties = draft.ties
+        return inward.take_in(self, reading.read(self, draft.data, draft.order))[1]
+
+    def purge(self, ties: list[SyncedFile]) -> list[str]:
+        def cut(draft: "Draft", before: "Reading") -> None:
+            draft.cut([tie.memory_id for tie in ties])
+
+        return self._erase(ties, cut, "it")
+
+    def redact(self, ties: list[SyncedFile], secrets: list[str]) -> list[str]:
+        def reword(draft: "Draft", before: "Reading") -> None:
+            for tie in ties:
+                if passage := before.places.get(tie.memory_id):
+                    draft.reword(tie.memory_id, redact(passage.text)[0], keep_secrets=False)
+
+        return self._erase(ties, reword, "the secret")
+
+    def _erase(
+        self, ties: list[SyncedFile], change: Callable[["Draft", "Reading"], None], what: str
+    ) -> list[str]:
+        from brain_tui.sync.documents import outward, reading
+
+        if not any(tie.seen for tie in ties):
+            return []
+        try:
+            before = reading.read(self, self.read(), self.record.memory_ids)
+            change(draft := outward.Draft(self, before), before)
+            if draft.data == before.data or draft.save():
+                self.report.files.append(self.id)
+                return []
+        except (OSError, BrainError):
+            pass
+        return [f"Could not reach {self.id}; remove {what} there yourself."]

@@ -1,0 +1,203 @@
+"""Making a document follow what a person did. Only the lines of the passages concerned change."""
+
+from collections.abc import Callable
+from functools import partial
+
+from brain_tui.formats.claude_index import pointed_at
+from brain_tui.formats.documents import Document
+from brain_tui.model.bookkeeping import SyncedFile
+from brain_tui.model.errors import InvalidInput
+from brain_tui.model.ids import digest
+from brain_tui.model.memory import Memory
+from brain_tui.sync import disk, ledger
+from brain_tui.sync.documents import reading
+from brain_tui.sync.documents.file import DocumentFile, agreeing
+from brain_tui.sync.ledger import Line, Wording
+from brain_tui.text import rewriting
+from brain_tui.text.context import forbids, with_context
+from brain_tui.text.passages import Passage
+from brain_tui.text.rewriting import Addition
+from brain_tui.text.secrets import unredacted
+
+_DOES_NOT_FIT = "cannot be written without changing the passages around it. Edit the file itself."
+
+
+class Draft:
+    """The document as it will be, with the ties that will then hold."""
+
+    def __init__(self, file: DocumentFile, before: reading.Reading) -> None:
+        self._file, self._before = file, before
+        self._saved, self.ties = before.document.saved, dict(file.ties)
+        self._ledger = ledger.load(file.core, file.path, before.document.lines, self._saved.new("\n"))
+        self._ledger.release(before.places)
+        self._ledger.made_file |= before.data is None
+        starts = {passage.start: name for name, passage in before.places.items()}
+        for at, line in enumerate(self._ledger.visible):
+            line.starts = starts.get(at, "")
+
+    @property
+    def order(self) -> list[str]:
+        return [line.starts for line in self._ledger.visible if line.starts]
+
+    @property
+    def data(self) -> bytes | None:
+        text = "".join(self._ledger.lines)
+        return None if self._ledger.made_file and not text else self._saved.encode(text)
+
+    def follow(self, texts: dict[str, str | None], memories: dict[str, Memory]) -> None:
+        """Give each memory's passage its text, or take it out. One that does not fit is an error."""
+        there = self._before.places
+        self._put_back({name: memories[name] for name, text in texts.items() if text and name not in there})
+        present = set(self.order)
+        for name, text in texts.items():
+            try:
+                if text and name in present:
+                    self.reword(name, text)
+                elif text:
+                    self._add(memories[name], text)
+            except InvalidInput as error:
+                self._file.fail("", error)
+        self.cut([name for name, text in texts.items() if not text])
+
+    def save(self) -> bool:
+        file, old, new = self._file, self._before.data, self.data
+        if not (target := file.target):
+            raise InvalidInput("It is a link to another file, so it was left as it is.")
+        if old is None:
+            target.parent.mkdir(parents=True, exist_ok=True)
+        swap: Callable[[], bool] = partial(disk.swap, target, old, new)
+        return ledger.write(file.core, file.path, self._ledger, swap)
+
+    def _parsed(self, lines: list[str] | None = None) -> Document:
+        text = "".join(self._ledger.lines if lines is None else lines)
+        return reading.parse(self._file, self._saved._replace(text=text), self.ties.values())
+
+    def _places(self) -> dict[str, Passage]:
+        visible = self._ledger.visible
+        return {name: one for one in self._parsed().passages if (name := visible[one.start].starts)}
+
+    def _put_back(self, memories: dict[str, Memory]) -> None:
+        """Show their hidden lines. Those that would not be the same passage there are given up."""
+        hidden = {name: lines for name in memories if (lines := self._ledger.hidden_for(name))}
+        if not hidden:
+            return
+        before = [(line, line.is_hidden, line.owners) for line in self._ledger.every]
+        is_guess = any(line.is_loose for lines in hidden.values() for line in lines)
+        self._ledger.show(hidden)
+        places = self._places()
+
+        def is_intact(name: str) -> bool:
+            return name in places and digest(places[name].text) == self.ties[name].name
+
+        fitting = [name for name in hidden if is_intact(name)]
+        if is_guess:
+            fitting = [n for n in fitting if forbids(places[n].context) == forbids(memories[n].context)]
+            fitting = fitting if all(map(is_intact, self._before.places)) else []
+        if len(fitting) < len(hidden):
+            for line, is_hidden, owners in before:
+                line.is_hidden, line.owners = is_hidden, owners
+            self._ledger.show(fitting)
+            self._ledger.release(hidden)
+
+    def reword(self, name: str, text: str, *, keep_secrets: bool = True) -> None:
+        if not (passage := self._places().get(name)):
+            raise InvalidInput(f"The text of {name} {_DOES_NOT_FIT}")
+        lines, newline = self._ledger.lines, self._ledger.newline
+        own, known = lines[passage.start : passage.end], self._ledger.wordings.get(name, {})
+        earlier = known.get(digest(text)) if keep_secrets else None
+        raw = earlier.text if earlier else unredacted(text, passage.text) if keep_secrets else text
+        # A list item can hold any text, so it is the last resort.
+        options = [rewriting.reworded(lines, passage, raw, newline), rewriting.as_lines(raw, "- ", newline)]
+        if raw == passage.text:
+            options = [own]
+        elif earlier and any(wording.lines == own for wording in known.values()):
+            options.insert(0, earlier.lines)
+        for new in options:
+            document = self._parsed([*lines[: passage.start], *_ended(new, newline), *lines[passage.end :]])
+            if placed := document.between(passage.start, passage.start + len(new)):
+                self._keep(name, passage)
+                self._ledger.rewrite(passage.start, passage.end, new)
+                self._agree(name, placed, text)
+                return
+        raise InvalidInput(f"The text of {name} {_DOES_NOT_FIT}")
+
+    def _add(self, memory: Memory, text: str) -> None:
+        earlier = self._ledger.wordings.get(memory.id, {}).get(digest(text))
+        at, new, offset = self._addition(memory, earlier.text if earlier else text)
+        lines = self._ledger.lines
+        end = at + len(new) - (not new[-1].strip())
+        document = self._parsed([*_ended(lines[:at], self._ledger.newline), *new, *lines[at:]])
+        if not (placed := document.between(at + offset, end)):
+            raise InvalidInput(f"The text of {memory.id} {_DOES_NOT_FIT}")
+        added = [Line(line, added_for=memory.id) for line in new]
+        added[offset].starts = memory.id
+        # A new section must not take in what may return to the one above it.
+        self._ledger.insert(at, added, after_hidden=offset > 1)
+        self._agree(memory.id, placed, text)
+
+    def _addition(self, memory: Memory, text: str) -> Addition:
+        document, tie = self._parsed(), self.ties[memory.id]
+        lines, newline = document.lines, self._ledger.newline
+        if document.separator:
+            opening = [document.separator + newline] if document.passages else []
+            entry = rewriting.as_lines(with_context(memory.context, text), "", newline)
+            return Addition(len(lines), opening + entry, len(opening))
+        neighbour = self._places().get(tie.follows or tie.heir_of or "")
+        if neighbour and forbids(neighbour.context) == forbids(memory.context):
+            return rewriting.after(lines, neighbour, text, newline)
+        return rewriting.under(lines, document.passages, memory.context, text, newline)
+
+    def cut(self, names: list[str]) -> None:
+        if not names:
+            return
+        places, visible = self._places(), self._ledger.visible
+        cutter = rewriting.Cutter(self._ledger.lines, self._before.document.separator)
+        for name in names:
+            if passage := places.get(name):
+                self._keep(name, passage, [line.text for line in visible])
+                gone = self._lines_of(passage, visible, cutter)
+                needed = cutter.needed_by(passage)
+                self._ledger.hide(name, (visible[at] for at in gone), (visible[at] for at in needed))
+            self.ties[name] = agreeing(self.ties[name], None, None)
+        self._ledger.mend_ends()
+
+    def _lines_of(self, passage: Passage, visible: list[Line], cutter: rewriting.Cutter) -> set[int]:
+        own = range(passage.start, passage.end)
+        if self._file.record.is_index and (listing := {at for at in own if pointed_at(visible[at].text)}):
+            return set(own) - listing  # A note keeps its line.
+        if not (added_for := visible[passage.start].added_for):
+            return cutter.cut(passage)
+        # What was added takes with it only what was added.
+        frames = tuple(frame for frame in passage.frames if visible[frame.start].added_for)
+        own_gaps = [at for at, line in enumerate(visible) if line.added_for == added_for]
+        return cutter.cut(passage._replace(frames=frames), own_gaps)
+
+    def _keep(self, name: str, passage: Passage, lines: list[str] | None = None) -> None:
+        if version := self.ties[name].agreed.version:
+            own = (lines or self._ledger.lines)[passage.start : passage.end]
+            self._ledger.wordings.setdefault(name, {})[version] = Wording(passage.text, own)
+
+    def _agree(self, name: str, passage: Passage, text: str) -> None:
+        self.ties[name] = agreeing(self.ties[name], passage.text, text, passage.blocks)
+        self._keep(name, passage)
+
+
+def _ended(lines: list[str], newline: str) -> list[str]:
+    return [line if line.endswith("\n") else line + newline for line in lines]
+
+
+def wanted_texts(file: DocumentFile) -> tuple[dict[str, str | None], dict[str, Memory]]:
+    """The text for each passage that is out of step, heirs included, and their memories."""
+    store, texts, memories = file.core.store, dict[str, str | None](), {}
+    todo: list[SyncedFile] = list(file.ties.values())
+    for tie in todo:
+        memory = store.memories.get(tie.memory_id)
+        if file.is_in_step(tie, memory):
+            continue
+        texts[tie.memory_id] = text = file.text_for(tie, memory)
+        if memory:
+            memories[memory.id] = memory
+        if not text and (heir := file.heir_of(memory)) and heir.memory_id not in texts:
+            file.ties[heir.memory_id] = heir
+            todo.append(heir)
+    return texts, memories

@@ -1,0 +1,73 @@
+"""Reading a synced document, and telling which passage is which memory."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from brain_tui.curation import drafting, from_files
+from brain_tui.formats import Location
+from brain_tui.formats.documents import Document
+from brain_tui.formats.encoding import Text, decode
+from brain_tui.model.bookkeeping import Agreed, SyncedFile
+from brain_tui.model.ids import digest
+from brain_tui.sync.documents.file import DocumentFile
+from brain_tui.text.matching import Now, Was, match
+from brain_tui.text.passages import Known, Passage
+
+ADOPTED = "adopted"
+
+
+class Reading(NamedTuple):
+    data: bytes | None
+    document: Document
+    places: dict[str, Passage]
+    """The passage of each memory that has one, in the file's order."""
+    new: list[Passage]
+
+
+def parse(file: DocumentFile, saved: Text, ties: Iterable[SyncedFile]) -> Document:
+    record, ties = file.record, list(ties)
+    names = {tie.name for tie in ties}
+    known = Known(lambda text: digest(text) in names, frozenset(tie.blocks for tie in ties) - {1})
+    location = Location(file.path, record.format, record.project, scope=record.scope, when="start")
+    return Document(location, saved, known)
+
+
+def read(file: DocumentFile, data: bytes | None, order: Sequence[str]) -> Reading:
+    """`order` is that of the memories when last seen, which tells equal passages apart."""
+    core = file.core
+    document = parse(file, decode(data or b""), file.ties.values())
+    with core.reading():
+        ties = (file.ties[name] for name in dict.fromkeys((*order, *file.ties)) if name in file.ties)
+        ids = match(
+            [was for tie in ties if (was := _as_last_seen(file, tie, document))],
+            [Now(passage.text, passage.context) for passage in document.passages],
+            lambda name: (version.content for version in drafting.past_versions(core, name)),
+        )
+    places = {ids[number]: passage for number, passage in enumerate(document.passages) if number in ids}
+    new = [passage for number, passage in enumerate(document.passages) if number not in ids]
+    return Reading(data, document, places, new)
+
+
+def _as_last_seen(file: DocumentFile, tie: SyncedFile, document: Document) -> Was | None:
+    memory, is_there = file.core.store.memories.get(tie.memory_id), bool(tie.seen)
+    if not memory:
+        # An undo took it away. Only what we wrote for it, and nobody has changed since, goes with it.
+        is_ours = tie.created and any(digest(passage.text) == tie.seen for passage in document.passages)
+        return Was(tie.memory_id, "", None, tie.name, True) if is_ours else None
+    if not is_there and memory.in_use and not file.belongs(tie, memory):
+        return None  # It was moved away, so its text here is another memory's.
+    return Was(
+        memory.id, memory.content, memory.context, tie.name, is_there, memory.in_use or memory.is_missing
+    )
+
+
+def adopted(file: DocumentFile) -> list[SyncedFile]:
+    """Ties for the memories that came from this document before it was synced."""
+    core, ties = file.core, []
+    for memory in from_files.imported_from(core, [file.id]).get(file.id, []):
+        is_edited = any(v.reason in ("edited", "merged") for v in drafting.past_versions(core, memory.id))
+        # A digest that nothing has makes its side count as changed.
+        agreed = Agreed(ADOPTED, ADOPTED if is_edited else digest(memory.content))
+        name = from_files.digest_in_key(memory)
+        ties.append(SyncedFile(file.id, memory.id, name, agreed if memory.in_use else Agreed()))
+    return ties

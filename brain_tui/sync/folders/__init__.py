@@ -1,0 +1,1 @@
+"""A folder of notes as a container: each file is a memory."""

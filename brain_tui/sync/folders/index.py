@@ -1,0 +1,147 @@
+"""Keeping a folder's MEMORY.md in step with its notes. A layout without an index has nothing to do here."""
+
+from collections.abc import Iterable
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from brain_tui.formats import claude_index
+from brain_tui.formats.claude_index import BEFORE_HOOK, linked_in, pointed_at
+from brain_tui.formats.encoding import decode
+from brain_tui.model.bookkeeping import SyncedFile
+from brain_tui.model.memory import Memory, title_of
+from brain_tui.sync import ledger
+from brain_tui.sync.folders.folder import Folder
+from brain_tui.sync.folders.notes import Note
+from brain_tui.sync.folders.outward import Move
+from brain_tui.sync.ledger import Ledger, Line
+from brain_tui.text.blocks import lines_of
+
+
+class _Entry(NamedTuple):
+    """The index line that we would write for a file."""
+
+    text: str
+    title: str
+
+    @property
+    def endings(self) -> tuple[str, str, str]:
+        hook = self.text.partition(BEFORE_HOOK)[2] or self.title
+        return self.text, BEFORE_HOOK + hook, BEFORE_HOOK + self.title
+
+
+def _reworded(line: str, was: _Entry, now: _Entry) -> str:
+    text = line.rstrip()
+    for old, new in zip(was.endings, now.endings, strict=True):
+        if text.endswith(old):
+            line = text.removesuffix(old) + new + line[len(text) :]
+            break
+    return line.replace(f"[{was.title}](", f"[{now.title}](", 1)
+
+
+class Index:
+    """The index as it is and as it will be."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder, self._name = folder, folder.format.index_name or ""
+        self._data = folder.read(self._name) if self._name else None
+        self._saved = decode(self._data or b"")
+
+    @cached_property
+    def _ledger(self) -> Ledger:
+        folder, saved = self._folder, self._saved
+        return ledger.load(folder.core, folder.path / self._name, lines_of(saved.text), saved.new("\n"))
+
+    @cached_property
+    def _listed(self) -> set[str]:
+        return set(linked_in("".join(self._ledger.lines)))
+
+    def follow(self, moves: list[Move], standing: Iterable[tuple[SyncedFile, Memory]]) -> list[Move]:
+        """Gives the moves, with the ties of removed notes that had no line marked as such.
+
+        `standing` are notes that are there and wanted. One that lost its line to us gets it back.
+        """
+        if not self._name:
+            return moves
+        for move in sorted(moves, key=lambda move: move.tie.order, reverse=True):
+            if move.new and move.memory and not move.old:
+                self._list(move.tie, move.memory, move.new.name)
+            elif move.new and move.memory and move.old and move.old.data != move.new.data:
+                self._reword(move.memory, move.old, move.new)
+        taken_out = {owner for line in self._ledger.every for owner in line.owners}
+        for tie, memory in standing:
+            if tie.lines or memory.id in taken_out or self._replaces_one(memory, moves):
+                self._list(tie.but(lines=tie.lines or None), memory, tie.name)
+                self._folder.core.store.files.put(tie.but(lines=None))
+        filled = {move.new.name for move in moves if move.new}
+        return [self._take_out(move, filled) for move in moves]
+
+    def _take_out(self, move: Move, filled: set[str]) -> Move:
+        tie, _, old, new, _ = move
+        is_reused = tie.name in filled or (not old and tie.name in self._folder.files)
+        if new or is_reused or not (old or tie.agreed.digest):
+            return move
+        self.unlist(tie)
+        return move if self._ledger.hidden_for(tie.memory_id) else move._replace(tie=tie.but(lines=()))
+
+    def _replaces_one(self, memory: Memory, moves: list[Move]) -> bool:
+        return any(m.memory and m.memory.superseded_by == memory.id and not m.new for m in moves)
+
+    def _list(self, tie: SyncedFile, memory: Memory, name: str) -> None:
+        book = self._ledger
+        hidden = book.hidden_for(memory.id)
+        stand_ins = [line for line in book.every if line.added_for == memory.id and line.is_stand_in]
+        is_intact = not any(line.is_hidden for line in stand_ins)
+        if name not in self._listed and (hidden or tie.lines != ()):
+            if is_intact and any(name in linked_in(line.text) for line in hidden):
+                book.every = [line for line in book.every if line not in stand_ins]
+                book.show([memory.id])
+            else:
+                earlier = [(at, text) for at, text in tie.lines or () if pointed_at(text) == name]
+                for at, text in earlier or [(len(book.every), claude_index.line_for(name, memory))]:
+                    line = Line(text if earlier else text.replace("\n", book.newline))
+                    book.insert(min(at, len(book.lines)), [line], after_hidden=True)
+            self._listed.add(name)
+        if hidden:
+            book.release([memory.id])
+
+    def _reword(self, memory: Memory, old: Note, new: Note) -> None:
+        """What a line repeats from its file follows the file. Someone's own words are left alone."""
+
+        def entry_for(note: Note) -> _Entry:
+            stated = memory.but(**{"title": title_of(note.content), "metadata": {}} | note.stated)
+            return _Entry(claude_index.line_for(new.name, stated).rstrip(), stated.title)
+
+        was, now = entry_for(old), entry_for(new)
+        own = [line for line in self._ledger.visible if pointed_at(line.text) == new.name]
+        texts = [line.text for line in own]
+        for line in own:
+            line.text = _reworded(line.text, was, now)
+        if own and texts == [line.text for line in own] and old.content != new.content:
+            self._folder.warn(
+                new.name, f"Its text changed; check that its line in {self._name} is still true."
+            )
+
+    def unlist(self, tie: SyncedFile) -> None:
+        """A line that lists other notes too is replaced by one that lists only them."""
+        if not self._name or tie.name not in self._listed:
+            return
+        book = self._ledger
+        book.release([tie.memory_id])
+        for line in [line for line in book.visible if "](" in line.text and tie.name in linked_in(line.text)]:
+            elsewhere = linked_in("".join(other.text for other in book.visible if other is not line))
+            if (rest := claude_index.without_note(line.text, tie.name, elsewhere)) != line.text:
+                book.hide(tie.memory_id, [line])
+                if rest:
+                    book.every.insert(
+                        book.every.index(line), Line(rest, added_for=tie.memory_id, is_stand_in=True)
+                    )
+        book.mend_ends()
+        del self._listed
+
+    def save(self) -> bool:
+        """False if someone else has just changed it, in which case everything waits for the next round."""
+        if "_ledger" not in vars(self) or (text := "".join(self._ledger.lines)) == self._saved.text:
+            return True
+        folder = self._folder
+        swap = partial(folder.swap, self._name, self._data, self._saved.encode(text))
+        return ledger.write(folder.core, folder.path / self._name, self._ledger, swap)

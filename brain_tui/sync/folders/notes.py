@@ -1,0 +1,113 @@
+"""One file, read and made safe; and the bytes that a memory should have as a file."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from brain_tui import formats
+from brain_tui.curation import importing
+from brain_tui.model.errors import InvalidInput
+from brain_tui.model.ids import digest
+from brain_tui.model.memory import Link, Memory, title_of
+from brain_tui.sync import marks
+from brain_tui.sync.folders import copies, seal
+from brain_tui.sync.folders.folder import Folder
+from brain_tui.text.context import standing_alone
+from brain_tui.text.secrets import unredacted
+
+_VERDICT = ("status", "state")
+
+
+@dataclass
+class Note:
+    name: str
+    data: bytes
+    digest: str
+    incoming: importing.Incoming
+    stated: dict[str, Any]
+    """What it says about its memory."""
+    seal: str | None = None
+    sides: "tuple[Note, Note] | None" = None
+    """Both versions, if it holds git's conflict markers. The rest then describes the first."""
+
+    @property
+    def id(self) -> str | None:
+        return self.incoming.record.id
+
+    @property
+    def content(self) -> str:
+        return str(self.stated["content"])
+
+    @property
+    def is_sealed(self) -> bool:
+        """A person gave its status to this very text."""
+        return bool(self.seal) and self.seal == seal.of(self.incoming.fields | self.stated)
+
+    @property
+    def secrets(self) -> list[str]:
+        return [kind for side in self.sides or (self,) for kind in side.incoming.secrets]
+
+    @property
+    def copy(self) -> bytes:
+        return copies.redacted(self.data) if self.secrets else self.data
+
+
+def parse(folder: Folder, name: str, data: bytes) -> Note:
+    if any("\ud800" <= letter <= "\udfff" for letter in name):
+        raise InvalidInput("Its name is not valid Unicode.")
+    if not (halves := formats.split_conflict(data)):
+        return _whole(folder, name, data)
+    sides = []
+    for half in halves:
+        with suppress(InvalidInput):  # One side may have emptied the file.
+            sides.append(_whole(folder, name, half))
+    first = sides[0] if sides else _whole(folder, name, halves[0])
+    return Note(name, data, digest(data), first.incoming, first.stated, first.seal, (first, sides[-1]))
+
+
+def _whole(folder: Folder, name: str, data: bytes) -> Note:
+    record = folder.format.parse(folder.path, name, data)
+    text = record.fields["content"]
+    if text[:4] in ("---", "---\n") and "\n---" not in text and data.count(b"---") == text.count("---"):
+        raise InvalidInput("Its frontmatter is never closed, so it may be half written.")
+    incoming = importing.accept(record, record.where, folder.format.name)
+    stated = {field: value for field, value in incoming.fields.items() if field in marks.SHARED}
+    if folder.project or folder.record.is_truth:
+        stated.pop("project", None)
+    if not record.id:
+        stated = {field: value for field, value in stated.items() if field not in _VERDICT}
+        return Note(name, data, digest(data), incoming, stated)
+    stated["title"] = stated.get("title") or title_of(stated["content"])
+    stated["links"] = tuple(Link(*link) for link in record.links)
+    stated["superseded_by"] = record.superseded_by
+    stated.setdefault("status", "candidate")
+    if stated.get("state") in (None, "expired"):
+        stated["state"] = "active"
+    return Note(name, data, digest(data), incoming, stated, seal.found_in(data))
+
+
+def edited(folder: Folder, memory: Memory, note: Note) -> bytes:
+    """The note with what differs from the memory changed. Its secrets stay until a person redacts them."""
+    memory = memory if folder.is_ours else standing_alone(memory)
+    raw, safe = note.incoming.record.fields, note.incoming.fields
+    left = {name: raw[name] for name in raw if note.secrets and safe.get(name) == getattr(memory, name)}
+    if note.secrets:
+        left["content"] = unredacted(memory.content, raw["content"])
+    if folder.project and not folder.is_ours:
+        left["project"] = raw.get("project", memory.project)
+    return folder.format.render(memory.but(**left), note.data)
+
+
+def agrees(folder: Folder, memory: Memory, note: Note) -> bool:
+    return not note.sides and edited(folder, memory, note) == note.data
+
+
+def rendered(folder: Folder, memory: Memory, name: str, previous: Note | None) -> Note:
+    if previous and previous.sides:
+        previous = min(previous.sides, key=lambda side: side.content != memory.content)
+    fresh = memory if folder.is_ours else standing_alone(memory)
+    data = edited(folder, memory, previous) if previous else folder.format.render(fresh, None)
+    if folder.is_ours and not (previous and not previous.id and data == previous.data):
+        data = seal.applied(data, memory)
+    # Read whole: conflict markers that a memory itself quotes are no conflict.
+    return _whole(folder, name, data)

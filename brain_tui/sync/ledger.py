@@ -1,0 +1,189 @@
+"""A file's lines together with those that were taken out of it, so that each can return to its place."""
+
+import json
+import zlib
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+from rapidfuzz.distance import Levenshtein
+
+from brain_tui.curation.core import Core
+from brain_tui.model.ids import digest
+from brain_tui.store.files import read_if_there
+from brain_tui.sync import kept
+from brain_tui.text.secrets import redact
+
+
+class Line(msgspec.Struct, omit_defaults=True, eq=False):
+    text: str = ""
+    """Saved only while the line is hidden. The file has the others, and `mark` finds them there."""
+    mark: int = 0
+    is_hidden: bool = False
+    owners: tuple[str, ...] = ()
+    """The memories that were taken out, and that it must be there for when they return."""
+    starts: str = ""
+    """The memory whose passage starts here."""
+    added_for: str = ""
+    """The memory that it was added with."""
+    is_stand_in: bool = False
+    """It lists what else a hidden index line did, and goes when that returns."""
+    was_unended: bool = False
+    """It ended the file without a line end, before something was put after it."""
+    is_loose: bool = False
+    """Someone has edited the file since it was hidden, so its place is a good guess."""
+
+
+class Wording(msgspec.Struct, frozen=True):
+    """A passage as its file had it, secrets included."""
+
+    text: str
+    lines: list[str]
+
+
+class Ledger(msgspec.Struct, omit_defaults=True):
+    every: list[Line] = []
+    wordings: dict[str, dict[str, Wording]] = {}
+    """By memory id, and then by the digest of the memory's text."""
+    made_file: bool = False
+    newline: str = "\n"
+
+    @property
+    def visible(self) -> list[Line]:
+        return [line for line in self.every if not line.is_hidden]
+
+    @property
+    def lines(self) -> list[str]:
+        return [line.text for line in self.every if not line.is_hidden]
+
+    def hidden_for(self, memory_id: str) -> list[Line]:
+        return [line for line in self.every if line.is_hidden and memory_id in line.owners]
+
+    def hide(self, memory_id: str, gone: Iterable[Line], needed: Iterable[Line] = ()) -> None:
+        for line in (gone := list(gone)):
+            line.is_hidden = True
+        for line in (*gone, *needed):
+            line.owners += (memory_id,)
+
+    def show(self, ids: Collection[str]) -> None:
+        for line in self.every:
+            if any(owner in ids for owner in line.owners):
+                line.is_hidden = line.is_loose = False
+                line.owners = tuple(owner for owner in line.owners if owner not in ids)
+        self.mend_ends()
+
+    def release(self, ids: Collection[str]) -> None:
+        """Drop the hidden lines that were kept only for these memories."""
+        for line in self.every:
+            line.owners = tuple(owner for owner in line.owners if owner not in ids)
+        self.every = [line for line in self.every if line.owners or not line.is_hidden]
+
+    def insert(self, at: int, new: Sequence[Line], *, after_hidden: bool = False) -> None:
+        """Before the visible line `at`, and before or after whatever is hidden there."""
+        places = [place for place, line in enumerate(self.every) if not line.is_hidden]
+        place = [*places, len(self.every)][at] if after_hidden else [-1, *places][at] + 1
+        self.every[place:place] = new
+        self.mend_ends()
+
+    def rewrite(self, start: int, end: int, texts: Sequence[str]) -> None:
+        old = self.visible[start:end]
+        new = [Line(text, added_for=old[0].added_for) for text in texts]
+        new[0].starts, new[-1].was_unended = old[0].starts, old[-1].was_unended
+        place = self.every.index(old[0])
+        self.every[place:] = new + [line for line in self.every[place:] if line not in old]
+        self.mend_ends()
+
+    def mend_ends(self) -> None:
+        *above, last = self.visible or [Line()]
+        for line in above:
+            if not line.text.endswith("\n"):
+                line.text, line.was_unended = line.text + self.newline, True
+        if last.was_unended:
+            last.text, last.was_unended = last.text.rstrip("\r\n"), False
+
+    def follow(self, texts: Sequence[str]) -> None:
+        """Take the file's present lines. Hidden ones stay below the line that was above them."""
+        old, below = self.visible, dict[Line | None, list[Line]]()
+        above = None
+        for line in self.every:
+            if line.is_hidden:
+                below.setdefault(above, []).append(line)
+            else:
+                above = line
+        changes = Levenshtein.opcodes([line.mark for line in old], list(map(_mark, texts))).as_list()
+        self.every = list(below.get(None, ()))
+        for tag, start, end, first, last in changes:
+            if tag == "equal":
+                for line, text in zip(old[start:end], texts[first:last], strict=True):
+                    line.text = text
+                    self.every += [line, *below.get(line, ())]
+            else:
+                self.every += map(Line, texts[first:last])
+                self.every += (hidden for line in old[start:end] for hidden in below.get(line, ()))
+        if any(change[0] != "equal" for change in changes):
+            for line in self.every:
+                line.is_loose = line.is_hidden
+
+    def encoded(self) -> bytes:
+        saved = [
+            replace(line, text="", mark=_mark(line.text)) if line.text and not line.is_hidden else line
+            for line in self.every
+        ]
+        # Unlike msgspec, this writes the stand-ins for bytes that are not UTF-8.
+        return json.dumps(msgspec.to_builtins(replace(self, every=saved))).encode()
+
+
+def _mark(text: str) -> int:
+    return zlib.crc32(text.rstrip("\r\n").encode(errors="replace"))
+
+
+def path_for(core: Core, file: Path) -> Path:
+    return kept.path_of(core, f"{digest(str(file))}.json")
+
+
+def _read(path: Path) -> Ledger:
+    try:
+        return msgspec.convert(json.loads(read_if_there(path) or b"{}"), Ledger)
+    except ValueError:
+        return Ledger()  # What returns is then added under its headings instead.
+
+
+def load(core: Core, file: Path, lines: Sequence[str], newline: str) -> Ledger:
+    ledger = _read(path_for(core, file))
+    ledger.follow(lines)
+    ledger.newline = newline if any(line.endswith("\n") for line in lines[:1]) else ledger.newline
+    return ledger
+
+
+def forget(core: Core, ids: Collection[str]) -> None:
+    for path in kept.ledgers(core):
+        ledger = _read(path)
+        ledger.release(ids)
+        ledger.wordings = {name: known for name, known in ledger.wordings.items() if name not in ids}
+        kept.save(path, ledger.encoded())
+
+
+def forget_secrets(core: Core, ids: Collection[str]) -> None:
+    """What held one is dropped, so that it returns as the brain has it."""
+    for path in kept.ledgers(core):
+        ledger = _read(path)
+        hidden = {name: "".join(line.text for line in ledger.hidden_for(name)) for name in ids}
+        ledger.release([name for name, text in hidden.items() if redact(text)[1]])
+        ledger.wordings = {name: known for name, known in ledger.wordings.items() if name not in ids}
+        kept.save(path, ledger.encoded())
+
+
+def write(core: Core, file: Path, ledger: Ledger, swap: Callable[[], bool]) -> bool:
+    """Save the ledger and then the file, so that a crash between them loses no line."""
+    path = path_for(core, file)
+    before = read_if_there(path)
+    kept.save(path, ledger.encoded())
+    try:
+        if swap():
+            return True
+    except OSError:
+        kept.save(path, before)
+        raise
+    kept.save(path, before)
+    return False
