@@ -114,9 +114,9 @@ class Brain:
 
     def _container_at(self, path: Where) -> SyncedFolder:
         """A file that is not synced yet is from now on."""
-        from brain_tui.sync import enrolling
+        from brain_tui.sync import destinations
 
-        return enrolling.container_for(self._core, path)
+        return destinations.at(self._core, path)
 
     def now(self) -> datetime:
         return self._core.now()
@@ -268,8 +268,9 @@ class Brain:
 
     def move(self, *ids: str, to: Where) -> r.Changed:
         """To a project, to `global`, or into a file. A synced memory goes from file to file."""
-        is_name = isinstance(to, str) and not jobs.moving.names_a_file(self._core, to)
-        target = str(to) if is_name else self._container_at(to)
+        from brain_tui.sync import destinations
+
+        target = destinations.for_move(self._core, ids, to)
         return self._written(lambda: jobs.moving.move(self._core, ids, target))
 
     def split(self, memory_id: str) -> r.Changed:

@@ -38,6 +38,8 @@ def best_for(core: Core, memory: Memory, project: str | None) -> SyncedFolder | 
 
     others = (one for one in core.store.folders.all() if not (one.is_mirror or one.is_index))
     possible = [one for one in others if one.project == project and one.format != "codex-memory"]
+    if not project and now.clients:  # Another agent's own files are of no use to this one.
+        possible = [one for one in possible if not set(one.clients).isdisjoint(now.clients)]
     return now if now in possible else max(possible, key=likeness, default=None)
 
 
@@ -48,8 +50,10 @@ def housed(memory: Memory, home: SyncedFolder) -> Memory:
             f"{home.id} holds every memory of its project anyway. Name a file that agents load."
         )
     memory = memory.but(home=home.id, source=home.id, source_format=home.format, project=home.project)
+    memory = memory.but(scope=home.paths or drafting.scope_in(home.project, memory.scope))
     if home.is_document:
-        return memory.but(source_key=f"{home.id}#{digest(memory.content)}:1")
+        # Sync gives it the context there. An empty one makes that part of this step, for undo to take back.
+        return memory.but(context=memory.context or "", source_key=f"{home.id}#{digest(memory.content)}:1")
     return standing_alone(memory).but(line=None, source_key=None)
 
 
@@ -58,8 +62,7 @@ def rehoused(core: Core, memory: Memory, home: SyncedFolder) -> Memory:
     if now and now.id == home.id:
         return memory.but(project=home.project)
     refuse_secrets(core, memory, "moved")
-    moved = housed(memory, home)
-    return moved.but(scope=home.scope if now else drafting.scope_in(home.project, memory.scope))
+    return housed(memory.but(scope=None) if now else memory, home)
 
 
 def refuse_secrets(core: Core, memory: Memory, done: str) -> None:

@@ -1,10 +1,8 @@
 """Moving a memory to another project or file, splitting it, and cutting a passage from it."""
 
-import os
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from brain_tui.checkout.naming import real
 from brain_tui.curation import drafting, editing, holding, homes
 from brain_tui.curation.core import Core
 from brain_tui.model import fields
@@ -18,14 +16,6 @@ from brain_tui.text.rewriting import without
 
 GLOBAL = "global"
 _INHERITED = ("project", "scope", "type", "tier", "status", "importance", "confidence", "ttl_days", "method")
-
-
-def names_a_file(core: Core, to: str) -> bool:
-    """Whether a destination is a path. A project's name comes first."""
-    with core.reading():
-        if to == GLOBAL or any(memory.project == to for memory in core.store.memories.all()):
-            return False
-    return "/" in to or os.sep in to or to.lower().endswith((".md", ".mdc")) or real(to).is_file()
 
 
 def move(core: Core, ids: Sequence[str], to: str | SyncedFolder) -> Changed:

@@ -23,7 +23,7 @@ _UNDOABLE = (
     "folders",
     "followed",
 )
-_CHANGED_BY_USE = USE_FIELDS | {"active", "memory_ids", "lines", "digest", "context", "line"}
+_CHANGED_BY_USE = USE_FIELDS | {"active", "memory_ids", "lines", "digest", "paths", "context", "line"}
 
 
 def stack_of(store: Store) -> UndoStack:

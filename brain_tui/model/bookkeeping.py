@@ -62,6 +62,9 @@ class SyncedFolder(msgspec.Struct, frozen=True, omit_defaults=True):
     digest: str = ""
     """Of a document: its bytes when they were last read."""
     scope: str | None = None
+    """Its folder, if that is below the top of its checkout."""
+    paths: str | None = None
+    """Of a document: the scope of its passages, which its frontmatter may narrow."""
     clients: tuple[str, ...] = ()
     """The agents that load it by themselves."""
     followed: str | None = None

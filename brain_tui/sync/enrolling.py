@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from brain_tui import formats
 from brain_tui.checkout.naming import project_of, real, work_tree_of
-from brain_tui.curation import editing, homes, importing
-from brain_tui.curation.core import Core, Progress, quietly
+from brain_tui.curation import editing, importing
+from brain_tui.curation.core import Core, Progress
 from brain_tui.formats import Location, files
 from brain_tui.formats.locating import locate
 from brain_tui.formats.places import INDEXED_NOTES, INSTRUCTIONS, NOTES
@@ -186,19 +186,3 @@ def send(core: Core, targets: editing.Targets) -> SyncReport:
                 agreed = known.agreed if known.seen or known.waiting else replace(known.agreed, version="")
                 operation.ids.append(core.store.files.put(known.but(heir_of=None, agreed=agreed)).memory_id)
     return report
-
-
-def container_for(core: Core, path: Where) -> SyncedFolder:
-    """The container that a memory is to be written into. A document that is not synced yet is added."""
-    core.require_person("write into a file")
-    with core.reading():
-        container = homes.container_at(core, path)
-    if not container:
-        if real(path).is_dir():
-            raise NotFound(f"{real(path)} is not synced. Name a file, or `brain sync add` the folder first.")
-        running.run(core, quietly, add(core, path, None, None, quietly))
-        with core.reading():
-            container = homes.container_at(core, path)
-    if not container:
-        raise InvalidInput(f"{real(path)} cannot be synced.")
-    return container

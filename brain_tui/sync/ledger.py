@@ -28,7 +28,9 @@ class Line(msgspec.Struct, omit_defaults=True, eq=False):
     added_for: str = ""
     """The memory that it was added with."""
     is_stand_in: bool = False
-    """It lists what else a hidden index line did, and goes when that returns."""
+    """It does what else the hidden lines of `added_for` did, and goes when they return."""
+    parts: str = ""
+    """The memory whose new text needed this blank line below it."""
     was_unended: bool = False
     """It ended the file without a line end, before something was put after it."""
     is_loose: bool = False
@@ -46,6 +48,8 @@ class Ledger(msgspec.Struct, omit_defaults=True):
     every: list[Line] = []
     wordings: dict[str, dict[str, Wording]] = {}
     """By memory id, and then by the digest of the memory's text."""
+    returned: dict[str, tuple[str, list[int]]] = {}
+    """By memory id, the digest of the file once it had returned, and the lines that came with it."""
     made_file: bool = False
     newline: str = "\n"
 
@@ -57,6 +61,10 @@ class Ledger(msgspec.Struct, omit_defaults=True):
     def lines(self) -> list[str]:
         return [line.text for line in self.every if not line.is_hidden]
 
+    @property
+    def digest(self) -> str:
+        return digest("".join(self.lines))
+
     def hidden_for(self, memory_id: str) -> list[Line]:
         return [line for line in self.every if line.is_hidden and memory_id in line.owners]
 
@@ -66,12 +74,25 @@ class Ledger(msgspec.Struct, omit_defaults=True):
         for line in (*gone, *needed):
             line.owners += (memory_id,)
 
+    def stand_in(self, memory_id: str, hidden: Line, text: str) -> None:
+        self.every.insert(self.every.index(hidden), Line(text, added_for=memory_id, is_stand_in=True))
+
     def show(self, ids: Collection[str]) -> None:
+        self.every = [line for line in self.every if not (line.is_stand_in and line.added_for in ids)]
+        # Lines that came with several memories at once may be needed by any of them.
+        came = {name: self.hidden_for(name) if len(ids) == 1 else [] for name in ids}
         for line in self.every:
             if any(owner in ids for owner in line.owners):
                 line.is_hidden = line.is_loose = False
                 line.owners = tuple(owner for owner in line.owners if owner not in ids)
         self.mend_ends()
+        numbers, now = {line: at for at, line in enumerate(self.visible)}, self.digest
+        self.returned |= {name: (now, [numbers[line] for line in lines]) for name, lines in came.items()}
+
+    def came_with(self, memory_id: str) -> list[int]:
+        """The lines that returned with a memory, if the file is as it was then."""
+        then, numbers = self.returned.get(memory_id, ("", []))
+        return numbers if numbers and then == self.digest else []
 
     def release(self, ids: Collection[str]) -> None:
         """Drop the hidden lines that were kept only for these memories."""

@@ -68,9 +68,13 @@ class Passage(NamedTuple):
 class Known(NamedTuple):
     """Texts that are memories already. They keep their bounds whatever is added or removed around them."""
 
-    has: Callable[[str], bool] = lambda text: False
+    blocks: Callable[[str], int] = lambda text: 0
+    """The number of blocks that a text spans; 0 for one that is not known."""
     runs: frozenset[int] = frozenset()
-    """The numbers of blocks that some of them span."""
+    """Those numbers that are above 1."""
+
+    def has(self, text: str) -> bool:
+        return self.blocks(text) > 0
 
 
 NOTHING_KNOWN = Known()
@@ -157,7 +161,8 @@ def _passage(lines: list[str], blocks: Sequence[Block]) -> Passage:
 def _widest(lines: list[str], blocks: Sequence[Block], at: int, known: Known) -> Passage:
     """The passage that starts at a block, with the figures that it introduces."""
     for count in sorted(known.runs, reverse=True):
-        if known.has((run := _passage(lines, blocks[at : at + count])).text):
+        run = _passage(lines, blocks[at : at + count])
+        if known.blocks(run.text) == count:
             return run
     head = _passage(lines, blocks[at : at + 1])
     has_colon = bool(_INTRODUCES.search(head.text))
@@ -174,7 +179,9 @@ def _widest(lines: list[str], blocks: Sequence[Block], at: int, known: Known) ->
 
 def _heading(lines: list[str], blocks: Sequence[Block], at: int) -> Frame:
     block = blocks[at]
-    own = [row.text or "" for row in without_comments(lines[block.start : block.end])]
+    own = [
+        row.text or "" for row in without_comments([line.rstrip() for line in lines[block.start : block.end]])
+    ]
     text = " ".join(own[:-1]) or re.sub(r"^\s*#+|\s#+\s*$", "", own[0])
     later = (blocks[after] for after in range(at + 1, len(blocks)))
     until = next((other.start for other in later if 0 < other.level <= block.level), len(lines))

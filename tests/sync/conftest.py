@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from tests.helpers import SAMPLES
+from tests.sync.checkouts import RULES, repository
 
 
 @pytest.fixture
@@ -27,3 +28,11 @@ def topic(claude):
 def mocks(brain, topic):
     """The id of the memory in `topic`."""
     return brain.list(f"source:{topic.name}")[0].id
+
+
+@pytest.fixture
+def shop(brain, tmp_path):
+    """A followed checkout with a CLAUDE.md."""
+    folder = repository(tmp_path / "shop", {"CLAUDE.md": RULES})
+    assert not brain.sync.follow(folder).errors
+    return folder

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from brain_tui.text.context import forbids
 from brain_tui.text.passages import passages_of, plain_title
 
-PAGE = """# Rules ##
+PAGE = """# Rules ## <!-- all of them -->
 Prose is a memory too.
 
 - First

@@ -55,7 +55,7 @@ class DocumentContainer(DocumentFile):
             self.report.written += 1
             self.report.files.append(self.id)
         self.ties = draft.ties
-        return inward.take_in(self, reading.read(self, draft.data, draft.order))[1]
+        return inward.take_in(self, reading.read(self, draft.data, draft.order), is_ours=True)[1]
 
     def purge(self, ties: list[SyncedFile]) -> list[str]:
         def cut(draft: "Draft", before: "Reading") -> None:

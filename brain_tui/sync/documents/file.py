@@ -42,7 +42,10 @@ class DocumentFile(Container, ABC):
             return {self.name: target.stat()} if (target := self.target) else {}
         except (FileNotFoundError, NotADirectoryError):
             self.require_checkout()
-        if not (self.record.followed or self.path.parent.is_dir() or work_tree_of(self.path)):
+        has_passages = bool(self.record.memory_ids)
+        if has_passages and not (
+            self.record.followed or self.path.parent.is_dir() or work_tree_of(self.path)
+        ):
             if self.record.is_index:
                 return {}  # Its folder says that it is missing.
             raise NotFound(
@@ -83,7 +86,7 @@ def agreeing(tie: SyncedFile, passage: str | None, text: str | None, blocks: int
     seen = digest(passage) if passage else ""
     return tie.but(
         name=seen or tie.name,
-        agreed=Agreed(seen, digest(text) if text else "", tie.agreed.said),
+        agreed=Agreed(seen, digest(text) if text else ""),
         blocks=blocks if passage else tie.blocks,
         dispute=tie.dispute and replace(tie.dispute, digest=seen),
     )

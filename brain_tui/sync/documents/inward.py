@@ -11,14 +11,17 @@ from brain_tui.model.bookkeeping import Dispute, SyncedFile
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
-from brain_tui.sync import disputes, marks
+from brain_tui.sync import disputes
 from brain_tui.sync.documents.file import NO_FILE, DocumentFile, agreeing
 from brain_tui.sync.documents.reading import ADOPTED, Reading
 from brain_tui.text.passages import Passage
 
 
-def take_in(file: DocumentFile, reading: Reading) -> tuple[Reading, bool]:
-    """One transaction. Gives the reading with the new memories placed, and whether anything changed."""
+def take_in(file: DocumentFile, reading: Reading, *, is_ours: bool = False) -> tuple[Reading, bool]:
+    """One transaction. Gives the reading with the new memories placed, and whether anything changed.
+
+    `is_ours` says that the file is as we have just written it.
+    """
     core, store = file.core, file.core.store
     must_wait = bool(reading.new and file.record.digest and not file.takes_new)
     # Git is asked before the store is locked.
@@ -27,7 +30,7 @@ def take_in(file: DocumentFile, reading: Reading) -> tuple[Reading, bool]:
     with core.operation("sync", undoable=False) as operation:
         intake = _Intake(file, reading)
         for tie in list(file.ties.values()):
-            intake.known(tie)
+            intake.known(tie, is_ours=is_ours)
         for passage, date in dates.items():
             intake.new(passage, date)
         places = dict(sorted(intake.places.items(), key=lambda place: place[1].start))
@@ -36,6 +39,7 @@ def take_in(file: DocumentFile, reading: Reading) -> tuple[Reading, bool]:
             store.folders.get(file.id) or file.record,
             memory_ids=tuple(places),
             lines=tuple(passage.start + 1 for passage in places.values()),
+            paths=reading.document.scope,
             digest=file.record.digest if must_wait else now_seen,
         )
         file.record = store.folders.put(record)
@@ -49,9 +53,9 @@ class _Intake:
         self._file, self._core, self._store = file, file.core, file.core.store
         self._document, self.places = reading.document, dict(reading.places)
         self._keys = Keys(file.path)
-        self._scope = marks.marks({"scope": self._document.scope})
+        self._has_new_scope = self._document.scope != file.record.paths
 
-    def known(self, tie: SyncedFile) -> None:
+    def known(self, tie: SyncedFile, *, is_ours: bool) -> None:
         file, memory = self._file, self._store.memories.get(tie.memory_id)
         passage = self.places.get(tie.memory_id)
         if file.is_settled(tie, memory):
@@ -61,8 +65,12 @@ class _Intake:
                 tie = self._gone(tie, memory)
             elif memory and digest(passage.text) != tie.seen:
                 tie = self._changed(tie, memory, passage)
-            elif memory and (passage.context != memory.context or tie.agreed.said != self._scope):
-                tie = self._placed(tie, memory, self._accepted(passage), memory.content)
+            elif memory and tie.moved_in and memory.home != file.id:
+                pass  # It is on its way out, and must not take this file's context along.
+            elif memory and is_ours and passage.context != memory.context:
+                self._store.memories.put(memory.but(context=self._accepted(passage).fields.get("context")))
+            elif memory and (passage.context != memory.context or self._has_new_scope):
+                self._update(memory, self._accepted(passage), memory.content)
         except InvalidInput as error:
             self._leave_out(passage, error)
         self._put(tie)
@@ -85,7 +93,6 @@ class _Intake:
             file.report.added += 1
             file.touched.append(memory.id)
             tie = agreeing(SyncedFile(file.id, memory.id), passage.text, text, passage.blocks)
-            tie = tie.but(agreed=replace(tie.agreed, said=self._scope))
             if is_refused:
                 tie = self._asked(tie, memory, text, disputes.is_back(memory, file.name))
         self.places[memory.id] = passage
@@ -134,7 +141,8 @@ class _Intake:
         is_wanted = file.wants(tie, from_files.returned(memory))
         tie = agreeing(tie, passage.text, text, passage.blocks)
         if is_wanted and not (is_edited_here and text != memory.content):
-            return self._placed(disputes.withdraw(file, tie), memory, incoming, text)
+            self._update(memory, incoming, text)
+            return disputes.withdraw(file, tie)
         is_back = text == memory.content and not memory.in_use
         reason = disputes.is_back if is_back else disputes.both_changed
         return self._asked(tie, memory, text, reason(memory, file.name))
@@ -143,15 +151,14 @@ class _Intake:
         item = disputes.ask(self._file, tie, memory, {"content": text}, reason)
         return tie.but(dispute=Dispute(item, tie.name, tie.name, None, "", tie.agreed))
 
-    def _placed(self, tie: SyncedFile, memory: Memory, incoming: importing.Incoming, text: str) -> SyncedFile:
+    def _update(self, memory: Memory, incoming: importing.Incoming, text: str) -> None:
         """The memory takes the text and the surroundings that its passage has now."""
         file, stated = self._file, incoming.fields
         changes = {"content": text, "context": stated.get("context")}
-        if tie.agreed.said != self._scope:
+        if self._has_new_scope or memory.is_missing:
             changes["scope"] = stated.get("scope")
         new = from_files.follow(self._core, memory, changes, file.name, file.now)
         if (new.content, new.state, new.status) != (memory.content, memory.state, memory.status):
             file.report.updated += 1
             file.touched.append(memory.id)
             importing.flag_secrets(self._core, incoming, new, file.now)
-        return tie.but(agreed=replace(tie.agreed, said=self._scope))

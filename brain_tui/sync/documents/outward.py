@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 
 from brain_tui.formats.claude_index import pointed_at
 from brain_tui.formats.documents import Document
@@ -94,6 +95,7 @@ class Draft:
             fitting = [n for n in fitting if forbids(places[n].context) == forbids(memories[n].context)]
             fitting = fitting if all(map(is_intact, self._before.places)) else []
         if len(fitting) < len(hidden):
+            self._ledger.every = [line for line, _, _ in before]
             for line, is_hidden, owners in before:
                 line.is_hidden, line.owners = is_hidden, owners
             self._ledger.show(fitting)
@@ -106,34 +108,47 @@ class Draft:
         own, known = lines[passage.start : passage.end], self._ledger.wordings.get(name, {})
         earlier = known.get(digest(text)) if keep_secrets else None
         raw = earlier.text if earlier else unredacted(text, passage.text) if keep_secrets else text
+        if raw == passage.text:
+            self._agree(name, passage, text)
+            return
         # A list item can hold any text, so it is the last resort.
         options = [rewriting.reworded(lines, passage, raw, newline), rewriting.as_lines(raw, "- ", newline)]
-        if raw == passage.text:
-            options = [own]
-        elif earlier and any(wording.lines == own for wording in known.values()):
+        if earlier and any(wording.lines == own for wording in known.values()):
             options.insert(0, earlier.lines)
-        for new in options:
-            document = self._parsed([*lines[: passage.start], *_ended(new, newline), *lines[passage.end :]])
-            if placed := document.between(passage.start, passage.start + len(new)):
+        old_gap = [line for line in self._ledger.visible[passage.end : passage.end + 1] if line.parts == name]
+        above, below = lines[: passage.start], lines[passage.end + len(old_gap) :]
+        for new, gap in product(options, ([], [newline])):
+            if placed := self._fitted(above, new, gap + below):
                 self._keep(name, passage)
+                self._ledger.every = [line for line in self._ledger.every if line not in old_gap]
                 self._ledger.rewrite(passage.start, passage.end, new)
+                self._ledger.insert(placed.end, [Line(line, parts=name) for line in gap])
                 self._agree(name, placed, text)
                 return
         raise InvalidInput(f"The text of {name} {_DOES_NOT_FIT}")
 
+    def _fitted(self, above: list[str], new: list[str], below: list[str]) -> Passage | None:
+        """The new lines as one passage, if they can be one there."""
+        if not "".join(below).strip() and not self._before.document.separator:
+            below = ["\n", "A fence that is left open would take this in.\n"]
+        lines = _ended([*above, *new, *below], self._ledger.newline)
+        return self._parsed(lines).between(len(above), len(above) + len(new))
+
     def _add(self, memory: Memory, text: str) -> None:
         earlier = self._ledger.wordings.get(memory.id, {}).get(digest(text))
-        at, new, offset = self._addition(memory, earlier.text if earlier else text)
-        lines = self._ledger.lines
-        end = at + len(new) - (not new[-1].strip())
-        document = self._parsed([*_ended(lines[:at], self._ledger.newline), *new, *lines[at:]])
-        if not (placed := document.between(at + offset, end)):
-            raise InvalidInput(f"The text of {memory.id} {_DOES_NOT_FIT}")
-        added = [Line(line, added_for=memory.id) for line in new]
-        added[offset].starts = memory.id
-        # A new section must not take in what may return to the one above it.
-        self._ledger.insert(at, added, after_hidden=offset > 1)
-        self._agree(memory.id, placed, text)
+        raw, lines, newline = earlier.text if earlier else text, self._ledger.lines, self._ledger.newline
+        at, new, offset = self._addition(memory, raw)
+        end = len(new) - (not new[-1].strip())
+        options = (new[offset:end], rewriting.as_lines(raw, "- ", newline))
+        for own, gap in product(options, (new[end:], [newline])):
+            if placed := self._fitted(lines[:at] + new[:offset], own, gap + lines[at:]):
+                added = [Line(line, added_for=memory.id) for line in (*new[:offset], *own, *gap)]
+                added[offset].starts = memory.id
+                # A new section must not take in what may return to the one above it.
+                self._ledger.insert(at, added, after_hidden=offset > 1)
+                self._agree(memory.id, placed, text)
+                return
+        raise InvalidInput(f"The text of {memory.id} {_DOES_NOT_FIT}")
 
     def _addition(self, memory: Memory, text: str) -> Addition:
         document, tie = self._parsed(), self.ties[memory.id]
@@ -160,17 +175,31 @@ class Draft:
                 self._ledger.hide(name, (visible[at] for at in gone), (visible[at] for at in needed))
             self.ties[name] = agreeing(self.ties[name], None, None)
         self._ledger.mend_ends()
+        left = self._places()
+        if any(name not in left or left[name].text != places[name].text for name in places.keys() - names):
+            self._keep_apart(visible, {name: places[name] for name in names if name in places}, cutter.gone)
+
+    def _keep_apart(self, lines: list[Line], cut: dict[str, Passage], gone: set[int]) -> None:
+        """Leave a blank line where the passages around a cut would otherwise run together."""
+        for name, passage in cut.items():
+            above = next((lines[at] for at in reversed(range(passage.start)) if at not in gone), None)
+            below = next((lines[at] for at in range(passage.end, len(lines)) if at not in gone), None)
+            if above and below and above.text.strip() and below.text.strip():
+                self._ledger.stand_in(name, lines[passage.start], self._ledger.newline)
 
     def _lines_of(self, passage: Passage, visible: list[Line], cutter: rewriting.Cutter) -> set[int]:
         own = range(passage.start, passage.end)
         if self._file.record.is_index and (listing := {at for at in own if pointed_at(visible[at].text)}):
             return set(own) - listing  # A note keeps its line.
-        if not (added_for := visible[passage.start].added_for):
-            return cutter.cut(passage)
-        # What was added takes with it only what was added.
-        frames = tuple(frame for frame in passage.frames if visible[frame.start].added_for)
-        own_gaps = [at for at, line in enumerate(visible) if line.added_for == added_for]
-        return cutter.cut(passage._replace(frames=frames), own_gaps)
+        name, own_gaps = visible[passage.start].starts, []
+        if set(own) <= (came := set(self._ledger.came_with(name))):
+            cutter.gone |= came
+            return came
+        if visible[passage.start].added_for:
+            # What was added takes with it only what was added.
+            passage = passage._replace(frames=tuple(f for f in passage.frames if visible[f.start].added_for))
+            own_gaps = [at for at, line in enumerate(visible) if line.added_for == name]
+        return cutter.cut(passage, own_gaps)
 
     def _keep(self, name: str, passage: Passage, lines: list[str] | None = None) -> None:
         if version := self.ties[name].agreed.version:

@@ -25,9 +25,8 @@ class Reading(NamedTuple):
 
 
 def parse(file: DocumentFile, saved: Text, ties: Iterable[SyncedFile]) -> Document:
-    record, ties = file.record, list(ties)
-    names = {tie.name for tie in ties}
-    known = Known(lambda text: digest(text) in names, frozenset(tie.blocks for tie in ties) - {1})
+    record, blocks = file.record, {tie.name: tie.blocks for tie in ties}
+    known = Known(lambda text: blocks.get(digest(text), 0), frozenset(blocks.values()) - {1})
     location = Location(file.path, record.format, record.project, scope=record.scope, when="start")
     return Document(location, saved, known)
 

@@ -76,11 +76,12 @@ class Folder(Container, ABC):
         return not (
             (tie.waiting or tie.agreed).version != marks.version(memory)
             or (tie.dispute and tie.dispute.settled == self.is_open(tie))
-            or ((tie.heir_of or tie.moved_in or (memory and memory.home)) and self._is_misplaced(tie, memory))
+            or (not tie.waiting and self._is_misplaced(tie, memory))
         )
 
     def _is_misplaced(self, tie: SyncedFile, memory: Memory | None) -> bool:
-        return not (self.is_ours or tie.waiting) and bool(tie.seen) != self.wants(tie, memory)
+        """Our layout also has a file for a retired memory."""
+        return (not self.is_ours or bool(tie.heir_of)) and bool(tie.seen) != self.wants(tie, memory)
 
     def changed_ties(self) -> list[SyncedFile]:
         """Those whose file was edited or has gone."""

@@ -52,7 +52,7 @@ class Index:
         return ledger.load(folder.core, folder.path / self._name, lines_of(saved.text), saved.new("\n"))
 
     @cached_property
-    def _listed(self) -> set[str]:
+    def _linked(self) -> set[str]:
         return set(linked_in("".join(self._ledger.lines)))
 
     def follow(self, moves: list[Move], standing: Iterable[tuple[SyncedFile, Memory]]) -> list[Move]:
@@ -83,6 +83,11 @@ class Index:
         self.unlist(tie)
         return move if self._ledger.hidden_for(tie.memory_id) else move._replace(tie=tie.but(lines=()))
 
+    def _lists(self, name: str) -> bool:
+        """A mention in the index's own text is no line for the note."""
+        lines = self._ledger.lines if name in self._linked else ()
+        return any(claude_index.without_note(line, name, ()) != line for line in lines)
+
     def _replaces_one(self, memory: Memory, moves: list[Move]) -> bool:
         return any(m.memory and m.memory.superseded_by == memory.id and not m.new for m in moves)
 
@@ -91,16 +96,15 @@ class Index:
         hidden = book.hidden_for(memory.id)
         stand_ins = [line for line in book.every if line.added_for == memory.id and line.is_stand_in]
         is_intact = not any(line.is_hidden for line in stand_ins)
-        if name not in self._listed and (hidden or tie.lines != ()):
+        if not self._lists(name) and (hidden or tie.lines != ()):
             if is_intact and any(name in linked_in(line.text) for line in hidden):
-                book.every = [line for line in book.every if line not in stand_ins]
                 book.show([memory.id])
             else:
                 earlier = [(at, text) for at, text in tie.lines or () if pointed_at(text) == name]
                 for at, text in earlier or [(len(book.every), claude_index.line_for(name, memory))]:
                     line = Line(text if earlier else text.replace("\n", book.newline))
                     book.insert(min(at, len(book.lines)), [line], after_hidden=True)
-            self._listed.add(name)
+            self._linked.add(name)
         if hidden:
             book.release([memory.id])
 
@@ -123,7 +127,7 @@ class Index:
 
     def unlist(self, tie: SyncedFile) -> None:
         """A line that lists other notes too is replaced by one that lists only them."""
-        if not self._name or tie.name not in self._listed:
+        if not self._name or tie.name not in self._linked:
             return
         book = self._ledger
         book.release([tie.memory_id])
@@ -132,11 +136,9 @@ class Index:
             if (rest := claude_index.without_note(line.text, tie.name, elsewhere)) != line.text:
                 book.hide(tie.memory_id, [line])
                 if rest:
-                    book.every.insert(
-                        book.every.index(line), Line(rest, added_for=tie.memory_id, is_stand_in=True)
-                    )
+                    book.stand_in(tie.memory_id, line, rest)
         book.mend_ends()
-        del self._listed
+        del self._linked
 
     def save(self) -> bool:
         """False if someone else has just changed it, in which case everything waits for the next round."""

@@ -1,0 +1,68 @@
+"""The container that a memory is moved or written into. A document that is not synced yet is added."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from brain_tui.checkout.naming import real
+from brain_tui.curation import holding, homes
+from brain_tui.curation.core import Core, quietly
+from brain_tui.curation.moving import GLOBAL
+from brain_tui.formats import Location
+from brain_tui.formats.locating import Search
+from brain_tui.formats.places import ANY_FOLDER, INSTRUCTIONS, PLACES
+from brain_tui.model import fields
+from brain_tui.model.bookkeeping import SyncedFolder
+from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.sync import containers, enrolling, running
+from brain_tui.sync.report import SyncReport
+
+
+def at(core: Core, path: enrolling.Where) -> SyncedFolder:
+    core.require_person("write into a file")
+    with core.reading():
+        container = homes.container_at(core, path)
+    if not container:
+        if real(path).is_dir():
+            raise NotFound(f"{real(path)} is not synced. Name a file, or `brain sync add` the folder first.")
+        running.run(core, quietly, enrolling.add(core, path, None, None, quietly))
+        with core.reading():
+            container = homes.container_at(core, path)
+    if not container:
+        raise InvalidInput(f"{real(path)} cannot be synced.")
+    return container
+
+
+def for_move(core: Core, ids: Sequence[str], to: enrolling.Where) -> str | SyncedFolder:
+    """A file's container; or the name as it is, once its project has a file for each of the memories."""
+    core.require_person("move a memory")
+    with core.reading():
+        memories = [core.memory(name) for name in ids]
+        is_name = to == GLOBAL or any(memory.project == to for memory in core.store.memories.all())
+    if not isinstance(to, str) or (not is_name and _looks_like_a_path(to)):
+        return at(core, to)
+    project = None if to == GLOBAL else fields.project(to)
+    for memory in memories:
+        with core.reading():
+            now = holding.container_of(core, memory.id)
+            new = now and not homes.best_for(core, memory, project) and _first_file(core, now, project)
+        if new:
+            containers.enrol(core, [containers.record_for(new)])
+            running.run(core, quietly, SyncReport())
+    return to
+
+
+def _looks_like_a_path(text: str) -> bool:
+    return "/" in text or os.sep in text or text.lower().endswith((".md", ".mdc")) or real(text).is_file()
+
+
+def _first_file(core: Core, now: SyncedFolder, project: str | None) -> Location | None:
+    """Where the agent that loads `now` would look: among the user's own files, or in a followed checkout."""
+    folders = Search().tools
+    if project:
+        followed = core.store.followed.where(project=project)
+        folders = {ANY_FOLDER: Path(followed[0].id)} if followed else {}
+    places = [p for p in PLACES if p.root in folders and p.format == INSTRUCTIONS and "*" not in p.pattern]
+    if not (place := max(places, key=lambda one: not set(one.clients).isdisjoint(now.clients), default=None)):
+        return None
+    return Location(folders[place.root] / place.pattern, place.format, project, clients=place.clients)
