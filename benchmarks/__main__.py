@@ -8,6 +8,7 @@ import shutil
 import sqlite3
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from statistics import median, quantiles
 from tinydb import Query, TinyDB
 
 import brain_tui
-from benchmarks.corpus import PROJECTS, Corpus, write_lines
+from benchmarks.corpus import PROJECTS, Corpus, write_checkout, write_lines
 from benchmarks.processes import Server, install_reference, measured, run, timed
 from benchmarks.terminal import EMPTY_APP, Terminal
 
@@ -156,6 +157,25 @@ class Bench:
         run([BRAIN, "sync", "add", notes, *other])
         yield "Sync with no change", _against(timed(run, [[BRAIN, "sync", *other]] * 5), None)
 
+    def checkouts(self) -> Figures:
+        tops = [write_checkout(self.folder / "code" / f"repo-{n}", self.fresh) for n in range(20)]
+        with brain_tui.Brain.open(shutil.copytree(self.path, self.folder / "following")) as brain:
+            brain.sync.follow(*tops)
+            time.sleep(3)  # A file that has only just changed is read again each time.
+            brain.sync.run()
+            yield (
+                "Sync of 20 checkouts, no change",
+                _against(timed(lambda _: brain.sync.run(), range(9)), None),
+            )
+            passages = [memory.id for memory in brain.list("file:CLAUDE.md")][::20]
+            yield "One trash, to its file", _against(timed(brain.forget, passages), None)
+
+            def after_a_trash(_: int) -> None:
+                brain.undo()
+                brain.sync.run()
+
+            yield "An undo and the next sync", _against(timed(after_a_trash, range(9)), None)
+
     def tinydb(self) -> Figures:
         with TinyDB(shutil.copy(self.path / "snapshot.json", self.folder / "stock.json")) as database:
             table = database.table("memories", cache_size=0)
@@ -170,7 +190,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ("scan", "ui", "busy", "calls", "hooks", "markdown", "tinydb")
+    parts = ("scan", "ui", "busy", "calls", "hooks", "markdown", "checkouts", "tinydb")
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("sizes", nargs="*", type=int, default=[1_000, 10_000, 100_000])
     parser.add_argument("--only", nargs="*", choices=parts, default=parts)

@@ -2,6 +2,7 @@
 
 import json
 import random
+import subprocess
 from datetime import timedelta
 from itertools import accumulate
 from pathlib import Path
@@ -76,3 +77,20 @@ class Corpus:
 def write_lines(path: Path, rows: list[dict[str, Any]]) -> Path:
     path.write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
     return path
+
+
+def write_checkout(top: Path, corpus: Corpus) -> Path:
+    """A repository of 60 folders, with 80 passages in two documents and ten notes."""
+
+    def document(sections: int) -> str:
+        items = ("".join(f"- {corpus.sentence()}\n" for _ in range(10)) for _ in range(sections))
+        return "\n".join(f"## {corpus.words(1)[0]}\n\n{section}" for section in items)
+
+    files = {"CLAUDE.md": document(6), "AGENTS.md": document(2)}
+    files |= {f".serena/memories/note-{number}.md": document(1) for number in range(10)}
+    files |= {f"src/part{number % 6}/module{number}/main.py": "" for number in range(54)}
+    for name, text in files.items():
+        (top / name).parent.mkdir(parents=True, exist_ok=True)
+        (top / name).write_text(text, encoding="utf-8")
+    subprocess.run(["git", "init", "-q", top], check=True)
+    return top

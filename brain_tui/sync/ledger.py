@@ -79,15 +79,14 @@ class Ledger(msgspec.Struct, omit_defaults=True):
 
     def show(self, ids: Collection[str]) -> None:
         self.every = [line for line in self.every if not (line.is_stand_in and line.added_for in ids)]
-        # Lines that came with several memories at once may be needed by any of them.
-        came = {name: self.hidden_for(name) if len(ids) == 1 else [] for name in ids}
         for line in self.every:
             if any(owner in ids for owner in line.owners):
                 line.is_hidden = line.is_loose = False
                 line.owners = tuple(owner for owner in line.owners if owner not in ids)
         self.mend_ends()
-        numbers, now = {line: at for at, line in enumerate(self.visible)}, self.digest
-        self.returned |= {name: (now, [numbers[line] for line in lines]) for name, lines in came.items()}
+
+    def note_return(self, memory_id: str, came: Collection[Line]) -> None:
+        self.returned[memory_id] = self.digest, [at for at, line in enumerate(self.visible) if line in came]
 
     def came_with(self, memory_id: str) -> list[int]:
         """The lines that returned with a memory, if the file is as it was then."""

@@ -10,6 +10,7 @@ from brain_tui.demo import throwaway_brain
 from brain_tui.tui.actions import ACTIONS, Keymap
 from brain_tui.tui.themes import load_looks
 from tests.helpers import DATA, SAMPLES
+from tests.sync.checkouts import RULES, diff, is_clean, repository
 from tests.tui.driver import opened
 
 pytestmark = pytest.mark.anyio
@@ -33,6 +34,19 @@ async def test_a_synced_folder_follows_a_rejection(brain, home):
         await ui.until(lambda: not role.exists())
         await ui.press("u")
         await ui.until(role.exists)
+
+
+async def test_a_first_run_in_a_checkout_prunes_its_file(brain, tmp_path, monkeypatch):
+    monkeypatch.chdir(shop := repository(tmp_path / "shop", {"CLAUDE.md": RULES}))
+    async with opened(brain) as ui:
+        await ui.press("enter")
+        assert is_clean(shop)
+        await ui.filter("env")
+        await ui.press("x")
+        assert diff(shop) == ["-- Commit `.env`"]
+        assert "CLAUDE.md" in ui.screen
+        await ui.press("u")
+        assert is_clean(shop)
 
 
 async def test_importing_a_typed_path(brain):
