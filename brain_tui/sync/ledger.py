@@ -13,7 +13,10 @@ from brain_tui.curation.core import Core
 from brain_tui.model.ids import digest
 from brain_tui.store.files import read_if_there
 from brain_tui.sync import kept
+from brain_tui.text.blocks import lines_of
 from brain_tui.text.secrets import redact
+
+_LAYOUTS_KEPT = 100
 
 
 class Line(msgspec.Struct, omit_defaults=True, eq=False):
@@ -48,8 +51,8 @@ class Ledger(msgspec.Struct, omit_defaults=True):
     every: list[Line] = []
     wordings: dict[str, dict[str, Wording]] = {}
     """By memory id, and then by the digest of the memory's text."""
-    returned: dict[str, tuple[str, list[int]]] = {}
-    """By memory id, the digest of the file once it had returned, and the lines that came with it."""
+    layouts: dict[str, str] = {}
+    """Where the blank lines stood in the file's last states, by the digest of all else that it held."""
     made_file: bool = False
     newline: str = "\n"
 
@@ -60,10 +63,6 @@ class Ledger(msgspec.Struct, omit_defaults=True):
     @property
     def lines(self) -> list[str]:
         return [line.text for line in self.every if not line.is_hidden]
-
-    @property
-    def digest(self) -> str:
-        return digest("".join(self.lines))
 
     def hidden_for(self, memory_id: str) -> list[Line]:
         return [line for line in self.every if line.is_hidden and memory_id in line.owners]
@@ -85,13 +84,30 @@ class Ledger(msgspec.Struct, omit_defaults=True):
                 line.owners = tuple(owner for owner in line.owners if owner not in ids)
         self.mend_ends()
 
-    def note_return(self, memory_id: str, came: Collection[Line]) -> None:
-        self.returned[memory_id] = self.digest, [at for at, line in enumerate(self.visible) if line in came]
-
-    def came_with(self, memory_id: str) -> list[int]:
-        """The lines that returned with a memory, if the file is as it was then."""
-        then, numbers = self.returned.get(memory_id, ("", []))
-        return numbers if numbers and then == self.digest else []
+    def keep_layout(self, passages: Sequence[str]) -> None:
+        """If the file has had this text before, give it the blank lines of then; else note them."""
+        filled, gaps = list[Line](), [list[Line]()]
+        for line in self.visible:
+            if line.text.strip():
+                filled.append(line)
+                gaps.append([])
+            else:
+                gaps[-1].append(line)
+        state = digest("".join([*passages, *(line.text for line in filled)]))
+        now = ["".join(line.text for line in gap) for gap in gaps]
+        self.layouts[state] = then = self.layouts.pop(state, "|".join(now))
+        self.layouts = dict(list(self.layouts.items())[-_LAYOUTS_KEPT:])
+        for at, text in enumerate(then.split("|")):
+            if text != now[at]:
+                wanted = lines_of(text)
+                for line in gaps[at][len(wanted) :]:
+                    line.is_hidden = True
+                added = [Line() for _ in wanted[len(gaps[at]) :]]
+                place = self.every.index(filled[at - 1]) + 1 if at else 0
+                self.every[place:place] = added
+                for line, blank in zip(added + gaps[at], wanted, strict=False):
+                    line.text = blank
+        self.release(())
 
     def release(self, ids: Collection[str]) -> None:
         """Drop the hidden lines that were kept only for these memories."""
@@ -142,6 +158,7 @@ class Ledger(msgspec.Struct, omit_defaults=True):
                 self.every += map(Line, texts[first:last])
                 self.every += (hidden for line in old[start:end] for hidden in below.get(line, ()))
         if any(change[0] != "equal" for change in changes):
+            self.layouts = {}
             for line in self.every:
                 line.is_loose = line.is_hidden
 

@@ -48,9 +48,8 @@ class Draft:
     def follow(self, texts: dict[str, str | None], memories: dict[str, Memory]) -> None:
         """Give each memory's passage its text, or take it out. One that does not fit is an error."""
         there = self._before.places
-        absent = {name: memories[name] for name, text in texts.items() if text and name not in there}
-        hidden = {name: set(self._ledger.hidden_for(name)) for name in absent}
-        self._put_back(absent)
+        self._keep_layout()
+        self._put_back({name: memories[name] for name, text in texts.items() if text and name not in there})
         present = set(self.order)
         for name, text in texts.items():
             try:
@@ -61,9 +60,11 @@ class Draft:
             except InvalidInput as error:
                 self._file.fail("", error)
         self.cut([name for name, text in texts.items() if not text])
-        # Lines that came with several memories at once may be needed by any of them.
-        if len(absent) == 1:
-            self._ledger.note_return(*hidden.popitem())
+        self._keep_layout()
+
+    def _keep_layout(self) -> None:
+        """A blank line inside a passage is part of its text, and no matter of layout."""
+        self._ledger.keep_layout([one.text for one in self._places().values() if "\n" in one.text])
 
     def save(self) -> bool:
         file, old, new = self._file, self._before.data, self.data
@@ -197,10 +198,6 @@ class Draft:
         if self._file.record.is_index and (listing := {at for at in own if pointed_at(visible[at].text)}):
             return set(own) - listing  # A note keeps its line.
         name, own_gaps = visible[passage.start].starts, []
-        if came := self._ledger.came_with(name):
-            gaps = (at for at, line in enumerate(visible) if line.parts == name)
-            cutter.gone |= (gone := {*own, *came, *gaps})
-            return gone
         if visible[passage.start].added_for:
             # What was added takes with it only what was added.
             passage = passage._replace(frames=tuple(f for f in passage.frames if visible[f.start].added_for))
