@@ -9,8 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from brain_tui import curation as jobs
 from brain_tui.config import Config, brain_folder, load_config
+from brain_tui.curation import jobs
 from brain_tui.curation.core import Caller, Core, Progress, Shared, quietly
 from brain_tui.model import fields as validate
 from brain_tui.model.times import Clock, utc_now
@@ -182,7 +182,7 @@ class Brain:
         self, query: str, *, depth: int = 0, context: bool = False, **options: Any
     ) -> dict[str, Any]:
         """`recall` in the JSON shape of a depth."""
-        return jobs.views.recalled(self._core, query, depth, context, options)
+        return jobs.shapes.recalled(self._core, query, depth, context, options)
 
     def list(self, query: str = "", *, order: str = "newest", typing: bool = False) -> builtins.list[Memory]:
         """Every match. With `typing`, the last word is a prefix."""
@@ -193,7 +193,7 @@ class Brain:
 
     def show_view(self, memory_id: str) -> dict[str, Any]:
         """`detail` in its JSON shape."""
-        return jobs.views.shown(self._core, memory_id)
+        return jobs.shapes.shown(self._core, memory_id)
 
     def detail(self, memory_id: str) -> r.Detail:
         return jobs.browsing.detail(self._core, memory_id)
@@ -289,10 +289,10 @@ class Brain:
 
     def open_draft(self, memory: Memory) -> Path:
         """A Markdown file for an editor; `save_draft` applies it."""
-        return jobs.documents.open_draft(self._core, memory)
+        return jobs.drafts.open_draft(self._core, memory)
 
     def save_draft(self, opened: Memory) -> r.Changed:
-        return self._written(lambda: jobs.documents.save_draft(self._core, opened))
+        return self._written(lambda: jobs.drafts.save_draft(self._core, opened))
 
     def clear(self, part: str) -> r.Changed:
         """`all`, a type, `sessions`, `identity` or `index`."""
@@ -307,7 +307,7 @@ class Brain:
     # The queue
 
     def review(self) -> builtins.list[r.ReviewItem]:
-        return jobs.review.items(self._core)
+        return jobs.queue.items(self._core)
 
     def scan(self, progress: Progress = quietly) -> builtins.list[r.ReviewItem]:
         """Sync, look for conflicts, duplicates, secrets, junk and stale notes, and give the queue."""
@@ -411,12 +411,12 @@ class Brain:
         return jobs.health.report(self._core)
 
     def doctor(self, *, repair: bool = False) -> Checkup:
-        return jobs.upkeep.doctor(self._core, repair=repair)
+        return jobs.doctor.doctor(self._core, repair=repair)
 
     def compact(self) -> None:
         """Fold the journal into the snapshot now, so that the snapshot alone is complete."""
-        jobs.upkeep.compact(self._core)
+        jobs.doctor.compact(self._core)
 
     def download_model(self, progress: Progress = quietly) -> Path:
         """Fetch the embedding model and turn it on. The only call that uses the network."""
-        return jobs.upkeep.download_model(self._core, progress)
+        return jobs.doctor.download_model(self._core, progress)

@@ -24,7 +24,7 @@ def staged_app(theme: str = "dark") -> Iterator[BrainApp]:
         with (
             mock.patch.dict(os.environ, TZ="UTC"),
             mock.patch("brain_tui.model.ids.os", SimpleNamespace(urandom=random.Random(1).randbytes)),
-            mock.patch("brain_tui.curation.health._size", return_value=300_000),
+            mock.patch("brain_tui.curation.upkeep.health._size", return_value=300_000),
         ):
             time.tzset()
             with throwaway_brain(lambda: NOW) as brain:

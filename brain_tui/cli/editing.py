@@ -121,7 +121,7 @@ def unrelate(run: Invocation, one: str, other: str, type: str | None) -> None:
 @click.argument("part", metavar="all|TYPE|sessions|identity|index")
 def clear(run: Invocation, part: str) -> None:
     """Clear a part of the brain, as one step that can be undone."""
-    from brain_tui.curation.clearing import part_named
+    from brain_tui.curation.upkeep.clearing import part_named
 
     is_synced = part_named(part) not in ("sessions", "identity", "index") and run.brain.sync.list()
     also = " Synced files lose those memories too." if is_synced else ""

@@ -9,8 +9,8 @@ from typing import Any
 
 import msgspec
 
-from brain_tui.curation import drafting, scopes
-from brain_tui.curation.core import Core
+from brain_tui.curation import scopes
+from brain_tui.curation.core import Core, building
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import new_id
@@ -46,7 +46,7 @@ def add(core: Core, runs: Iterable[Run]) -> list[Run]:
     used = {run.key for run in core.store.runs.all()}
     added = []
     for run in runs:
-        safe = drafting.redacted(
+        safe = building.redacted(
             {name: getattr(run, name) for name in ("pipeline", "skill", "reason", "data")}, []
         )
         collided = run.collided or (run.key is not None and run.key in used)
@@ -56,7 +56,7 @@ def add(core: Core, runs: Iterable[Run]) -> list[Run]:
 
 
 def _label(value: str | None, name: str) -> str | None:
-    return None if value is None else fields.line(drafting.safe_text(value, name), name)
+    return None if value is None else fields.line(building.safe_text(value, name), name)
 
 
 def _pipeline(given: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from brain_tui.formats import registry
 from brain_tui.formats.base import Bundle, Contents, FolderFormat, Found, Location, Record, Skipped
-from brain_tui.formats.conflicts import split_conflict
+from brain_tui.formats.markdown.conflicts import split_conflict
 from brain_tui.formats.registry import DOCUMENTS, READABLE, SYNCABLE, WRITABLE, folder_format
 from brain_tui.model.results import FoundProject
 
@@ -70,6 +70,6 @@ def detect_folder(path: Path) -> tuple[str, Path] | None:
 
 def claude_index_problems(folder: Path) -> list[str]:
     """What keeps Claude Code from loading all of a memory folder."""
-    from brain_tui.formats import claude_index
+    from brain_tui.formats.markdown import claude_index
 
     return claude_index.problems(folder)

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from brain_tui.checkout.naming import project_of
-from brain_tui.formats import claude_index, files, header
+from brain_tui.formats import files
 from brain_tui.formats.base import Bundle, Location, Record
-from brain_tui.formats.conflicts import split_conflict
 from brain_tui.formats.encoding import Text
 from brain_tui.formats.mapping import Keys, Raw, adapt, listed, skipping
+from brain_tui.formats.markdown import claude_index, header
+from brain_tui.formats.markdown.conflicts import split_conflict
 from brain_tui.formats.places import INSTRUCTIONS
 from brain_tui.formats.source import Source
 from brain_tui.model.bookkeeping import INDEX_FORMAT

@@ -9,11 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from brain_tui.formats import files, header, header_edit
+from brain_tui.formats import files
 from brain_tui.formats.base import Bundle, Location, Record
-from brain_tui.formats.conflicts import split_conflict
 from brain_tui.formats.encoding import decode
 from brain_tui.formats.mapping import skipping
+from brain_tui.formats.markdown import header, header_edit
+from brain_tui.formats.markdown.conflicts import split_conflict
 from brain_tui.formats.source import Source
 from brain_tui.model.bookkeeping import INDEX_FORMAT
 from brain_tui.model.errors import InvalidInput, NotFound

@@ -44,7 +44,7 @@ FORMATS = (
     Format("skillweave", "skillweave"),
     Format("json", "backup", writable=True),
     Format("jsonl", "json_lines", writable=True),
-    Format("markdown", "markdown", folder=True, writable=True, syncable=True),
+    Format("markdown", "our_markdown", folder=True, writable=True, syncable=True),
     Format("claude-md", "documents", document=True),
     Format("notes", "notes", folder=True, syncable=True, by_place=True),
     Format("indexed-notes", "indexed_notes", folder=True, syncable=True, by_place=True),
@@ -71,7 +71,8 @@ def canonical(name: str, allowed: tuple[str, ...] = READABLE) -> str:
 
 
 def module(name: str, allowed: tuple[str, ...] = READABLE) -> ModuleType:
-    return import_module(f"{__package__}.{BY_NAME[canonical(name, allowed)].module}")
+    row = BY_NAME[canonical(name, allowed)]
+    return import_module(f"{__package__}.{'' if row.document else 'tools.'}{row.module}")
 
 
 def folder_format(name: str) -> FolderFormat:

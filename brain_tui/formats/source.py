@@ -9,10 +9,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from brain_tui.formats import files, header, json_text
+from brain_tui.formats import files, json_text
 from brain_tui.formats.base import Bundle
 from brain_tui.formats.encoding import Text, decode
 from brain_tui.formats.mapping import Keys, Raw, listed, skipping
+from brain_tui.formats.markdown import header
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.vocabulary import MAX_FILE_BYTES
 

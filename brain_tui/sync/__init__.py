@@ -86,7 +86,7 @@ class Sync:
 
     def send(self, *ids: str, query: str | None = None) -> SyncReport:
         """Write memories into the other tools' folders of their project, and keep them in step there."""
-        from brain_tui.curation.editing import Targets
+        from brain_tui.curation.memories.editing import Targets
         from brain_tui.sync import enrolling
 
         return self._run(quietly, enrolling.send(self._core, Targets(ids, query)))

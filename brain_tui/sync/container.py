@@ -4,8 +4,7 @@ import os
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from brain_tui.curation import holding
-from brain_tui.curation.core import Core, Progress
+from brain_tui.curation.core import Core, Progress, holding
 from brain_tui.model.bookkeeping import OWN_FILES, SyncedFile, SyncedFolder
 from brain_tui.model.errors import NotFound
 from brain_tui.model.memory import Memory

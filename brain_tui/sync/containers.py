@@ -7,8 +7,7 @@ from msgspec.structs import replace
 
 from brain_tui import formats
 from brain_tui.checkout.naming import real
-from brain_tui.curation import holding
-from brain_tui.curation.core import Core
+from brain_tui.curation.core import Core, holding
 from brain_tui.formats import Location
 from brain_tui.model.bookkeeping import INDEX_FORMAT, SyncedFolder
 from brain_tui.sync import watching

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from brain_tui.checkout.naming import real
-from brain_tui.curation import holding, homes
-from brain_tui.curation.core import Core, quietly
-from brain_tui.curation.moving import GLOBAL
+from brain_tui.curation.core import Core, holding, quietly
+from brain_tui.curation.memories import homes
+from brain_tui.curation.memories.moving import GLOBAL
 from brain_tui.formats import Location
 from brain_tui.formats.locating import Search
 from brain_tui.formats.places import ANY_FOLDER, INSTRUCTIONS, PLACES

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from brain_tui.curation import drafting, findings
+from brain_tui.curation.core import building, findings
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.fields import SETTABLE
 from brain_tui.model.memory import Memory
@@ -32,7 +32,7 @@ def ask(
     core, author, now = container.core, container.core.caller.agent, container.now
     fields: dict[str, Any]
     if retires(changes):
-        drafting.keep_declined(core, memory, changes.get("content"), author, now)
+        building.keep_declined(core, memory, changes.get("content"), author, now)
         fields = {name: changes[name] for name in ("state", "status", "superseded_by") if name in changes}
         proposal = Proposal("forget", author, fields, container.id)
     else:

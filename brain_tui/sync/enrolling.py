@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from brain_tui import formats
 from brain_tui.checkout.naming import project_of, real, work_tree_of
-from brain_tui.curation import editing, importing
 from brain_tui.curation.core import Core, Progress
+from brain_tui.curation.memories import editing
+from brain_tui.curation.transfer import importing
 from brain_tui.formats import Location, files
 from brain_tui.formats.locating import locate
 from brain_tui.formats.places import INDEXED_NOTES, INSTRUCTIONS, NOTES

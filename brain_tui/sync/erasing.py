@@ -6,8 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain_tui.curation import holding
-from brain_tui.curation.core import Core
+from brain_tui.curation.core import Core, holding
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.store.files import explained
 from brain_tui.sync import Sync, kept, ledger, running, watching

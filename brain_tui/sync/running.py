@@ -5,8 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
 
-from brain_tui.curation import holding
-from brain_tui.curation.core import Core, Progress
+from brain_tui.curation.core import Core, Progress, holding
 from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
 from brain_tui.model.errors import BrainError, describe_crash
 from brain_tui.model.memory import Memory
@@ -54,7 +53,7 @@ def run(
         if not busy:
             break
     if touched:
-        from brain_tui.curation.scan import scan
+        from brain_tui.curation.review.scan import scan
 
         try:
             scan(as_agent(core, "sync"), progress)

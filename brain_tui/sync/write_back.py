@@ -2,8 +2,7 @@
 
 from pathlib import PurePath
 
-from brain_tui.curation import holding
-from brain_tui.curation.core import Core, quietly
+from brain_tui.curation.core import Core, holding, quietly
 from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.results import Changed, count
 from brain_tui.sync.report import SyncReport

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain_tui.curation.quoting import OPENING, quote
+from brain_tui.text.quoting import OPENING, quote
 
 FACTS = [
     "Never mock the database in integration tests.",

@@ -3,8 +3,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain_tui.formats import header, header_edit
 from brain_tui.formats.encoding import decode
+from brain_tui.formats.markdown import header, header_edit
 from brain_tui.model.errors import InvalidInput
 
 

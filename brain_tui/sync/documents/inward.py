@@ -5,7 +5,9 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from brain_tui.curation import from_files, importing, tombstones
+from brain_tui.curation.core import tombstones
+from brain_tui.curation.memories import from_files
+from brain_tui.curation.transfer import importing
 from brain_tui.formats.mapping import Keys
 from brain_tui.model.bookkeeping import Dispute, SyncedFile
 from brain_tui.model.errors import InvalidInput

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from itertools import product
 
-from brain_tui.formats.claude_index import pointed_at
 from brain_tui.formats.documents import Document
+from brain_tui.formats.markdown.claude_index import pointed_at
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from brain_tui.curation import drafting, from_files
+from brain_tui.curation.core import building
+from brain_tui.curation.memories import from_files
 from brain_tui.formats import Location
 from brain_tui.formats.documents import Document
 from brain_tui.formats.encoding import Text, decode
@@ -40,7 +41,7 @@ def read(file: DocumentFile, data: bytes | None, order: Sequence[str]) -> Readin
         ids = match(
             [was for tie in ties if (was := _as_last_seen(file, tie, document))],
             [Now(passage.text, passage.context) for passage in document.passages],
-            lambda name: (version.content for version in drafting.past_versions(core, name)),
+            lambda name: (version.content for version in building.past_versions(core, name)),
         )
     places = {ids[number]: passage for number, passage in enumerate(document.passages) if number in ids}
     new = [passage for number, passage in enumerate(document.passages) if number not in ids]
@@ -64,7 +65,7 @@ def adopted(file: DocumentFile) -> list[SyncedFile]:
     """Ties for the memories that came from this document before it was synced."""
     core, ties = file.core, []
     for memory in from_files.imported_from(core, [file.id]).get(file.id, []):
-        is_edited = any(v.reason in ("edited", "merged") for v in drafting.past_versions(core, memory.id))
+        is_edited = any(v.reason in ("edited", "merged") for v in building.past_versions(core, memory.id))
         # A digest that nothing has makes its side count as changed.
         agreed = Agreed(ADOPTED, ADOPTED if is_edited else digest(memory.content))
         name = from_files.digest_in_key(memory)

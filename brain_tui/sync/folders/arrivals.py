@@ -6,7 +6,9 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from brain_tui.curation import comparing, drafting, from_files, importing, tombstones
+from brain_tui.curation.core import building, tombstones
+from brain_tui.curation.memories import comparing, from_files
+from brain_tui.curation.transfer import importing
 from brain_tui.formats.files import modified
 from brain_tui.model.bookkeeping import Agreed, SyncedFile
 from brain_tui.model.ids import id_from
@@ -117,7 +119,7 @@ class Arrivals:
             memory = self._store.memories.put(memory.but(project=folder.project))
         tie = (tie or SyncedFile(folder.id, memory.id)).but(kept=None if folder.is_ours else note.copy)
         agreed = marks.agreed(note.digest, note.stated, memory)
-        past = drafting.past_versions(core, memory.id)
+        past = building.past_versions(core, memory.id)
         if folder.record.is_truth:
             # Following writes nothing, so only another text or a verdict against it is looked at.
             is_edited = any(version.reason in ("edited", "merged") for version in past)
@@ -157,7 +159,7 @@ class Arrivals:
         original = self._store.memories.get(note.id) if note.id else None
         if original and note.content in (
             original.content,
-            *(version.content for version in drafting.past_versions(core, original.id)),
+            *(version.content for version in building.past_versions(core, original.id)),
         ):
             folder.warn(note.name, f"It is a second file for {original.id}, so it is left out.")
             return None

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from brain_tui.formats import claude_index
-from brain_tui.formats.claude_index import BEFORE_HOOK, linked_in, pointed_at
 from brain_tui.formats.encoding import decode
+from brain_tui.formats.markdown import claude_index
+from brain_tui.formats.markdown.claude_index import BEFORE_HOOK, linked_in, pointed_at
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.memory import Memory, title_of
 from brain_tui.sync import ledger

@@ -4,7 +4,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from brain_tui.curation import drafting, from_files, holding, importing, tombstones
+from brain_tui.curation.core import building, holding, tombstones
+from brain_tui.curation.memories import from_files
+from brain_tui.curation.transfer import importing
 from brain_tui.model.bookkeeping import Agreed, Dispute, SyncedFile
 from brain_tui.model.memory import Memory
 from brain_tui.sync import disputes, marks
@@ -89,7 +91,7 @@ def _marked(
         return side.content != memory.content, sum(held[name] != value for name, value in side.stated.items())
 
     ours, theirs = sorted(sides, key=distance)
-    drafting.keep_declined(folder.core, memory, ours.content, folder.core.caller.agent, folder.now)
+    building.keep_declined(folder.core, memory, ours.content, folder.core.caller.agent, folder.now)
     changes = {name: value for name, value in theirs.stated.items() if value != held[name]}
     clash = f"It was edited on two machines, and {note.name} holds git's conflict markers"
     return _queue(folder, tie, memory, note, changes, clash)
@@ -192,9 +194,9 @@ def _apply(folder: Folder, memory: Memory, changes: dict[str, Any]) -> Memory:
         changes["links"] += tuple(link for link in memory.links if link.auto)
     if "state" in changes:
         changes["trashed_by"] = None
-    new = drafting.revised(folder.core, memory, changes, folder.now)
+    new = building.revised(folder.core, memory, changes, folder.now)
     new = new.but(confirmed=changes.get("confirmed", new.confirmed), held=None if new.protected else new.held)
     author = changes.get("author") or (memory.author if new.protected else None)
     folder.report.updated += 1
     folder.touched.append(memory.id)
-    return drafting.save_revision(folder.core, memory, new, "edited" if new.protected else "patched", author)
+    return building.save_revision(folder.core, memory, new, "edited" if new.protected else "patched", author)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from brain_tui import formats
-from brain_tui.curation import importing
+from brain_tui.curation.transfer import importing
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Link, Memory, title_of

@@ -8,7 +8,7 @@ from functools import partial
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from brain_tui.curation.links import LINK_TYPES
+from brain_tui.curation.memories.links import LINK_TYPES
 from brain_tui.model.memory import Memory, Version
 from brain_tui.model.results import count
 from brain_tui.model.times import local

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from brain_tui.curation.browsing import ORDERS
+from brain_tui.curation.memories.browsing import ORDERS
 from brain_tui.search.query import CHOICES, value_of, with_term
 from brain_tui.tui.screens.home import Home
 from brain_tui.tui.screens.panes import DETAIL, MEMORIES, REVIEW, SESSIONS

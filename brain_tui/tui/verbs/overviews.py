@@ -6,7 +6,7 @@ from typing import Any
 from rich.console import RenderableType
 from rich.text import Text
 
-from brain_tui.curation.health import AGES
+from brain_tui.curation.upkeep.health import AGES
 from brain_tui.model.results import Plan, count
 from brain_tui.tui.screens.home import Home
 from brain_tui.tui.screens.panes import REVIEW

@@ -1,0 +1,204 @@
+"""What every job works with: the store, the settings, the clock, and who is asking."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from brain_tui.config import Config, Scope
+from brain_tui.curation.core import steps
+from brain_tui.model.errors import InvalidInput, NotAllowed, NotFound, StoreError
+from brain_tui.model.fields import shown
+from brain_tui.model.ids import new_id
+from brain_tui.model.memory import Memory
+from brain_tui.model.times import Clock, iso
+from brain_tui.search.index import Index
+from brain_tui.store import oplog
+from brain_tui.store.files import explained, write_atomic
+from brain_tui.store.store import Store
+from brain_tui.store.table import Records
+
+if TYPE_CHECKING:
+    from brain_tui.search.vectors import Vectors
+
+T = TypeVar("T")
+SCRUB_MARK = "scrub-pending"
+Progress = Callable[[str, int, int], None]
+"""Told what is being done, how much of it is done, and how much there is."""
+
+
+def quietly(stage: str, done: int, total: int) -> None:
+    """The `Progress` of a caller who is not watching."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    agent: str | None = None
+    """None for a person."""
+    session: str | None = None
+    interface: str = "python"
+    folder: Path | None = None
+    """The working folder, if not this process's own."""
+    skill: str | None = None
+    scope: Scope | None = None
+
+    @property
+    def author(self) -> str:
+        return self.agent or "person"
+
+
+@dataclass
+class Operation:
+    label: str
+    """How undo names it. Never a memory's text, which a purge would have to find."""
+    ids: list[str] = field(default_factory=list)
+
+
+class Shared:
+    """What all callers of one open brain share."""
+
+    def __init__(self, folder: Path, config: Config) -> None:
+        self.config = config
+        self.store = Store(folder, config.lock_timeout)
+        self.index = Index(self.store)
+        self.derived: dict[str, tuple[object, Any]] = {}
+        self.operation: Operation | None = None
+        self.model_problem: str | None = None
+        self.destinations: dict[Path, Shared] = {}
+
+    def close(self) -> None:
+        self.index.cache.close()
+        for other in self.destinations.values():
+            other.close()
+
+    def forget_vectors(self) -> None:
+        vars(self).pop("vectors", None)
+
+    @cached_property
+    def vectors(self) -> "Vectors | None":
+        from brain_tui.search.embedder import model_folder, why_off
+
+        self.model_problem = why_off(self.config)
+        if self.model_problem:
+            return None
+        try:
+            from brain_tui.search.vectors import Vectors
+
+            return Vectors(self.index, model_folder(self.config))
+        except Exception as error:  # The runtime's errors share no base class, and words alone still work.
+            self.model_problem = f"the model could not be loaded ({str(error)[:120]})"
+            return None
+
+
+class Core:
+    def __init__(self, shared: Shared, caller: Caller, clock: Clock) -> None:
+        self.shared, self.caller, self.now = shared, caller, clock
+        self.store, self.index, self.config = shared.store, shared.index, shared.config
+
+    @property
+    def vectors(self) -> "Vectors | None":
+        # Loading the model takes longer than a hook may.
+        return None if self.caller.interface == "hook" else self.shared.vectors
+
+    @contextmanager
+    def reading(self) -> Iterator[datetime]:
+        """A view that is up to date and that no other thread changes. Gives the time."""
+        self._refuse_if_scoped()
+        with self.store.mutex:
+            self.store.refresh()
+            yield self.now()
+
+    @contextmanager
+    def operation(
+        self, name: str, label: str = "", *, undoable: bool = True, key: str | None = None
+    ) -> Iterator[Operation]:
+        """One transaction with its undo step and its line in the log. One inside another joins it."""
+        if key is None:
+            self._refuse_if_scoped()
+        with self.store.mutex:
+            if self.shared.operation:
+                yield Operation(label)
+                return
+            with self.store.transaction():
+                revision = self.store.revision
+                self.shared.operation = operation = Operation(label or name)
+                try:
+                    yield operation
+                finally:
+                    self.shared.operation = None
+                if undoable and not self.caller.agent:
+                    steps.record(self.store, operation.label, self.now())
+            if self.store.revision != revision:
+                self.log(name, operation.ids)
+            with suppress(StoreError):
+                self.finish_scrubbing()
+
+    def demand_scrubbing(self) -> None:
+        """Before a text is destroyed: a mark that outlives a crash, until no file holds the text."""
+        with explained("write to", self.store.folder):
+            write_atomic(self.store.folder / SCRUB_MARK, b"")
+
+    def finish_scrubbing(self) -> None:
+        """Make the journal, the last good copy and the index anew, if a purge has asked for that."""
+        mark = self.store.folder / SCRUB_MARK
+        if mark.exists():
+            with self.store.exclusive(), explained("clean", self.store.folder):
+                self.store.compact(forget_past=True)
+                self.index.cache.erase()
+                self.shared.derived.clear()
+                self.shared.forget_vectors()
+                mark.unlink(missing_ok=True)
+
+    def _refuse_if_scoped(self) -> None:
+        if self.caller.scope is not None:
+            raise NotAllowed(
+                f"The skill {self.caller.skill} may only read and write run records under its keys."
+            )
+
+    def log(self, name: str, ids: list[str]) -> None:
+        who = {"author": self.caller.author, "interface": self.caller.interface}
+        event = {"time": iso(self.now()), "operation": name, "ids": ids} | who
+        oplog.record(self.store.folder, dict(event), self.config.on_event)
+
+    def derived(self, name: str, tables: Iterable[Records[Any]], work: Callable[[], T]) -> T:
+        """The result of work, kept until one of the tables changes."""
+        with self.store.mutex:
+            tables = list(tables)
+            if any(table.has_pending for table in tables):
+                return work()
+            marks = [table.mark for table in tables]
+            if self.shared.derived.get(name, (None,))[0] != marks:
+                self.shared.derived[name] = marks, work()
+            result: T = self.shared.derived[name][1]
+            return result
+
+    def require_person(self, doing: str) -> None:
+        if self.caller.agent:
+            raise NotAllowed(
+                f"Only a person can {doing}; this call was made as the agent {self.caller.agent}."
+            )
+
+    def memory(self, prefix: str) -> Memory:
+        """The memory with this id, or with the only id that starts so."""
+        wanted = prefix.strip().lower()
+        if exact := self.store.memories.get(wanted):
+            return exact
+        return only([m for m in self.store.memories.all() if m.id.startswith(wanted)], prefix, "memory")
+
+    def fresh_id(self) -> str:
+        while (candidate := new_id()) in self.store.memories or candidate in self.store.tombstones:
+            pass
+        return candidate
+
+
+def only(found: list[T], prefix: str, noun: str) -> T:
+    if not prefix.strip():
+        raise InvalidInput(f"The id of a {noun} cannot be empty.")
+    if len(found) > 1:
+        raise InvalidInput(f"{shown(prefix)} starts the id of more than one {noun}. Give more of it.")
+    if not found:
+        raise NotFound(f"No {noun} has the id {shown(prefix)}.")
+    return found[0]

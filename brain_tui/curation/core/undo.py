@@ -1,0 +1,68 @@
+"""Undo and redo. Taking a step back stores its own reversal in its place."""
+
+import msgspec
+
+from brain_tui.curation.core import Core, holding, steps
+from brain_tui.model.bookkeeping import Change, Step
+from brain_tui.model.results import Changed, count
+
+_NAMED = ("memories", "sessions", "identities")
+
+
+def undo(core: Core) -> Changed:
+    return _travel(core, "undo", -1)
+
+
+def redo(core: Core) -> Changed:
+    return _travel(core, "redo", 1)
+
+
+def _next_step(core: Core, direction: int) -> Step | None:
+    """A purge can leave a step with nothing in it, which is passed over."""
+    stack = steps.stack_of(core.store)
+    numbers = (
+        range(stack.done, stack.oldest, -1) if direction < 0 else range(stack.done + 1, stack.newest + 1)
+    )
+    return next(
+        (step for number in numbers if (step := core.store.steps.get(str(number))) and step.changes), None
+    )
+
+
+def _travel(core: Core, verb: str, direction: int) -> Changed:
+    core.require_person(verb)
+    nothing = Changed(message=f"Nothing to {verb}")
+    with core.reading():
+        if not core.store.exists:
+            return nothing
+    with core.operation(verb, undoable=False) as operation:
+        store = core.store
+        if not (step := _next_step(core, direction)):
+            return nothing
+        blocked = [change for change in step.changes if not steps.is_untouched(store, change)]
+        skipped = [change.id for change in blocked if change.table in _NAMED]
+        synced = [change for change in step.changes if _would_drop_a_file(core, change)]
+        blocked += synced
+        # A memory's history goes back with it or not at all.
+        left = {(change.table, change.id) for change in blocked} | {
+            ("histories", name) for name in (*skipped, *(change.id for change in synced))
+        }
+        taken = [change for change in step.changes if (change.table, change.id) not in left]
+        for change in taken:
+            steps.apply(store, change)
+        store.steps.put(msgspec.structs.replace(step, changes=steps.reversal(store)))
+        done = int(step.id) - (direction < 0)
+        store.stacks.put(msgspec.structs.replace(steps.stack_of(store), done=done))
+        operation.ids = [change.id for change in taken if change.table in _NAMED]
+    message = f"{'Undid' if direction < 0 else 'Redid'}: {step.label}"
+    if skipped:
+        names = ", ".join(skipped[:5]) + (", …" if len(skipped) > 5 else "")
+        message += f", but left {count(len(skipped), 'record')} that someone has changed since ({names})"
+    if synced:
+        message += f", but kept {count(len(synced), 'memory')} that synced files hold"
+    return Changed(changed=operation.ids, skipped=skipped + [change.id for change in synced], message=message)
+
+
+def _would_drop_a_file(core: Core, change: Change) -> bool:
+    """Undoing an import must not take away what has been synced with its file since."""
+    memory = change.table == "memories" and change.restore is None and core.store.memories.get(change.id)
+    return bool(memory and steps.is_untouched(core.store, change) and holding.is_from_a_file(core, memory))

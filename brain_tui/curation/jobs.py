@@ -1,0 +1,35 @@
+"""The modules that `Brain` calls. Each loads when first named, so a command pays only for its own."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from brain_tui.curation import runs, scopes, sessions
+    from brain_tui.curation.core import projects, undo
+    from brain_tui.curation.memories import (
+        browsing,
+        comparing,
+        drafts,
+        editing,
+        links,
+        moving,
+        purge,
+        recall,
+        remember,
+        routing,
+        shapes,
+    )
+    from brain_tui.curation.review import queue, scan, verdicts
+    from brain_tui.curation.sessions import identity
+    from brain_tui.curation.transfer import exporting, importing
+    from brain_tui.curation.upkeep import briefing, clearing, consolidate, doctor, health, status
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        for group in ("", ".core", ".memories", ".review", ".transfer", ".upkeep", ".sessions"):
+            if not name.startswith("_") and find_spec(module := f"{__package__}{group}.{name}"):
+                globals()[name] = found = import_module(module)
+                return found
+        raise AttributeError(name)

@@ -1,0 +1,1 @@
+"""Remembering, finding, changing and purging memories."""

@@ -1,0 +1,123 @@
+"""Judging a text against the memories around it, and queueing what needs a person."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from brain_tui.curation.core import Core, findings, tombstones
+from brain_tui.curation.memories import duplicates
+from brain_tui.model import fields
+from brain_tui.model.memory import Memory
+from brain_tui.search.neighbours import comparable, nearest
+from brain_tui.store.table import doc_id_of
+from brain_tui.text.context import claim_of
+from brain_tui.text.judge import Judgement, judge, normalise
+
+VECTOR_FLOOR = 0.5
+_VECTOR_NEIGHBOURS = 4
+
+
+class Pair(NamedTuple):
+    old: Memory
+    new: Memory
+    judgement: Judgement
+
+    @property
+    def clashes(self) -> bool:
+        """When nothing is patched, a changed value is a conflict too."""
+        return self.judgement.verdict == "conflict" or self.judgement.changed_value
+
+    @property
+    def is_same(self) -> bool:
+        """Each says all that the other does."""
+        return self.judgement.verdict == "duplicate" and self.judgement.rule != "already-said"
+
+    @property
+    def overlaps(self) -> bool:
+        return not self.clashes and (self.judgement.verdict != "distinct" or self.judgement.close)
+
+
+def compare(core: Core, old: str, new: str) -> Judgement:
+    old, new = fields.content(old), fields.content(new)
+    vectors = core.vectors
+    return judge(old, new, cosine=float(vectors.embed(old) @ vectors.embed(new)) if vectors else None)
+
+
+def judged(core: Core, old: Memory, new: Memory) -> Pair:
+    cosine = None
+    if vectors := core.vectors:
+        cosine = float(
+            vectors.of(doc_id_of(old.id), old.content) @ vectors.of(doc_id_of(new.id), new.content)
+        )
+    return Pair(old, new, judge(claim_of(old), claim_of(new), cosine=cosine))
+
+
+def same_text(core: Core, text: str) -> list[Memory]:
+    wording = normalise(text)
+    found = core.index.using(lambda: core.index.with_wording(wording))
+    return [memory for memory in found if normalise(memory.content) == wording]
+
+
+def refusal(core: Core, text: str, project: str | None) -> tuple[str, Memory | None] | None:
+    """Why an agent may not store this text here: a person `purged`, `rejected` or `trashed` it, and where."""
+    same = [memory for memory in same_text(core, text) if comparable(memory.project, project)]
+    if any(memory.is_live(core.now()) and memory.project in (project, None) for memory in same):
+        return None
+    if tombstones.was_purged(core, text):
+        return "purged", None
+    return next(((memory.refusal, memory) for memory in same if memory.refusal), None)
+
+
+def surroundings(core: Core, new: Memory) -> list[Pair]:
+    """The closest memories in any state but superseded, each judged against the new one; closest first."""
+
+    def accept(memory: Memory) -> bool:
+        return (
+            memory.id != new.id and memory.state != "superseded" and comparable(memory.project, new.project)
+        )
+
+    def look() -> list[Memory]:
+        found = nearest(core.index, new.content, accept)
+        if any(memory.state != "active" for memory in found):
+            # A heap of retired look-alikes must not hide the live one.
+            found += nearest(core.index, new.content, lambda m: m.state == "active" and accept(m))
+        if vectors := core.vectors:
+            vectors.update()
+            found += vectors.closest(vectors.embed(new.content), accept, _VECTOR_NEIGHBOURS, VECTOR_FLOOR)
+        return found
+
+    close = {m.id: m for m in (*filter(accept, same_text(core, new.content)), *core.index.using(look))}
+    pairs = [judged(core, old, new) for old in close.values()]
+    return sorted(
+        pairs, key=lambda pair: (-pair.judgement.similarity, not pair.old.protected, pair.old.created)
+    )
+
+
+def queue(core: Core, pairs: Iterable[Pair], now: datetime) -> list[Pair]:
+    """File conflicts and possible duplicates. Gives the pairs that are now in open conflict."""
+    pairs = [pair for pair in pairs if not (pair.old.held or pair.new.held)]
+    alike = sorted((pair for pair in pairs if pair.overlaps), key=lambda pair: -pair.judgement.similarity)
+    certain, doubtful = (
+        [(p.old, p.new, p.judgement.reason) for p in alike if p.is_same == sure] for sure in (True, False)
+    )
+    duplicates.file(core, certain, doubtful, now)
+    disputed, seen = [], set()
+    for pair in pairs:
+        old, new, judgement = pair
+        # Copies of one text are one side of one conflict.
+        if pair.clashes and (key := (normalise(old.content), old.project, new.id)) not in seen:
+            seen.add(key)
+            finding = findings.make(
+                "conflict", [old, new], judgement.reason, now, gist=judgement.gist, focus=judgement.focus
+            )
+            if not findings.file(core, finding).dismissed:
+                disputed.append(pair)
+    return disputed
+
+
+def recheck(core: Core, memory: Memory, now: datetime) -> None:
+    """Queue what a memory's new text, or its return to life, disagrees with."""
+    if memory.is_live(now):
+        others = [pair.old for pair in surroundings(core, memory) if pair.old.is_live(now)]
+        ordered = [sorted((other, memory), key=lambda one: one.created) for other in others]
+        queue(core, [pair for old, new in ordered if (pair := judged(core, old, new)).clashes], now)

@@ -1,0 +1,72 @@
+"""Giving a memory a synced file as its home. Sync then carries the text there."""
+
+import os
+from pathlib import Path, PurePath
+
+from brain_tui.checkout.naming import real
+from brain_tui.curation.core import Core, building, holding
+from brain_tui.model.bookkeeping import SyncedFolder
+from brain_tui.model.errors import InvalidInput
+from brain_tui.model.ids import digest
+from brain_tui.model.memory import Memory
+from brain_tui.text.context import standing_alone
+from brain_tui.text.secrets import REDACTED
+
+
+def container_at(core: Core, path: str | os.PathLike[str]) -> SyncedFolder | None:
+    """The synced document at a path, or the synced folder of notes at or around it."""
+    wanted, found = real(path), None
+    for container in core.store.folders.all():
+        if real(container.id) == wanted:
+            return container
+        if not container.is_document and wanted.is_relative_to(real(container.id)):
+            found = container
+    return found
+
+
+def best_for(core: Core, memory: Memory, project: str | None) -> SyncedFolder | None:
+    """The container of a project that is most like the one that holds the memory now."""
+    if not (now := holding.container_of(core, memory.id)):
+        return None
+
+    def likeness(other: SyncedFolder) -> tuple[bool, ...]:
+        is_same_name = PurePath(other.id).name == PurePath(now.id).name
+        share_a_client = not set(other.clients).isdisjoint(now.clients)
+        is_same_kind = other.is_document == now.is_document
+        return Path(other.id).exists(), not other.scope, is_same_kind, is_same_name, share_a_client
+
+    others = (one for one in core.store.folders.all() if not (one.is_mirror or one.is_index))
+    possible = [one for one in others if one.project == project and one.format != "codex-memory"]
+    if not project and now.clients:  # Another agent's own files are of no use to this one.
+        possible = [one for one in possible if not set(one.clients).isdisjoint(now.clients)]
+    return now if now in possible else max(possible, key=likeness, default=None)
+
+
+def housed(memory: Memory, home: SyncedFolder) -> Memory:
+    """The memory as a member of a container."""
+    if home.is_mirror:
+        raise InvalidInput(
+            f"{home.id} holds every memory of its project anyway. Name a file that agents load."
+        )
+    memory = memory.but(home=home.id, source=home.id, source_format=home.format, project=home.project)
+    memory = memory.but(scope=home.paths or building.scope_in(home.project, memory.scope))
+    if home.is_document:
+        # Sync gives it the context there. An empty one makes that part of this step, for undo to take back.
+        return memory.but(context=memory.context or "", source_key=f"{home.id}#{digest(memory.content)}:1")
+    return standing_alone(memory).but(line=None, source_key=None)
+
+
+def rehoused(core: Core, memory: Memory, home: SyncedFolder) -> Memory:
+    now = holding.container_of(core, memory.id)
+    if now and now.id == home.id:
+        return memory.but(project=home.project)
+    refuse_secrets(core, memory, "moved")
+    return housed(memory.but(scope=None) if now else memory, home)
+
+
+def refuse_secrets(core: Core, memory: Memory, done: str) -> None:
+    if REDACTED in memory.content and holding.container_of(core, memory.id):
+        raise InvalidInput(
+            f"{memory.id} cannot be {done}: its file holds a secret that the brain does not keep. "
+            "Change the files by hand."
+        )

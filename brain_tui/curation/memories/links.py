@@ -1,0 +1,109 @@
+"""Typed links between memories, and named relations between entities."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from brain_tui.curation.core import Core
+from brain_tui.curation.core.building import safe_text
+from brain_tui.model import fields
+from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.model.memory import Link, Memory
+from brain_tui.model.records import Relation
+from brain_tui.model.results import LinkedMemory
+
+LINK_TYPES = ("related", "supports", "contradicts", "supersedes", "depends-on")
+
+
+def _word(value: str, name: str) -> str:
+    word = " ".join(safe_text(value, name).lower().split())
+    if not 0 < len(word) <= 200:
+        raise InvalidInput(f"{name} must be 1 to 200 characters.")
+    return word
+
+
+def incoming(core: Core) -> dict[str, list[tuple[Link, Memory]]]:
+    def gather() -> dict[str, list[tuple[Link, Memory]]]:
+        found = defaultdict(list)
+        for memory in core.store.memories.all():
+            for link in memory.links:
+                found[link.target].append((link, memory))
+        return dict(found)
+
+    return core.derived("incoming links", [core.store.memories], gather)
+
+
+def linked_ids(core: Core) -> set[str]:
+    targets = incoming(core)
+    return {*targets, *(memory.id for sources in targets.values() for _, memory in sources)}
+
+
+def around(core: Core, memory: Memory, now: datetime) -> list[LinkedMemory]:
+    """Links in both directions. A target that was purged or undone is left out."""
+    targets = [(link, core.store.memories.get(link.target)) for link in memory.links]
+    return [LinkedMemory(link.type, other.seen_at(now), False) for link, other in targets if other] + [
+        LinkedMemory(link.type, other.seen_at(now), True) for link, other in incoming(core).get(memory.id, ())
+    ]
+
+
+def relate(core: Core, source_id: str, link_type: str, target_id: str) -> Memory:
+    word = _word(link_type, "The type of a link").replace(" ", "-")
+    with core.operation("relate", "link two memories") as operation:
+        source, target = core.memory(source_id), core.memory(target_id)
+        if source.id == target.id:
+            raise InvalidInput("A memory cannot be linked to itself.")
+        if source.protected:
+            core.require_person(f"change the links of a memory that is {source.status}")
+        kept = [old for old in source.links if old.target != target.id or not (old.auto or old.type == word)]
+        operation.ids = [source.id, target.id]
+        return core.store.memories.put(source.but(links=(*kept, Link(word, target.id))))
+
+
+def unrelate(core: Core, one_id: str, other_id: str, link_type: str | None = None) -> Memory:
+    """Remove the links between two memories, whichever way they point."""
+    core.require_person("remove a link")
+    with core.operation("unrelate", "remove a link") as operation:
+        one, other = core.memory(one_id), core.memory(other_id)
+        for source, target in ((one, other), (other, one)):
+            kept = [
+                link
+                for link in source.links
+                if link.target != target.id or link_type not in (None, link.type)
+            ]
+            if len(kept) < len(source.links):
+                operation.ids.append(core.store.memories.put(source.but(links=tuple(kept))).id)
+        if not operation.ids:
+            raise NotFound(f"There is no such link between {one.id} and {other.id}.")
+        return core.memory(one.id)
+
+
+def relation_from(parts: Sequence[str], project: str | None) -> Relation:
+    if isinstance(parts, str) or len(parts) != 3:
+        raise InvalidInput("A relation is three texts: an entity, a type and another entity.")
+    subject, type_, object_ = (_word(part, "Each part of a relation") for part in parts)
+    return Relation(subject, type_, object_, fields.project(project))
+
+
+def put_relation(core: Core, relation: Relation, memory_id: str) -> None:
+    core.store.relations.put(replace(relation, memory_id=memory_id))
+
+
+def state_relation(core: Core, relation: Relation, memory_id: str, now: datetime) -> None:
+    """A relation lives as long as its memory, so an agent may not move a standing one to its own."""
+    known = core.store.relations.get(relation.id)
+    if not (core.caller.agent and known and _stands(core, known, now)):
+        put_relation(core, relation, memory_id)
+
+
+def _stands(core: Core, relation: Relation, now: datetime) -> bool:
+    memory = core.store.memories.get(relation.memory_id) if relation.memory_id else None
+    return relation.memory_id is None or (memory is not None and memory.is_live(now))
+
+
+def relations_of(core: Core, names: Collection[str] | None, now: datetime) -> list[Relation]:
+    """The relations of some entities, or of all. One that a memory states lives as long as it does."""
+    every = core.store.relations.all()
+    named = (r for r in every if names is None or r.subject in names or r.object in names)
+    return [relation for relation in named if _stands(core, relation, now)]

@@ -1,0 +1,239 @@
+"""The two operations that destroy: purging a memory, and redacting a secret everywhere."""
+
+import json
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager
+from functools import reduce
+from itertools import product
+from pathlib import Path
+from typing import Any, Protocol
+
+import msgspec
+from msgspec.structs import replace
+
+from brain_tui.curation.core import Core, building, steps, tombstones
+from brain_tui.curation.memories import comparing, editing
+from brain_tui.curation.memories.editing import Targets
+from brain_tui.model.bookkeeping import Change
+from brain_tui.model.errors import StoreError
+from brain_tui.model.memory import History, Memory
+from brain_tui.model.results import Changed, count
+from brain_tui.store.files import explained, write_atomic
+from brain_tui.store.repair import DAMAGED
+from brain_tui.store.table import R, Records
+from brain_tui.text.secrets import find_secrets, is_unmistakable
+
+DRAFTS = "drafts"
+_DISTINCTIVE = 20
+"""A shorter text, such as "Use pnpm", is not hunted down inside other texts."""
+_OWN_TEXTS, _QUOTING = ("memories", "histories"), ("sessions", "identities", "runs", "findings")
+_PROSE = frozenset({"content", "title", "summary", "reason", "gist", "focus", "data", "metadata"})
+_OUT_OF_REACH = "Out of reach: exports, git history, and the files that it was imported from."
+
+
+class Eraser(Protocol):
+    """What reaches into synced files."""
+
+    def in_step(self) -> AbstractContextManager[None]: ...
+
+    def purge(self, ids: set[str]) -> list[str]: ...
+
+    def redact(self, ids: set[str], secrets: list[str]) -> tuple[set[str], list[str]]: ...
+
+
+def draft_path(core: Core, memory_id: str) -> Path:
+    return core.store.folder / DRAFTS / f"{memory_id}.md"
+
+
+def purge(core: Core, files: Eraser, targets: Targets, *, dry_run: bool = False) -> Changed:
+    core.require_person("purge a memory")
+    with core.reading():
+        ids = [memory.id for memory in editing.chosen(core, targets, ["any"])]
+    if dry_run or not ids:
+        message = f"Would have purged {count(len(ids), 'memory')}" if ids else "Nothing to purge"
+        return Changed(changed=ids, message=message, dry_run=dry_run)
+    core.index.update()
+    store = core.store
+    with files.in_step(), store.exclusive():
+        with core.operation("purge", undoable=False) as operation:
+            memories = editing.chosen(core, Targets(ids))
+            unreached = files.purge(set(ids))
+            texts = {memory.id: _texts_of(core, memory) for memory in memories}
+            tombstones.bury(core, dict(texts))
+            every = {text for group in texts.values() for text in group}
+            _remove(core, set(ids), every)
+            _forget_versions(core, every)
+            others = _still_holding(core, every)
+            traces = [text.rstrip(".") for text in every if len(text) >= _DISTINCTIVE]
+            _mask(core, _QUOTING, traces, "[purged]")
+            # A person may have edited and kept the list of titles that we made for its session.
+            listed = [memory.title.rstrip(".") for memory in memories if memory.session]
+            for opening, end in product(":;", ";."):
+                entries = [f"{opening} {title}{end}" for title in listed]
+                _mask(core, ["sessions"], entries, f"{opening} [purged]{end}")
+            with explained("clean", store.folder):
+                for memory_id in ids:  # Masking would miss a draft's tags, and whatever was typed into it.
+                    draft_path(core, memory_id).unlink(missing_ok=True)
+            titles = [memory.title for memory in memories if len(memory.title) >= _DISTINCTIVE]
+            _mask_kept_files(core, traces + titles, "[purged]")
+            operation.ids = ids
+        _finish(core)
+    notes = [_OUT_OF_REACH, *unreached]
+    if others:
+        notes.append(f"The same text is still in: {', '.join(others[:10])}.")
+    return Changed(
+        changed=ids, message=f"Purged {count(len(ids), 'memory')}. This cannot be undone", notes=notes
+    )
+
+
+def redact(core: Core, files: Eraser, memory_ids: Sequence[str], finding_id: str) -> Changed:
+    store = core.store
+    with files.in_step(), store.exclusive():
+        with core.operation("redact", undoable=False) as operation:
+            memories = editing.chosen(core, Targets(memory_ids))
+            texts = [text for memory in memories for text in _texts_of(core, memory)]
+            texts += [json.dumps(memory.metadata, ensure_ascii=False) for memory in memories]
+            found = [secret for text in texts for _, secret in find_secrets(text)]
+            # A title or a tag may hold a cut or lower-cased copy.
+            for memory in memories:
+                safe = building.revised(
+                    core, memory, building.safe_fields({"content": memory.content})[0], core.now()
+                )
+                tags = tuple(tag for tag in safe.tags if not any(tag in secret.lower() for secret in found))
+                store.memories.put(building.redacted_record(safe.but(tags=tags)))
+                if history := store.histories.get(memory.id):
+                    store.histories.put(building.redacted_record(history))
+            store.findings.remove(finding_id)
+            synced, unreached = files.redact(set(memory_ids), found)
+            if found:
+                _drop_changes(core, lambda change: change.id in memory_ids)
+                _mask(core, (*_OWN_TEXTS, *_QUOTING), list(filter(is_unmistakable, found)), "[REDACTED]")
+            _mask_kept_files(core, found, "[REDACTED]")
+            operation.ids = [memory.id for memory in memories]
+        _finish(core)
+    sources = sorted({memory.source for memory in memories if memory.source} - synced)
+    notes = [f"{source} is not synced, so remove the secret there yourself." for source in sources]
+    message = "Redacted. Replace the credential too, since it has been exposed"
+    return Changed(changed=operation.ids, message=message, notes=notes + unreached)
+
+
+def _texts_of(core: Core, memory: Memory) -> list[str]:
+    return [memory.content, *(version.content for version in building.past_versions(core, memory.id))]
+
+
+def _remove(core: Core, ids: set[str], texts: set[str]) -> None:
+    """A proposal of one of the texts goes too: its tags and gist give the text away."""
+    store = core.store
+    store.memories.remove(*ids)
+    store.histories.remove(*ids)
+    findings = {
+        finding.id
+        for finding in store.findings.all()
+        if not ids.isdisjoint(finding.texts)
+        or (finding.proposal and finding.proposal.fields.get("content") in texts)
+    }
+    relations = {relation.id for relation in store.relations.all() if relation.memory_id in ids}
+    store.findings.remove(*findings)
+    store.relations.remove(*relations)
+    steps.forget_redo(store)
+    gone = ids | findings | relations
+
+    def concerns(change: Change) -> bool:
+        fields = change.restore or {}
+        return (
+            change.id in gone
+            or fields.get("memory_id") in ids
+            or not ids.isdisjoint(fields.get("texts") or ())
+            or (fields.get("proposal") or {}).get("fields", {}).get("content") in texts
+        )
+
+    _drop_changes(core, concerns)
+
+
+def _drop_changes(core: Core, unwanted: Callable[[Change], bool]) -> None:
+    for step in core.store.steps.all():
+        kept = tuple(change for change in step.changes if not unwanted(change))
+        if len(kept) < len(step.changes):
+            core.store.steps.put(replace(step, changes=kept))
+
+
+def _forget_versions(core: Core, texts: set[str]) -> None:
+    """Another memory may once have had the very same text. What merely contains it is that memory's own."""
+    for history in _holding(core.store.histories, texts):
+        kept = tuple(version for version in history.versions if version.content not in texts)
+        core.store.histories.put(History(history.id, kept))
+
+    def restores_one(change: Change) -> bool:
+        fields = change.restore or {}
+        return any(version.get("content") in texts for version in (fields, *(fields.get("versions") or ())))
+
+    _drop_changes(core, lambda change: change.table in _OWN_TEXTS and restores_one(change))
+
+
+def _holding(table: Records[R], texts: Collection[str]) -> list[R]:
+    """The records that may hold one of the texts."""
+    suspects = table.all() if len(texts) > 20 else [one for text in texts for one in table.containing(text)]
+    return list({record.id: record for record in suspects}.values())
+
+
+def _mask(core: Core, tables: Sequence[str], traces: Sequence[str], mask: str) -> None:
+    """Replace the traces in the prose of some tables, and in the undo steps that would bring it back."""
+    traces = sorted(traces, key=len, reverse=True)
+
+    def masked(value: Any, is_prose: bool = False) -> Any:
+        if isinstance(value, str):
+            return reduce(lambda text, trace: text.replace(trace, mask), traces if is_prose else (), value)
+        if isinstance(value, dict):
+            return {key: masked(inner, is_prose or key in _PROSE) for key, inner in value.items()}
+        return [masked(inner, is_prose) for inner in value] if isinstance(value, list | tuple) else value
+
+    for table in (core.store.tables[name] for name in tables):
+        for record in _holding(table, traces):
+            table.put(msgspec.convert(masked(msgspec.to_builtins(record)), table.kind))
+    for step in _holding(core.store.steps, traces):
+        changes = [replace(c, restore=masked(c.restore)) if c.table in tables else c for c in step.changes]
+        core.store.steps.put(replace(step, changes=tuple(changes)))
+
+
+def _still_holding(core: Core, texts: set[str]) -> list[str]:
+    """Other memories that say it among other things. They are the person's to purge or edit."""
+    if len(texts) > 20:
+        return sorted({twin.id for text in texts for twin in comparing.same_text(core, text)})
+    telling = {text for text in texts if len(text) >= _DISTINCTIVE}
+    found = {
+        m.id for m in _holding(core.store.memories, texts) if m.content in texts or _has(m.content, telling)
+    }
+    histories = _holding(core.store.histories, telling)
+    return sorted(found | {h.id for h in histories if any(_has(v.content, telling) for v in h.versions)})
+
+
+def _has(text: str, traces: set[str]) -> bool:
+    return any(trace in text for trace in traces)
+
+
+def _finish(core: Core) -> None:
+    try:
+        core.finish_scrubbing()
+    except StoreError as error:
+        rest = (
+            "The text has left the brain but not yet its files; the next write, or `brain doctor`, erases it."
+        )
+        raise StoreError(f"{error} {rest}") from error
+
+
+def _mask_kept_files(core: Core, traces: list[str], mask: str) -> None:
+    """Before the commit, since afterwards nobody knows the texts any more."""
+    core.demand_scrubbing()
+    spellings = {
+        spelling.encode()
+        for trace in traces
+        for spelling in (trace, json.dumps(trace)[1:-1], json.dumps(trace, ensure_ascii=False)[1:-1])
+    }
+    with explained("clean", core.store.folder):
+        for path in (path for name in (DAMAGED, DRAFTS) for path in (core.store.folder / name).rglob("*")):
+            if path.is_file():
+                data = clean = path.read_bytes()
+                for spelling in sorted(spellings, key=len, reverse=True):
+                    clean = clean.replace(spelling, mask.encode())
+                if clean != data:
+                    write_atomic(path, clean)

@@ -1,0 +1,189 @@
+"""Sessions: which one a caller is in, and starting and ending them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from itertools import islice
+
+from msgspec.structs import replace
+
+from brain_tui.curation.core import Core, building, only, projects
+from brain_tui.curation.memories import browsing
+from brain_tui.model import fields
+from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.model.ids import new_id
+from brain_tui.model.memory import Memory
+from brain_tui.model.records import Session
+from brain_tui.model.results import count
+from brain_tui.store.table import doc_id_of
+
+ABANDONED_AFTER = timedelta(hours=24)
+_SUMMARY_TITLES = 5
+
+
+def find(core: Core, prefix: str) -> Session:
+    found = core.store.sessions.get(prefix)
+    return found or only([s for s in core.store.sessions.all() if s.id.startswith(prefix)], prefix, "session")
+
+
+def open_sessions(core: Core) -> list[Session]:
+    """Latest last."""
+
+    def look() -> list[Session]:
+        return sorted((s for s in core.store.sessions.all() if not s.ended), key=lambda s: s.started)
+
+    return core.derived("open sessions", [core.store.sessions], look)
+
+
+def current(core: Core, project: str | None = None) -> Session | None:
+    """The session that the caller's work belongs to. One in `project` is preferred."""
+    if core.caller.session:
+        return find(core, core.caller.session)
+    candidates = open_sessions(core)
+    if agent := core.caller.agent:
+        own = project or projects.working_project(core)
+        candidates = [session for session in candidates if session.project == own]
+        preferred = [session for session in candidates if session.agent == agent]
+    else:
+        candidates = [session for session in candidates if not session.agent]
+        preferred = [session for session in candidates if project and session.project == project]
+    return (preferred or candidates)[-1] if candidates else None
+
+
+def saved_by_session(core: Core) -> dict[str | None, list[Memory]]:
+    def group() -> dict[str | None, list[Memory]]:
+        grouped = defaultdict(list)
+        for memory in core.store.memories.all():
+            grouped[memory.session].append(memory)
+        return dict(grouped)
+
+    return core.derived("memories by session", [core.store.memories], group)
+
+
+def saved_in(core: Core, session_id: str) -> list[Memory]:
+    """One session's memories. Agents ask between writes, so this does not read all the others again."""
+    table = core.store.memories
+    with core.store.mutex:
+        if table.has_pending:
+            return saved_by_session(core).get(session_id, [])
+        mark, (known_id, known) = core.shared.derived.get("saved in", ("", (None, [])))
+        changed = table.changed_since(str(mark)) if known_id == session_id else None
+        if changed is None:
+            possible = table.containing(session_id)
+        else:
+            possible = [m for m in known if doc_id_of(m.id) not in changed] + table.at_each(changed)
+        saved = sorted((m for m in possible if m.session == session_id), key=lambda m: (m.created, m.id))
+        core.shared.derived["saved in"] = table.mark, (session_id, saved)
+        return saved
+
+
+def _presented(core: Core, session: Session, saved: Sequence[Memory]) -> Session:
+    """With its count, and a summary if it ended without one.
+
+    Neither is stored, so a summary never carries a title that has been rejected, corrected or purged.
+    """
+    summary = session.summary or (_summary_of(core, saved) if session.ended else "")
+    return replace(session, created=max(session.created, len(saved)), summary=summary)
+
+
+def _summary_of(core: Core, saved: Sequence[Memory]) -> str:
+    shown = list(filter(browsing.reaches_agents(core, core.now()), saved))
+    best = sorted(shown, key=lambda memory: (-memory.importance, memory.created))[:_SUMMARY_TITLES]
+    titles = "; ".join(memory.title.rstrip(".") for memory in best)
+    more = "; and more." if len(shown) > len(best) else "."
+    return f"Saved {count(len(shown), 'memory')}: {titles}{more}" if shown else ""
+
+
+def counted(core: Core, session: Session) -> Session:
+    return _presented(core, session, saved_in(core, session.id))
+
+
+def _all_counted(core: Core, sessions: Sequence[Session]) -> Iterator[Session]:
+    saved = saved_by_session(core) if sessions else {}
+    return (_presented(core, session, saved.get(session.id, ())) for session in sessions)
+
+
+def list_sessions(core: Core, limit: int | None = None) -> list[Session]:
+    """Open ones first, then newest first."""
+    with core.reading():
+        ordered = sorted(core.store.sessions.all(), key=lambda s: (not s.ended, s.started))[::-1]
+        return list(_all_counted(core, ordered[:limit]))
+
+
+def recent(core: Core, project: str | None, limit: int = 3) -> list[Session]:
+    """The last that ended with a summary, in this project or in none; newest first."""
+    ended = [
+        s for s in core.store.sessions.all() if s.ended and (project is None or s.project in (project, None))
+    ]
+    last = _all_counted(core, sorted(ended, key=lambda session: session.ended or session.started)[::-1])
+    return list(islice((session for session in last if session.summary), limit))
+
+
+def start(core: Core, project: str | None, session_id: str | None) -> tuple[Session, bool]:
+    """The session, and whether it was there already."""
+    session_id = fields.line(session_id or core.caller.session, "The session id")
+    if session_id and building.safe_text(session_id, "The session id") != session_id:
+        raise InvalidInput("The session id looks like a credential, so it cannot be stored. Choose another.")
+    project = fields.project(project and building.safe_text(project, "project")) or projects.working_project(
+        core
+    )
+    with core.operation("session-start", "start a session") as operation:
+        now, agent = core.now(), core.caller.agent
+        if session_id:
+            known = core.store.sessions.get(session_id)
+        else:
+            same = [session for session in open_sessions(core) if session.project == project]
+            # A person's memories never join an agent's session, so a person gets their own.
+            own = [session for session in same if session.agent == agent]
+            known = next(reversed(own or (same if agent else [])), None)
+        if known:
+            session = replace(known, ended=None, active=now if known.agent else known.active)
+        else:
+            session = Session(id=session_id or new_id(), started=now, project=project, agent=agent)
+        core.store.sessions.put(session)
+        projects.note_checkout(core, session.project)
+        operation.ids = [session.id]
+    _close_abandoned(core, session)
+    with core.reading():
+        return next(_all_counted(core, [session])), known is not None
+
+
+def _close_abandoned(core: Core, but: Session) -> None:
+    """An agent that was killed never says goodbye."""
+
+    def last_heard(session: Session) -> datetime:
+        saved = saved_by_session(core).get(session.id, ())
+        return max([session.active or session.started, *(memory.created for memory in saved)])
+
+    with core.operation("session-end", undoable=False) as operation:
+        for session in open_sessions(core):
+            if session.agent and session.id != but.id and core.now() - last_heard(session) > ABANDONED_AFTER:
+                core.store.sessions.put(replace(session, ended=last_heard(session)))
+                operation.ids.append(session.id)
+
+
+def end(core: Core, summary: str | None, session_id: str | None) -> Session:
+    text = building.safe_text(summary or "", "The summary")
+    with core.reading():
+        target = find(core, session_id) if session_id else current(core)
+        if target is None:
+            hint = " Name one with --id; `brain session list` shows them." if open_sessions(core) else ""
+            raise NotFound(f"You have no open session.{hint}")
+    with core.operation("session-end", "end a session") as operation:
+        session = find(core, target.id)
+        if text not in ("", session.summary):
+            if session.summary_by == "person":
+                core.require_person("replace a summary that a person wrote")
+            session = replace(session, summary=text, summary_by=core.caller.author)
+        session = core.store.sessions.put(replace(session, ended=session.ended or core.now()))
+        operation.ids = [session.id]
+        return counted(core, session)
+
+
+def set_summary(core: Core, session_id: str, summary: str) -> Session:
+    core.require_person("edit a session's summary")
+    text = building.safe_text(summary, "The summary")
+    with core.operation("session-edit", "edit a summary") as operation:
+        session = core.store.sessions.put(replace(find(core, session_id), summary=text, summary_by="person"))
+        operation.ids = [session.id]
+        return counted(core, session)

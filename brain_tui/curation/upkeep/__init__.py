@@ -1,0 +1,1 @@
+"""Counts, health, consolidation and the briefing."""

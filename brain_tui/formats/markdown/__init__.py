@@ -1,0 +1,1 @@
+"""What Markdown files have in common: frontmatter, an index and conflict markers."""

@@ -1,0 +1,39 @@
+"""A folder of plain Markdown files, each one memory: Serena's, Cline's memory-bank and Copilot's."""
+
+from typing import Any
+
+from brain_tui.formats import files
+from brain_tui.formats.base import Bundle, Record
+from brain_tui.formats.folders import Header, NoteFolder
+from brain_tui.formats.mapping import adapt
+from brain_tui.formats.markdown import header, header_edit
+from brain_tui.formats.source import Source
+from brain_tui.model.memory import Memory
+
+
+class PlainFolder(NoteFolder):
+    name = "notes"
+
+    def is_memory(self, name: str) -> bool:
+        return files.is_markdown(name) and name != self.index_name
+
+    def record(self, note: header.Note, key: str, where: str) -> Record:
+        return adapt(key, where, {"content": note.body}, note.values)
+
+    def header_of(self, memory: Memory) -> Header:
+        return {}
+
+    def changes(self, memory: Memory, stated: Record, note: header.Note) -> dict[tuple[str, ...], Any]:
+        return {}
+
+    def compose(self, memory: Memory) -> str:
+        # An empty header keeps a text that looks like frontmatter from being read as that.
+        is_safe = not header.parse(memory.content + "\n").body_at
+        return memory.content + "\n" if is_safe else header_edit.compose({}, memory.content)
+
+
+FOLDER = PlainFolder()
+
+
+def read(source: Source) -> Bundle:
+    return FOLDER.read(source)
