@@ -7,13 +7,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from brain_tui.config import Config, brain_folder, load_config
 from brain_tui.curation import jobs
-from brain_tui.curation.core import Caller, Core, Progress, Shared, quietly
+from brain_tui.curation.core import Core, Shared, quietly
+from brain_tui.curation.core.policy import Caller
 from brain_tui.model import fields as validate
+from brain_tui.model.keywords import Acting, Edits, ImportOptions, MemoryFields, Progress
 from brain_tui.model.times import Clock, utc_now
+from brain_tui.model.vocabulary import Verb
+from brain_tui.store import lock
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -66,7 +70,7 @@ class Brain:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def acting(self, **caller: Any) -> Self:
+    def acting(self, **caller: Unpack[Acting]) -> Self:
         """The same brain for another `agent`, `session`, `interface` or working `folder`."""
         return type(self)(Core(self._core.shared, replace(self._core.caller, **caller), self._core.now))
 
@@ -74,7 +78,10 @@ class Brain:
         self, skill: str, *, read: Iterable[str] | None = None, write: Iterable[str] | None = None
     ) -> Self:
         """The same brain, limited to the keys that config gives a skill, or to fewer of them."""
-        return self.acting(skill=skill, scope=jobs.scopes.narrowed(self._core, skill, read, write))
+        caller = replace(
+            self._core.caller, skill=skill, scope=jobs.runs.scope_of(self._core, skill, read, write)
+        )
+        return type(self)(Core(self._core.shared, caller, self._core.now))
 
     @property
     def path(self) -> Path:
@@ -126,6 +133,11 @@ class Brain:
         self._core.store.refresh()
         return self._core.store.revision
 
+    @property
+    def is_waiting(self) -> bool:
+        """Whether a call in some thread is waiting for a lock on this brain."""
+        return any(folder.is_relative_to(self.path) for folder in list(lock.awaited))
+
     def prepare_search(self) -> None:
         """Bring the index up to date now, so that the first search does not have to."""
         self._core.index.update()
@@ -141,7 +153,7 @@ class Brain:
         destination: str | None = None,
         session: str | None = None,
         file: Where | None = None,
-        **fields: Any,
+        **fields: Unpack[MemoryFields],
     ) -> r.Remembered:
         """Store a statement, unless it repeats or updates one. `fields` are those of a memory.
 
@@ -158,7 +170,7 @@ class Brain:
         result.message += write_back.sentence(core, before)
         return result
 
-    def preview(self, content: str, **fields: Any) -> r.Preview:
+    def preview(self, content: str, **fields: Unpack[MemoryFields]) -> r.Preview:
         """The guessed type and tags of a text, and the nearest memory. Stores nothing."""
         return jobs.remember.preview(self._core, content, fields)
 
@@ -207,12 +219,12 @@ class Brain:
 
     # Curating. Each verb takes ids or `query=`, and `dry_run=`.
 
-    def edit(self, memory_id: str, **fields: Any) -> Memory:
+    def edit(self, memory_id: str, **fields: Unpack[Edits]) -> Memory:
         name = self.show(memory_id).id  # The answer would show an agent what it may not read.
         self.edit_many(name, **fields)
         return jobs.editing.edited(self._core, name)
 
-    def edit_many(self, *ids: str, query: str | None = None, **options: Any) -> r.Changed:
+    def edit_many(self, *ids: str, query: str | None = None, **options: Unpack[Edits]) -> r.Changed:
         """Set fields, `add_tags` or `remove_tags` on many memories at once."""
         return self._written(
             lambda: jobs.editing.edit(self._core, jobs.editing.Targets(ids, query), **options)
@@ -225,7 +237,7 @@ class Brain:
             memory_id, content=versions[validate.whole(1, len(versions), number, "version") - 1].content
         )
 
-    def _verb(self, verb: str, ids: Sequence[str], query: str | None, dry_run: bool) -> r.Changed:
+    def _verb(self, verb: Verb, ids: Sequence[str], query: str | None, dry_run: bool) -> r.Changed:
         targets = jobs.editing.Targets(ids, query)
         return self._written(lambda: jobs.editing.apply_verb(self._core, verb, targets, dry_run=dry_run))
 
@@ -372,7 +384,7 @@ class Brain:
     def working_project(self) -> str | None:
         return jobs.projects.working_project(self._core)
 
-    def projects(self) -> builtins.list[dict[str, Any]]:
+    def projects(self) -> builtins.list[r.ProjectSummary]:
         return jobs.projects.list_projects(self._core)
 
     def rename_project(self, old: str, new: str) -> r.Changed:
@@ -380,8 +392,7 @@ class Brain:
 
     # Files and upkeep
 
-    def import_(self, *paths: Where, **options: Any) -> r.Imported:
-        """Options: `format`, `project`, `approve`, `dry_run`, `progress`."""
+    def import_(self, *paths: Where, **options: Unpack[ImportOptions]) -> r.Imported:
         return jobs.importing.import_paths(self._core, paths, **options)
 
     def export(
@@ -404,11 +415,11 @@ class Brain:
         """The checkouts that agents have worked in, and last the user's own files; for `sync.follow`."""
         return jobs.importing.discover_projects(self._core)
 
-    def status(self) -> dict[str, Any]:
-        return jobs.status.status(self._core)
+    def status(self) -> r.Status:
+        return jobs.health.status(self._core)
 
-    def health(self) -> dict[str, Any]:
-        return jobs.health.report(self._core)
+    def health(self) -> r.Health:
+        return jobs.health.health(self._core)
 
     def doctor(self, *, repair: bool = False) -> Checkup:
         return jobs.doctor.doctor(self._core, repair=repair)

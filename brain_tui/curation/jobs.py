@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from brain_tui.curation import runs, scopes, sessions
+    from brain_tui.curation import runs, sessions
     from brain_tui.curation.core import projects, undo
     from brain_tui.curation.memories import (
         browsing,
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from brain_tui.curation.review import queue, scan, verdicts
     from brain_tui.curation.sessions import identity
     from brain_tui.curation.transfer import exporting, importing
-    from brain_tui.curation.upkeep import briefing, clearing, consolidate, doctor, health, status
+    from brain_tui.curation.upkeep import briefing, clearing, consolidate, doctor, health
 else:
 
     def __getattr__(name: str) -> ModuleType:

@@ -9,10 +9,11 @@ from typing import Any
 
 import msgspec
 
-from brain_tui.curation import scopes
+from brain_tui.config import Scope
 from brain_tui.curation.core import Core, building
 from brain_tui.model import fields
-from brain_tui.model.errors import InvalidInput
+from brain_tui.model.errors import InvalidInput, NotAllowed
+from brain_tui.model.fields import shown
 from brain_tui.model.ids import new_id
 from brain_tui.model.records import Run
 from brain_tui.model.results import count
@@ -102,7 +103,7 @@ class Runs:
             key=_label(key, "key"),
             data=fields.mapping(data, "data"),
         )
-        scopes.check(core, run.key, "write")
+        _check_scope(core, run.key, "write")
         with core.operation("run", "record a run", key=run.key) as operation:
             operation.ids = [run.id]
             return add(core, [run])[0]
@@ -156,7 +157,7 @@ class Runs:
     ) -> list[Run]:
         """Oldest first. Of the matching records with one key, only the latest."""
         if key is not None:
-            scopes.check(self._core, key, "read")
+            _check_scope(self._core, key, "read")
         wanted = {"pipeline": pipeline, "skill": skill, "key": key}
         wanted["kind"] = kind and fields.choice(RUN_KINDS, kind, "run kind")
         now = self._core.now()
@@ -184,3 +185,22 @@ def _recommendations(runs: int, pass_rate: float | None, patterns: list[Pattern]
         advice.append(f"The pass rate is low ({pass_rate:.0%}); look at the failing runs first.")
     advice += [f"Look at {p.skill}, which failed {count(p.count, 'time')}: {p.reason}" for p in patterns[:3]]
     return advice or ["The pipeline is healthy."]
+
+
+def scope_of(core: Core, skill: str, read: Iterable[str] | None, write: Iterable[str] | None) -> Scope:
+    """The keys that config lets a skill read and write. A caller can take keys away, and never add one."""
+    limits = [core.config.scopes.get(skill, Scope()), *filter(None, [core.caller.scope])]
+
+    def allowed(access: str, asked: Iterable[str] | None) -> frozenset[str]:
+        keys = frozenset[str].intersection(*(getattr(limit, access) for limit in limits))
+        return keys if asked is None else keys.intersection([asked] if isinstance(asked, str) else asked)
+
+    return Scope(allowed("read", read), allowed("write", write))
+
+
+def _check_scope(core: Core, key: str | None, access: str) -> None:
+    caller = core.caller
+    if caller.scope is not None and key not in (allowed := getattr(caller.scope, access)):
+        what = f"the key {shown(key)}" if key else "without a key"
+        keys = ", ".join(sorted(allowed)) or "none"
+        raise NotAllowed(f"The skill {caller.skill} may not {access} {what}. Allowed: {keys}.")

@@ -43,8 +43,7 @@ def read(path: Path, format: str | None = None) -> list[Bundle]:
 
 def render(contents: Contents, format: str) -> bytes | dict[str, bytes]:
     """One file, or the files of a folder by relative path."""
-    rendered: bytes | dict[str, bytes] = registry.module(format, WRITABLE).render(contents)
-    return rendered
+    return registry.writer(format).render(contents)
 
 
 def discover(home: Path, cwd: Path) -> list[Found]:
@@ -72,4 +71,4 @@ def claude_index_problems(folder: Path) -> list[str]:
     """What keeps Claude Code from loading all of a memory folder."""
     from brain_tui.formats.markdown import claude_index
 
-    return claude_index.problems(folder)
+    return claude_index.problems(folder, folder_format("claude-memory"))

@@ -70,6 +70,8 @@ class Bundle(msgspec.Struct, kw_only=True):
     """The checkout of each project that it names, where that is known."""
     skipped: list[Skipped] = []
     warnings: list[str] = []
+    project_warnings: list[str] = []
+    """Those of the warnings that do not apply if the caller names the project."""
 
 
 class Found(NamedTuple):
@@ -100,7 +102,9 @@ class FolderFormat(Protocol):
     """A folder of one file per memory, as two-way sync needs it."""
 
     name: str
-    index_name: str | None
+
+    @property
+    def index_name(self) -> str | None: ...
 
     def project_of(self, folder: Path) -> str | None: ...
 

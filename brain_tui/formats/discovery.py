@@ -28,7 +28,7 @@ def discover(home: Path, cwd: Path) -> list[Found]:
         row = registry.BY_NAME[location.format]
         if size := _count(location):
             found.setdefault(
-                real(location.path), Found(row.name, location.path, size, row.syncable or row.document)
+                real(location.path), Found(row.name, location.path, size, bool(row.synced_as) or row.document)
             )
     return list(found.values())
 
@@ -73,8 +73,8 @@ def _count(location: Location) -> int:
     with suppress(BrainError, OSError, ValueError):
         if row.document:
             return len(Document(location, Source(path).saved).passages)
-        if row.syncable:
-            layout = registry.folder_format(row.name)
+        if row.synced_as:
+            layout = row.synced_as()
             index = _count(Location(path / layout.index_name, INDEX_FORMAT)) if layout.index_name else 0
             return index + sum(status.st_size > 0 for status in layout.list_files(path).values())
         return sum(len(bundle.records) + len(bundle.contents.runs) for bundle in reading.read(path, row.name))

@@ -110,7 +110,8 @@ def recognises(source: Source) -> bool:
     return source.named and any(passage.marker for passage in passages_of(source.note.body))
 
 
-def read(source: Source, location: Location) -> Bundle:
+def read(source: Source, location: Location | None = None) -> Bundle:
+    location = location or Location(source.path, INSTRUCTIONS)
     bundle = source.bundle(location.format)
     add_passages(bundle, source, location)
     return bundle

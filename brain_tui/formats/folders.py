@@ -58,7 +58,7 @@ class NoteFolder(ABC):
         self._known: dict[Path, tuple[str, str | None]] = {}
 
     @abstractmethod
-    def record(self, note: header.Note, key: str, where: str) -> Record: ...
+    def record(self, note: header.Parsed, key: str, where: str) -> Record: ...
 
     @abstractmethod
     def header_of(self, memory: Memory) -> Header: ...
@@ -143,7 +143,7 @@ class NoteFolder(ABC):
             text = header_edit.with_body(saved, text, memory.content)
         return previous if text == saved.text else saved.encode(text)
 
-    def changes(self, memory: Memory, stated: Record, note: header.Note) -> dict[tuple[str, ...], Any]:
+    def changes(self, memory: Memory, stated: Record, note: header.Parsed) -> dict[tuple[str, ...], Any]:
         """New values by their path in the header; `...` removes one.
 
         Where a file says nothing the memory holds our own guess, which is no reason to rewrite the file.

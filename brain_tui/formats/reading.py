@@ -66,19 +66,19 @@ def _hint(source: Source) -> str:
 
 def _format_of(source: Source, names: Sequence[str] = tuple(registry.BY_NAME)) -> str | None:
     rows = (registry.BY_NAME[name] for name in names)
-    possible = (row.name for row in rows if not row.by_place and (row.folder or not source.is_folder))
-    return next((name for name in possible if registry.module(name).recognises(source)), None)
+    possible = (row for row in rows if not row.by_place and (row.folder or not source.is_folder))
+    return next((row.name for row in possible if row.reader().recognises(source)), None)
 
 
 def _read_as(name: str, source: Source, location: Location | None = None) -> Bundle:
-    if registry.BY_NAME[name].document:
+    if (row := registry.BY_NAME[name]).document:
         location = (
             location._replace(path=source.path, format=name) if location else Location(source.path, name)
         )
         bundle = documents.read(source, location)
     else:
-        bundle = registry.module(name).read(source)
-    if not registry.BY_NAME[name].folder:
+        bundle = row.reader().read(source)
+    if not row.folder:
         bundle.warnings[:0] = [f"{source.path}: {warning}" for warning in source.warnings]
     if location:
         _belongs_to(bundle, location.project, location.checkout)

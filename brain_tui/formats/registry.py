@@ -1,63 +1,99 @@
-"""The known formats.
+"""The known formats. Each row loads its module only when that is needed."""
 
-A format's module has `read(source)`, and `recognises(source)` unless it goes by place;
-a writable one has `render(contents)`, and a syncable one has `FOLDER`.
-"""
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from importlib import import_module
-from types import ModuleType
-from typing import NamedTuple
-
-from brain_tui.formats.base import FolderFormat
+from brain_tui.formats import tools
+from brain_tui.formats.base import Bundle, Contents, FolderFormat
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.fields import shown
+
+if TYPE_CHECKING:
+    from brain_tui.formats.source import Source
+
+
+class Reader(Protocol):
+    def recognises(self, source: "Source") -> bool: ...
+
+    def read(self, source: "Source") -> Bundle: ...
+
+
+class Writer(Reader, Protocol):
+    def render(self, contents: Contents) -> bytes | dict[str, bytes]:
+        """One file, or the files of a folder by relative path."""
+
+
+class Synced(Writer, Protocol):
+    @property
+    def FOLDER(self) -> FolderFormat: ...
 
 
 class Format(NamedTuple):
     name: str
-    module: str
+    reader: Callable[[], Reader]
+    writer: Callable[[], Writer] | None = None
+    synced_as: Callable[[], FolderFormat] | None = None
     folder: bool = False
     """A store is many files, not one."""
-    writable: bool = False
-    syncable: bool = False
     document: bool = False
     """A store is one file, and a memory is one passage of it."""
     by_place: bool = False
     """Nothing in its files tells it apart; the table of places or `--format` names it."""
 
 
+def _written(name: str, module: Callable[[], Writer], *, folder: bool = False) -> Format:
+    return Format(name, module, module, folder=folder)
+
+
+def _synced(name: str, module: Callable[[], Synced]) -> Format:
+    return Format(name, module, module, lambda: module().FOLDER, folder=True)
+
+
+def _documents() -> Reader:
+    from brain_tui.formats import documents
+
+    return documents
+
+
 # The first to recognise a source reads it, so the loosest formats come last.
 FORMATS = (
-    Format("amem-mirror", "amem_mirror", folder=True),
-    Format("basic-memory", "basic_memory", folder=True),
-    Format("wicked-brain", "wicked_brain", folder=True, writable=True, syncable=True),
-    Format("ai-brain", "ai_brain", folder=True, writable=True),
-    Format("claude-memory", "claude_memory", folder=True, writable=True, syncable=True),
-    Format("amem", "amem"),
-    Format("amem-markdown", "amem_markdown"),
-    Format("amem-json", "amem_json"),
-    Format("ai-brain-dump", "ai_brain_dump"),
-    Format("bikky", "bikky"),
-    Format("engram", "engram"),
-    Format("mem0", "mem0"),
-    Format("mcp-memory", "mcp_memory"),
-    Format("skillweave", "skillweave"),
-    Format("json", "backup", writable=True),
-    Format("jsonl", "json_lines", writable=True),
-    Format("markdown", "our_markdown", folder=True, writable=True, syncable=True),
-    Format("claude-md", "documents", document=True),
-    Format("notes", "notes", folder=True, syncable=True, by_place=True),
-    Format("indexed-notes", "indexed_notes", folder=True, syncable=True, by_place=True),
+    Format("amem-mirror", lambda: tools.amem_mirror, folder=True),
+    Format("basic-memory", lambda: tools.basic_memory, folder=True),
+    _synced("wicked-brain", lambda: tools.wicked_brain),
+    _written("ai-brain", lambda: tools.ai_brain, folder=True),
+    _synced("claude-memory", lambda: tools.claude_memory),
+    Format("amem", lambda: tools.amem),
+    Format("amem-markdown", lambda: tools.amem_markdown),
+    Format("amem-json", lambda: tools.amem_json),
+    Format("ai-brain-dump", lambda: tools.ai_brain_dump),
+    Format("bikky", lambda: tools.bikky),
+    Format("engram", lambda: tools.engram),
+    Format("mem0", lambda: tools.mem0),
+    Format("mcp-memory", lambda: tools.mcp_memory),
+    Format("skillweave", lambda: tools.skillweave),
+    _written("json", lambda: tools.backup),
+    _written("jsonl", lambda: tools.json_lines),
+    _synced("markdown", lambda: tools.our_markdown),
+    Format("claude-md", _documents, document=True),
+    Format("notes", lambda: tools.notes.FOLDER, None, lambda: tools.notes.FOLDER, folder=True, by_place=True),
+    Format(
+        "indexed-notes",
+        lambda: tools.notes.INDEXED,
+        None,
+        lambda: tools.notes.INDEXED,
+        folder=True,
+        by_place=True,
+    ),
     *(
-        Format(name, "documents", document=True, by_place=True)
+        Format(name, _documents, document=True, by_place=True)
         for name in ("memory-index", "codex-memory", "hermes", "openclaw")
     ),
 )
 ALIASES = {"claude": "claude-memory", "claude-code": "claude-memory", "bikky-ui": "bikky", "md": "markdown"}
 BY_NAME = {row.name: row for row in FORMATS}
 READABLE = tuple(sorted(BY_NAME))
-WRITABLE = tuple(name for name in READABLE if BY_NAME[name].writable)
-SYNCABLE = tuple(name for name in READABLE if BY_NAME[name].syncable)
+WRITABLE = tuple(name for name in READABLE if BY_NAME[name].writer)
+SYNCABLE = tuple(name for name in READABLE if BY_NAME[name].synced_as)
 DOCUMENTS = tuple(name for name in READABLE if BY_NAME[name].document)
 
 
@@ -70,11 +106,13 @@ def canonical(name: str, allowed: tuple[str, ...] = READABLE) -> str:
     return word
 
 
-def module(name: str, allowed: tuple[str, ...] = READABLE) -> ModuleType:
-    row = BY_NAME[canonical(name, allowed)]
-    return import_module(f"{__package__}.{'' if row.document else 'tools.'}{row.module}")
+def writer(name: str) -> Writer:
+    load = BY_NAME[canonical(name, WRITABLE)].writer
+    assert load
+    return load()
 
 
 def folder_format(name: str) -> FolderFormat:
-    found: FolderFormat = module(name, SYNCABLE).FOLDER
-    return found
+    load = BY_NAME[canonical(name, SYNCABLE)].synced_as
+    assert load
+    return load()

@@ -66,7 +66,7 @@ class Source:
         return self.saved.text
 
     @cached_property
-    def note(self) -> header.Note:
+    def note(self) -> header.Parsed:
         return header.parse(self.text)
 
     @cached_property

@@ -1,6 +1,7 @@
 """Records that the core keeps for itself: undo steps and the state of synced folders."""
 
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -47,7 +48,7 @@ INDEX_FORMAT = "memory-index"
 DOCUMENT_FORMATS = ("claude-md", INDEX_FORMAT, "codex-memory", "hermes", "openclaw")
 
 
-class SyncedFolder(msgspec.Struct, frozen=True, omit_defaults=True):
+class SyncedFolder(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
     """A container of memories on disk: a folder of notes, or a document."""
 
     id: str
@@ -69,6 +70,10 @@ class SyncedFolder(msgspec.Struct, frozen=True, omit_defaults=True):
     """The agents that load it by themselves."""
     followed: str | None = None
     """The id of the `Followed` that it was found for. None if a person named it."""
+
+    @cached_property
+    def line_of(self) -> dict[str, int]:
+        return dict(zip(self.memory_ids, self.lines, strict=False))
 
     @property
     def is_truth(self) -> bool:

@@ -24,6 +24,9 @@ class StoreError(BrainError):
 class StoreDamaged(StoreError):
     """A file of the store is not what was written. It is left as it is."""
 
+    problem = ""
+    """The message without its advice."""
+
 
 class WouldOverwrite(BrainError):
     """A file that is not ours is in the way."""

@@ -6,7 +6,8 @@ from typing import Any
 
 import msgspec
 
-from brain_tui.model.vocabulary import TITLE_LENGTH
+from brain_tui.model.frozen import EMPTY, freeze
+from brain_tui.model.vocabulary import TITLE_LENGTH, MemoryType, State, Status, Tier
 
 _MARKS = re.compile(r"\A(?:```|~~~).*|\A\[[xX]\]|\]\([^)]*\)|[\W_]")
 
@@ -25,10 +26,10 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     title: str
     created: datetime
     updated: datetime
-    type: str = "fact"
-    tier: str = "episodic"
-    status: str = "candidate"
-    state: str = "active"
+    type: MemoryType = "fact"
+    tier: Tier = "episodic"
+    status: Status = "candidate"
+    state: State = "active"
     importance: int = 5
     confidence: float = 0.6
     ttl_days: int | None = None
@@ -65,7 +66,7 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     task_key: str | None = None
     episode_id: str | None = None
     workstream_key: str | None = None
-    metadata: dict[str, Any] = {}
+    metadata: dict[str, Any] = EMPTY
     links: tuple[Link, ...] = ()
     superseded_by: str | None = None
     trashed_by: str | None = None
@@ -82,6 +83,10 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     recall_sessions: int = 0
     recalled: datetime | None = None
     recalled_in: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.metadata is not EMPTY:
+            freeze(self, "metadata")
 
     @property
     def expires(self) -> datetime | None:
@@ -138,7 +143,10 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
         moments = (self.created, self.imported, self.confirmed, self.reinforced, self.recalled)
         return max(moment for moment in moments if moment)
 
-    def state_at(self, now: datetime) -> str:
+    def is_unused_since(self, moment: datetime) -> bool:
+        return self.created <= moment and self.last_sign_of_life <= moment
+
+    def state_at(self, now: datetime) -> State:
         if self.ttl_days is not None and self.state == "active" and now >= (self.expires or now):
             return "expired"
         return self.state
@@ -172,7 +180,7 @@ class Version(msgspec.Struct, frozen=True, omit_defaults=True):
     at: datetime
     author: str | None = None
     reason: str | None = None
-    status: str | None = None
+    status: Status | None = None
     """For a person's text that its file replaced, the status that it gets back if it returns."""
 
 

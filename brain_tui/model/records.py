@@ -1,12 +1,14 @@
 """What a brain holds besides memories."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
+from brain_tui.model.frozen import EMPTY, freeze
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Version
+from brain_tui.model.vocabulary import KindName
 
 
 class Session(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -63,27 +65,32 @@ class Run(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     skill: str | None = None
     reason: str | None = None
     key: str | None = None
-    data: dict[str, Any] = {}
+    data: dict[str, Any] = EMPTY
     collided: bool = False
     """Its key was already in use when it was written."""
+
+    def __post_init__(self) -> None:
+        freeze(self, "data")
 
 
 class Proposal(msgspec.Struct, frozen=True, omit_defaults=True):
     """What an agent asked to do to a memory that a person vouched for."""
 
-    action: str
-    """`patch`, `supersede` or `forget`."""
+    action: Literal["patch", "supersede", "forget"]
     author: str | None = None
-    fields: dict[str, Any] = {}
+    fields: dict[str, Any] = EMPTY
     folder: str | None = None
     """The synced folder in which the change has already been made."""
+
+    def __post_init__(self) -> None:
+        freeze(self, "fields")
 
 
 class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A stored reason to look at some memories. It lapses when they change or leave."""
 
     id: str
-    kind: str
+    kind: KindName
     texts: dict[str, str]
     """Memory id to the digest of its text when this was found, oldest memory first."""
     reason: str

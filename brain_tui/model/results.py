@@ -1,17 +1,27 @@
 """What operations answer with. The field names are those of the JSON."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal, TypedDict
 
 import msgspec
 
 from brain_tui.model.memory import Memory, Version
 from brain_tui.model.records import Proposal, Relation, Session
 from brain_tui.model.times import iso
+from brain_tui.model.vocabulary import KindName, MemoryType, Outcome, Tier, Verdict
 
 BRIEF_FIELDS = ("id", "title", "type", "tier", "status", "confidence", "importance", "tags")
 """What depth 0 shows."""
-_INTERNAL = ("source_key", "source_digest", "reinforced_in", "recalled_in", "seen", "home", "missing")
+_INTERNAL = (
+    "source_key",
+    "source_digest",
+    "reinforced_in",
+    "recalled_in",
+    "seen",
+    "home",
+    "missing",
+    "variant",
+)
 
 
 def plain(value: Any) -> Any:
@@ -39,11 +49,10 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 
 class Remembered(msgspec.Struct, kw_only=True):
-    action: str
-    """`new`, `patched`, `skipped` or `conflict`."""
+    action: Outcome
     memory_id: str | None
-    type: str
-    tier: str
+    type: MemoryType
+    tier: Tier
     confidence: float
     linked_count: int = 0
     linked_topics: list[str] = []
@@ -87,14 +96,29 @@ class Changed(msgspec.Struct, kw_only=True):
     dry_run: bool = False
 
 
+class Offer(msgspec.Struct, frozen=True):
+    """One way to settle a review item."""
+
+    action: str
+    """The action of the UI that takes it, as config names it."""
+    verdict: Verdict | None
+    """None if the action does what it does to any memory."""
+    label: str
+    effect: str
+    needs_text: bool = False
+
+
 class ReviewItem(msgspec.Struct, frozen=True, kw_only=True):
     id: str
-    kind: str
+    kind: KindName
+    variant: str = ""
+    """Its row in the table of kinds."""
     memory_ids: tuple[str, ...]
     reason: str
     created: datetime
     gist: str
-    verdicts: tuple[str, ...]
+    verdicts: tuple[Verdict, ...]
+    offers: tuple[Offer, ...] = ()
     query: str | None = None
     """For a folded group, the filter that lists it."""
     focus: tuple[str, ...] = ()
@@ -134,12 +158,63 @@ class Briefing(msgspec.Struct, frozen=True):
     budget: int
 
 
+class Stats(TypedDict):
+    memories: int
+    total: int
+    sessions: int
+    links: int
+    relations: int
+    runs: int
+    review: int
+    by_type: dict[str, int]
+    by_tier: dict[str, int]
+
+
+class Status(Stats):
+    open_sessions: list[Session]
+    identity: dict[str, str]
+    path: str
+    mode: Literal["lexical", "semantic"]
+    mode_note: str | None
+
+
+class StoreHealth(TypedDict):
+    path: str
+    bytes: int
+    ok: bool
+    problems: list[str]
+
+
+class Health(TypedDict):
+    memories: int
+    total: int
+    by_type: dict[str, int]
+    by_tier: dict[str, int]
+    by_status: dict[str, int]
+    by_state: dict[str, int]
+    by_age: dict[str, int]
+    growth: list[int]
+    findings: dict[str, int]
+    empty: int
+    unlinked: int
+    unused: int
+    folders: list[str]
+    store: StoreHealth
+
+
+class ProjectSummary(TypedDict):
+    name: str
+    memories: int
+    sessions: int
+    path: str | None
+
+
 class Started(msgspec.Struct, kw_only=True):
     session: Session
     resumed: bool
     identity: dict[str, str]
     recent_sessions: list[Session]
-    stats: dict[str, Any]
+    stats: Stats
     briefing: Briefing
 
     @property
@@ -202,8 +277,7 @@ class Move(msgspec.Struct, frozen=True):
 
     id: str
     title: str
-    action: str
-    """`promote` or `archive`."""
+    action: Literal["promote", "archive"]
     to: str
     reason: str
 

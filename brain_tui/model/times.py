@@ -8,10 +8,9 @@ from brain_tui.model.errors import InvalidInput
 
 Clock = Callable[[], datetime]
 
-_SPELLED_DAYS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%Y")
-_SPELLED_HOURS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(.*)")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(.*)")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2\d{4}")
+_ZONES = {"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
+"""Those that a mail header may name."""
 _AGE_UNITS = ((365 * 86400, "y"), (30 * 86400, "mo"), (7 * 86400, "w"), (86400, "d"), (3600, "h"), (60, "m"))
 
 
@@ -26,7 +25,7 @@ def parse_time(value: object, name: str = "date") -> datetime:
         moment = moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
     except InvalidInput as error:
         raise InvalidInput(f"{name} {error}") from None
-    except (ValueError, OverflowError, OSError, TypeError):
+    except (ValueError, KeyError, OverflowError, OSError, TypeError):
         raise InvalidInput(f"{name} {str(value)[:40]!r} is not a date; write it as 2031-02-03.") from None
     if not 1970 <= moment.year <= 9000:
         raise InvalidInput(f"{name} {str(value)[:40]!r} is outside the years 1970 to 9000.")
@@ -49,32 +48,24 @@ def _read(value: object) -> datetime:
 
 
 def _read_spelled(text: str) -> datetime:
-    if found := _YEAR_LAST.fullmatch(text):
-        first, second = int(found[1]), int(found[3])
-        if first != second and max(first, second) <= 12 and found[2] != ".":
-            raise InvalidInput(f"{text!r} could be day or month first; write it as 2031-02-03.")
-        day, month = (second, first) if second > 12 else (first, second)
-        return _with_hour(date(int(found[4]), month, day), found[5])
-    if found := _YEAR_FIRST.fullmatch(text):
-        return _with_hour(date(int(found[1]), int(found[2]), int(found[3])), found[4])
-    plain = " ".join(re.sub(r"(?<=\d)(st|nd|rd|th)\b|,", " ", text).split())
-    for pattern in (day + hour for day in _SPELLED_DAYS for hour in _SPELLED_HOURS):
-        try:
-            return datetime.strptime(plain, pattern)
-        except ValueError:
-            continue
-    from email.utils import parsedate_to_datetime  # Slow to import and seldom needed.
+    from dateutil.parser import parse
 
-    return parsedate_to_datetime(text)
+    # dateutil would take "GMT+2" for two hours behind.
+    found, text = _YEAR_LAST.match(text), re.sub("(?:GMT|UTC)(?=[+-])", "", text)
+    # What the text leaves out comes from `default`, so two readings differ unless it names a whole day.
+    one, other = (
+        parse(text, default=default, dayfirst=bool(found), tzinfos=_zone)
+        for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+    )
+    if one != other or not re.search(r"\d{4}|[A-Za-z]{3}", text):
+        raise ValueError(text)
+    if found and found[2] != "." and one.day != one.month and one.day <= 12:
+        raise InvalidInput(f"{text!r} could be day or month first; write it as 2031-02-03.")
+    return one
 
 
-def _with_hour(day: date, rest: str) -> datetime:
-    hour = re.sub(r"\s*(UTC|GMT)$", "", rest.upper().strip("T, "))
-    if hour.endswith("M"):
-        pattern = "%I:%M:%S%p" if hour.count(":") == 2 else "%I:%M%p"
-        return datetime.combine(day, datetime.strptime(hour.replace(" ", ""), pattern).time())
-    hour = re.sub(r"^(\d):", r"0\1:", hour).replace(" ", "")
-    return datetime.fromisoformat(f"{day}T{hour or '00:00'}")
+def _zone(name: str | None, offset: int | None) -> int:
+    return _ZONES[name] * 3600 if name and offset is None else offset or 0
 
 
 def iso(moment: datetime) -> str:

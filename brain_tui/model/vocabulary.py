@@ -1,6 +1,6 @@
 """The closed sets of words that fields may hold, their defaults, and the limits."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 MAX_MEMORY_BYTES = 256 * 1024
 MAX_FILE_BYTES = 256 * 1024 * 1024
@@ -10,13 +10,27 @@ TITLE_LENGTH = 80
 WORKING_TTL_DAYS = 3
 
 
+MemoryType = Literal[
+    "correction", "decision", "preference", "pattern", "gotcha", "topology", "discovery", "fact"
+]
+Tier = Literal["working", "episodic", "semantic"]
+Status = Literal["candidate", "reviewed", "approved", "rejected"]
+State = Literal["active", "expired", "superseded", "archived", "trashed"]
+KindName = Literal["conflict", "secret", "duplicate", "junk", "expired", "stale", "candidate"]
+Verdict = Literal[
+    "old", "new", "both", "merge", "dismiss", "approve", "reject", "promote", "archive", "redact"
+]
+Verb = Literal["approve", "check", "reject", "forget", "archive", "restore", "promote", "demote"]
+Outcome = Literal["new", "patched", "skipped", "conflict"]
+
+
 class TypeDefaults(NamedTuple):
     importance: int
     confidence: float
     ttl_days: int | None = None
 
 
-TYPE_DEFAULTS = {
+TYPE_DEFAULTS: dict[MemoryType, TypeDefaults] = {
     "correction": TypeDefaults(8, 1.0),
     "decision": TypeDefaults(7, 0.9),
     "preference": TypeDefaults(6, 0.8),
@@ -28,10 +42,11 @@ TYPE_DEFAULTS = {
 }
 TYPES = tuple(TYPE_DEFAULTS)
 TYPE_ALIASES = {"procedural": "pattern"}
-TIERS = ("working", "episodic", "semantic")
+TIERS: tuple[Tier, ...] = get_args(Tier)
 TIER_WEIGHTS = {"semantic": 1.3, "episodic": 1.0, "working": 0.8}
-STATUSES = ("candidate", "reviewed", "approved", "rejected")
-STATES = ("active", "expired", "superseded", "archived", "trashed")
+STATUSES: tuple[Status, ...] = get_args(Status)
+STATES: tuple[State, ...] = get_args(State)
+KIND_NAMES: tuple[KindName, ...] = get_args(KindName)
 METHODS = ("manual", "session-capture", "llm-synthesis", "deterministic-parse", "llm-vision", "unknown")
 CATEGORIES = ("engineering", "product", "system")
 DOMAINS = (
@@ -70,9 +85,16 @@ KINDS = tuple(SUBTYPES)
 IMPORTANCE_WORDS = {"low": 2, "medium": 5, "high": 8}
 IDENTITIES = ("ai", "user")
 RUN_KINDS = ("outcome", "failure")
+AGES = {
+    "this week": "age:<7d",
+    "this month": "age:>=7d age:<30d",
+    "1 to 3 months": "age:>=30d age:<90d",
+    "older": "age:>=90d",
+}
+"""The age groups of Health, and the query that lists each."""
 
 
-def first_tier(importance: int) -> str:
+def first_tier(importance: int) -> Tier:
     if importance >= 7:
         return "semantic"
     return "working" if importance <= 3 else "episodic"

@@ -46,7 +46,10 @@ class Cache:
                 with self._mutex:
                     self.close()
                     self._file_failed = last_resort
-                    if "locked" not in str(error):
+                    if getattr(error, "sqlite_errorcode", None) not in (
+                        sqlite3.SQLITE_BUSY,
+                        sqlite3.SQLITE_LOCKED,
+                    ):
                         self._delete()
         try:
             return work()

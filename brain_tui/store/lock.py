@@ -14,6 +14,8 @@ LOCK = "lock"
 """A file of its own, because the others are replaced by renaming."""
 _POLL = 0.002
 Pause = Callable[[float], object]
+awaited: list[Path] = []
+"""The folders whose lock a thread of this process is waiting for."""
 
 if sys.platform == "win32":
     from filelock import FileLock
@@ -45,6 +47,7 @@ def locked(folder: Path, timeout: float, pause: Pause = time.sleep) -> Iterator[
     with ExitStack() as held:
         with explained("write to", folder):
             make_private_folder(folder)
+            awaited.append(folder)
             try:
                 _acquire(folder / LOCK, timeout, pause, held)
             except TimeoutError:
@@ -52,4 +55,6 @@ def locked(folder: Path, timeout: float, pause: Pause = time.sleep) -> Iterator[
                     f"Another process has held the lock on {folder} for over {timeout:g} seconds. "
                     "Nothing was changed; try again, or end that process."
                 ) from None
+            finally:
+                awaited.remove(folder)
         yield

@@ -29,21 +29,26 @@ class Checkup(msgspec.Struct, kw_only=True):
 
 def check(folder: Path) -> Checkup:
     """Read every record afresh."""
-    store = Store(folder)
+    if damage := _damage_to(store := Store(folder)):
+        return Checkup(path=str(folder), ok=False, problems=[str(damage)])
+    return Checkup(path=str(folder), memories=len(store.memories))
+
+
+def _damage_to(store: Store) -> StoreDamaged | None:
     try:
         for table in store.tables.values():
             table.all()
     except StoreDamaged as damage:
-        return Checkup(path=str(folder), ok=False, problems=[str(damage)])
-    return Checkup(path=str(folder), memories=len(store.memories))
+        return damage
+    return None
 
 
 def repair(store: Store, now: datetime) -> Checkup:
     from brain_tui.store.salvage import salvage
 
     folder = store.folder
-    if (before := check(folder)).ok:
-        return before
+    if not (damage := _damage_to(Store(folder))):
+        return check(folder)
     with store.exclusive(), explained("repair", folder):
         found = salvage(store)
         kept = _keep_originals(folder, now)
@@ -55,9 +60,8 @@ def repair(store: Store, now: datetime) -> Checkup:
             make_private_folder(place)
             for name, data in fresh.items():
                 write_atomic(place / name, data)
-    problems = [problem.partition(". It was left")[0] + "." for problem in before.problems]
     return msgspec.structs.replace(
-        check(folder), problems=problems, repaired=True, lost=found.lost, kept=str(kept)
+        check(folder), problems=[damage.problem], repaired=True, lost=found.lost, kept=str(kept)
     )
 
 

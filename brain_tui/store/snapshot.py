@@ -29,7 +29,9 @@ class Meta(msgspec.Struct):
 
 
 def damaged(path: Path, problem: str) -> StoreDamaged:
-    return StoreDamaged(f"{path} {problem}. It was left as it is; run `brain doctor --repair`.")
+    error = StoreDamaged(f"{path} {problem}. It was left as it is; run `brain doctor --repair`.")
+    error.problem = f"{path} {problem}."
+    return error
 
 
 def encode(meta: Meta, tables: Tables) -> bytes:

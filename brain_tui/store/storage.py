@@ -16,6 +16,19 @@ from brain_tui.store.files import explained
 from brain_tui.store.journal import REMOVED, Tables
 from brain_tui.store.lock import locked
 
+_WATCHED = 5_000
+"""Changed documents. Past these, it is quicker to start again."""
+
+
+class Watch:
+    """What has changed in a table since a reader last looked."""
+
+    def __init__(self) -> None:
+        self.before: dict[int, Any] = {}
+        """The records as that reader knew them, by document id."""
+        self.is_lost = True
+        """Anything may have changed."""
+
 
 class JournalStorage(Storage):
     def __init__(self, folder: Path, lock_timeout: float) -> None:
@@ -26,6 +39,7 @@ class JournalStorage(Storage):
         """Records that the tables have decoded, dropped here when their document changes."""
         self.before: Tables = {}
         """What the open transaction has replaced."""
+        self.watches: dict[str, list[Watch]] = defaultdict(list)
         self._disk: Disk | None = None
         self._writing = False
         self._locked = False
@@ -61,6 +75,8 @@ class JournalStorage(Storage):
         if applied is None:
             self._disk = None
             self.decoded.clear()
+            for watch in (watch for watches in self.watches.values() for watch in watches):
+                watch.before, watch.is_lost = {}, True
             self._disk = Disk(self.folder)
         for changes in applied or ():
             self._forget(changes)
@@ -68,7 +84,11 @@ class JournalStorage(Storage):
     def _forget(self, changes: Tables) -> None:
         for name, documents in changes.items():
             for doc_id in documents:
-                self.decoded[name].pop(doc_id, None)
+                old = self.decoded[name].pop(doc_id, None)
+                for watch in self.watches[name]:
+                    watch.is_lost |= len(watch.before) >= _WATCHED
+                    if not watch.is_lost:
+                        watch.before.setdefault(doc_id, old)
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
@@ -139,8 +159,8 @@ class JournalStorage(Storage):
         assert self._writing, "a change needs a transaction"
         encoded = msgspec.Raw(msgspec.json.encode(document))
         self.before.setdefault(name, {}).setdefault(doc_id, self.documents(name).get(doc_id, REMOVED))
-        apply(self.disk.tables, {name: {doc_id: encoded}})
-        self.decoded[name].pop(doc_id, None)
+        apply(self.disk.tables, changes := {name: {doc_id: encoded}})
+        self._forget(changes)
 
     def read(self) -> dict[str, Any]:
         return {name: Documents(self, name) for name in self.disk.tables}

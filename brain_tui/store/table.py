@@ -11,7 +11,7 @@ from tinydb.table import Document, Table
 
 from brain_tui.store.journal import REMOVED
 from brain_tui.store.snapshot import damaged
-from brain_tui.store.storage import Documents, JournalStorage
+from brain_tui.store.storage import Documents, JournalStorage, Watch
 
 
 class HasId(Protocol):
@@ -62,11 +62,12 @@ class Records(Generic[R]):
         """Changes whenever the table does."""
         return self._storage.disk.meta.marks.get(self.name, "")
 
-    @property
-    def has_pending(self) -> bool:
-        return self.name in self._storage.before
+    def watch(self) -> Watch:
+        self._storage.watches[self.name].append(watch := Watch())
+        return watch
 
     def changed_since(self, mark: str) -> set[int] | None:
+        """For a cache on disk, which outlives a watch. None if that mark is too long ago."""
         return self._storage.disk.changed_since(self.name, mark)
 
     def get(self, record_id: str) -> R | None:

@@ -8,8 +8,9 @@ document (`documents`). They load only once something is synced, because the UI 
 import builtins
 from os import PathLike
 
-from brain_tui.curation.core import Core, Progress, quietly
+from brain_tui.curation.core import Core, quietly
 from brain_tui.model.bookkeeping import SyncedFolder
+from brain_tui.model.keywords import Progress
 from brain_tui.sync.report import FolderSummary, SyncReport
 
 __all__ = ["FolderSummary", "Sync", "SyncReport"]

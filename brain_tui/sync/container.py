@@ -4,9 +4,10 @@ import os
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from brain_tui.curation.core import Core, Progress, holding
+from brain_tui.curation.core import Core, holding
 from brain_tui.model.bookkeeping import OWN_FILES, SyncedFile, SyncedFolder
 from brain_tui.model.errors import NotFound
+from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.sync.report import SyncReport
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from brain_tui import formats
 from brain_tui.checkout.naming import project_of, real, work_tree_of
-from brain_tui.curation.core import Core, Progress
+from brain_tui.curation.core import Core
 from brain_tui.curation.memories import editing
 from brain_tui.curation.transfer import importing
 from brain_tui.formats import Location, files
@@ -19,6 +19,7 @@ from brain_tui.formats.registry import canonical
 from brain_tui.model import fields as validate
 from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.model.keywords import Progress
 from brain_tui.sync import containers, running, watching
 from brain_tui.sync.folders.folder import OUR_LAYOUT, id_in_name
 from brain_tui.sync.report import SyncReport

@@ -33,7 +33,7 @@ class Eraser:
 
     def _ties(self, ids: set[str]) -> Iterator[tuple[Container, list[SyncedFile]]]:
         core = self._core
-        every = [(record, dict(holding.ties_in(core, record.id))) for record in core.store.folders.all()]
+        every = [(record, holding.ties_in(core, record.id)) for record in core.store.folders.all()]
         for record, ties in every:
             if own := [ties[name] for name in ties if name in ids]:
                 container = running.opened(core, record, SyncReport())

@@ -1,13 +1,13 @@
 """One sync: finding out, cheaply and without the sync lock, which containers need work, and doing it."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
 
-from brain_tui.curation.core import Core, Progress, holding
+from brain_tui.curation.core import Core, holding
 from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
-from brain_tui.model.errors import BrainError, describe_crash
+from brain_tui.model.errors import BrainError, NotFound, describe_crash
+from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.sync import watching
 from brain_tui.sync.container import Container
@@ -21,7 +21,7 @@ _ROUNDS = 5
 
 def as_agent(core: Core, name: str) -> Core:
     """What a file brings in is an agent's doing, whoever asked for the sync."""
-    return Core(core.shared, replace(core.caller, agent=name, session=None), core.now)
+    return Core(core.shared, replace(core.caller, agent=name, session=None, is_sync=True), core.now)
 
 
 def opened(core: Core, record: SyncedFolder, report: SyncReport) -> Container:
@@ -47,9 +47,8 @@ def run(
                 container.touched, container.takes_new = touched, number > 0
                 busy |= _sync(container, progress)
             except Exception as error:  # The UI and the hook must outlive any one container.
-                cause = describe_crash(error)
-                is_named = record.id in cause or (record.followed and record.followed in cause)
-                report.errors.append(cause if is_named else f"{record.id}: {cause}")
+                where = "" if isinstance(error, NotFound) else f"{record.id}: "  # That names what is missing.
+                report.errors.append(where + describe_crash(error))
         if not busy:
             break
     if touched:
@@ -121,10 +120,10 @@ def _survey(container: Container, seen: watching.Seen) -> list[SyncedFile]:
     core, is_mirror = container.core, container.record.is_mirror
     memories = core.store.memories
     with core.reading():
-        container.files, container.ties = seen.digests, dict(holding.ties_in(core, container.id))
+        container.files, container.ties = seen.digests, holding.ties_in(core, container.id)
         ties = container.ties
         due = [tie for tie in ties.values() if not container.is_in_step(tie, memories.get(tie.memory_id))]
-        meant = memories.all() if is_mirror else _by_home(core).get(container.id, [])
+        meant = memories.all() if is_mirror else core.group(memories, _home_of, container.id)
     return due + [
         SyncedFile(container.id, memory.id, created=True, moved_in=not is_mirror)
         for memory in meant
@@ -132,12 +131,5 @@ def _survey(container: Container, seen: watching.Seen) -> list[SyncedFile]:
     ]
 
 
-def _by_home(core: Core) -> dict[str, list[Memory]]:
-    def group() -> dict[str, list[Memory]]:
-        grouped = defaultdict(list)
-        for memory in core.store.memories.all():
-            if memory.home:
-                grouped[memory.home].append(memory)
-        return dict(grouped)
-
-    return core.derived("memories by home", [core.store.memories], group)
+def _home_of(memory: Memory) -> list[str]:
+    return [memory.home] if memory.home else []

@@ -38,19 +38,19 @@ def lock(core: Core) -> AbstractContextManager[None]:
 
 def recall(core: Core, name: str, kind: type[T]) -> T:
     """What was noted under a name, by this process or an earlier one; else an empty `kind`."""
-    if not (known := core.shared.derived.get(f"sync {name}")):
+    if name not in (seen := core.shared.seen_by_sync):
         try:
-            data = (core.store.folder / _OWN / f"{digest(name)}.json").read_bytes()
-            known = None, msgspec.json.decode(data, type=kind)
+            seen[name] = msgspec.json.decode(
+                (core.store.folder / _OWN / f"{digest(name)}.json").read_bytes(), type=kind
+            )
         except (OSError, ValueError):
-            known = None, kind()
-        core.shared.derived[f"sync {name}"] = known
-    noted: T = known[1]
+            seen[name] = kind()
+    noted: T = seen[name]
     return noted
 
 
 def note(core: Core, name: str, value: msgspec.Struct, *, for_later: bool) -> None:
-    core.shared.derived[f"sync {name}"] = None, value
+    core.shared.seen_by_sync[name] = value
     if for_later:
         with suppress(OSError, UnicodeError):
             make_private_folder(own := core.store.folder / _OWN)

@@ -1,9 +1,12 @@
 """Guessing the type of a memory from the cue words in it."""
 
+from typing import cast
+
+from brain_tui.model.vocabulary import MemoryType
 from brain_tui.text.lazy import lazy_pattern
 
 _PATH = r"[`'\"(]?(?!and/or|ci/cd|n/a\b)(?:[\w.~$@{}:-]{0,80}+[/\\]|[\w-]{0,80}+\.[a-z][\w.]{1,12})"
-_CUES = {
+_CUES: dict[MemoryType, str] = {
     "correction": r"never|don'?t|do\s+not|stop(?:s|ped|ping)?",
     "decision": r"decid(?:e[ds]?|ing)|chose|chosen|choos(?:es?|ing)|will\s+use|(?<=')ll\s+use"
     r"|(?:going|went|gone)\s+with|(?:(?<=let's )|(?<=ll )|(?<=we ))go\s+with",
@@ -28,14 +31,14 @@ _subject = lazy_pattern(
 _quantity = lazy_pattern(r"(?:\b(?:the|of|and|for|with|has|have|more|most|no|counts?|stores?)|\d) $")
 
 
-def guess_type(text: str) -> str:
+def guess_type(text: str) -> MemoryType:
     """The type whose cue comes first in the text, or `fact`."""
     text = text.lower().replace("’", "'")
     if _leading_when().match(text):
         return "pattern"
     for cue in _cue().finditer(text):
         if not cue[0].startswith("like") or _is_verb(cue[0], text[max(0, cue.start() - 30) : cue.start()]):
-            return cue.lastgroup or "fact"
+            return cast(MemoryType, cue.lastgroup)
     return "fact"
 
 

@@ -31,7 +31,7 @@ class Tools:
         session = self._own_session(brain)
         self._project = session.project if session and session.project != brain.working_project() else None
         return limits.fitted(
-            plain(getattr(self, name)(brain.acting(session=session and session.id), **given))
+            plain(getattr(self, name)(brain.acting(session=session.id if session else None), **given))
         )
 
     def _own_session(self, brain: Brain) -> Session | None:

@@ -1,6 +1,6 @@
 """What every job works with: the store, the settings, the clock, and who is asking."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from brain_tui.config import Config, Scope
-from brain_tui.curation.core import steps
+from brain_tui.config import Config
+from brain_tui.curation.core import policy, steps
+from brain_tui.curation.core.policy import Caller
 from brain_tui.model.errors import InvalidInput, NotAllowed, NotFound, StoreError
 from brain_tui.model.fields import shown
 from brain_tui.model.ids import new_id
@@ -18,36 +19,20 @@ from brain_tui.model.times import Clock, iso
 from brain_tui.search.index import Index
 from brain_tui.store import oplog
 from brain_tui.store.files import explained, write_atomic
+from brain_tui.store.projection import Grouping, Projection
 from brain_tui.store.store import Store
-from brain_tui.store.table import Records
+from brain_tui.store.table import R, Records
 
 if TYPE_CHECKING:
     from brain_tui.search.vectors import Vectors
 
 T = TypeVar("T")
+P = TypeVar("P", bound=Projection)
 SCRUB_MARK = "scrub-pending"
-Progress = Callable[[str, int, int], None]
-"""Told what is being done, how much of it is done, and how much there is."""
 
 
 def quietly(stage: str, done: int, total: int) -> None:
     """The `Progress` of a caller who is not watching."""
-
-
-@dataclass(frozen=True)
-class Caller:
-    agent: str | None = None
-    """None for a person."""
-    session: str | None = None
-    interface: str = "python"
-    folder: Path | None = None
-    """The working folder, if not this process's own."""
-    skill: str | None = None
-    scope: Scope | None = None
-
-    @property
-    def author(self) -> str:
-        return self.agent or "person"
 
 
 @dataclass
@@ -64,7 +49,8 @@ class Shared:
         self.config = config
         self.store = Store(folder, config.lock_timeout)
         self.index = Index(self.store)
-        self.derived: dict[str, tuple[object, Any]] = {}
+        self.projections: dict[object, Any] = {}
+        self.seen_by_sync: dict[str, Any] = {}
         self.operation: Operation | None = None
         self.model_problem: str | None = None
         self.destinations: dict[Path, Shared] = {}
@@ -76,6 +62,12 @@ class Shared:
 
     def forget_vectors(self) -> None:
         vars(self).pop("vectors", None)
+
+    @cached_property
+    def synonyms(self) -> dict[str, tuple[str, ...]]:
+        from brain_tui.text.tags import synonyms
+
+        return synonyms(self.config.synonyms)
 
     @cached_property
     def vectors(self) -> "Vectors | None":
@@ -115,7 +107,7 @@ class Core:
     def operation(
         self, name: str, label: str = "", *, undoable: bool = True, key: str | None = None
     ) -> Iterator[Operation]:
-        """One transaction with its undo step and its line in the log. One inside another joins it."""
+        """One transaction, with its check of the policy, its undo step and its log line. They nest."""
         if key is None:
             self._refuse_if_scoped()
         with self.store.mutex:
@@ -129,6 +121,7 @@ class Core:
                     yield operation
                 finally:
                     self.shared.operation = None
+                policy.check(self.store, self.caller)
                 if undoable and not self.caller.agent:
                     steps.record(self.store, operation.label, self.now())
             if self.store.revision != revision:
@@ -148,7 +141,7 @@ class Core:
             with self.store.exclusive(), explained("clean", self.store.folder):
                 self.store.compact(forget_past=True)
                 self.index.cache.erase()
-                self.shared.derived.clear()
+                self.shared.seen_by_sync.clear()
                 self.shared.forget_vectors()
                 mark.unlink(missing_ok=True)
 
@@ -163,17 +156,23 @@ class Core:
         event = {"time": iso(self.now()), "operation": name, "ids": ids} | who
         oplog.record(self.store.folder, dict(event), self.config.on_event)
 
-    def derived(self, name: str, tables: Iterable[Records[Any]], work: Callable[[], T]) -> T:
-        """The result of work, kept until one of the tables changes."""
+    def projection(self, kind: Callable[["Core"], P]) -> P:
+        """This brain's one projection of a kind."""
+        if kind not in self.shared.projections:
+            self.shared.projections[kind] = kind(self)
+        found: P = self.shared.projections[kind]
+        return found
+
+    def grouped(self, table: Records[R], keys: Callable[[R], Iterable[Hashable]]) -> dict[Any, dict[str, R]]:
+        """The records under each of their `keys`, by id. Hold the store's mutex while reading it."""
+        if keys not in self.shared.projections:
+            self.shared.projections[keys] = Grouping(table, keys)
+        grouping: Grouping[R] = self.shared.projections[keys]
+        return grouping.update().groups
+
+    def group(self, table: Records[R], keys: Callable[[R], Iterable[Hashable]], key: Hashable) -> list[R]:
         with self.store.mutex:
-            tables = list(tables)
-            if any(table.has_pending for table in tables):
-                return work()
-            marks = [table.mark for table in tables]
-            if self.shared.derived.get(name, (None,))[0] != marks:
-                self.shared.derived[name] = marks, work()
-            result: T = self.shared.derived[name][1]
-            return result
+            return list(self.grouped(table, keys).get(key, {}).values())
 
     def require_person(self, doing: str) -> None:
         if self.caller.agent:

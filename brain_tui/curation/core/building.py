@@ -10,7 +10,7 @@ from brain_tui.curation.core import Core
 from brain_tui.model import fields as validate
 from brain_tui.model.errors import InvalidInput, NotAllowed
 from brain_tui.model.memory import History, Memory, Version, title_of
-from brain_tui.model.vocabulary import TYPE_DEFAULTS, WORKING_TTL_DAYS, first_tier
+from brain_tui.model.vocabulary import TYPE_DEFAULTS, WORKING_TTL_DAYS, MemoryType, first_tier
 from brain_tui.text import classify, junk, secrets, tags
 from brain_tui.text.context import with_context
 
@@ -79,10 +79,6 @@ def refuse_verdicts_from_agents(core: Core, fields: Mapping[str, object]) -> Non
         )
 
 
-def synonyms(core: Core) -> dict[str, tuple[str, ...]]:
-    return core.derived("synonyms", (), lambda: tags.synonyms(core.config.synonyms))
-
-
 def build(core: Core, fields: Mapping[str, Any], now: datetime, **fixed: Any) -> Memory:
     """A new memory from validated fields, with everything that they leave open filled in."""
     values = {name: value for name, value in fields.items() if value not in (None, ())} | fixed
@@ -96,7 +92,7 @@ def build(core: Core, fields: Mapping[str, Any], now: datetime, **fixed: Any) ->
     values.setdefault("title", title_of(content))
     values.setdefault("updated", values.setdefault("created", now))
     if "tags" not in values:
-        values["tags"] = tags.make_tags(content, synonyms(core))
+        values["tags"] = tags.make_tags(content, core.shared.synonyms)
     entities = values["entities"] if "entities" in values else tags.find_entities(content)
     values["entities"] = tuple(dict.fromkeys((*entities, *values.get("people", ()))))
     values.update(id=values.get("id") or core.fresh_id(), type=type_)
@@ -105,7 +101,7 @@ def build(core: Core, fields: Mapping[str, Any], now: datetime, **fixed: Any) ->
     return memory
 
 
-def _guessed_type(content: str, context: str | None) -> str:
+def _guessed_type(content: str, context: str | None) -> MemoryType:
     guess = classify.guess_type(content)
     return classify.guess_type(with_context(context, content)) if context and guess == "fact" else guess
 
@@ -126,7 +122,7 @@ def _title_for(memory: Memory, text: str) -> str | None:
 
 
 def junk_reason(memory: Memory) -> str | None:
-    """Passing state is in its place in the working tier, and a person who enters it means it."""
+    """Why a memory looks like junk. Passing state is allowed in the working tier, and from a person."""
     meant = memory.protected or memory.tier == "working"
     return junk.chatter(memory.content) or (None if meant else junk.passing_state(memory.content))
 
@@ -145,15 +141,15 @@ def revised(core: Core, memory: Memory, fields: Mapping[str, Any], now: datetime
     elif "title" not in changes and new != old:
         changes["title"] = _title_for(memory, new) or memory.title
     if new != old:
-        if "tags" not in changes and memory.tags == tags.make_tags(old, synonyms(core)):
-            changes["tags"] = tags.make_tags(new, synonyms(core))
+        if "tags" not in changes and memory.tags == tags.make_tags(old, core.shared.synonyms):
+            changes["tags"] = tags.make_tags(new, core.shared.synonyms)
         if "entities" not in changes and memory.entities == tags.find_entities(old):
             changes["entities"] = tags.find_entities(new)
     if (project := changes.get("project", memory.project)) != memory.project:
         changes.setdefault("scope", scope_in(project, memory.scope))
-    if changes.get("tier") == "semantic" != memory.tier:
+    if changes.get("tier") == "semantic" and memory.tier != "semantic":
         changes.setdefault("ttl_days", None)
-    if changes.get("status") == "approved" != memory.status:
+    if changes.get("status") == "approved" and memory.status != "approved":
         changes |= {"confirmed": now, "held": None}
     result = memory.but(**changes)
     if result.people:

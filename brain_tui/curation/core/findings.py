@@ -1,6 +1,5 @@
 """Stored findings. Whether one is open is worked out from its memories, so trash and undo need not know."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -10,12 +9,11 @@ from brain_tui.curation.core import Core
 from brain_tui.model.ids import digest, id_from
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding, Proposal
-
-_PAIRED = ("conflict", "duplicate")
+from brain_tui.model.vocabulary import KindName
 
 
 def make(
-    kind: str,
+    kind: KindName,
     memories: Sequence[Memory],
     reason: str,
     now: datetime,
@@ -50,31 +48,26 @@ def dismiss(core: Core, finding: Finding) -> None:
     core.store.findings.put(msgspec.structs.replace(finding, dismissed=True))
 
 
-def members(core: Core, finding: Finding, now: datetime) -> list[Memory]:
-    """The memories that it still applies to; none if it has lapsed."""
-    # A secret matters wherever it lies, and so does a change that a synced file already shows.
-    in_any_state = finding.kind == "secret" or bool(finding.proposal and finding.proposal.folder)
+def members(core: Core, finding: Finding, now: datetime, *, in_any_state: bool = False) -> list[Memory]:
+    """The memories that are still as it found them; none if only one of several is left."""
+    # A change that a synced file already shows matters for a retired memory too.
+    in_any_state = in_any_state or bool(finding.proposal and finding.proposal.folder)
     found = [
         memory
         for memory_id, text in finding.texts.items()
         if (memory := core.store.memories.get(memory_id))
         and (in_any_state or memory.is_live(now))
         and (finding.proposal is not None or digest(memory.content) == text)
-        and not (finding.kind == "stale" and memory.confirmed and memory.confirmed > finding.created)
     ]
-    needed = 2 if finding.kind in _PAIRED and not finding.proposal else 1
-    return found if len(found) >= needed else []
+    return found if len(found) >= min(2, len(finding.texts)) else []
+
+
+def _memory_ids(finding: Finding) -> dict[str, str]:
+    return finding.texts
 
 
 def about(core: Core, memory_id: str) -> list[Finding]:
-    def by_memory() -> dict[str, list[Finding]]:
-        grouped = defaultdict(list)
-        for finding in core.store.findings.all():
-            for name in finding.texts:
-                grouped[name].append(finding)
-        return dict(grouped)
-
-    return core.derived("findings by memory", [core.store.findings], by_memory).get(memory_id, [])
+    return core.group(core.store.findings, _memory_ids, memory_id)
 
 
 def is_disputed(core: Core, memory: Memory, now: datetime) -> bool:
@@ -91,7 +84,7 @@ def disputed_ids(core: Core, now: datetime) -> set[str]:
     return {memory.id for finding in conflicts for memory in members(core, finding, now)}
 
 
-def was_dismissed(core: Core, kind: str, *memories: Memory) -> bool:
+def was_dismissed(core: Core, kind: KindName, *memories: Memory) -> bool:
     return any(
         finding.dismissed
         and finding.kind == kind

@@ -1,8 +1,7 @@
 """Which synced file holds a memory."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from operator import attrgetter
 
 from brain_tui.curation.core import Core
 from brain_tui.model.bookkeeping import DOCUMENT_FORMATS, SyncedFile, SyncedFolder
@@ -12,42 +11,26 @@ _LOADED = (*DOCUMENT_FORMATS, "claude-memory", "notes", "indexed-notes")
 """The formats of files that agents load."""
 
 
-class Holder(NamedTuple):
-    container: SyncedFolder
-    line: int | None
+def _loaded_ids(container: SyncedFolder) -> tuple[str, ...]:
+    return () if container.is_mirror else container.memory_ids
 
 
-def holders(core: Core) -> dict[str, Holder]:
-    """Where agents load each memory from, by its id. A folder in our own layout is no such place."""
-
-    def find() -> dict[str, Holder]:
-        found: dict[str, Holder] = {}
-        for container in core.store.folders.all():
-            if container.is_document:
-                places = zip(container.memory_ids, container.lines, strict=True)
-                found.update((name, Holder(container, line)) for name, line in places)
-            elif not container.is_mirror:
-                found.update(dict.fromkeys(container.memory_ids, Holder(container, None)))
-        return found
-
-    return core.derived("holders", [core.store.folders], find)
+def synced_ids(core: Core) -> set[str]:
+    """The memories that agents load from a synced file. A folder in our own layout is no such place."""
+    return set(core.grouped(core.store.folders, _loaded_ids))
 
 
 def container_of(core: Core, memory_id: str) -> SyncedFolder | None:
-    holder = holders(core).get(memory_id)
-    return holder.container if holder else None
+    return max(core.group(core.store.folders, _loaded_ids, memory_id), key=attrgetter("id"), default=None)
+
+
+def _container_id(tie: SyncedFile) -> list[str]:
+    return [tie.folder]
 
 
 def ties_in(core: Core, container_id: str) -> dict[str, SyncedFile]:
     """By memory id."""
-
-    def group() -> dict[str, dict[str, SyncedFile]]:
-        grouped: dict[str, dict[str, SyncedFile]] = defaultdict(dict)
-        for tie in core.store.files.all():
-            grouped[tie.folder][tie.memory_id] = tie
-        return dict(grouped)
-
-    return core.derived("ties by container", [core.store.files], group).get(container_id, {})
+    return {tie.memory_id: tie for tie in core.group(core.store.files, _container_id, container_id)}
 
 
 def ties_of(core: Core, memory_id: str) -> list[tuple[SyncedFolder, SyncedFile]]:
@@ -57,28 +40,18 @@ def ties_of(core: Core, memory_id: str) -> list[tuple[SyncedFolder, SyncedFile]]
     return [(container, tie) for container, tie in ties if tie]
 
 
-def is_passage(core: Core, memory: Memory) -> bool:
-    """Whether a change to it would change a synced document, which only a person may do."""
-    return any(container.is_document for container, _ in ties_of(core, memory.id))
-
-
-def is_guarded(core: Core, memory: Memory) -> bool:
-    """Whether an agent may only propose to change it."""
-    return memory.protected or is_passage(core, memory)
-
-
 def as_held(core: Core, memories: Iterable[Memory]) -> list[Memory]:
     """The memories for a reader: each synced one with its present file and line."""
     with core.store.mutex:
-        if not (known := holders(core)):
+        if not (synced := core.grouped(core.store.folders, _loaded_ids)):
             return list(memories)
-        return [_as_held(core, m, holder) if (holder := known.get(m.id)) else m for m in memories]
+        return [_as_held(core, m, synced[m.id][max(synced[m.id])]) if m.id in synced else m for m in memories]
 
 
-def _as_held(core: Core, memory: Memory, holder: Holder) -> Memory:
-    container, line = holder
-    tie = None if container.is_document else ties_in(core, container.id).get(memory.id)
-    return memory.but(synced=True, line=line, source=f"{container.id}/{tie.name}" if tie else container.id)
+def _as_held(core: Core, memory: Memory, container: SyncedFolder) -> Memory:
+    tie = None if container.is_document else core.store.files.get(SyncedFile(container.id, memory.id).id)
+    source = f"{container.id}/{tie.name}" if tie else container.id
+    return memory.but(synced=True, line=container.line_of.get(memory.id), source=source)
 
 
 def is_from_a_file(core: Core, memory: Memory) -> bool:

@@ -10,7 +10,7 @@ from brain_tui.curation.core import Core, building
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.records import Project
-from brain_tui.model.results import Changed, count
+from brain_tui.model.results import Changed, ProjectSummary, count
 
 
 def working_folder(core: Core) -> Path:
@@ -31,7 +31,7 @@ def note_checkout(core: Core, project: str | None) -> None:
         core.store.projects.put(Project(project, str(checkout)))
 
 
-def list_projects(core: Core) -> list[dict[str, object]]:
+def list_projects(core: Core) -> list[ProjectSummary]:
     with core.reading() as now:
         memories = core.store.memories.all()
         live = Counter(memory.project for memory in memories if memory.is_live(now))

@@ -6,6 +6,7 @@ from brain_tui.curation.core import Core
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import Remembered, count
 from brain_tui.model.times import local
+from brain_tui.model.vocabulary import Outcome
 
 _LINES = {
     "new": "Remembered {id} ({type}, {tier}).",
@@ -17,7 +18,7 @@ _LINES = {
 
 def answer(
     core: Core,
-    action: str,
+    action: Outcome,
     memory: Memory,
     reason: str,
     *,

@@ -1,21 +1,26 @@
 """Looking at memories. None of this counts as recall."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
-from itertools import compress, count, repeat
-from operator import and_, attrgetter
+from itertools import compress, repeat
+from operator import and_, attrgetter, methodcaller
 from typing import Any
 
-from brain_tui.curation.core import Core, building, findings, holding
+from brain_tui.curation.core import Core, building, findings, holding, policy
 from brain_tui.curation.memories import links
 from brain_tui.model import fields
+from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory, Version
 from brain_tui.model.results import Detail, Entity
 from brain_tui.search import filters, matching
 from brain_tui.search.filters import Test
 from brain_tui.search.query import Query, Term, parse
+from brain_tui.store.projection import Changes, Timed
+from brain_tui.store.table import doc_id_of
 
+_CREATED = attrgetter("created")
 ORDERS: dict[str, Callable[[Memory], Any] | None] = {
     "newest": None,
     "oldest": None,
@@ -25,18 +30,6 @@ ORDERS: dict[str, Callable[[Memory], Any] | None] = {
 }
 
 
-def reaches_agents(core: Core, now: datetime) -> Test:
-    gate = core.config.gate
-    return lambda m: m.is_live(now) and not m.held and not (gate and m.status == "candidate")
-
-
-def stale_test(core: Core, now: datetime) -> Test:
-    cutoff = now - timedelta(days=core.config.stale_days)
-    return lambda m: (
-        m.created <= cutoff and (m.imported or cutoff) <= cutoff and m.last_sign_of_life <= cutoff
-    )
-
-
 def tests_for(core: Core, query: Query, now: datetime) -> list[Test]:
     def among(ids: set[str], wanted: bool) -> Test:
         return lambda memory: (memory.id in ids) == wanted
@@ -44,39 +37,66 @@ def tests_for(core: Core, query: Query, now: datetime) -> list[Test]:
     flags: filters.Flags = {
         "disputed": lambda: among(findings.disputed_ids(core, now), True),
         "unlinked": lambda: among(links.linked_ids(core), False),
-        "synced": lambda: among(set(holding.holders(core)), True),
-        "stale": lambda: stale_test(core, now),
+        "synced": lambda: among(holding.synced_ids(core), True),
+        "stale": lambda: methodcaller("is_unused_since", now - timedelta(days=core.config.stale_days)),
     }
     tests = filters.tests_for(query, now, flags)
-    return [*tests, reaches_agents(core, now)] if core.caller.agent else tests
+    return [*tests, policy.reaches_agents(core.config, now)] if core.caller.agent else tests
 
 
-class _Shelf:
-    """Every memory, newest first, in lists that can be picked from without looking at each one."""
+class Listing(Timed):
+    """Every memory, oldest first, in lists that can be picked from without looking at each one."""
 
-    def __init__(self, by_doc: dict[int, Memory]) -> None:
-        made = dict(zip(by_doc, map(attrgetter("created"), by_doc.values()), strict=True))
-        self._docs = sorted(made, key=made.__getitem__)[::-1]
-        self._memories = list(map(by_doc.__getitem__, self._docs))
-        self._standing = [m.state == "active" and m.status != "rejected" for m in self._memories]
-        self._expiring = list(compress(count(), map(attrgetter("ttl_days"), self._memories)))
+    def __init__(self, core: Core) -> None:
+        super().__init__(core.store.memories, core.store.folders, core.store.files)
+        self._core = core
 
-    def pick(self, docs: list[int] | None, live_at: datetime | None) -> list[Memory]:
-        wanted: Iterable[bool] = repeat(True)
-        if live_at:
-            wanted = live = self._standing.copy()
-            for place in self._expiring:
-                live[place] = self._memories[place].is_live(live_at)
+    def rebuild(self) -> None:
+        by_doc = self._core.store.memories.by_doc_id()
+        made = dict(zip(by_doc, map(_CREATED, by_doc.values()), strict=True))
+        self._docs, self.due = sorted(made, key=made.__getitem__), {}
+        self._memories = holding.as_held(self._core, map(by_doc.__getitem__, self._docs))
+        self._live = [self._is_live(m) if m.ttl_days else m.in_use for m in self._memories]
+
+    def _is_live(self, memory: Memory) -> bool:
+        if (is_live := memory.is_live(self.now)) and not memory.is_live(self.horizon):
+            self.due[memory.id] = memory
+        return is_live
+
+    def apply(self, changes: Changes) -> None:
+        in_files: set[str] = set()
+        for old, new in changes:
+            if isinstance(record := new or old, Memory):
+                self._replace(old, new)
+            elif isinstance(record, SyncedFolder):
+                in_files.update(*(one.memory_ids for one in (old, new) if one and not one.is_mirror))
+            elif isinstance(record, SyncedFile):
+                in_files.add(record.memory_id)
+        for memory in filter(None, map(self._core.store.memories.get, in_files)):
+            self._replace(memory, memory)
+
+    def _replace(self, old: Memory | None, new: Memory | None) -> None:
+        at = 0
+        if old:
+            at = self._docs.index(doc_id_of(old.id), bisect_left(self._memories, old.created, key=_CREATED))
+            self.due.pop(old.id, None)
+        if old and new and old.created == new.created:
+            self._memories[at], self._live[at] = holding.as_held(self._core, [new])[0], self._is_live(new)
+            return
+        if old:
+            del self._docs[at], self._memories[at], self._live[at]
+        if new:
+            at = bisect_right(self._memories, new.created, key=_CREATED)
+            self._docs.insert(at, doc_id_of(new.id))
+            self._memories.insert(at, holding.as_held(self._core, [new])[0])
+            self._live.insert(at, self._is_live(new))
+
+    def pick(self, docs: list[int] | None, *, only_live: bool) -> list[Memory]:
+        """Newest first."""
+        wanted: Iterable[bool] = self._live if only_live else repeat(True)
         if docs is not None:
             wanted = map(and_, wanted, map(set(docs).__contains__, self._docs))
-        return list(compress(self._memories, wanted))
-
-
-def _held_by_doc(core: Core) -> dict[int, Memory]:
-    by_doc = core.store.memories.by_doc_id()
-    if not holding.holders(core):
-        return by_doc
-    return dict(zip(by_doc, holding.as_held(core, by_doc.values()), strict=True))
+        return list(compress(self._memories, wanted))[::-1]
 
 
 def select(
@@ -94,8 +114,8 @@ def select(
     if docs is not None and ranked and order == "newest":
         found = holding.as_held(core, (m for m in table.at_each(docs) if not only_live or m.is_live(now)))
     else:
-        shelf = core.derived("shelf", [table, core.store.folders], lambda: _Shelf(_held_by_doc(core)))
-        found = shelf.pick(docs, now if only_live else None)
+        with core.store.mutex:
+            found = core.projection(Listing).at(core.now()).pick(docs, only_live=only_live)
     for test in (*tests, *checks):
         found = list(filter(test, found))
     if not only_live:
@@ -107,7 +127,7 @@ def select(
 def show(core: Core, memory_id: str) -> Memory:
     with core.reading() as now:
         memory = core.memory(memory_id)
-        if core.caller.agent and not reaches_agents(core, now)(memory):
+        if core.caller.agent and not policy.reaches_agents(core.config, now)(memory):
             raise NotFound(f"Memory {memory.id} is not live or awaits review, so agents cannot read it.")
         return holding.as_held(core, [memory.seen_at(now)])[0]
 
@@ -127,7 +147,7 @@ def detail(core: Core, memory_id: str) -> Detail:
         memory = show(core, memory_id)
         linked = links.around(core, memory, now)
         if core.caller.agent:
-            linked = [link for link in linked if reaches_agents(core, now)(link.memory)]
+            linked = [link for link in linked if policy.reaches_agents(core.config, now)(link.memory)]
         disputed = findings.is_disputed(core, memory, now)
         relations = links.relations_of(core, memory.entities, now)
         return Detail(memory, disputed, linked, history(core, memory.id), relations)

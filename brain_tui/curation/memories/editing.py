@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from brain_tui.curation.core import Core, building, findings, holding
+from brain_tui.curation.core import Core, building, findings, holding, policy
 from brain_tui.curation.memories import browsing, comparing, homes
 from brain_tui.model import fields as validate
 from brain_tui.model.errors import InvalidInput, NotAllowed
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Proposal
 from brain_tui.model.results import Changed, count
-from brain_tui.model.vocabulary import TIERS
+from brain_tui.model.vocabulary import TIERS, Verb
 from brain_tui.search.query import Term, parse, quote
 
 _RECHECKED = 20
@@ -70,26 +70,27 @@ def _moved(step: int) -> Callable[[Memory, datetime], Memory]:
     return move
 
 
-class Verb(NamedTuple):
+class _Job(NamedTuple):
     past: str
+    """The verb of its receipt."""
     change: Callable[[Memory, datetime], Memory]
 
 
-VERBS = {
-    "approve": Verb("Approved", _approved),
-    "check": Verb("Checked", lambda memory, now: memory.but(status="reviewed", held=None, confirmed=now)),
-    "reject": Verb("Rejected", lambda memory, now: memory.but(status="rejected")),
-    "forget": Verb(
+VERBS: dict[Verb, _Job] = {
+    "approve": _Job("Approved", _approved),
+    "check": _Job("Checked", lambda memory, now: memory.but(status="reviewed", held=None, confirmed=now)),
+    "reject": _Job("Rejected", lambda memory, now: memory.but(status="rejected")),
+    "forget": _Job(
         "Trashed", lambda memory, now: memory.but(state="trashed", trashed_by=None, missing=False)
     ),
-    "archive": Verb("Archived", lambda memory, now: memory.but(state="archived", missing=False)),
-    "restore": Verb("Restored", _restored),
-    "promote": Verb("Promoted", _moved(1)),
-    "demote": Verb("Demoted", _moved(-1)),
+    "archive": _Job("Archived", lambda memory, now: memory.but(state="archived", missing=False)),
+    "restore": _Job("Restored", _restored),
+    "promote": _Job("Promoted", _moved(1)),
+    "demote": _Job("Demoted", _moved(-1)),
 }
 
 
-def apply_verb(core: Core, verb: str, targets: Targets, *, dry_run: bool = False) -> Changed:
+def apply_verb(core: Core, verb: Verb, targets: Targets, *, dry_run: bool = False) -> Changed:
     if verb != "forget":
         core.require_person(f"{verb} a memory")
     past, change = VERBS[verb]
@@ -101,8 +102,7 @@ def apply_verb(core: Core, verb: str, targets: Targets, *, dry_run: bool = False
         return changed.but(updated=now, trashed_by=core.caller.agent or changed.trashed_by)
 
     retired = ("trashed", "archived", "expired") if verb == "restore" else ()
-    job = _Job(verb, past, step)
-    return _run(core, job, lambda: chosen(core, targets, retired), dry_run)
+    return _run(core, verb, _Job(past, step), lambda: chosen(core, targets, retired), dry_run)
 
 
 def edit(
@@ -141,8 +141,7 @@ def edit(
 
     if core.caller.agent:
         core.index.update()  # Before the lock, in case it has to be built.
-    job = _Job("edit", "Edited", step)
-    result = _run(core, job, lambda: chosen(core, targets), dry_run)
+    result = _run(core, "edit", _Job("Edited", step), lambda: chosen(core, targets), dry_run)
     if redacted:
         result.notes.append(f"Redacted: {', '.join(redacted)}.")
     return result
@@ -154,18 +153,12 @@ def edited(core: Core, name: str) -> Memory:
         return holding.as_held(core, [core.memory(name).seen_at(now)])[0]
 
 
-class _Job(NamedTuple):
-    name: str
-    past: str
-    step: Callable[[Memory, datetime], Memory]
-
-
-Move = tuple[Memory, Memory]
+Revision = tuple[Memory, Memory]
 
 
 def _proposal(core: Core, old: Memory, new: Memory) -> Proposal:
     """What a change becomes when an agent aims it at a memory that a person has judged."""
-    if new.state == "trashed" != old.state:
+    if new.state == "trashed" and old.state != "trashed":
         return Proposal("forget", core.caller.agent)
     changed = {
         name: value for name in validate.SETTABLE if (value := getattr(new, name)) != getattr(old, name)
@@ -173,19 +166,19 @@ def _proposal(core: Core, old: Memory, new: Memory) -> Proposal:
     return Proposal("patch", core.caller.agent, changed)
 
 
-def _run(core: Core, job: _Job, find: Callable[[], list[Memory]], dry_run: bool) -> Changed:
-    def plan(now: datetime) -> tuple[list[Move], list[Move]]:
-        moves = [(old, new) for old in find() if (new := job.step(old, now)) != old]
+def _run(core: Core, name: str, job: _Job, find: Callable[[], list[Memory]], dry_run: bool) -> Changed:
+    def plan(now: datetime) -> tuple[list[Revision], list[Revision]]:
+        moves = [(old, new) for old in find() if (new := job.change(old, now)) != old]
         if not core.caller.agent:
             return moves, []
         moves = [move for move in moves if move[0].is_live(now)]
-        guarded = {old.id for old, _ in moves if holding.is_guarded(core, old)}
+        guarded = {old.id for old, _ in moves if policy.must_propose(core.store, core.caller, old)}
         return [m for m in moves if m[0].id not in guarded], [m for m in moves if m[0].id in guarded]
 
     with core.reading() as now:
         if dry_run or not core.store.exists:
             return _report(job, *plan(now), dry_run)
-    with core.operation(job.name) as operation:
+    with core.operation(name) as operation:
         now = core.now()
         moves, barred = plan(now)
         reborn = [
@@ -215,7 +208,7 @@ def _files_unchanged(core: Core, memories: Iterable[Memory]) -> list[str]:
     return [f"That was a copy: {named} unchanged. `brain project add` follows a checkout's files."]
 
 
-def _report(job: _Job, moves: list[Move], barred: list[Move], dry_run: bool) -> Changed:
+def _report(job: _Job, moves: list[Revision], barred: list[Revision], dry_run: bool) -> Changed:
     message = f"{f'Would have {job.past.lower()}' if dry_run else job.past} {count(len(moves), 'memory')}"
     if barred:
         message += f"; {len(barred):,} that only a person may change went to the review queue as a proposal"

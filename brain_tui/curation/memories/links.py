@@ -1,6 +1,5 @@
 """Typed links between memories, and named relations between entities."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
@@ -24,27 +23,24 @@ def _word(value: str, name: str) -> str:
     return word
 
 
-def incoming(core: Core) -> dict[str, list[tuple[Link, Memory]]]:
-    def gather() -> dict[str, list[tuple[Link, Memory]]]:
-        found = defaultdict(list)
-        for memory in core.store.memories.all():
-            for link in memory.links:
-                found[link.target].append((link, memory))
-        return dict(found)
-
-    return core.derived("incoming links", [core.store.memories], gather)
+def _targets(memory: Memory) -> list[str]:
+    return [link.target for link in memory.links]
 
 
 def linked_ids(core: Core) -> set[str]:
-    targets = incoming(core)
-    return {*targets, *(memory.id for sources in targets.values() for _, memory in sources)}
+    incoming = core.grouped(core.store.memories, _targets)
+    return set(incoming).union(*incoming.values())
 
 
 def around(core: Core, memory: Memory, now: datetime) -> list[LinkedMemory]:
     """Links in both directions. A target that was purged or undone is left out."""
     targets = [(link, core.store.memories.get(link.target)) for link in memory.links]
+    sources = sorted(core.group(core.store.memories, _targets, memory.id), key=lambda other: other.created)
     return [LinkedMemory(link.type, other.seen_at(now), False) for link, other in targets if other] + [
-        LinkedMemory(link.type, other.seen_at(now), True) for link, other in incoming(core).get(memory.id, ())
+        LinkedMemory(link.type, other.seen_at(now), True)
+        for other in sources
+        for link in other.links
+        if link.target == memory.id
     ]
 
 

@@ -59,7 +59,7 @@ def purge(core: Core, files: Eraser, targets: Targets, *, dry_run: bool = False)
             memories = editing.chosen(core, Targets(ids))
             unreached = files.purge(set(ids))
             texts = {memory.id: _texts_of(core, memory) for memory in memories}
-            tombstones.bury(core, dict(texts))
+            tombstones.add(core, dict(texts))
             every = {text for group in texts.values() for text in group}
             _remove(core, set(ids), every)
             _forget_versions(core, every)

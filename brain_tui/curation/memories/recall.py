@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from brain_tui.curation import sessions
-from brain_tui.curation.core import Core, building, findings, holding, projects
+from brain_tui.curation.core import Core, findings, holding, projects
 from brain_tui.curation.memories import browsing
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, StoreError
@@ -89,7 +89,7 @@ def _rank(
 
         ranker = None
         if tokens(query.text):
-            ranker = Ranker(core.index, query.text, building.synonyms(core))
+            ranker = Ranker(core.index, query.text, core.shared.synonyms)
             relevance = _relevance(core, ranker, query.text, max(limit * 3, 40), accept)
             scored = [(base * ranker.boost(memory, project, domain), memory) for base, memory in relevance]
         else:

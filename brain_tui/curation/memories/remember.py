@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from brain_tui.curation import sessions
-from brain_tui.curation.core import Core, building, findings, holding, projects
+from brain_tui.curation.core import Core, building, findings, holding, policy, projects
 from brain_tui.curation.memories import comparing, homes, links
 from brain_tui.curation.memories.answers import answer
 from brain_tui.curation.memories.comparing import Pair
@@ -119,8 +119,7 @@ def _decide(core: Core, statement: Statement, replaced: Memory | None, now: date
     pairs = [pair for pair in around if not replaced or pair.old.id != replaced.id]
     live = [pair for pair in pairs if pair.old.is_live(now)]
     standing = [pair for pair in pairs if not pair.old.refusal and _repeats(core, statement, pair)]
-    # Saying a text again is no request to write it back into a file, or into another file than was named.
-    standing = [pair for pair in standing if not _is_bound(core, pair.old, new)]
+    standing = [pair for pair in standing if not _stays_apart(core, pair.old, new)]
     standing.sort(key=lambda pair: not pair.old.is_live(now))
     if core.caller.agent and not (standing and standing[0].old.is_live(now)):
         reworded = ((p.old.refusal, p.old) for p in around if p.old.refusal and _repeats(core, statement, p))
@@ -139,11 +138,16 @@ def _decide(core: Core, statement: Statement, replaced: Memory | None, now: date
     return _add(core, new, live, now)
 
 
-def _is_bound(core: Core, old: Memory, new: Memory) -> bool:
+def _stays_apart(core: Core, old: Memory, new: Memory) -> bool:
+    """Saying a text again must not write it back into a file, or revive what a person retired."""
     if new.home:
         container = holding.container_of(core, old.id)
         return not container or container.id != new.home
-    return not old.in_use and (old.is_missing or holding.is_passage(core, old))
+    return not old.in_use and (
+        old.is_missing
+        or policy.is_passage(core.store, old)
+        or policy.must_propose(core.store, core.caller, old)
+    )
 
 
 def _one_type(statement: Statement, old: Memory) -> bool:
@@ -171,7 +175,7 @@ def _updates(core: Core, statement: Statement, pair: Pair) -> bool:
     if not (alike and old.project == new.project and _one_type(statement, old)):
         return False
     # A person who remembers something has not asked for a line of a document to be rewritten.
-    return bool(core.caller.agent) or not (new.home or holding.is_passage(core, old))
+    return bool(core.caller.agent) or not (new.home or policy.is_passage(core.store, old))
 
 
 def _reinforce(core: Core, statement: Statement, pair: Pair, now: datetime) -> Remembered:
@@ -203,7 +207,7 @@ def _patch(core: Core, statement: Statement, pair: Pair, now: datetime) -> Remem
     changes = dict(statement.given)
     if "metadata" in changes:
         changes["metadata"] = old.metadata | changes["metadata"]
-    if core.caller.agent and holding.is_guarded(core, old):
+    if policy.must_propose(core.store, core.caller, old):
         return _propose(core, old, Proposal("patch", core.caller.agent, changes), judgement.reason, now)
     memory = building.revised(core, old, changes | {"status": new.status}, now).but(reinforced=now)
     memory = building.save_revision(core, old, memory, "patched")
@@ -211,7 +215,7 @@ def _patch(core: Core, statement: Statement, pair: Pair, now: datetime) -> Remem
 
 
 def _supersede(core: Core, new: Memory, old: Memory, live: list[Pair], now: datetime) -> Remembered:
-    if core.caller.agent and holding.is_guarded(core, old):
+    if policy.must_propose(core.store, core.caller, old):
         stated = {
             name: value for name, value in msgspec.to_builtins(new).items() if name in validate.SETTABLE
         }

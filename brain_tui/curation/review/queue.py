@@ -1,184 +1,224 @@
-"""The review queue: stored findings, and what follows from the memories and the clock."""
+"""The review queue: open findings, and the memories that wait for a look."""
 
-from collections import defaultdict
-from datetime import datetime
+from collections import Counter
+from datetime import timedelta
 from functools import lru_cache
+from itertools import count as numbers
+from operator import attrgetter
 from pathlib import PurePath
+from typing import NamedTuple
 
-from brain_tui.curation.core import Core, building, findings
-from brain_tui.curation.memories import browsing
+from brain_tui.curation.core import Core, findings
+from brain_tui.curation.review import kinds
+from brain_tui.curation.review.kinds import KINDS, WAITING
 from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
 from brain_tui.model.ids import digest, id_from
-from brain_tui.model.memory import Memory, Version
-from brain_tui.model.records import Finding, Proposal
-from brain_tui.model.results import ReviewItem, count
-from brain_tui.model.times import age
+from brain_tui.model.memory import History, Memory
+from brain_tui.model.records import Finding
+from brain_tui.model.results import Offer, ReviewItem, count
 from brain_tui.search.query import quote
+from brain_tui.store.projection import Changes, Timed
 from brain_tui.text.context import headline
 
 FOLD_ABOVE = 20
-_AGEING = ("approve", "promote", "archive", "dismiss")
-VERDICTS = {
-    "conflict": ("old", "new", "both", "merge", "dismiss"),
-    "secret": ("redact", "dismiss"),
-    "duplicate": ("merge", "both", "old", "new", "dismiss"),
-    "junk": (*_AGEING, "reject"),
-    "expired": _AGEING,
-    "stale": _AGEING,
-    "candidate": ("approve", "reject", "merge", "dismiss"),
-}
-_FOLDED = {
-    "candidate": ("status:candidate", "that no person has seen"),
-    "junk": ("is:junk", "that look like junk"),
-    "expired": ("is:expired", "that have expired"),
-    "stale": ("is:stale", "that have not been confirmed or recalled for months"),
-}
 
 
 def items(core: Core) -> list[ReviewItem]:
     """Conflicts, then other findings, then candidates; newest first within each."""
     with core.reading() as now:
-        stored = core.store.findings.all()
-        found = [item for finding in stored if not finding.dismissed and (item := _item(core, finding, now))]
-        covered = {memory_id for item in found for memory_id in item.memory_ids}
-        waiting = _waiting(core, now)
-        has_files = any(field == "file" for _, (field, _) in waiting)
-        read = (
-            {memory.source for memory in core.store.memories.all() if memory.protected}
-            if has_files
-            else set()
-        )
-        for (kind, origin), memories in waiting.items():
-            left = [
-                memory
-                for memory in memories
-                if memory.id not in covered
-                and (kind == "candidate" or not findings.was_dismissed(core, kind, memory))
-            ]
-            is_unread = kind == "candidate" and origin[0] == "file" and origin[1] not in read
-            if (is_unread or len(memories) > FOLD_ABOVE) and len(left) > 1:
-                found.append(_folded(kind, origin, left))
+        return core.projection(Queue).at(now).items()
+
+
+class Group(NamedTuple):
+    """Memories of one kind and origin, which may fold into one item."""
+
+    kind: str
+    field: str
+    value: str
+
+
+class Queue(Timed):
+    def __init__(self, core: Core) -> None:
+        super().__init__(core.store.memories, core.store.findings, core.store.histories)
+        self._core, self._store = core, core.store
+        self._stale_after = timedelta(days=core.config.stale_days)
+
+    def rebuild(self) -> None:
+        memories, stored = self._store.memories.all(), self._store.findings.all()
+        self._numbers, self.due = numbers(), {}
+        self._order = dict(zip(map(attrgetter("id"), (*stored, *memories)), self._numbers, strict=False))
+        self._found: dict[str, ReviewItem] = {}
+        self._in_findings: Counter[str] = Counter()
+        self._groups: dict[Group, dict[str, Memory]] = {}
+        self._group_of: dict[str, Group] = {}
+        self._hidden: set[str] = set()
+        self._drawn: dict[Group, list[ReviewItem]] = {}
+        self._rewritten = {history.id for history in self._store.histories.containing('"status"')}
+        for finding in stored:
+            self._place_finding(finding)
+        self._place(memories)
+
+    def apply(self, changes: Changes) -> None:
+        ids, concerned = set[str](), set[str]()
+        for old, new in changes:
+            record = new or old
+            if isinstance(record, History):
+                self._rewritten.add(record.id)
+            elif not old:
+                self._order[record.id] = next(self._numbers)
+            if isinstance(record, Finding):
+                concerned.add(record.id)
+                ids.update(record.texts)
             else:
-                found += [_single(core, kind, memory, now) for memory in left]
-    found.sort(key=lambda item: ({"conflict": 2, "candidate": 0}.get(item.kind, 1), item.created))
-    return found[::-1]
+                concerned.update(finding.id for finding in findings.about(self._core, record.id))
+                ids.add(record.id)
+            for memory in (one for one in (old, new) if isinstance(one, Memory) and one.protected):
+                self._drawn.pop(Group("candidate", "file", memory.source or ""), None)
+        for name in concerned:
+            if item := self._found.pop(name, None):
+                self._in_findings.subtract(item.memory_ids)
+            if finding := self._store.findings.get(name):
+                self._place_finding(finding)
+                ids.update(finding.texts)
+        for name in ids:
+            self.due.pop(name, None)
+            self._hidden.discard(name)
+            if group := self._group_of.pop(name, None):
+                del self._groups[group][name]
+                self._drawn.pop(group, None)
+        self._place(list(filter(None, map(self._store.memories.get, ids))))
+
+    def _place_finding(self, finding: Finding) -> None:
+        if memories := kinds.members(self._core, finding, self.now):
+            self._found[finding.id] = item = _item_of(finding, memories)
+            self._in_findings.update(item.memory_ids)
+
+    def _place(self, memories: list[Memory]) -> None:
+        core, now, horizon = self._core, self.now, self.horizon
+        stale_now, stale_then = now - self._stale_after, horizon - self._stale_after
+        for memory in memories:
+            # Time only ever makes a memory wait, so one that does not at the horizon does not now.
+            if not (later := kinds.waits_as(memory, horizon, stale_then)):
+                continue
+            kind = later if later == "candidate" else kinds.waits_as(memory, now, stale_now)
+            name = memory.id
+            if kind != later:
+                self.due[name] = memory
+            if not kind:
+                continue
+            if kind == "candidate" and name in self._rewritten and kinds.replaced_text(core, memory):
+                group = Group("rewritten", "id", name)
+            else:
+                group = _group(
+                    kind, memory.author, memory.source if memory.imported else None, memory.source_format
+                )
+            self._groups.setdefault(group, {})[name], self._group_of[name] = memory, group
+            self._drawn.pop(group, None)
+            if self._in_findings.get(name) or (
+                kind != "candidate" and findings.was_dismissed(core, KINDS[kind].name, memory)
+            ):
+                self._hidden.add(name)
+
+    def items(self) -> list[ReviewItem]:
+        for group in self._groups.keys() - self._drawn.keys():
+            self._drawn[group] = self._items_of(group)
+        waiting = [item for drawn in self._drawn.values() for item in drawn]
+        every = sorted(self._found.values(), key=lambda item: self._order[item.id])
+        every += sorted(waiting, key=lambda item: self._order[item.memory_ids[0]])
+        every.sort(key=attrgetter("created"))
+        every.reverse()
+        return sorted(every, key=lambda item: KINDS[item.variant].rank)
+
+    def _items_of(self, group: Group) -> list[ReviewItem]:
+        members, hidden = self._groups[group], self._hidden
+        ids = sorted([name for name in members if name not in hidden], key=self._order.__getitem__)
+        if len(ids) > 1 and (len(members) > FOLD_ABOVE or self._is_unread(group)):
+            return [_folded(group, ids, members[ids[-1]])]
+        return [self._single(group.kind, members[name]) for name in ids]
+
+    def _is_unread(self, group: Group) -> bool:
+        is_file = (group.kind, group.field) == ("candidate", "file")
+        return is_file and not self._core.grouped(self._store.memories, _source_if_read).get(group.value)
+
+    def _single(self, key: str, memory: Memory) -> ReviewItem:
+        kind = KINDS[key]
+        return ReviewItem(
+            id=id_from(f"{kind.name} {memory.id}".encode()),
+            kind=kind.name,
+            variant=key,
+            memory_ids=(memory.id,),
+            reason=WAITING[key].reason(self._core, memory, self.now),
+            created=memory.created,
+            gist=headline(memory.context, memory.title),
+            seen=digest(memory.content),
+            verdicts=tuple(kind.effects),
+            offers=_offers(key, is_folded=False),
+        )
 
 
-def _item(core: Core, finding: Finding, now: datetime) -> ReviewItem | None:
-    if not (memories := findings.members(core, finding, now)):
-        return None
-    gist, verdicts = finding.gist or memories[0].title, VERDICTS[finding.kind]
+def _source_if_read(memory: Memory) -> list[str]:
+    return [memory.source] if memory.source and memory.protected else []
+
+
+@lru_cache(maxsize=256)
+def _group(kind: str, author: str | None, source: str | None, format: str | None) -> Group:
+    if not source:
+        return Group(kind, "author", author or "none")
+    if format in DOCUMENT_FORMATS:
+        return Group(kind, "file", source)
+    if source.endswith(".md") and format != "amem-markdown":
+        return Group(kind, "source", source[: max(source.rfind("/"), source.rfind("\\"), 0)] or source)
+    return Group(kind, "source", source)
+
+
+@lru_cache
+def _offers(key: str, *, is_folded: bool) -> tuple[Offer, ...]:
+    offers, words = KINDS[key].offers, {"all": " all" if is_folded else ""}
+    if is_folded:
+        offers = (*offers[:2], Offer("open", None, "list them", "go through them in Memories"))
+    return tuple(
+        Offer(
+            one.action, one.verdict, one.label.format_map(words), one.effect.format_map(words), one.needs_text
+        )
+        for one in offers
+    )
+
+
+def _item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
+    key, title = kinds.key_of(finding, memories[0]), memories[0].title
     if finding.kind == "duplicate":
-        gist = f"{f'{len(memories):,}×' if finding.certain else '≈'} {memories[0].title}"
-    elif finding.gist:
-        gist += f" · {memories[0].title}"
-    if finding.proposal and finding.proposal.action == "forget":
-        verdicts = ("old", "new", "dismiss")
-    elif finding.proposal and finding.proposal.folder and is_back(memories[0], finding.proposal):
-        verdicts = ("old", "new")
+        gist = f"{len(memories):,}× {title}" if finding.certain else f"≈ {title}"
+    else:
+        gist = f"{finding.gist} · {title}" if finding.gist else title
     return ReviewItem(
         id=finding.id,
-        kind=finding.kind,
+        kind=KINDS[key].name,
+        variant=key,
         memory_ids=tuple(memory.id for memory in memories),
         reason=finding.reason,
         created=finding.created,
         gist=gist,
-        verdicts=verdicts,
+        verdicts=tuple(KINDS[key].effects),
+        offers=_offers(key, is_folded=False),
         focus=finding.focus,
         proposal=finding.proposal,
         certain=finding.certain,
     )
 
 
-def is_back(memory: Memory, proposal: Proposal) -> bool:
-    """Whether a file holds the very text that a person retired."""
-    return not memory.in_use and proposal.fields.get("content") == memory.content
-
-
-def replaced_text(core: Core, memory: Memory) -> Version | None:
-    """The text that a person vouched for or wrote, if its file has another now."""
-    versions = reversed(building.past_versions(core, memory.id)) if memory.status == "candidate" else ()
-    return next((v for v in versions if v.status and v.content != memory.content), None)
-
-
-Origin = tuple[str, str]
-
-
-def _waiting(core: Core, now: datetime) -> dict[tuple[str, Origin], list[Memory]]:
-    """Each memory waits for one reason, the most pressing."""
-    is_stale = browsing.stale_test(core, now)
-    changed = core.derived("changed by their files", [core.store.histories], lambda: _changed_by_files(core))
-    groups = defaultdict(list)
-    for memory in core.store.memories.all():
-        if memory.state != "active" or memory.status == "rejected":
-            continue
-        if memory.ttl_days and not memory.is_live(now):
-            kind = "expired"
-        elif memory.held:
-            kind = "junk"
-        elif is_stale(memory):
-            kind = "stale"
-        elif memory.status == "candidate":
-            kind = "candidate"
-        else:
-            continue
-        origin = _origin(memory.author, memory.source if memory.imported else None, memory.source_format)
-        is_alone = memory.id in changed and kind == "candidate" and replaced_text(core, memory)
-        groups[kind, ("id", memory.id) if is_alone else origin].append(memory)
-    return groups
-
-
-def _changed_by_files(core: Core) -> set[str]:
-    return {history.id for history in core.store.histories.containing('"status"')}
-
-
-@lru_cache(maxsize=256)
-def _origin(author: str | None, source: str | None, format: str | None) -> Origin:
-    if not source:
-        return "author", author or "none"
-    if format in DOCUMENT_FORMATS:
-        return "file", source
-    if source.endswith(".md") and format != "amem-markdown":
-        return "source", source[: max(source.rfind("/"), source.rfind("\\"), 0)] or source
-    return "source", source
-
-
-def _folded(kind: str, origin: Origin, memories: list[Memory]) -> ReviewItem:
-    field, value = origin
+def _folded(group: Group, ids: list[str], last: Memory) -> ReviewItem:
+    key, field, value = group
+    kind, waiting = KINDS[key], WAITING[key]
     name = value if field == "author" else str(PurePath(*PurePath(value).parts[-2:]))
-    query, what = _FOLDED[kind]
     return ReviewItem(
-        id=id_from(f"{kind} {origin}".encode()),
-        kind=kind,
-        memory_ids=tuple(memory.id for memory in memories),
-        reason=f"{count(len(memories), 'memory')} from {name} {what}",
-        created=memories[-1].created,
-        gist=f"{len(memories):,} from {memories[0].source_format if field == 'source' else name}",
-        verdicts=tuple(verdict for verdict in VERDICTS[kind] if verdict != "merge"),
-        query=f"{query} {field}:{quote(name)}",
-    )
-
-
-def _single(core: Core, kind: str, memory: Memory, now: datetime) -> ReviewItem:
-    if kind == "junk":
-        reason = f"{memory.held} Agents are not given it."
-    elif kind == "expired":
-        reason = f"It was to last {count(memory.ttl_days or 0, 'day')}, and no longer reaches agents"
-    elif kind == "stale":
-        reason = f"Not confirmed or recalled for {age(memory.last_sign_of_life, now)}"
-    elif any(version.reason == "patched" for version in building.past_versions(core, memory.id)):
-        reason = f"Changed by {memory.author}; no person has seen it"
-    elif memory.imported:
-        reason = f"Imported from {memory.source_format or 'a file'}; no person has seen it"
-    else:
-        reason = f"Saved by {memory.author or 'an agent'}; no person has seen it"
-    return ReviewItem(
-        id=id_from(f"{kind} {memory.id}".encode()),
-        kind=kind,
-        memory_ids=(memory.id,),
-        reason=reason,
-        created=memory.created,
-        gist=headline(memory.context, memory.title),
-        seen=digest(memory.content),
-        verdicts=VERDICTS[kind] + (("old",) if kind == "candidate" and replaced_text(core, memory) else ()),
+        id=id_from(f"{kind.name} {field, value}".encode()),
+        kind=kind.name,
+        variant=key,
+        memory_ids=tuple(ids),
+        reason=f"{count(len(ids), 'memory')} from {name} {waiting.what}",
+        created=last.created,
+        gist=f"{len(ids):,} from {last.source_format if field == 'source' else name}",
+        verdicts=tuple(verdict for verdict in kind.effects if verdict != "merge"),
+        offers=_offers(key, is_folded=True),
+        query=f"{waiting.query} {field}:{quote(name)}",
     )

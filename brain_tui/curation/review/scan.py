@@ -1,27 +1,16 @@
 """Scan: finding conflicts, duplicates, secrets, junk and stale notes in what is already stored."""
 
 import zlib
-from collections import defaultdict
-from collections.abc import Iterator
-from datetime import datetime, timedelta
-from pathlib import Path
+from datetime import datetime
 
-from brain_tui.curation.core import Core, Progress, building, findings, quietly
-from brain_tui.curation.memories import comparing, duplicates
-from brain_tui.curation.memories.comparing import Pair
+from brain_tui.curation.core import Core, building, findings, quietly
+from brain_tui.curation.memories import comparing
+from brain_tui.curation.review.checks import Check, Scanned, outdated, pairs, secrets
+from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
-from brain_tui.model.records import Finding
-from brain_tui.model.times import age
-from brain_tui.search.neighbours import comparable
-from brain_tui.search.pairing import plausible_pairs
-from brain_tui.store.table import doc_id_of
-from brain_tui.text import junk
 from brain_tui.text.context import claim_of
-from brain_tui.text.judge import normalise
-from brain_tui.text.secrets import find_secrets
 
-_DATED_AFTER = timedelta(days=30)
-_REPORT_EVERY = 100
+CHECKS: tuple[Check, ...] = (secrets.find, outdated.find)
 _RULES = 1
 """Raise it when the judge or the secret rules change, so that everything is looked at again."""
 
@@ -40,10 +29,12 @@ def scan(core: Core, progress: Progress = quietly) -> None:
     fresh = {doc: memories[doc] for doc, digest in digests.items() if seen.get(doc) != digest}
     live = [memory for memory in memories.values() if memory.is_live(now)]
     held = {m.id: why for m in fresh.values() if m.status == "candidate" and (why := building.junk_reason(m))}
-    pairs = (
-        _pairs(core, [m for m in live if not m.held and m.id not in held], fresh, progress) if fresh else []
+    close = (
+        pairs.find(core, [m for m in live if not m.held and m.id not in held], fresh, progress)
+        if fresh
+        else []
     )
-    singles = [*_secrets(core, fresh, now), *_outdated(core, live, now)]
+    singles = [finding for check in CHECKS for finding in check(core, Scanned(live, fresh, now))]
     with core.operation("scan", undoable=False):
         store = core.store
         for memory_id, why in held.items():
@@ -51,7 +42,7 @@ def scan(core: Core, progress: Progress = quietly) -> None:
                 store.memories.put(memory.but(held=why))
         # A memory may have been purged while we were comparing, and a reason quotes its words.
         comparing.queue(
-            core, [p for p in pairs if p.old.id in store.memories and p.new.id in store.memories], now
+            core, [p for p in close if p.old.id in store.memories and p.new.id in store.memories], now
         )
         for finding in singles:
             if all(memory_id in store.memories for memory_id in finding.texts):
@@ -81,82 +72,3 @@ def _digest(memory: Memory, now: datetime, with_vectors: bool) -> int:
         f"{_RULES} {with_vectors} {memory.is_live(now)} {not memory.held} {memory.project} {claim_of(memory)}"
     )
     return zlib.crc32(facts.encode())
-
-
-def _pairs(core: Core, memories: list[Memory], fresh: dict[int, Memory], progress: Progress) -> list[Pair]:
-    fresh_ids = {memory.id for memory in fresh.values()}
-    place = {memory.id: number for number, memory in enumerate(memories)}
-
-    def judged(*two: Memory) -> Pair:
-        return comparing.judged(core, *sorted(two, key=lambda memory: (memory.created, place[memory.id])))
-
-    copies = defaultdict(list)
-    for memory in memories:
-        copies[normalise(claim_of(memory)), memory.project].append(memory)
-    # Copies of one text are compared with the rest only once, as the one that a merge would keep.
-    heads = [group[0] if len(group) == 1 else duplicates.best(group) for group in copies.values()]
-    waiting = [n for n, group in enumerate(copies.values()) if any(m.id in fresh_ids for m in group)]
-    groups = list(copies.values())
-    pairs = [judged(heads[n], copy) for n in waiting for copy in groups[n] if copy is not heads[n]]
-
-    def looking(done: int) -> None:
-        if done % _REPORT_EVERY == 0:
-            progress("Scanning", done, 2 * len(waiting))
-
-    close = dict.fromkeys(plausible_pairs(heads, waiting, looking))
-    numbers = {memory.id: number for number, memory in enumerate(heads)}
-    for one in waiting if core.vectors else ():
-        close.update(
-            {(min(one, two), max(one, two)): None for two in _alike_in_meaning(core, heads[one], numbers)}
-        )
-    for done, (one, other) in enumerate(close):
-        if (pair := judged(heads[one], heads[other])).clashes or pair.overlaps:
-            pairs.append(pair)
-        if done % _REPORT_EVERY == 0:
-            progress("Scanning", len(close) + done, 2 * len(close))
-    return pairs
-
-
-def _alike_in_meaning(core: Core, memory: Memory, numbers: dict[str, int]) -> list[int]:
-    if not (vectors := core.vectors):
-        return []
-
-    def accept(other: Memory) -> bool:
-        return other.id in numbers and other.id != memory.id and comparable(other.project, memory.project)
-
-    vector = vectors.of(doc_id_of(memory.id), memory.content)
-    return [numbers[other.id] for other in vectors.closest(vector, accept, 3, comparing.VECTOR_FLOOR)]
-
-
-def _secrets(core: Core, fresh: dict[int, Memory], now: datetime) -> Iterator[Finding]:
-    for doc, memory in fresh.items():
-        history = core.store.histories.at(doc)
-        texts = [memory.content, *(version.content for version in (history.versions if history else ()))]
-        if kinds := [kind for text in texts for kind, _ in find_secrets(text)]:
-            yield findings.make("secret", [memory], f"It holds a secret ({kinds[0]})", now)
-
-
-def _outdated(core: Core, live: list[Memory], now: datetime) -> Iterator[Finding]:
-    checkouts = {project.id: Path(project.path) for project in core.store.projects.all()}
-    checkouts = {name: path for name, path in checkouts.items() if path.is_dir()}
-    dated = now - _DATED_AFTER
-    for memory in live:
-        reason = None
-        if checkout := checkouts.get(memory.project or ""):
-            missing = next(
-                (name for name in junk.named_files(memory.content) if _is_missing(checkout, name)), None
-            )
-            reason = missing and f"It names {missing}, which the checkout of {memory.project} no longer has"
-        if not reason and memory.created < dated and (memory.confirmed or memory.created) < dated:
-            phrase = junk.time_bound(memory.content)
-            reason = phrase and f'It says "{phrase}", and was written {age(memory.created, now)} ago'
-        if reason:
-            yield findings.make("stale", [memory], reason, now)
-
-
-def _is_missing(checkout: Path, name: str) -> bool:
-    """A bare file name could be in any folder, so only a path is checked."""
-    try:
-        return "/" in name and not (checkout / name).exists()
-    except OSError:
-        return False

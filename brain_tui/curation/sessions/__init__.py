@@ -1,21 +1,18 @@
 """Sessions: which one a caller is in, and starting and ending them."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 
 from msgspec.structs import replace
 
-from brain_tui.curation.core import Core, building, only, projects
-from brain_tui.curation.memories import browsing
+from brain_tui.curation.core import Core, building, only, policy, projects
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.ids import new_id
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Session
 from brain_tui.model.results import count
-from brain_tui.store.table import doc_id_of
 
 ABANDONED_AFTER = timedelta(hours=24)
 _SUMMARY_TITLES = 5
@@ -26,13 +23,13 @@ def find(core: Core, prefix: str) -> Session:
     return found or only([s for s in core.store.sessions.all() if s.id.startswith(prefix)], prefix, "session")
 
 
+def _is_open(session: Session) -> list[bool]:
+    return [not session.ended]
+
+
 def open_sessions(core: Core) -> list[Session]:
     """Latest last."""
-
-    def look() -> list[Session]:
-        return sorted((s for s in core.store.sessions.all() if not s.ended), key=lambda s: s.started)
-
-    return core.derived("open sessions", [core.store.sessions], look)
+    return sorted(core.group(core.store.sessions, _is_open, True), key=lambda session: session.started)
 
 
 def current(core: Core, project: str | None = None) -> Session | None:
@@ -50,57 +47,37 @@ def current(core: Core, project: str | None = None) -> Session | None:
     return (preferred or candidates)[-1] if candidates else None
 
 
-def saved_by_session(core: Core) -> dict[str | None, list[Memory]]:
-    def group() -> dict[str | None, list[Memory]]:
-        grouped = defaultdict(list)
-        for memory in core.store.memories.all():
-            grouped[memory.session].append(memory)
-        return dict(grouped)
-
-    return core.derived("memories by session", [core.store.memories], group)
+def _session_of(memory: Memory) -> list[str]:
+    return [memory.session] if memory.session else []
 
 
-def saved_in(core: Core, session_id: str) -> list[Memory]:
-    """One session's memories. Agents ask between writes, so this does not read all the others again."""
-    table = core.store.memories
-    with core.store.mutex:
-        if table.has_pending:
-            return saved_by_session(core).get(session_id, [])
-        mark, (known_id, known) = core.shared.derived.get("saved in", ("", (None, [])))
-        changed = table.changed_since(str(mark)) if known_id == session_id else None
-        if changed is None:
-            possible = table.containing(session_id)
-        else:
-            possible = [m for m in known if doc_id_of(m.id) not in changed] + table.at_each(changed)
-        saved = sorted((m for m in possible if m.session == session_id), key=lambda m: (m.created, m.id))
-        core.shared.derived["saved in"] = table.mark, (session_id, saved)
-        return saved
+def _saved_in(core: Core, session: Session) -> list[Memory]:
+    if core.caller.interface in ("hook", "cli"):
+        # A process that asks once is spared decoding every memory.
+        return [m for m in core.store.memories.containing(session.id) if m.session == session.id]
+    return core.group(core.store.memories, _session_of, session.id)
 
 
-def _presented(core: Core, session: Session, saved: Sequence[Memory]) -> Session:
+def counted(core: Core, session: Session, saved: Sequence[Memory] | None = None) -> Session:
     """With its count, and a summary if it ended without one.
 
     Neither is stored, so a summary never carries a title that has been rejected, corrected or purged.
     """
+    saved = _saved_in(core, session) if saved is None else saved
     summary = session.summary or (_summary_of(core, saved) if session.ended else "")
     return replace(session, created=max(session.created, len(saved)), summary=summary)
 
 
 def _summary_of(core: Core, saved: Sequence[Memory]) -> str:
-    shown = list(filter(browsing.reaches_agents(core, core.now()), saved))
+    shown = list(filter(policy.reaches_agents(core.config, core.now()), saved))
     best = sorted(shown, key=lambda memory: (-memory.importance, memory.created))[:_SUMMARY_TITLES]
     titles = "; ".join(memory.title.rstrip(".") for memory in best)
     more = "; and more." if len(shown) > len(best) else "."
     return f"Saved {count(len(shown), 'memory')}: {titles}{more}" if shown else ""
 
 
-def counted(core: Core, session: Session) -> Session:
-    return _presented(core, session, saved_in(core, session.id))
-
-
 def _all_counted(core: Core, sessions: Sequence[Session]) -> Iterator[Session]:
-    saved = saved_by_session(core) if sessions else {}
-    return (_presented(core, session, saved.get(session.id, ())) for session in sessions)
+    return (counted(core, one, core.group(core.store.memories, _session_of, one.id)) for one in sessions)
 
 
 def list_sessions(core: Core, limit: int | None = None) -> list[Session]:
@@ -149,10 +126,10 @@ def start(core: Core, project: str | None, session_id: str | None) -> tuple[Sess
 
 
 def _close_abandoned(core: Core, but: Session) -> None:
-    """An agent that was killed never says goodbye."""
+    """Close the sessions of agents that have been silent for a day."""
 
     def last_heard(session: Session) -> datetime:
-        saved = saved_by_session(core).get(session.id, ())
+        saved = core.group(core.store.memories, _session_of, session.id)
         return max([session.active or session.started, *(memory.created for memory in saved)])
 
     with core.operation("session-end", undoable=False) as operation:

@@ -63,7 +63,7 @@ class Restore:
     def _memory(self, memory: Memory) -> bool:
         core, report = self._core, self._report
         memory, known = building.redacted_record(memory), self._store.memories.get(memory.id)
-        if known and known.state == "trashed" != memory.state:
+        if known and known.state == "trashed" and memory.state != "trashed":
             reason = f"You trashed it; `brain restore {known.id}` brings it back."
             report.skipped.append({"where": memory.id, "reason": reason})
         elif known and is_news(core, known, memory.content):

@@ -11,7 +11,7 @@ import msgspec
 
 from brain_tui import formats
 from brain_tui.config import expanded
-from brain_tui.curation.core import Core, Progress, building, findings, projects, quietly, tombstones
+from brain_tui.curation.core import Core, building, findings, policy, projects, quietly, tombstones
 from brain_tui.curation.memories import comparing, from_files
 from brain_tui.curation.review import queue
 from brain_tui.curation.review.scan import scan
@@ -21,6 +21,7 @@ from brain_tui.model import fields as validate
 from brain_tui.model.bookkeeping import INDEX_FORMAT, OWN_FILES
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
+from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import History, Link, Memory
 from brain_tui.model.records import Project, Proposal
 from brain_tui.model.results import FoundProject, Imported
@@ -133,7 +134,8 @@ class _Plan:
         self.report.skipped.append({"where": where, "reason": reason})
 
     def _read(self, bundle: Bundle, progress: Progress) -> None:
-        self.report.warnings += bundle.warnings
+        answered = bundle.project_warnings if "project" in self.fixed else []
+        self.report.warnings += [warning for warning in bundle.warnings if warning not in answered]
         for where, reason in bundle.skipped:
             self.skip(where, reason)
         one_file, accepted = Path(bundle.path).is_file(), []
@@ -185,9 +187,9 @@ class _Plan:
 
     def _is_refused(self, incoming: Incoming, known: Memory) -> bool:
         where = incoming.record.where
-        if known.state == "trashed" != incoming.fields.get("state"):
+        if known.state == "trashed" and incoming.fields.get("state") != "trashed":
             self.skip(where, f"You trashed it; `brain restore {known.id}` brings it back.")
-        elif known.status == "rejected" != incoming.fields.get("status"):
+        elif known.status == "rejected" and incoming.fields.get("status") != "rejected":
             self.skip(where, f"You rejected it; `brain approve {known.id}` brings it back.")
         else:
             return False
@@ -270,13 +272,19 @@ class _Plan:
             memory = known.but(source_digest=incoming.digest) if known.source_digest else known
             if known.protected:
                 proposal = Proposal("patch", Path(incoming.source).name, stated)
-                findings.propose(core, core.store.memories.put(memory), proposal, "its source changed", now)
+                if not policy.must_propose(core.store, core.caller, known):
+                    core.store.memories.put(memory)
+                findings.propose(core, known, proposal, "its source changed", now)
             else:
                 revised = building.revised(core, memory, stated, now)
                 building.save_revision(core, known, revised, "patched", incoming.format)
         followed = [memory.id for incoming, memory in self.passages if self._follow(incoming, memory)]
-        gone = [core.store.memories.put(from_files.gone(memory)).id for memory in self.gone]
-        return [*self.new, *(known.id for _, known in self.changed), *followed, *gone]
+        for memory in self.gone:
+            if policy.must_propose(core.store, core.caller, memory):
+                findings.propose(core, memory, Proposal("forget", core.caller.agent), "it left its file", now)
+            else:
+                followed.append(core.store.memories.put(from_files.gone(memory)).id)
+        return [*self.new, *(known.id for _, known in self.changed), *followed]
 
     def _follow(self, incoming: Incoming, known: Memory) -> bool:
         """A passage that its file has not changed keeps what a person made of it here."""
@@ -284,6 +292,11 @@ class _Plan:
         changes = {"context": stated.get("context"), "line": incoming.record.line}
         if from_files.digest_in_key(known) not in key.rpartition("#")[2]:
             changes["content"] = stated["content"]
+        if policy.must_propose(self.core.store, self.core.caller, known):
+            if "content" in changes:
+                proposal = Proposal("patch", self.core.caller.agent, {"content": stated["content"]})
+                findings.propose(self.core, known, proposal, "its source changed", self.now)
+            return False
         memory = from_files.as_passage(known, stated).but(source_key=key, source_digest=incoming.digest)
         memory = from_files.follow(self.core, memory, changes, Path(incoming.source).name, self.now)
         return memory != known and bool(self.core.store.memories.put(memory))
@@ -345,8 +358,6 @@ def import_paths(
         report.warnings.append(
             f"Secrets were redacted from {redacted:,} of them; their files still hold them."
         )
-    if project:
-        report.warnings = [warning for warning in report.warnings if "--project" not in warning]
     report.dry_run, report.review = dry_run, len(queue.items(core))
     return report
 

@@ -3,10 +3,9 @@
 from operator import attrgetter
 
 from brain_tui.curation import sessions
-from brain_tui.curation.core import Core, findings
-from brain_tui.curation.memories import browsing
+from brain_tui.curation.core import Core, findings, policy
 from brain_tui.curation.sessions import identity
-from brain_tui.curation.upkeep import status
+from brain_tui.curation.upkeep import health
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import Briefing, Started, count
 from brain_tui.model.vocabulary import TIER_WEIGHTS
@@ -30,9 +29,9 @@ def _worth(memory: Memory) -> float:
 
 
 def _best(memories: list[Memory]) -> list[Memory]:
-    """Of equal ones the newer first. Two plain sorts take half the time of one by a tuple."""
+    """The worthiest first, and of equal ones the newer."""
     by_age = sorted(memories, key=attrgetter("created"))
-    return sorted(by_age, key=_worth)[: -_CONSIDERED - 1 : -1]
+    return sorted(by_age, key=_worth)[::-1][:_CONSIDERED]
 
 
 def _loaded_by(core: Core, client: str | None) -> set[str]:
@@ -45,7 +44,7 @@ def _loaded_by(core: Core, client: str | None) -> set[str]:
 
 def brief(core: Core, project: str | None, client: str | None = None) -> Briefing:
     with core.reading() as now:
-        visible = browsing.reaches_agents(core, now)
+        visible = policy.reaches_agents(core.config, now)
         ours = [m for m in core.store.memories.all() if m.project in (project, None) and visible(m)]
         loaded, disputed = _loaded_by(core, client), findings.disputed_ids(core, now)
         unseen = [memory for memory in ours if memory.id not in loaded] if loaded else ours
@@ -86,6 +85,6 @@ def start_session(core: Core, project: str | None, session_id: str | None) -> St
             resumed=resumed,
             identity=identity.show(core),
             recent_sessions=sessions.recent(core, session.project),
-            stats=status.stats(core),
+            stats=health.stats(core),
             briefing=brief(core, session.project, core.caller.agent),
         )

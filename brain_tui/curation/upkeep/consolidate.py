@@ -40,7 +40,7 @@ def _plan(core: Core, now: datetime) -> list[Move]:
                 meant.update((memory.id, link.target))
     moves = []
     for memory in memories:
-        if memory.state != "active" or memory.status == "rejected":
+        if not memory.in_use:
             continue
         if promotion := _promotion(memory, meant[memory.id], now):
             moves.append(Move(memory.id, memory.title, "promote", *promotion))

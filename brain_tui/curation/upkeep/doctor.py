@@ -3,8 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
-from brain_tui.curation.core import Core, Progress
+from brain_tui.curation.core import Core
 from brain_tui.model.errors import StoreDamaged
+from brain_tui.model.keywords import Progress
 from brain_tui.search import embedder
 from brain_tui.store import repair as salvage
 from brain_tui.store.repair import Checkup

@@ -4,22 +4,20 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
 
+from brain_tui.curation import sessions
 from brain_tui.curation.core import Core
 from brain_tui.curation.memories import links
 from brain_tui.curation.review import queue
+from brain_tui.curation.sessions import identity
 from brain_tui.curation.upkeep import doctor
 from brain_tui.model.memory import Memory
-from brain_tui.model.vocabulary import STATES, STATUSES, TIERS, TYPES
+from brain_tui.model.results import Health, Stats, Status
+from brain_tui.model.vocabulary import AGES, KIND_NAMES, STATES, STATUSES, TIERS, TYPES
+from brain_tui.search.embedder import why_off
 
-AGES = {
-    "this week": "age:<7d",
-    "this month": "age:>=7d age:<30d",
-    "1 to 3 months": "age:>=30d age:<90d",
-    "older": "age:>=90d",
-}
 _GROWTH_WEEKS = 26
 
 
@@ -28,7 +26,7 @@ def _tally(names: Iterable[str], values: Iterable[str]) -> dict[str, int]:
     return {name: counted[name] for name in names}
 
 
-def report(core: Core) -> dict[str, Any]:
+def health(core: Core) -> Health:
     with core.reading() as now:
         memories = core.store.memories.all()
         live = [memory for memory in memories if memory.is_live(now)]
@@ -44,7 +42,7 @@ def report(core: Core) -> dict[str, Any]:
         "by_state": _tally(STATES, (memory.state_at(now) for memory in memories)),
         "by_age": _tally(AGES, (labels[bisect_right(edges, now - memory.created)] for memory in live)),
         "growth": _growth(memories, now),
-        "findings": _tally(queue.VERDICTS, (item.kind for item in items)),
+        "findings": _tally(KIND_NAMES, (item.kind for item in items)),
         "empty": sum(memory.is_empty for memory in live),
         "unlinked": sum(memory.id not in linked for memory in live),
         "unused": sum(not memory.recalls for memory in live),
@@ -77,3 +75,36 @@ def _index_problems(folder: str) -> list[str]:
 
 def _size(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file() and path.suffix != ".tmp")
+
+
+def stats(core: Core) -> Stats:
+    with core.reading() as now:
+        memories = core.store.memories.all()
+        live = [memory for memory in memories if memory.is_live(now)]
+        relations = len(links.relations_of(core, None, now))
+        ids = set(map(attrgetter("id"), memories))
+        edges = sum(link.target in ids for memory in memories for link in memory.links)
+        return {
+            "memories": len(live),
+            "total": len(memories),
+            "sessions": len(core.store.sessions),
+            "links": edges + relations,
+            "relations": relations,
+            "runs": len(core.store.runs),
+            "review": len(queue.items(core)),
+            "by_type": dict(Counter(map(attrgetter("type"), live)).most_common()),
+            "by_tier": dict(Counter(map(attrgetter("tier"), live)).most_common()),
+        }
+
+
+def status(core: Core) -> Status:
+    with core.reading():
+        off = core.shared.model_problem or why_off(core.config)
+        return {
+            **stats(core),
+            "open_sessions": [sessions.counted(core, session) for session in sessions.open_sessions(core)],
+            "identity": identity.show(core),
+            "path": str(core.store.folder),
+            "mode": "lexical" if off else "semantic",
+            "mode_note": off,
+        }

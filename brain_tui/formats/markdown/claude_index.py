@@ -8,9 +8,9 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from brain_tui.formats import files
+from brain_tui.formats.base import FolderFormat
 from brain_tui.formats.encoding import decode
 from brain_tui.formats.markdown import header
-from brain_tui.formats.registry import folder_format
 from brain_tui.model.errors import BrainError
 from brain_tui.model.memory import Memory, title_of
 from brain_tui.text.blocks import MARKER, lines_of, prose_lines
@@ -79,10 +79,10 @@ def without_note(line: str, name: str, listed_elsewhere: Collection[str]) -> str
     )
 
 
-def problems(folder: Path) -> list[str]:
+def problems(folder: Path, format: FolderFormat) -> list[str]:
     index = folder / NAME
     try:
-        names = list(folder_format("claude-memory").list_files(folder))
+        names = list(format.list_files(folder))
         if not index.exists():
             return [f"{index} is missing, so Claude Code loads none of this folder."] if names else []
         text = decode(files.load(index)).text

@@ -1,7 +1,8 @@
 """Reading frontmatter as people and models write it.
 
-Every scalar outside a JSON object stays the text that was typed. A header is read entry by entry,
-so that one value which YAML rejects costs nothing else, and an edit can leave the other entries alone.
+A header is split into entries, so that one value which YAML rejects costs nothing else, and an edit can
+leave the other entries alone. A plain value stays the text that was typed, alone or in a list, whether or
+not YAML would take it. PyYAML reads all the others.
 """
 
 import re
@@ -21,7 +22,6 @@ _CONTENT_LINE = re.compile(r"^[^\S\n]*+[^\s#]", re.MULTILINE)
 _AROUND_KEY = "\"' "
 _NOTHING_INLINE = re.compile(r"[ \t\r]*+(?:# .*)?\n")
 _COMMENT = re.compile(r"(?:^|[ \t])#(?:[ \t].*)?$")
-_SIMPLY_QUOTED = re.compile(r'"[^"\\]*"' + r"|'[^']*'")
 _SIMPLE_LIST = re.compile(r"""\[[^\[\]{}"']*\]""")
 _LIST_ITEM = re.compile(r"\n[ \t]*+- (?!-)(.*)")
 _FLAT_LIST = re.compile(r"[ \t]*+(?:# .*)?(?:(?:\n[ \t]*+(?:#.*)?(?=\n))*+\n[ \t]*+- (?!-).*)++")
@@ -38,7 +38,7 @@ class Entry(NamedTuple):
     indent: int
 
 
-class Note(NamedTuple):
+class Parsed(NamedTuple):
     """A Markdown text and the places of its parts."""
 
     text: str
@@ -60,7 +60,7 @@ class Note(NamedTuple):
         return self.text.count("\n", 0, self.body_at) + 1
 
 
-def parse(text: str) -> Note:
+def parse(text: str) -> Parsed:
     blocks, body_at = _block(text, 0)
     warnings = []
     if blocks and not _COMPLETE.search(text, 0, body_at):
@@ -74,7 +74,7 @@ def parse(text: str) -> Note:
     values, loose = _mapping(pairs, 0)
     if loose:
         warnings.append(f"Not valid YAML, so read as plain text: {', '.join(loose)}.")
-    return Note(text, values, blocks, body_at, warnings)
+    return Parsed(text, values, blocks, body_at, warnings)
 
 
 def _block(text: str, at: int) -> tuple[list[tuple[int, int]], int]:
@@ -169,8 +169,6 @@ def _scalar(raw: str) -> tuple[Any, bool]:
         # Unlike YAML, a # starts a comment only before a space: `fix #12 now` is all text.
         text = _COMMENT.sub("", raw).rstrip() if "#" in raw else raw
         return None if text in ("", "null", "~") else text, not _NOT_YAML.search(text)
-    if _SIMPLY_QUOTED.fullmatch(raw):
-        return raw[1:-1], True
     if _SIMPLE_LIST.fullmatch(raw):
         return [word for part in raw[1:-1].split(",") if (word := part.strip())], True
     try:
@@ -186,21 +184,15 @@ def _scalar(raw: str) -> tuple[Any, bool]:
 
 def _load(raw: str, fallback: str) -> tuple[Any, bool]:
     import yaml
+    from frontmatter.default_handlers import YAMLHandler
 
     entry = f"key:{raw}\n"
     if sum(map(entry.count, "[{-:?")) > MAX_NESTING or "*" in entry:
         _refuse_aliases([entry])  # Also checks the depth, before the loader can overflow its stack.
     try:
-        return _handler().load(entry, Loader=_loader())["key"], True
+        return YAMLHandler().load(entry, Loader=_loader())["key"], True
     except (yaml.YAMLError, ValueError, TypeError):
         return fallback, False
-
-
-@lru_cache(maxsize=1)
-def _handler() -> Any:
-    from frontmatter.default_handlers import YAMLHandler
-
-    return YAMLHandler()
 
 
 def _loader() -> Any:

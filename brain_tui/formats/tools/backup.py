@@ -12,23 +12,13 @@ from brain_tui.formats.mapping import Raw, folded, listed, skipping
 from brain_tui.formats.source import Source
 from brain_tui.formats.tools import json_lines
 from brain_tui.model import fields as valid
-from brain_tui.model import vocabulary as words
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import Memory
 from brain_tui.model.times import parse_time
 
 MARK = "brain-tui"
 VERSION = 1
-_VOCABULARY = {
-    "type": words.TYPES,
-    "tier": words.TIERS,
-    "status": words.STATUSES,
-    "state": words.STATES,
-    "method": words.METHODS,
-    "kind": words.KINDS,
-    "category": words.CATEGORIES,
-    "domain": words.DOMAINS,
-}
+_VOCABULARY = ("type", "tier", "status", "state", "method", "kind", "category", "domain")
 
 
 def recognises(source: Source) -> bool:
@@ -84,13 +74,15 @@ def _shape(kind: type[msgspec.Struct]) -> tuple[dict[str, str], dict[str, Any]]:
 
 
 def _respelled(item: object, kind: Any) -> Any:
-    """Allow for keys in another letter case, and for dates in another spelling or zone."""
+    """Allow for keys and words in another letter case, and for dates in another spelling or zone."""
     if item is None or kind is datetime:
         return item and parse_time(item)
     if not isinstance(item, dict):
         return [_respelled(inner, kind) for inner in item] if isinstance(item, list) else item
     names, special = _shape(kind)
     values = {names.get(folded(key), key): value for key, value in item.items()}
+    if kind is Memory:
+        values |= {name: valid.IMPORTABLE[name](values[name], name) for name in _VOCABULARY if name in values}
     return values | {name: _respelled(values[name], part) for name, part in special.items() if name in values}
 
 
@@ -99,12 +91,7 @@ def _checked(memory: Memory) -> Memory:
         raise InvalidInput(f"The id {valid.shown(memory.id)} is not one that brain-tui makes.")
     for name in ("content", "importance", "confidence", "ttl_days", "subtype", "metadata"):
         valid.IMPORTABLE[name](getattr(memory, name), name)
-    odd = {
-        name: value
-        for name, allowed in _VOCABULARY.items()
-        if (value := getattr(memory, name)) not in allowed
-    }
-    return memory.but(**valid.clean_fields(odd, valid.IMPORTABLE)) if odd else memory
+    return memory
 
 
 def render(contents: Contents) -> bytes:

@@ -35,7 +35,7 @@ class ClaudeFolder(NoteFolder):
     def project_of(self, folder: Path) -> str | None:
         return _project_of(folder)[0]
 
-    def record(self, note: header.Note, key: str, where: str) -> Record:
+    def record(self, note: header.Parsed, key: str, where: str) -> Record:
         raw = Raw(note.values)
         inner = raw.take_inner("metadata")
         label = raw.take("type") or inner.take("type")
@@ -60,7 +60,7 @@ class ClaudeFolder(NoteFolder):
         # Four types cannot hold our eight, and an edit by the agent should not change the type.
         return values | ({} if OUR_TYPES[label] == memory.type else {"brain_type": memory.type})
 
-    def changes(self, memory: Memory, stated: Record, note: header.Note) -> dict[tuple[str, ...], Any]:
+    def changes(self, memory: Memory, stated: Record, note: header.Parsed) -> dict[tuple[str, ...], Any]:
         changes = super().changes(memory, stated, note)
         if not find(note.entries, "description"):
             changes.pop(("description",), None)
@@ -123,12 +123,13 @@ def read(source: Source) -> Bundle:
     bundle = FOLDER.read(source)
     _link_topics(bundle.records)
     if guessed and project:
-        bundle.warnings.append(
+        bundle.project_warnings.append(
             f"No checkout on this computer matches {folder.resolve().parent.name}, "
             f"so its project is a guess: {project}. Use --project to name another."
         )
+        bundle.warnings += bundle.project_warnings
     if source.is_folder:
-        bundle.warnings += claude_index.problems(folder)
+        bundle.warnings += claude_index.problems(folder, FOLDER)
     return bundle
 
 

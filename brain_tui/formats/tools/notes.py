@@ -3,10 +3,10 @@
 from typing import Any
 
 from brain_tui.formats import files
-from brain_tui.formats.base import Bundle, Record
+from brain_tui.formats.base import Record
 from brain_tui.formats.folders import Header, NoteFolder
 from brain_tui.formats.mapping import adapt
-from brain_tui.formats.markdown import header, header_edit
+from brain_tui.formats.markdown import claude_index, header, header_edit
 from brain_tui.formats.source import Source
 from brain_tui.model.memory import Memory
 
@@ -14,16 +14,19 @@ from brain_tui.model.memory import Memory
 class PlainFolder(NoteFolder):
     name = "notes"
 
+    def recognises(self, source: Source) -> bool:
+        return False  # Only its place tells.
+
     def is_memory(self, name: str) -> bool:
         return files.is_markdown(name) and name != self.index_name
 
-    def record(self, note: header.Note, key: str, where: str) -> Record:
+    def record(self, note: header.Parsed, key: str, where: str) -> Record:
         return adapt(key, where, {"content": note.body}, note.values)
 
     def header_of(self, memory: Memory) -> Header:
         return {}
 
-    def changes(self, memory: Memory, stated: Record, note: header.Note) -> dict[tuple[str, ...], Any]:
+    def changes(self, memory: Memory, stated: Record, note: header.Parsed) -> dict[tuple[str, ...], Any]:
         return {}
 
     def compose(self, memory: Memory) -> str:
@@ -32,8 +35,12 @@ class PlainFolder(NoteFolder):
         return memory.content + "\n" if is_safe else header_edit.compose({}, memory.content)
 
 
-FOLDER = PlainFolder()
+class IndexedFolder(PlainFolder):
+    """Gemini's, where a MEMORY.md lists the notes."""
+
+    name = "indexed-notes"
+    index_name = claude_index.NAME
 
 
-def read(source: Source) -> Bundle:
-    return FOLDER.read(source)
+FOLDER: PlainFolder = PlainFolder()
+INDEXED: PlainFolder = IndexedFolder()

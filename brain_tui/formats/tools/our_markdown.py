@@ -31,7 +31,7 @@ _READ = tuple(name for name in valid.IMPORTABLE if name != "content")
 class MarkdownFolder(NoteFolder):
     name = "markdown"
 
-    def record(self, note: header.Note, key: str, where: str) -> Record:
+    def record(self, note: header.Parsed, key: str, where: str) -> Record:
         raw = Raw(note.values)
         own_id = raw.take("id") if is_id(raw.get("id")) else None
         given = raw.fields(*_READ) | {"content": note.body}
@@ -59,7 +59,7 @@ class MarkdownFolder(NoteFolder):
         }
         return values | {name: value for name, value in more.items() if value}
 
-    def changes(self, memory: Memory, stated: Record, note: header.Note) -> dict[tuple[str, ...], Any]:
+    def changes(self, memory: Memory, stated: Record, note: header.Parsed) -> dict[tuple[str, ...], Any]:
         said = stated.fields | {"title": stated.fields.get("title") or title_of(stated.fields["content"])}
         before = memory.but(
             **said,

@@ -34,7 +34,7 @@ class WickedFolder(NoteFolder):
             name = valid.line(Source(root / "brain.json").top.get("id", "name"), "id") or name
         return None if name == _NO_PROJECT else valid.project(name)
 
-    def record(self, note: header.Note, key: str, where: str) -> Record:
+    def record(self, note: header.Parsed, key: str, where: str) -> Record:
         raw = Raw(note.values)
         given = raw.fields("type", "tier", "method", "confidence", "importance", "title", "project")
         given |= raw.fields(tags="contains" if raw.has("contains") else "tags", created="indexed_at")
@@ -69,7 +69,7 @@ class WickedFolder(NoteFolder):
             "indexed_at": memory.created,
         } | ({"project": memory.project} if memory.project else {})
 
-    def changes(self, memory: Memory, stated: Record, note: header.Note) -> dict[tuple[str, ...], Any]:
+    def changes(self, memory: Memory, stated: Record, note: header.Parsed) -> dict[tuple[str, ...], Any]:
         changes = super().changes(memory, stated, note)
         for history in ("indexed_at", "session_origin"):
             changes.pop((history,), None)

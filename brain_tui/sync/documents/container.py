@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from brain_tui.curation.core import Progress
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import BrainError, InvalidInput
+from brain_tui.model.keywords import Progress
 from brain_tui.sync import disk
 from brain_tui.sync.documents.file import DocumentFile
 from brain_tui.text.secrets import redact

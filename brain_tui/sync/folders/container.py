@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from brain_tui.curation.core import Progress
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import BrainError
+from brain_tui.model.keywords import Progress
 from brain_tui.sync.folders import copies
 from brain_tui.sync.folders.folder import Folder
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from brain_tui.curation.core import building, holding, tombstones
+from brain_tui.curation.core import building, policy, tombstones
 from brain_tui.curation.memories import from_files
 from brain_tui.curation.transfer import importing
 from brain_tui.model.bookkeeping import Agreed, Dispute, SyncedFile
@@ -73,7 +73,7 @@ def _deleted(folder: Folder, tie: SyncedFile, memory: Memory) -> SyncedFile:
     if "content" in marks.changed(marks.view(memory), tie.agreed.held):
         clash = f"It was edited here, and {tie.name} was deleted; the agent already sees it gone"
         return _queue(folder, tie, memory, None, archived, clash)
-    if holding.is_guarded(folder.core, memory):
+    if policy.is_guarded(folder.core.store, memory):
         return _queue(folder, tie, memory, None, archived)
     folder.core.store.memories.put(memory.but(**archived, updated=folder.now))
     folder.report.archived += 1
@@ -143,7 +143,7 @@ def _edited(folder: Folder, tie: SyncedFile, memory: Memory, note: Note) -> Sync
     )
     barred = memory.protected and asked and not _is_a_verdict(tie, note, changes)
     # No file speaks for the person about a passage of a document.
-    barred = barred or (asked & _IN_A_DOCUMENT and holding.is_passage(folder.core, memory))
+    barred = barred or (asked & _IN_A_DOCUMENT and policy.is_passage(folder.core.store, memory))
     if asked and note.digest in tie.replaced:
         clash = f"{note.name} went back to how it was before a change made here"
         return _queue(folder, tie, memory, note, changes, clash)

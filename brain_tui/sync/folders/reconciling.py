@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from brain_tui.curation.core import Progress
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.sync import disputes
 from brain_tui.sync.folders import inward, notes, outward, writing

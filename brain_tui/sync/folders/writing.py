@@ -1,8 +1,8 @@
 """Carrying out moves on disk. The index is written first, so that a crash leaves a file out of step."""
 
-from brain_tui.curation.core import Progress
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import InvalidInput
+from brain_tui.model.keywords import Progress
 from brain_tui.sync import kept
 from brain_tui.sync.folders.folder import Folder, is_retired
 from brain_tui.sync.folders.outward import Move

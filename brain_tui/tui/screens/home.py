@@ -29,7 +29,7 @@ from brain_tui.tui.widgets.lines import Line, Note
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
 if TYPE_CHECKING:
-    from brain_tui.curation.core import Progress
+    from brain_tui.model.keywords import Progress
 
 T = TypeVar("T")
 _FIRST_ROWS_WAIT = 0.15

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from brain_tui import formats
 from brain_tui.config import expanded
-from brain_tui.curation.core import Progress
+from brain_tui.model.keywords import Progress
 from brain_tui.model.results import FoundProject, Imported, count
 from brain_tui.tui.screens.home import Home
 from brain_tui.tui.screens.panes import REVIEW

@@ -6,8 +6,8 @@ from typing import Any
 from rich.console import RenderableType
 from rich.text import Text
 
-from brain_tui.curation.upkeep.health import AGES
 from brain_tui.model.results import Plan, count
+from brain_tui.model.vocabulary import AGES
 from brain_tui.tui.screens.home import Home
 from brain_tui.tui.screens.panes import REVIEW
 from brain_tui.tui.screens.picker import Choice, Offer, Picker
@@ -37,7 +37,7 @@ def _consolidate(home: Home) -> None:
     home.changed(f"Consolidated {count(len(home.brain.consolidate(apply=True).plan), 'memory')}")
 
 
-def _health_choices(home: Home, report: dict[str, Any], plan: Plan) -> list[Choice]:
+def _health_choices(home: Home, report: Any, plan: Plan) -> list[Choice]:
     def overview() -> RenderableType:
         return charts.health(report)
 
@@ -72,7 +72,7 @@ def _health_choices(home: Home, report: dict[str, Any], plan: Plan) -> list[Choi
 
 
 def health(home: Home) -> None:
-    def show(found: tuple[dict[str, Any], Plan]) -> None:
+    def show(found: tuple[Any, Plan]) -> None:
         if home.is_active:
             choices = _health_choices(home, *found)
             home.app.push_screen(Picker("Health", lambda _: choices, layout="beside"))

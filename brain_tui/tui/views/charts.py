@@ -1,14 +1,14 @@
 """The Health and Runs pages."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
 from brain_tui.model.records import Run
-from brain_tui.model.results import Move, count
+from brain_tui.model.results import Health, Move, count
 from brain_tui.model.times import local
 from brain_tui.tui.views.text import TYPE_STYLES, dotted, literal, pairs
 
@@ -54,11 +54,17 @@ class Columns:
         yield table
 
 
-def health(report: Mapping[str, Any]) -> Group:
+def health(report: Health) -> Group:
     store, growth = report["store"], report["growth"]
     soundness = Text("✓ sound", "success") if store["ok"] else literal(" ".join(store["problems"]), "error")
     totals = Text(count(report["memories"], "live memory"), "bold")
-    charts = [Bars(f"By {name}", report[f"by_{name}"]) for name in ("type", "tier", "status", "age")]
+    counts = {
+        "type": report["by_type"],
+        "tier": report["by_tier"],
+        "status": report["by_status"],
+        "age": report["by_age"],
+    }
+    charts = [Bars(f"By {name}", counted) for name, counted in counts.items()]
     trend = Text.assemble(sparkline(growth, max(growth)), (f"  {growth[0]:,} → {growth[-1]:,}", "muted"))
     return Group(
         dotted(totals, f"{report['total']:,} in all", f"{store['bytes'] / 1e6:.1f} MB", soundness),

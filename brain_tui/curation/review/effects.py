@@ -1,0 +1,213 @@
+"""What verdicts do to memories. Each effect gives the words of its receipt."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from brain_tui.curation.core import Core, building, findings, holding
+from brain_tui.curation.memories import comparing, duplicates, editing, links
+from brain_tui.curation.memories.editing import Targets
+from brain_tui.curation.review import kinds
+from brain_tui.model import fields
+from brain_tui.model.bookkeeping import SyncedFile
+from brain_tui.model.memory import Link, Memory
+from brain_tui.model.records import Finding, Proposal
+from brain_tui.model.results import count
+from brain_tui.model.vocabulary import TIERS, KindName, Verb, Verdict
+from brain_tui.text.context import forbids
+from brain_tui.text.judge import normalise
+
+_DONE = {
+    "old": "Kept the old one",
+    "new": "Kept the new one",
+    "both": "Kept both",
+    "merge": "Merged",
+    "dismiss": "Dismissed",
+}
+
+
+class Case(NamedTuple):
+    """A verdict, and the item that it is given on as that stands now."""
+
+    kind: KindName
+    finding: Finding | None
+    memories: list[Memory]
+    verdict: Verdict
+    edits: dict[str, Any]
+    """The text that came with the verdict, if one did."""
+    now: datetime
+
+
+def _dismiss(core: Core, case: Case) -> str:
+    findings.dismiss(core, case.finding or findings.make(case.kind, case.memories, "", case.now))
+    return _DONE["dismiss"]
+
+
+def _apply(core: Core, case: Case, verb: Verb) -> str:
+    return editing.apply_verb(core, verb, Targets([memory.id for memory in case.memories])).message
+
+
+def _verb(core: Core, case: Case) -> str:
+    if case.finding:
+        findings.dismiss(core, case.finding)
+    if case.verdict in ("approve", "reject", "archive"):
+        return _apply(core, case, case.verdict)
+    _apply(core, case, "approve")
+    _apply(core, case, "promote")
+    return f"Kept and promoted {count(len(case.memories), 'memory')}"
+
+
+def _edit(core: Core, case: Case) -> str:
+    _keep(core, case.memories[0], case.edits, case.now)
+    return "Edited and approved 1 memory"
+
+
+def _put_back(core: Core, case: Case) -> str:
+    vouched = kinds.replaced_text(core, memory := case.memories[0]) or memory
+    _keep(core, memory, {"content": vouched.content}, case.now)
+    return "Put the old text back"
+
+
+def _keep_side(core: Core, case: Case) -> str:
+    winner, loser = case.memories if case.verdict == "old" else case.memories[::-1]
+    # Copies of the losing text lose with it.
+    copies = [m for m in comparing.same_text(core, loser.content) if m.project == loser.project]
+    copies = [memory for memory in copies if forbids(memory.context) == forbids(loser.context)]
+    losers = [memory for memory in copies if memory.is_live(case.now) and memory.id != winner.id]
+    _keep(core, winner, {}, case.now, replacing=losers or [loser])
+    return _DONE[case.verdict]
+
+
+def _keep_all(core: Core, case: Case) -> str:
+    _dismiss(core, case)
+    for memory in case.memories:
+        _keep(core, memory, {}, case.now)
+    return _DONE["both"] if len(case.memories) == 2 else f"Kept all {len(case.memories):,}"
+
+
+def _merge_sides(core: Core, case: Case) -> str:
+    _merge(core, _loaded_one(core, case.memories) or case.memories[0], case.memories, case.edits, case.now)
+    return _DONE["merge"]
+
+
+def _unite(core: Core, case: Case) -> str:
+    memories, edits = case.memories, case.edits
+    if not (winner := {"old": memories[0], "new": memories[-1]}.get(case.verdict)):
+        best = duplicates.best(memories)
+        winner = _loaded_one(core, memories) or best
+        if not edits and normalise(best.content) != normalise(winner.content):
+            edits = {"content": best.content}
+    _merge(core, winner, memories, edits, case.now)
+    return f"Merged {count(len(memories), 'memory')} into one"
+
+
+def _answer(core: Core, case: Case) -> str:
+    """Answer a change that an agent proposes, or that a synced file has made."""
+    _, finding, (old,), verdict, _, now = case
+    assert finding and finding.proposal
+    proposal = finding.proposal
+    if verdict == "new":
+        # Only a refusal is remembered: the same change may be asked for again after an edit back.
+        core.store.findings.remove(finding.id)
+    else:
+        findings.dismiss(core, finding)
+    if proposal.folder and verdict in ("old", "merge", "dismiss"):
+        building.keep_declined(core, old, proposal.fields.get("content"), proposal.author, now)
+    if verdict == "old":
+        core.store.memories.put(old.but(confirmed=now))
+    elif verdict != "dismiss" and proposal.action != "forget":
+        _accept(core, case, proposal)
+    elif verdict == "new" and proposal.folder:
+        core.store.memories.put(old.but(**proposal.fields, updated=now))
+    elif verdict == "new":
+        _apply(core, case, "forget")
+    return _DONE[verdict]
+
+
+def _accept(core: Core, case: Case, proposal: Proposal) -> None:
+    _, finding, (old,), verdict, edits, now = case
+    if proposal.folder and verdict != "both":
+        # It may have been retired here while its file was being edited.
+        old = old.but(state="active", superseded_by=None, trashed_by=None, missing=False)
+    proposed = fields.clean_fields(proposal.fields)
+    if verdict == "merge" or (verdict == "new" and proposal.action == "patch"):
+        _keep(core, old, edits or proposed, now)
+        return
+    inherited = {name: getattr(old, name) for name in ("content", "context", "project", "type", "tier")}
+    new = building.build(core, inherited | proposed, now, author=proposal.author)
+    new = _keep(core, new, {}, now, replacing=[old] if verdict == "new" else [])
+    if verdict == "both" and finding:
+        findings.dismiss(core, findings.make("conflict", [old, new], finding.reason, now))
+        if proposal.folder and proposal.folder in core.store.folders:
+            # The text that came from there gets an entry of its own.
+            core.store.files.put(SyncedFile(proposal.folder, new.id, created=True, follows=old.id))
+
+
+EFFECTS: dict[kinds.Effect, Callable[[Core, Case], str]] = {
+    "dismiss": _dismiss,
+    "verb": _verb,
+    "check": lambda core, case: _apply(core, case, "check"),
+    "edit": _edit,
+    "put_back": _put_back,
+    "keep_side": _keep_side,
+    "keep_all": _keep_all,
+    "merge": _merge_sides,
+    "unite": _unite,
+    "answer": _answer,
+}
+
+
+def _loaded_one(core: Core, memories: list[Memory]) -> Memory | None:
+    """The copy that agents load, which outlives a merge. One that every project loads comes first."""
+    loaded = [memory for memory in memories if holding.container_of(core, memory.id)]
+    loaded = [memory for memory in loaded if not memory.project] or loaded
+    return duplicates.best(loaded) if loaded else None
+
+
+def _keep(
+    core: Core, memory: Memory, edits: dict[str, Any], now: datetime, replacing: Sequence[Memory] = ()
+) -> Memory:
+    """A person chose this memory, which approves it."""
+    for loser in replacing:
+        core.store.memories.put(loser.but(state="superseded", superseded_by=memory.id, updated=now))
+    kept = building.revised(core, memory, edits | {"status": "approved"}, now).but(confirmed=now)
+    gone = {loser.id for loser in replacing}
+    others = [link for link in kept.links if link.target not in gone | {kept.id}]
+    kept = kept.but(links=(*others, *(Link("supersedes", loser.id) for loser in replacing[:5])))
+    kept = building.save_revision(core, memory, kept, "merged" if replacing else "edited")
+    if kept.content != memory.content:
+        comparing.recheck(core, kept, now)
+    return kept
+
+
+def _merge(core: Core, winner: Memory, memories: list[Memory], edits: dict[str, Any], now: datetime) -> None:
+    others = [memory for memory in memories if memory.id != winner.id]
+    group = [winner, *others]
+
+    def united(field: str) -> tuple[Any, ...]:
+        return tuple(dict.fromkeys(value for memory in group for value in getattr(memory, field)))
+
+    lifetimes = [memory.ttl_days for memory in group]
+    together = {
+        **{field: united(field) for field in ("tags", "entities", "people", "links")},
+        **{field: sum(getattr(m, field) for m in group) for field in ("frequency", "recalls")},
+        **{field: max(getattr(m, field) for m in group) for field in ("importance", "recall_sessions")},
+        "tier": max((memory.tier for memory in group), key=TIERS.index),
+        "ttl_days": None if None in lifetimes else max(filter(None, lifetimes)),
+        "metadata": {key: value for memory in reversed(group) for key, value in memory.metadata.items()},
+        # If one of them was global, every project must still see it.
+        "project": winner.project if all(memory.project for memory in group) else None,
+    }
+    gone = {memory.id for memory in others}
+    _keep(core, winner, together | edits, now, replacing=others)
+    for memory in core.store.memories.all():
+        if memory.id not in gone and memory.id != winner.id and memory.links:
+            moved = [
+                Link(k.type, winner.id, k.auto) if k.target in gone and not k.auto else k
+                for k in memory.links
+            ]
+            if tuple(moved) != memory.links:
+                core.store.memories.put(memory.but(links=tuple(dict.fromkeys(moved))))
+    for relation in core.store.relations.all():
+        if relation.memory_id in gone:
+            links.put_relation(core, relation, winner.id)

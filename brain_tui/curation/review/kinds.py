@@ -1,0 +1,208 @@
+"""The kinds of review item: their order, when they arise and lapse, and what each verdict does."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from brain_tui.curation.core import Core, building, findings
+from brain_tui.model.memory import Memory, Version
+from brain_tui.model.records import Finding
+from brain_tui.model.results import Offer, count
+from brain_tui.model.times import age
+from brain_tui.model.vocabulary import KindName, Verdict
+
+Effect = Literal[
+    "dismiss",
+    "verb",
+    "check",
+    "edit",
+    "put_back",
+    "keep_side",
+    "keep_all",
+    "merge",
+    "unite",
+    "answer",
+    "redact",
+]
+"""Each is a function of `effects`, except `redact`, which is no undo step."""
+
+
+class Kind(NamedTuple):
+    name: KindName
+    """As it is shown. Several kinds may share one."""
+    rank: int
+    """The lowest comes first."""
+    effects: dict[Verdict, Effect]
+    offers: tuple[Offer, ...]
+    """The likeliest first. `{all}` is filled in for a folded item, which has the first two."""
+    in_any_state: bool = False
+    """Its finding stays open when the memory is retired."""
+    lapses_when_confirmed: bool = False
+
+
+_AGEING: dict[Verdict, Effect] = {
+    "approve": "verb",
+    "promote": "verb",
+    "archive": "verb",
+    "dismiss": "dismiss",
+}
+_AGEING_OFFERS = (
+    Offer("approve", "approve", "still true", "restart the clock"),
+    Offer("archive", "archive", "archive{all}", "take it out of use"),
+    Offer("promote", "promote", "promote", "keep it, a tier higher"),
+)
+_SIDES: dict[Verdict, Effect] = {
+    "old": "keep_side",
+    "new": "keep_side",
+    "both": "keep_all",
+    "merge": "merge",
+    "dismiss": "dismiss",
+}
+_SIDE_OFFERS = (
+    Offer("keep_old", "old", "keep old", "approve old, retire new"),
+    Offer("keep_new", "new", "keep new", "approve new, retire old"),
+    Offer("keep_both", "both", "keep both", "both are true"),
+    Offer("merge", "merge", "merge", "write one text for both", needs_text=True),
+)
+_UNSEEN: dict[Verdict, Effect] = {"approve": "verb", "reject": "verb", "merge": "edit", "dismiss": "check"}
+_UNSEEN_OFFERS = (
+    Offer("approve", "approve", "approve{all}", "approve{all}; agents can then only propose changes"),
+    Offer("reject", "reject", "reject{all}", "reject{all}; agents never get it again"),
+    Offer("edit", "approve", "edit", "fix the text, then approve", needs_text=True),
+)
+
+KINDS = {
+    "conflict": Kind("conflict", 0, _SIDES, _SIDE_OFFERS),
+    "proposed change": Kind("conflict", 0, dict.fromkeys(_SIDES, "answer"), _SIDE_OFFERS),
+    "proposed removal": Kind(
+        "conflict",
+        0,
+        {"old": "answer", "new": "answer", "dismiss": "answer"},
+        (
+            Offer("keep_old", "old", "keep it", "keep the memory"),
+            Offer("keep_new", "new", "forget it", "let it go"),
+        ),
+    ),
+    "back in its file": Kind(
+        "conflict",
+        0,
+        {"old": "answer", "new": "answer"},
+        (
+            Offer("keep_old", "old", "take it out", "remove it from the file"),
+            Offer("keep_new", "new", "keep it", "approve it"),
+        ),
+    ),
+    "secret": Kind(
+        "secret",
+        1,
+        {"redact": "redact", "dismiss": "dismiss"},
+        (
+            Offer("purge", "redact", "redact", "erase it from the brain and synced files"),
+            Offer("keep_both", "dismiss", "dismiss", "leave it"),
+        ),
+        in_any_state=True,
+    ),
+    "duplicate": Kind(
+        "duplicate",
+        1,
+        {"merge": "unite", "both": "keep_all", "old": "unite", "new": "unite", "dismiss": "dismiss"},
+        (
+            Offer("merge", "merge", "merge", "keep the best, uniting tags and counts"),
+            Offer("keep_both", "both", "keep all", "they are different"),
+            Offer("edit", "merge", "edit and merge", "write one text for all", needs_text=True),
+        ),
+    ),
+    "junk": Kind(
+        "junk",
+        1,
+        _AGEING | {"dismiss": "check", "reject": "verb"},
+        (
+            Offer("trash", None, "trash{all}", "agents cannot bring it back"),
+            Offer("approve", "approve", "keep{all}", "it is worth keeping"),
+        ),
+    ),
+    "expired": Kind("expired", 1, _AGEING, _AGEING_OFFERS),
+    "stale": Kind("stale", 1, _AGEING, _AGEING_OFFERS, lapses_when_confirmed=True),
+    "unused": Kind("stale", 1, _AGEING, _AGEING_OFFERS),
+    "candidate": Kind("candidate", 2, _UNSEEN, _UNSEEN_OFFERS),
+    "rewritten": Kind(
+        "candidate",
+        2,
+        _UNSEEN | {"old": "put_back"},
+        (*_UNSEEN_OFFERS, Offer("keep_old", "old", "old text", "put your text back in the file")),
+    ),
+}
+
+
+def key_of(finding: Finding, memory: Memory) -> str:
+    """The row of `KINDS` for a finding, given its first memory."""
+    if not (proposal := finding.proposal):
+        return finding.kind
+    if proposal.action == "forget":
+        return "proposed removal"
+    is_back = proposal.folder and not memory.in_use and proposal.fields.get("content") == memory.content
+    return "back in its file" if is_back else "proposed change"
+
+
+def members(core: Core, finding: Finding, now: datetime) -> list[Memory]:
+    """The memories that a finding is still open for."""
+    kind = KINDS[finding.kind]
+    found = [] if finding.dismissed else findings.members(core, finding, now, in_any_state=kind.in_any_state)
+    is_confirmed = kind.lapses_when_confirmed and any(
+        m.confirmed and m.confirmed > finding.created for m in found
+    )
+    return [] if is_confirmed else found
+
+
+def replaced_text(core: Core, memory: Memory) -> Version | None:
+    """The text that a person vouched for or wrote, if its file has another now."""
+    versions = reversed(building.past_versions(core, memory.id)) if memory.status == "candidate" else ()
+    return next((v for v in versions if v.status and v.content != memory.content), None)
+
+
+def waits_as(memory: Memory, now: datetime, stale_before: datetime) -> str | None:
+    """The row of `WAITING` for a memory that needs a look without any finding; the most pressing."""
+    if not memory.in_use:
+        return None
+    if memory.ttl_days and not memory.is_live(now):
+        return "expired"
+    if memory.held:
+        return "junk"
+    if memory.is_unused_since(stale_before):
+        return "unused"
+    return "candidate" if memory.status == "candidate" else None
+
+
+class Waiting(NamedTuple):
+    reason: Callable[[Core, Memory, datetime], str]
+    query: str
+    """What lists a folded group of them."""
+    what: str
+
+
+def _why_unseen(core: Core, memory: Memory, now: datetime) -> str:
+    if any(version.reason == "patched" for version in building.past_versions(core, memory.id)):
+        return f"Changed by {memory.author}; no person has seen it"
+    if memory.imported:
+        return f"Imported from {memory.source_format or 'a file'}; no person has seen it"
+    return f"Saved by {memory.author or 'an agent'}; no person has seen it"
+
+
+WAITING = {
+    "expired": Waiting(
+        lambda core, m, now: f"It was to last {count(m.ttl_days or 0, 'day')}, and no longer reaches agents",
+        "is:expired",
+        "that have expired",
+    ),
+    "junk": Waiting(
+        lambda core, m, now: f"{m.held} Agents are not given it.", "is:junk", "that look like junk"
+    ),
+    "unused": Waiting(
+        lambda core, m, now: f"Not confirmed or recalled for {age(m.last_sign_of_life, now)}",
+        "is:stale",
+        "that have not been confirmed or recalled for months",
+    ),
+    **dict.fromkeys(
+        ("candidate", "rewritten"), Waiting(_why_unseen, "status:candidate", "that no person has seen")
+    ),
+}
