@@ -321,6 +321,10 @@ class Brain:
     def review(self) -> builtins.list[r.ReviewItem]:
         return jobs.queue.items(self._core)
 
+    def earlier_text(self, item: r.ReviewItem) -> str | None:
+        """For a candidate whose text was changed, the text that it had."""
+        return jobs.queue.earlier_text(self._core, item)
+
     def scan(self, progress: Progress = quietly) -> builtins.list[r.ReviewItem]:
         """Sync, look for conflicts, duplicates, secrets, junk and stale notes, and give the queue."""
         self.sync.run(progress)

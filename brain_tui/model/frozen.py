@@ -30,7 +30,7 @@ EMPTY: dict[str, Any] = FrozenDict()
 def _frozen(value: Any) -> Any:
     if isinstance(value, dict):
         return FrozenDict({key: _frozen(inner) for key, inner in value.items()}) or EMPTY
-    return FrozenList(map(_frozen, value)) if isinstance(value, list) else value
+    return FrozenList(map(_frozen, value)) if isinstance(value, list | tuple) else value
 
 
 def freeze(record: Any, field: str) -> None:

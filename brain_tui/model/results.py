@@ -21,6 +21,7 @@ _INTERNAL = (
     "home",
     "missing",
     "variant",
+    "is_nothing",
 )
 
 
@@ -94,6 +95,8 @@ class Changed(msgspec.Struct, kw_only=True):
     files: list[str] = []
     """The synced files that were changed with the memories."""
     dry_run: bool = False
+    is_nothing: bool = False
+    """There was nothing to do, so there is nothing to undo."""
 
 
 class Offer(msgspec.Struct, frozen=True):
@@ -126,6 +129,9 @@ class ReviewItem(msgspec.Struct, frozen=True, kw_only=True):
     certain: bool = False
     seen: str | None = None
     """For an item about one memory, a digest of its text, so that no verdict lands on another."""
+
+    def offer_for(self, action: str) -> Offer | None:
+        return next((offer for offer in self.offers if offer.action == action), None)
 
 
 class LinkedMemory(msgspec.Struct, frozen=True):

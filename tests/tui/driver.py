@@ -22,17 +22,24 @@ class Driver:
         assert condition()
 
     async def loaded(self):
-        await self.until(lambda: self.home.overview.revision >= 0 or self.home.failure)
+        await self.until(lambda: self.home.overview.revision >= 0 or self.home.overview.failure)
 
-    async def press(self, *keys):
-        """All at once, as a quick typist would; then wait for whatever they started."""
+    def send(self, *keys):
         for key in keys:
             character = {"space": " "}.get(key, key if len(key) == 1 else None)
             self.app.post_message(events.Key("space" if key == " " else key, character))
+
+    async def until_no_more_keys(self):
+        """Until the app has received them, which is not yet to have acted on them."""
         handled = asyncio.Event()
-        self.app.call_later(handled.set)
-        await handled.wait()
-        await self.until(lambda: not self.home.busy)
+        if self.app.call_later(handled.set):
+            await handled.wait()
+
+    async def press(self, *keys):
+        """All at once, as a quick typist would; then wait for whatever they started."""
+        self.send(*keys)
+        await self.until_no_more_keys()
+        await self.until(lambda: self.app.is_settled)
 
     async def filter(self, query):
         await self.press("/", *query, "enter")
@@ -43,7 +50,7 @@ class Driver:
 
     @property
     def cursor(self):
-        return self.home.panes.memories.current.content
+        return self.home.panes.memories.rows.current.content
 
     @property
     def screen(self):

@@ -1,5 +1,5 @@
 import shutil
-from importlib import import_module
+from functools import partial
 
 import pytest
 from textual.color import Color
@@ -7,6 +7,7 @@ from textual.color import Color
 from brain_tui import Brain
 from brain_tui.config import config_folder, default_brain
 from brain_tui.demo import throwaway_brain
+from brain_tui.store.lock import locked
 from brain_tui.tui.actions import ACTIONS, Keymap
 from brain_tui.tui.themes import load_looks
 from tests.helpers import DATA, SAMPLES
@@ -83,11 +84,11 @@ async def test_every_action_is_safe_in_every_pane_of_an_empty_brain(brain):
     async with opened(brain, (80, 24)) as ui:
         for action in ACTIONS.values():
             for pane in range(4) if action.name not in ("quit", "demo") else ():
-                ui.home.focus_pane(pane)
-                ui.home.perform(action)
+                await ui.press(str(pane + 1))
+                ui.app.later(partial(ui.home.perform, action.name))
+                await ui.press()
                 assert "met a bug" not in str(ui.home.receipt.content), action.name
-                if ui.home.busy or ui.app.screen is not ui.home:
-                    await ui.press()
+                if ui.app.screen is not ui.home or ui.home.panes.is_filtering:
                     await ui.press("escape")
                     break
     assert not brain.path.exists()
@@ -97,8 +98,7 @@ def test_every_action_has_its_verb_and_keys_of_its_own():
     keys = [key for action in ACTIONS.values() for key in action.keys.split()]
     assert len(keys) == len(set(keys))
     for action in ACTIONS.values():
-        module, function = action.verb.split(".")
-        assert callable(getattr(import_module(f"brain_tui.tui.verbs.{module}"), function))
+        assert callable(action.run)
 
 
 async def test_keys_are_remapped_and_mistakes_are_named(configured):
@@ -172,3 +172,42 @@ async def test_a_bug_neither_ends_the_app_nor_shows_a_memory(brain, monkeypatch)
         await ui.press("a")
         assert "met a bug (KeyError" in ui.screen
         assert "secret plan" not in ui.screen
+
+
+@pytest.mark.parametrize("keys", ["Xyjx", "xujx", "axjx", "Ux/tests\nx", "Fjx", "nNew one\x13jjx", "Hqjx"])
+async def test_keys_typed_ahead_land_where_they_do_when_typed_slowly(tmp_path, keys):
+    names, outcomes = [{"\n": "enter", "\x13": "ctrl+s"}.get(key, key) for key in keys], []
+    for bursts in ([names], [[name] for name in names]):
+        with Brain.open(tmp_path / str(len(bursts))) as brain:
+            for text in ("Deploys use Argo.", "Logs go to Loki.", "Tests need Redis.", "Orders are kept."):
+                brain.remember(text)
+            async with opened(brain) as ui:
+                for burst in bursts:
+                    await ui.press(*burst)
+            outcomes.append([(memory.content, memory.state) for memory in brain.list("is:any")])
+    assert outcomes[0] == outcomes[1]
+    assert "trashed" in dict(outcomes[0]).values()
+
+
+@pytest.mark.parametrize("keys", [["x"], ["e", "!", "ctrl+s"]])
+async def test_the_ui_says_that_it_waits_for_the_lock_and_then_goes_on(brain, keys):
+    brain.remember("Standup is short.")
+    async with opened(brain) as ui:
+        with locked(brain.path, 1):
+            ui.send(*keys)
+            await ui.until(lambda: "Waiting for another process" in ui.screen)
+        await ui.press()
+        assert "Standup is short." not in ui.rows
+        assert "Waiting" not in ui.screen
+
+
+@pytest.mark.parametrize(("keys", "quits"), [("jq", True), (["n", "ctrl+c"], True), ("nq", False)])
+async def test_a_waiting_ui_can_be_quit_but_not_by_a_letter_of_a_text(brain, keys, quits):
+    brain.remember("Standup is short.")
+    async with opened(brain) as ui:
+        with locked(brain.path, 1):
+            ui.send("a", "x")
+            await ui.until(lambda: "Waiting for another process" in ui.screen)
+            ui.send(*keys)
+            await ui.until_no_more_keys()
+            assert (ui.app.return_code == 0) == quits

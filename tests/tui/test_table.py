@@ -111,7 +111,7 @@ async def test_the_wheel_scrolls_a_long_table_and_a_long_detail(brain, tmp_path)
     brain.import_(write_jsonl(tmp_path / "notes.jsonl", rows))
     async with opened(brain) as ui:
         await ui.press("]")
-        for widget in (ui.home.panes.memories, ui.home.panes.detail):
+        for widget in (ui.home.panes.memories.rows, ui.home.panes.detail):
             await ui.until(lambda widget=widget: widget.show_vertical_scrollbar)
             widget.post_message(events.MouseScrollDown(widget, 1, 1, 0, 1, 0, False, False, False))
             await ui.until(lambda widget=widget: widget.scroll_y > 0)

@@ -14,6 +14,7 @@ from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory, Version
 from brain_tui.model.results import Detail, Entity
+from brain_tui.model.vocabulary import ORDERS
 from brain_tui.search import filters, matching
 from brain_tui.search.filters import Test
 from brain_tui.search.query import Query, Term, parse
@@ -21,9 +22,7 @@ from brain_tui.store.projection import Changes, Timed
 from brain_tui.store.table import doc_id_of
 
 _CREATED = attrgetter("created")
-ORDERS: dict[str, Callable[[Memory], Any] | None] = {
-    "newest": None,
-    "oldest": None,
+_SORT_KEYS: dict[str, Callable[[Memory], Any]] = {
     "importance": lambda memory: -memory.importance,
     "recalls": lambda memory: -memory.recalls,
     "type": attrgetter("type"),
@@ -120,7 +119,7 @@ def select(
         found = list(filter(test, found))
     if not only_live:
         found = [memory.seen_at(now) if memory.ttl_days else memory for memory in found]
-    key = ORDERS[order]
+    key = _SORT_KEYS.get(order)
     return found[::-1] if order == "oldest" else sorted(found, key=key) if key else found
 
 

@@ -40,4 +40,4 @@ def save_draft(core: Core, opened: Memory) -> Changed:
         write_atomic(path, redact(data.decode(errors="surrogateescape"))[0].encode(errors="surrogateescape"))
         raise InvalidInput(f"{error} Your draft is kept; edit the memory again to take it up.") from None
     path.unlink()
-    return result or Changed(message="Nothing to change")
+    return result or Changed(message="Nothing to change", is_nothing=True)

@@ -215,4 +215,6 @@ def _report(job: _Job, moves: list[Revision], barred: list[Revision], dry_run: b
     elif not moves:
         message = "Nothing to change"
     changed, proposed = [old.id for old, _ in moves], [old.id for old, _ in barred]
-    return Changed(changed=changed, proposed=proposed, message=message, dry_run=dry_run)
+    return Changed(
+        changed=changed, proposed=proposed, message=message, dry_run=dry_run, is_nothing=not (moves or barred)
+    )

@@ -13,8 +13,6 @@ from brain_tui.model.memory import Link, Memory
 from brain_tui.model.records import Relation
 from brain_tui.model.results import LinkedMemory
 
-LINK_TYPES = ("related", "supports", "contradicts", "supersedes", "depends-on")
-
 
 def _word(value: str, name: str) -> str:
     word = " ".join(safe_text(value, name).lower().split())
@@ -35,7 +33,9 @@ def linked_ids(core: Core) -> set[str]:
 def around(core: Core, memory: Memory, now: datetime) -> list[LinkedMemory]:
     """Links in both directions. A target that was purged or undone is left out."""
     targets = [(link, core.store.memories.get(link.target)) for link in memory.links]
-    sources = sorted(core.group(core.store.memories, _targets, memory.id), key=lambda other: other.created)
+    sources = sorted(
+        core.group(core.store.memories, _targets, memory.id), key=lambda one: (one.created, one.id)
+    )
     return [LinkedMemory(link.type, other.seen_at(now), False) for link, other in targets if other] + [
         LinkedMemory(link.type, other.seen_at(now), True)
         for other in sources

@@ -43,7 +43,11 @@ def move(core: Core, ids: Sequence[str], to: str | SyncedFolder) -> Changed:
         operation.label = f"move {count(len(operation.ids), 'memory')}"
     where = PurePath(to.id).name if isinstance(to, SyncedFolder) else to
     message = f"Moved {count(len(operation.ids), 'memory')} to {where}"
-    return Changed(changed=operation.ids, message=message if operation.ids else "Nothing to change")
+    return Changed(
+        changed=operation.ids,
+        message=message if operation.ids else "Nothing to change",
+        is_nothing=not operation.ids,
+    )
 
 
 def _project(name: str) -> str:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from pathlib import PurePath
 from typing import NamedTuple
 
-from brain_tui.curation.core import Core, findings
+from brain_tui.curation.core import Core, building, findings
 from brain_tui.curation.review import kinds
 from brain_tui.curation.review.kinds import KINDS, WAITING
 from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
@@ -27,6 +27,19 @@ def items(core: Core) -> list[ReviewItem]:
     """Conflicts, then other findings, then candidates; newest first within each."""
     with core.reading() as now:
         return core.projection(Queue).at(now).items()
+
+
+def earlier_text(core: Core, item: ReviewItem) -> str | None:
+    """For a candidate whose text was changed, the text to compare it with."""
+    if item.kind != "candidate" or item.query:
+        return None
+    with core.reading():
+        memory = core.memory(item.memory_ids[0])
+        edits = (
+            v for v in building.past_versions(core, memory.id)[::-1] if v.reason in ("patched", "edited")
+        )
+        version = kinds.replaced_text(core, memory) or next(edits, None)
+    return version.content if version else None
 
 
 class Group(NamedTuple):
@@ -120,8 +133,11 @@ class Queue(Timed):
                 self._hidden.add(name)
 
     def items(self) -> list[ReviewItem]:
-        for group in self._groups.keys() - self._drawn.keys():
-            self._drawn[group] = self._items_of(group)
+        for group in self._groups:
+            drawn = self._drawn.get(group)
+            # The reason of a single unused memory tells its age.
+            if drawn is None or (group.kind == "unused" and drawn and not drawn[0].query):
+                self._drawn[group] = self._items_of(group)
         waiting = [item for drawn in self._drawn.values() for item in drawn]
         every = sorted(self._found.values(), key=lambda item: self._order[item.id])
         every += sorted(waiting, key=lambda item: self._order[item.memory_ids[0]])

@@ -1,18 +1,24 @@
 """A form. It stays open when saving fails, and never drops a draft without asking."""
 
+from __future__ import annotations
+
+import asyncio
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rich.console import RenderableType
+from textual import widgets, work
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
-from textual.timer import Timer
-from textual.widgets import Input, Label, TextArea
+from textual.widgets import Input
 
 from brain_tui.model.errors import BrainError
 from brain_tui.text.literal import one_line, printable
-from brain_tui.tui.screens.base import Dialog
+from brain_tui.tui.intents import Receipt
+from brain_tui.tui.screens.dialog import Dialog
 from brain_tui.tui.screens.simple import Confirm
+from brain_tui.tui.ui import in_thread
 from brain_tui.tui.views.text import Hint
 from brain_tui.tui.widgets.completion import Completer, first_fit
 
@@ -29,14 +35,21 @@ class Field(NamedTuple):
     half: bool = False
 
 
-class Form(Dialog):
-    """`save` is given every value. It may raise, or return something to show, to keep the form open."""
+class Objection(Exception):
+    """Keeps a form open, with something to show."""
+
+    def __init__(self, shown: RenderableType) -> None:
+        self.shown = shown
+
+
+class Form(Dialog[Receipt]):
+    """`save` and `preview` are given every value, off the UI's thread. If `save` raises, the form stays."""
 
     def __init__(
         self,
         title: str,
         fields: Sequence[Field],
-        save: Callable[[Values], RenderableType | None],
+        save: Callable[[Values], Receipt | None],
         *,
         note: RenderableType = "",
         preview: Callable[[Values], RenderableType] | None = None,
@@ -47,19 +60,18 @@ class Form(Dialog):
         self._fields, self._save, self._preview, self._verb = fields, save, preview, verb
         self._editors = [_editor(field) for field in fields]
         self._at_first = [_text_in(editor) for editor in self._editors]
-        self._pause: Timer | None = None
 
     def body(self) -> ComposeResult:
         with Container(id="fields"):
             for field, editor in zip(self._fields, self._editors, strict=True):
-                classes = "field" + " -half" * field.half + " -text" * field.multiline
-                yield Horizontal(Label(field.label, markup=False), editor, classes=classes)
+                classes = "field -half" if field.half else "field -text" if field.multiline else "field"
+                yield Horizontal(widgets.Label(field.label, markup=False), editor, classes=classes)
 
     def opened(self) -> None:
         self.set_focus(self._editors[0])
         for editor in self._editors:
             editor.cursor_blink = False
-            if isinstance(editor, TextArea):
+            if isinstance(editor, widgets.TextArea):
                 editor.move_cursor(editor.document.end)
 
     def hints(self) -> Sequence[Hint]:
@@ -76,19 +88,20 @@ class Form(Dialog):
     def _has_draft(self) -> bool:
         return self._has_text and [_text_in(editor) for editor in self._editors] != self._at_first
 
-    def press(self, key: str) -> bool:
+    async def press(self, key: str) -> bool:
         if key == "ctrl+s" or (key == "enter" and isinstance(self.focused, Input)):
             self._complete()
-            if (objection := self._save(self.values)) is None:
-                self.close()
-            else:
-                self.note.show(objection)
+            try:
+                self.dismiss(await self.ui.wait_for(self.ui.write(partial(self._save, self.values))))
+            except Objection as objection:
+                self.note.show(objection.shown)
         elif key in ("tab", "shift+tab"):
             self._complete()
             at = self._editors.index(self.focused) if self.focused in self._editors else 0
             self.set_focus(self._editors[(at + (1 if key == "tab" else -1)) % len(self._editors)])
         elif key == "escape" and self._has_draft:
-            self._ask_to_discard(self.close)
+            if await self.may_quit():
+                self.dismiss(None)
         else:
             return False
         return True
@@ -99,32 +112,26 @@ class Form(Dialog):
             if isinstance(editor, Input) and editor.value and field.name in ("type", "tier"):
                 editor.value = first_fit(editor.value, editor.value, field.choices) or editor.value
 
-    def _ask_to_discard(self, then: Callable[[], None]) -> None:
-        self.app.push_screen(
-            Confirm("Discard the draft?", "What you typed has not been saved.", "discard", then)
-        )
-
-    def may_quit(self) -> bool:
-        if self._has_draft:
-            self._ask_to_discard(self.app.exit)
-        return not self._has_draft
+    async def may_quit(self) -> bool:
+        question = Confirm("Discard the draft?", "What you typed has not been saved.", "discard")
+        return not self._has_draft or bool(await self.ui.ask(question))
 
     def on_text_area_changed(self) -> None:
-        if self._pause:
-            self._pause.stop()
-        self._pause = self.set_timer(0.12, self._show_preview)
+        self._show_preview()
 
-    def _show_preview(self) -> None:
+    @work(exclusive=True, exit_on_error=False)
+    async def _show_preview(self) -> None:
         if self._preview:
+            await asyncio.sleep(0.12)  # For a pause in the typing.
             try:
-                self.note.show(self._preview(self.values))
+                self.note.show(await in_thread(partial(self._preview, self.values)))
             except BrainError:
                 self.note.show("")  # Half-typed input is no error yet.
 
 
-def _editor(field: Field) -> Input | TextArea:
+def _editor(field: Field) -> Input | widgets.TextArea:
     if field.multiline:
-        return TextArea(
+        return widgets.TextArea(
             printable(field.value),
             placeholder=field.placeholder,
             highlight_cursor_line=False,
@@ -134,5 +141,5 @@ def _editor(field: Field) -> Input | TextArea:
     return Input(one_line(field.value), field.placeholder, suggester=completer, classes="-typed")
 
 
-def _text_in(editor: Input | TextArea) -> str:
+def _text_in(editor: Input | widgets.TextArea) -> str:
     return editor.value if isinstance(editor, Input) else editor.text

@@ -6,10 +6,10 @@ from rich.console import Group
 from rich.text import Text
 
 from brain_tui.brain import Brain
-from brain_tui.tui.actions import GROUPS
-from brain_tui.tui.screens.home import Home
-from brain_tui.tui.screens.picker import Choice, Offer, Picker
+from brain_tui.tui.intents import Intent, OpenBrain, Perform, Say, Selection
+from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.screens.simple import Page
+from brain_tui.tui.ui import Ui
 from brain_tui.tui.views.charts import Columns
 from brain_tui.tui.views.rows import MARKS
 from brain_tui.tui.views.text import pairs
@@ -25,13 +25,13 @@ _FILTERS = (
 )
 
 
-def show_help(home: Home) -> None:
+async def show_help(ui: Ui, at: Selection) -> None:
     def section(title: str, rows: list[tuple[str, str]]) -> Group:
         return Group(Text(title, "heading"), pairs(((f"{keys:<5}", what) for keys, what in rows), "key"), "")
 
     sections = {
-        title: section(title, [(keys[0], a.title) for a in actions if (keys := home.keys.keys_of(a.name))])
-        for title, actions in GROUPS.items()
+        title: section(title, [(keys[0], a.title) for a in actions if (keys := ui.keys.keys_of(a.name))])
+        for title, actions in ui.keys.groups.items()
     }
     sections["Filter"] = section("In the filter", list(_FILTERS))
     sections["Signs"] = section("In the table", [(glyph, name) for name, (glyph, _) in MARKS.items()])
@@ -40,72 +40,62 @@ def show_help(home: Home) -> None:
         ("Find", "Filter", "Write"),
         ("App", "Move", "Signs"),
     )
-    home.app.push_screen(
+    await ui.ask(
         Page("Keys", Columns(*(Group(*map(sections.__getitem__, names)) for names in columns), least=37))
     )
 
 
-def palette(home: Home) -> None:
-    app, theme = home.ui, home.ui.theme
+async def palette(ui: Ui, at: Selection) -> Intent:
+    theme = ui.theme
 
-    def wear(name: str) -> None:
-        app.theme = name
-
-    def keep_theme(name: str) -> None:
-        app.preferences.theme = name
-        app.preferences.save()
-        home.say(f"The theme is now {name}", "success")
-
-    def choice(group: str, text: str, offer: Offer, aside: str = "", look: str = theme) -> Choice:
-        return Choice(text, [offer], Text(f"{group:<10}", "muted"), aside, on_cursor=partial(wear, look))
+    def choice(group: str, text: str, label: str, name: str, aside: str = "") -> Choice[tuple[str, str]]:
+        preview = partial(setattr, ui, "theme", name if group == "Theme" else theme)
+        return Choice(
+            text,
+            [Option("enter", label, (group, name))],
+            Text(f"{group:<10}", "muted"),
+            aside,
+            on_cursor=preview,
+        )
 
     choices = [
-        choice(
-            group,
-            action.title,
-            Offer("enter", "do it", partial(home.perform, action)),
-            " ".join(home.keys.keys_of(action.name)[:1]),
-        )
-        for group, actions in sorted(GROUPS.items(), key=lambda entry: entry[0] == "Move")
+        choice(group, action.title, "do it", action.name, " ".join(ui.keys.keys_of(action.name)[:1]))
+        for group, actions in sorted(ui.keys.groups.items(), key=lambda entry: entry[0] == "Move")
         for action in actions
         if action.name != "palette"
     ]
+    choices += [choice("Theme", name, "keep it", name) for name in ui.looks]
     choices += [
-        choice("Theme", name, Offer("enter", "keep it", partial(keep_theme, name)), look=name)
-        for name in app.looks
-    ]
-    brains = dict.fromkeys(["default", *home.brain.config.destinations])
-    choices += [
-        choice("Brain", name, Offer("enter", "open it", partial(_switch, home, name))) for name in brains
+        choice("Brain", name, "open it", name)
+        for name in dict.fromkeys(["default", *ui.brain.config.destinations])
     ]
 
-    def matching(typed: str) -> list[Choice]:
+    def matching(typed: str) -> list[Choice[tuple[str, str]]]:
         words = typed.lower().split()
         found = [one for one in choices if all(word in f"{one.lead} {one.text}".lower() for word in words)]
         return sorted(found, key=lambda one: not one.text.lower().startswith(typed.lower()))
 
-    app.push_screen(
-        Picker("Palette", matching, search="An action, a theme or a brain", cancelled=partial(wear, theme))
+    group, name = await ui.ask(Picker("Palette", matching, search="An action, a theme or a brain")) or (
+        "",
+        "",
     )
+    if group == "Theme":
+        ui.preferences.theme = name
+        ui.preferences.save()
+        return Say(f"The theme is now {name}")
+    ui.theme = theme
+    if group == "Brain":
+        ui.own_brain = ui.cleanup.enter_context(Brain.open(name, config=ui.brain.config, interface="tui"))
+        return OpenBrain(ui.own_brain, f"Opened the brain {name}")
+    return Perform(name) if name else None
 
 
-def _switch(home: Home, name: str) -> None:
-    home.own_brain = home.ui.cleanup.enter_context(
-        Brain.open(name, config=home.brain.config, interface="tui")
-    )
-    home.open_brain(home.own_brain)
-    home.say(f"Opened the brain {name}", "success")
-
-
-def demo(home: Home) -> None:
+async def demo(ui: Ui, at: Selection) -> Intent:
     from brain_tui.demo import throwaway_brain
 
-    if home.brain is not home.own_brain:
-        home.open_brain(home.own_brain)
-        return
-    home.open_brain(home.ui.cleanup.enter_context(throwaway_brain()))
-    home.say(f"This is a demo; nothing here is kept. {home.keys['demo']} goes back to your own brain.")
-
-
-def leave(home: Home) -> None:
-    home.app.exit()
+    if ui.brain is not ui.own_brain:
+        return OpenBrain(ui.own_brain)
+    brain = await ui.read(lambda: ui.cleanup.enter_context(throwaway_brain()))
+    return OpenBrain(
+        brain, f"This is a demo; nothing here is kept. {ui.keys['demo']} goes back to your own brain."
+    )

@@ -7,102 +7,88 @@ from pathlib import Path
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from brain_tui import formats
 from brain_tui.config import expanded
 from brain_tui.model.keywords import Progress
-from brain_tui.model.results import FoundProject, Imported, count
-from brain_tui.tui.screens.home import Home
-from brain_tui.tui.screens.panes import REVIEW
-from brain_tui.tui.screens.picker import Choice, Offer, Picker
-from brain_tui.tui.state import Discovery, discover
+from brain_tui.model.results import FoundProject, count
+from brain_tui.sync import FolderSummary
+from brain_tui.tui.intents import Background, Intent, Receipt, Selection, ShowItem, Write
+from brain_tui.tui.reading import Discovery, discover
+from brain_tui.tui.screens.picker import Choice, Option, Picker
+from brain_tui.tui.ui import Ui
 from brain_tui.tui.views.states import project_files, project_name, short_path
 from brain_tui.tui.views.text import fit, literal
 
 _PREVIEWED = 500
-"""A preview reads the whole store while the cursor waits, so a larger one is only counted."""
+"""A preview reads the whole store so a larger one is only counted."""
+Row = Choice[Intent | Path]
+"""A path asks for the preview of that folder."""
 
 
-def _to_the_queue(home: Home, message: str, *, undoable: bool) -> None:
-    home.changed(message, undoable=undoable)
-    if home.overview.queue and home.is_active and not home.is_filtering:
-        home.panes.review.move_to(0)
-        home.focus_pane(REVIEW)
-
-
-def bring_in(home: Home, paths: Sequence[Path]) -> None:
-    def done(report: Imported) -> None:
+def _bring_in(ui: Ui, paths: Sequence[Path]) -> Background:
+    def work(progress: Progress) -> Receipt:
+        report = ui.brain.import_(*paths, progress=progress)
         first = "".join(f" ({Path(entry['where']).name}: {entry['reason']})" for entry in report.skipped[:1])
-        _to_the_queue(home, report.message + first, undoable=True)
+        return Receipt(report.message + first, then=ShowItem())
 
-    home.in_background(lambda progress: home.brain.import_(*paths, progress=progress), done)
+    return Background(work)
 
 
-def follow(home: Home, found: Discovery) -> None:
+def follow(ui: Ui, found: Discovery) -> Background:
     """Follow the projects, and bring in a copy of the other stores."""
     others = [store.path for store in found.others]
-    if not found.projects:
-        bring_in(home, others)
-        return
 
-    def work(progress: Progress) -> str:
-        report = home.brain.sync.follow(*(project.path for project in found.projects), progress=progress)
-        copied = home.brain.import_(*others, progress=progress).imported if others else 0
+    def work(progress: Progress) -> Receipt:
+        report = ui.brain.sync.follow(*(project.path for project in found.projects), progress=progress)
+        copied = ui.brain.import_(*others, progress=progress).imported if others else 0
         names = [project_name(project) for project in found.projects]
         whose = ", ".join(names) if len(names) <= 3 else count(len(names), "project")
         parts = [f"Following {whose}: {count(report.added, 'memory')}, and no file was changed"]
-        parts += [f"{copied:,} more copied from other stores"] * bool(copied)
-        return "; ".join(parts + report.errors[:1])
+        parts += [f"{copied:,} more copied from other stores"] if copied else []
+        return Receipt("; ".join(parts + report.errors[:1]), undoable=False, then=ShowItem())
 
-    home.in_background(work, lambda message: _to_the_queue(home, message, undoable=False))
-
-
-def _unfollow(home: Home, name: str) -> None:
-    home.brain.sync.unfollow(name)
-    home.changed("No longer followed; the files and the memories stay")
+    return Background(work) if found.projects else _bring_in(ui, others)
 
 
-def _project(home: Home, project: FoundProject) -> Choice:
-    offers = [
-        Offer("enter", "follow", partial(follow, home, Discovery([project], []))),
-        Offer("ctrl+o", "import a copy", partial(bring_in, home, list(map(Path, project.stores)))),
+def _project(ui: Ui, project: FoundProject) -> Row:
+    options = [
+        Option("enter", "follow", follow(ui, Discovery([project], []))),
+        Option("ctrl+o", "import a copy", _bring_in(ui, list(map(Path, project.stores)))),
     ]
     about = Text("Following changes no file. What you then prune here is gone from it.")
-    return Choice(
-        project_name(project),
-        offers,
-        Text(fit("project", 15), "secondary"),
-        f"{project.memories:,}",
-        lambda: Group(about, project_files(project, 40)),
-    )
+    lead, preview = Text(fit("project", 15), "secondary"), partial(Group, about, project_files(project, 40))
+    return Choice(project_name(project), options, lead, f"{project.memories:,}", preview)
 
 
-def _followed(home: Home, name: str) -> Choice:
+def _followed(ui: Ui, name: str) -> Row:
+    def stop() -> Receipt:
+        ui.brain.sync.unfollow(name)
+        return Receipt("No longer followed; the files and the memories stay")
+
+    about = partial(literal, "Every file that its agents load is kept in step, new ones too.")
     return Choice(
         name,
-        [Offer("ctrl+x", "stop following", partial(_unfollow, home, name))],
+        [Option("ctrl+x", "stop following", Write(stop))],
         Text(fit("✓ followed", 15), "success"),
         "",
-        partial(literal, "Every file that its agents load is kept in step, new ones too."),
+        about,
     )
 
 
-def _start_syncing(home: Home, path: Path) -> None:
-    home.in_background(
-        lambda progress: home.brain.sync.add(path, progress=progress),
-        lambda report: _to_the_queue(home, report.message.rstrip("."), undoable=False),
-    )
+def _synced(ui: Ui, folder: FolderSummary) -> Row:
+    def stop() -> Receipt:
+        ui.brain.sync.remove(folder.path)
+        return Receipt("No longer synced; the files and the memories stay", undoable=False)
+
+    about = f"Kept in step both ways ({folder.format}): pruning here changes what the agent loads."
+    options, lead = [Option("ctrl+x", "stop syncing", Write(stop))], Text(fit("✓ synced", 15), "success")
+    return Choice(short_path(folder.path), options, lead, f"{folder.files:,}", partial(literal, about))
 
 
-def _stop_syncing(home: Home, path: str) -> None:
-    home.brain.sync.remove(path)
-    home.changed("No longer synced; the files and the memories stay", undoable=False)
-
-
-def _preview(home: Home, path: Path, size: int) -> RenderableType:
+def _preview(ui: Ui, path: Path, size: int) -> RenderableType:
     where = literal(short_path(path), "muted")
     if size > _PREVIEWED:
         return Group(where, Text(count(size, "memory"), "bold"))
-    report = home.brain.import_(path, dry_run=True)
+    report = ui.brain.import_(path, dry_run=True)
     problems = [f"{entry['where']}: {entry['reason']}" for entry in report.skipped] + report.warnings
     titles = (Text(f"· {fit(title, 78)}") for title in report.sample)
     return Group(
@@ -110,79 +96,61 @@ def _preview(home: Home, path: Path, size: int) -> RenderableType:
     )
 
 
-def _store(home: Home, path: Path, format: str, size: int, syncable: bool) -> Choice:
-    offers = [Offer("enter", "import a copy", partial(bring_in, home, [path]))]
-    offers += [Offer("ctrl+s", "sync both ways", partial(_start_syncing, home, path))] * syncable
-    name = short_path(path)
+def _store(ui: Ui, path: Path, format: str, size: int, syncable: bool) -> Row:
+    def sync(progress: Progress) -> Receipt:
+        return Receipt(ui.brain.sync.add(path, progress=progress).message.rstrip("."), False, then=ShowItem())
+
+    options = [Option("enter", "import a copy", _bring_in(ui, [path]))]
+    options += [Option("ctrl+s", "sync both ways", Background(sync))] if syncable else []
+    name, lead = short_path(path), Text(fit(format, 15), "secondary")
     name = name if len(name) <= 52 else "…" + name[-51:]
-    return Choice(
-        name,
-        offers,
-        Text(fit(format, 15), "secondary"),
-        f"{size:,}" if size else "",
-        partial(_preview, home, path, size),
-    )
+    return Choice(name, options, lead, f"{size:,}" if size else "", partial(_preview, ui, path, size))
 
 
-def _typed_path(home: Home, typed: str) -> list[Choice]:
+def _typed_path(ui: Ui, typed: str) -> list[Row]:
     path = expanded(typed).absolute()
     if not path.exists():
         return []
     if path.is_file():
-        choice = _store(home, path, "file", 0, path.suffix in (".md", ".mdc"))
+        choice = _store(ui, path, "file", 0, path.suffix in (".md", ".mdc"))
         return [choice if path.stat().st_size < _PREVIEWED * 1_000 else choice._replace(preview=None)]
     # Each key of a path passes through folders such as the home, which are too large to search.
-    choice = _store(home, path, "folder", 0, True)._replace(preview=None)
-    offers = [*choice.offers, Offer("tab", "preview", partial(_preview_folder, home, path))]
+    choice = _store(ui, path, "folder", 0, True)
+    options: list[Option[Intent | Path]] = [*choice.options, Option("tab", "preview", path)]
     if (path / ".git").exists():
         checkout = Discovery([FoundProject(path.name, str(path), [], 0)], [])
-        offers.append(Offer("ctrl+f", "follow", partial(follow, home, checkout)))
-    return [choice._replace(offers=offers)]
+        options.append(Option("ctrl+f", "follow", follow(ui, checkout)))
+    return [choice._replace(options=options, preview=None)]
 
 
-def _preview_folder(home: Home, path: Path) -> None:
-    def show(content: RenderableType) -> None:
-        choice = _store(home, path, "folder", 0, formats.detect_folder(path) is not None)._replace(
-            preview=lambda: content
-        )
-        home.app.push_screen(Picker("Import and sync", lambda _: [choice], layout="below"))
+async def choose(ui: Ui, at: Selection) -> Intent:
+    from brain_tui.formats import detect_folder
 
-    home.in_background(lambda progress: _preview(home, path, 0), show)
-
-
-def choose(home: Home) -> None:
-    every, followed, found = home.brain.sync.list(), home.brain.sync.followed(), discover(home.brain)
+    every, followed, found = (
+        ui.brain.sync.list(),
+        ui.brain.sync.followed(),
+        await ui.read(partial(discover, ui.brain)),
+    )
     paths = {folder.path for folder in every}
-    synced = {
-        folder.path: folder
-        for folder in every
-        if folder.format == "markdown" or (folder.project or "global") not in followed
-    }
-    known = [_project(home, project) for project in found.projects if not project.followed]
+    others = (store for store in found.others if str(store.path.resolve()) not in paths)
+    known = [_project(ui, project) for project in found.projects if not project.followed]
+    known += [_store(ui, store.path, store.format, store.count, store.syncable) for store in others]
+    known += [_followed(ui, name) for name in followed]
     known += [
-        _store(home, store.path, store.format, store.count, store.syncable)
-        for store in found.others
-        if str(store.path.resolve()) not in paths
-    ]
-    known += [_followed(home, name) for name in followed]
-    known += [
-        Choice(
-            short_path(path),
-            [Offer("ctrl+x", "stop syncing", partial(_stop_syncing, home, path))],
-            Text(fit("✓ synced", 15), "success"),
-            f"{folder.files:,}",
-            partial(
-                literal,
-                f"Kept in step both ways ({folder.format}): pruning here changes what the agent loads.",
-            ),
-        )
-        for path, folder in synced.items()
+        _synced(ui, one)
+        for one in every
+        if one.format == "markdown" or (one.project or "global") not in followed
     ]
     picker = Picker(
         "Import and sync",
-        lambda typed: _typed_path(home, typed.strip()) if typed.strip() else known,
+        lambda typed: _typed_path(ui, typed.strip()) if typed.strip() else known,
         search="Choose a store below, or type the path of a file or folder",
         layout="below",
         empty="No store here. Type the path of a file or folder above.",
     )
-    home.app.push_screen(picker)
+    while isinstance(chosen := await ui.ask(picker), Path):
+        known[:] = [
+            _store(ui, chosen, "folder", 0, await ui.read(partial(detect_folder, chosen)) is not None)
+        ]
+        picker = Picker("Import and sync", lambda _: known, layout="below")
+    return chosen

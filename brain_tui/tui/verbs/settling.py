@@ -2,72 +2,45 @@
 
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.results import ReviewItem
-from brain_tui.tui.screens.home import Home
-from brain_tui.tui.screens.panes import REVIEW
+from brain_tui.model.vocabulary import Verdict
+from brain_tui.tui.intents import Intent, Receipt, Selection, Write
+from brain_tui.tui.screens.form import Field, Form, Values
+from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import review
 
 
-def not_for(home: Home, item: ReviewItem) -> InvalidInput:
-    offered = ", ".join(f"{key} {label}" for key, label in review.hints(item, home.keys))
+def not_for(ui: Ui, item: ReviewItem) -> InvalidInput:
+    offered = ", ".join(f"{key} {label}" for key, label in review.hints(item, ui.keys))
     return InvalidInput(f"That key does not settle this {item.kind} item. Try: {offered}.")
 
 
-def _item(home: Home) -> ReviewItem | None:
-    """Pressed elsewhere, a verdict key only goes to the queue: nothing is decided unseen."""
-    if home.item:
-        return next(iter(home.marked_items), home.item)
-    queue, memory = home.panes.review, home.panes.memories.current
-    about = (row for row, item in enumerate(queue.items) if memory and memory.id in item.memory_ids)
-    queue.move_to(next(about, queue.cursor))
-    home.focus_pane(REVIEW)
-    return None
+def settle(ui: Ui, at: Selection, verdict: Verdict) -> Write:
+    if unfit := next((item for item in at.items if verdict not in item.verdicts), None):
+        raise not_for(ui, unfit)
+    if len(at.items) == 1:
+        return Write(lambda: Receipt.of(ui.brain.resolve(at.items[0], verdict)))
+    return Write(lambda: Receipt.of(ui.brain.resolve_each(at.items, verdict)))
 
 
-def settle(home: Home, item: ReviewItem, verdict: str, text: str | None = None) -> None:
-    marked = home.marked_items if text is None else []
-    if unfit := next((one for one in marked or [item] if verdict not in one.verdicts), None):
-        raise not_for(home, unfit)
-    result = home.brain.resolve_each(marked, verdict) if marked else home.brain.resolve(item, verdict, text)
-    home.marks.items = set()
-    home.changed(result)
+def keep(ui: Ui, at: Selection, side: Verdict) -> Intent:
+    if not at.items:
+        return at.its_item
+    return settle(ui, at, "dismiss" if side == "both" and side not in at.items[0].verdicts else side)
 
 
-def keep(home: Home, side: str) -> None:
-    if item := _item(home):
-        settle(home, item, "dismiss" if side == "both" and side not in item.verdicts else side)
+async def merge(ui: Ui, at: Selection) -> Intent:
+    if not at.items:
+        return at.its_item
+    if not (offer := at.items[0].offer_for("merge")):
+        raise not_for(ui, at.items[0])
+    return await merge_by_editing(ui, at.items[0]) if offer.needs_text else settle(ui, at, "merge")
 
 
-def merge(home: Home) -> None:
-    if (item := _item(home)) and item.kind == "duplicate":
-        settle(home, item, "merge")
-    elif item:
-        merge_by_editing(home, item)
+async def merge_by_editing(ui: Ui, item: ReviewItem) -> Intent:
+    def save(values: Values) -> Receipt:
+        return Receipt.of(ui.brain.resolve(item, "merge", values["text"]))
 
-
-def merge_by_editing(home: Home, item: ReviewItem) -> None:
-    from brain_tui.tui.screens.form import Field, Form
-
-    if item.kind not in ("conflict", "duplicate") or "merge" not in item.verdicts:
-        raise not_for(home, item)
-    texts = [home.brain.show(memory_id).content for memory_id in item.memory_ids[: review.SHOWN]]
+    texts = [ui.brain.show(memory_id).content for memory_id in item.memory_ids[: review.SHOWN]]
     texts += [item.proposal.fields["content"]] if item.proposal and "content" in item.proposal.fields else []
     field = Field("text", "Text", "\n".join(dict.fromkeys(texts)), multiline=True)
-
-    home.app.push_screen(
-        Form(
-            "Merge into one memory",
-            [field],
-            lambda values: settle(home, item, "merge", values["text"]),
-            verb="merge",
-        )
-    )
-
-
-def later(home: Home) -> None:
-    if item := _item(home):
-        queue = home.panes.review
-        home.postponed[item.id] = max(home.postponed.values(), default=0) + 1
-        queue.move_to((queue.cursor + 1) % len(queue.items))
-        home.show_queue()
-        home.redraw()
-        home.say("Moved to the end of the queue")
+    return await ui.ask(Form("Merge into one memory", [field], save, verb="merge"))

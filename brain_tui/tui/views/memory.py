@@ -13,7 +13,7 @@ from brain_tui.model.results import Detail, count
 from brain_tui.model.times import ago, local
 from brain_tui.text.context import forbids
 from brain_tui.text.literal import one_line
-from brain_tui.tui.actions import Keymap
+from brain_tui.tui.keys import Keys
 from brain_tui.tui.views.rows import MARKS
 from brain_tui.tui.views.text import TYPE_STYLES, dotted, fit, highlighted, literal, pairs
 
@@ -66,7 +66,7 @@ def place(memory: Memory) -> list[Text]:
 
 
 def brief(
-    memory: Memory, depth: int, disputed: bool, now: datetime, words: Sequence[str], keys: Keymap
+    memory: Memory, depth: int, disputed: bool, now: datetime, words: Sequence[str], keys: Keys
 ) -> Group:
     """Depths 0 and 1."""
     parts: list[RenderableType] = [*place(memory)]
@@ -106,7 +106,7 @@ def _markdown(text: str) -> RenderableType:
     return drawn
 
 
-def whole(detail: Detail, now: datetime, keys: Keymap) -> Group:
+def whole(detail: Detail, now: datetime, keys: Keys) -> Group:
     """Depth 2."""
     memory = detail.memory
     used = f"stated {count(memory.frequency, 'time')}, recalled {count(memory.recalls, 'time')}"
@@ -120,7 +120,10 @@ def whole(detail: Detail, now: datetime, keys: Keymap) -> Group:
         ("session", memory.session),
         ("source", memory.source),
         ("use", used),
-        ("entities", ", ".join(name + " (person)" * (name in memory.people) for name in memory.entities)),
+        (
+            "entities",
+            ", ".join(f"{name} (person)" if name in memory.people else name for name in memory.entities),
+        ),
         *((name.replace("_", " "), getattr(memory, name)) for name in _PLAIN_FIELDS),
         *((name, getattr(memory, name)) for name, usual in _USUAL.items() if getattr(memory, name) != usual),
         *((key, str(value)[:500]) for key, value in list(memory.metadata.items())[:40]),

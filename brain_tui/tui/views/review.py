@@ -13,7 +13,7 @@ from brain_tui.model.results import ReviewItem
 from brain_tui.model.times import ago
 from brain_tui.text.context import headline
 from brain_tui.text.literal import one_line
-from brain_tui.tui.actions import Keymap
+from brain_tui.tui.keys import Keys
 from brain_tui.tui.views.diff import word_diff
 from brain_tui.tui.views.memory import place, provenance
 from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, Hint, dotted, literal, pairs
@@ -21,60 +21,8 @@ from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, Hint, dotted, lit
 SHOWN = 8
 
 
-def offers(item: ReviewItem) -> list[tuple[str, str, str]]:
-    """The action, its hint in the footer, and its consequence."""
-    every = " all" if len(item.memory_ids) > 1 else ""
-    if item.proposal and item.proposal.action == "patch" and "merge" not in item.verdicts:
-        return [("keep_old", "take it out", "remove it from the file"), ("keep_new", "keep it", "approve it")]
-    if item.proposal and "merge" not in item.verdicts:
-        return [("keep_old", "keep it", "keep the memory"), ("keep_new", "forget it", "let it go")]
-    if item.kind == "conflict":
-        return [
-            ("keep_old", "keep old", "approve old, retire new"),
-            ("keep_new", "keep new", "approve new, retire old"),
-            ("keep_both", "keep both", "both are true"),
-            ("merge", "merge", "write one text for both"),
-        ]
-    if item.kind == "duplicate":
-        return [
-            ("merge", "merge", "keep the best, uniting tags and counts"),
-            ("keep_both", "keep all", "they are different"),
-            ("edit", "edit and merge", "write one text for all"),
-        ]
-    if item.kind == "secret":
-        return [
-            ("purge", "redact", "erase it from the brain and synced files"),
-            ("keep_both", "dismiss", "leave it"),
-        ]
-    opening = [("open", "list them", "go through them in Memories")] if item.query else []
-    if item.kind == "candidate":
-        editing = [] if item.query else [("edit", "edit", "fix the text, then approve")]
-        return [
-            (
-                "approve",
-                f"approve{every}",
-                f"approve{every}; agents can then only propose changes",
-            ),
-            ("reject", f"reject{every}", f"reject{every}; agents never get it again"),
-            *editing,
-            *[("keep_old", "old text", "put your text back in the file")] * ("old" in item.verdicts),
-            *opening,
-        ]
-    if item.kind == "junk":
-        return [
-            ("trash", f"trash{every}", "agents cannot bring it back"),
-            ("approve", f"keep{every}", "it is worth keeping"),
-            *opening,
-        ]
-    return [
-        ("approve", "still true", "restart the clock"),
-        ("archive", f"archive{every}", "take it out of use"),
-        *(opening or [("promote", "promote", "keep it, a tier higher")]),
-    ]
-
-
-def hints(item: ReviewItem, keys: Keymap) -> list[Hint]:
-    return [(keys[name], label) for name, label, _ in offers(item)] + [(keys["later"], "later")]
+def hints(item: ReviewItem, keys: Keys) -> list[Hint]:
+    return [(keys[offer.action], offer.label) for offer in item.offers] + [(keys["later"], "later")]
 
 
 def side_by_side(left: tuple[Text, RenderableType], right: tuple[Text, RenderableType]) -> Table:
@@ -151,12 +99,12 @@ def _sides(
 
 
 def item_view(
-    item: ReviewItem, memories: Sequence[Memory], earlier: str | None, now: datetime, keys: Keymap
+    item: ReviewItem, memories: Sequence[Memory], earlier: str | None, now: datetime, keys: Keys
 ) -> Group:
     """`earlier` is the text that an agent's patch replaced."""
     why = item.reason if item.proposal else item.reason[:1].upper() + item.reason[1:]
     reason = literal(why, KIND_STYLES.get(item.kind, "warning"))
-    consequences = pairs(((keys[name], Text(what, "muted")) for name, _, what in offers(item)), "key")
+    consequences = pairs(((keys[offer.action], Text(offer.effect, "muted")) for offer in item.offers), "key")
     return Group(reason, "", _sides(item, memories, earlier, now), "", consequences)
 
 

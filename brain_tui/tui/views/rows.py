@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
 
 from rich.text import Text
 
 from brain_tui.model.memory import Memory
-from brain_tui.model.records import Session
 from brain_tui.model.results import ReviewItem
 from brain_tui.model.times import age
 from brain_tui.text.context import headline
+from brain_tui.tui.reading import SessionRow
 from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, fit, highlighted
 
 MARKS = {
@@ -61,14 +60,6 @@ def memory_row(memory: Memory, width: int, now: datetime, disputed: bool, words:
         "Age": Text(age(memory.created, now), "muted"),
     }
     return Text.assemble(" ", MARKS["disputed" if disputed else memory.status], " ", _cells(width, cells))
-
-
-class SessionRow(NamedTuple):
-    key: str | None
-    """What `session:` filters by; None for all memories."""
-    label: str
-    size: int
-    session: Session | None = None
 
 
 def session_row(row: SessionRow, width: int, now: datetime) -> Text:

@@ -2,18 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from brain_tui.model.records import Session
-from brain_tui.model.results import FoundProject, ReviewItem, count
+from brain_tui.brain import Brain
+from brain_tui.model.results import FoundProject, count
 from brain_tui.model.times import age
-from brain_tui.tui.actions import Keymap
-from brain_tui.tui.state import Discovery
+from brain_tui.tui.keys import Keys
+from brain_tui.tui.reading import Discovery, Overview
 from brain_tui.tui.views.text import KIND_STYLES, dotted, fit, literal, pairs
 
 
@@ -22,17 +21,15 @@ def short_path(path: Path | str) -> str:
     return str(Path("~") / path.relative_to(Path.home())) if path.is_relative_to(Path.home()) else str(path)
 
 
-def top_bar(
-    name: str, session: Session | None, busy: str, queue: Sequence[ReviewItem], now: datetime, width: int
-) -> Text:
-    left = Text.assemble((" brain", "heading"), (" · ", "muted"), fit(name, 20).rstrip(), "   ")
+def top_bar(brain: Brain, overview: Overview, busy: str, width: int) -> Text:
+    left = Text.assemble((" brain", "heading"), (" · ", "muted"), fit(brain.path.name, 20).rstrip(), "   ")
     if busy:
         left.append(busy, "warning")
-    elif session:
+    elif session := overview.current:
         project = Text(f"● {fit(session.project or 'session', 20).rstrip()}", "success")
-        left.append_text(dotted(project, age(session.started, now), f"{session.created} saved"))
+        left.append_text(dotted(project, age(session.started, brain.now()), f"{session.created} saved"))
     waiting: Counter[str] = Counter()
-    for item in queue:
+    for item in overview.queue:
         kind = item.kind if item.kind in ("conflict", "candidate") else "finding"
         waiting[kind] += len(item.memory_ids) if kind == "candidate" else 1
     parts = [Text(count(n, kind), KIND_STYLES.get(kind, "warning")) for kind, n in waiting.items()]
@@ -54,7 +51,30 @@ def notice(message: str, *next_keys: tuple[str, str], style: str = "") -> Render
     return Padding(Group(literal(message, style), keys), (0, 1))
 
 
-def welcome(found: Discovery, keys: Keymap) -> RenderableType:
+def receipt(message: str, undo_key: str, notes: Sequence[str]) -> Text:
+    text = literal(message, "success")
+    if undo_key:
+        text += Text.assemble((" · ", "muted"), (undo_key, "key"), (" to undo", "muted"))
+    return Text(" ").join([text + "." if notes else text, *(literal(note, "muted") for note in notes)])
+
+
+def no_memories(overview: Overview, query: str, problem: str, keys: Keys) -> RenderableType:
+    if overview.failure:
+        return notice(overview.failure, (keys["quit"], "quit"), style="error")
+    if problem:
+        return notice(problem, (keys["back"], "clear the filter"), style="warning")
+    if overview.revision < 0:
+        return notice("Loading…", style="muted")
+    if query:
+        widening = [] if "is:" in query else [("is:any", "in the filter also finds retired ones")]
+        return notice("No memory matches this filter.", (keys["back"], "clear it"), *widening)
+    if overview.found:
+        return _welcome(overview.found, keys)
+    retired = (f"{keys['filter']} is:any", "see the retired ones")
+    return notice("No memory is live.", (keys["undo"], "undo"), (keys["new"], "write one"), retired)
+
+
+def _welcome(found: Discovery, keys: Keys) -> RenderableType:
     others = [(keys["demo"], "look around a demo brain"), (keys["new"], "write a memory")]
     if not found.memories:
         message = "This brain is empty, and no agent memories were found on this computer."
@@ -76,7 +96,7 @@ def project_files(project: FoundProject, most: int) -> Text:
         str(path.relative_to(top)) if project.name and path.is_relative_to(top) else short_path(path)
         for path in map(Path, project.stores)
     ]
-    more = f", and {len(names) - most:,} more" * (len(names) > most)
+    more = f", and {len(names) - most:,} more" if len(names) > most else ""
     return literal(", ".join(names[:most]) + more, "muted")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from rich.cells import cell_len, set_cell_size
 from rich.table import Table
 from rich.text import Text
+from textual.content import Content
 
 from brain_tui.text.literal import one_line, printable
 
@@ -69,3 +70,8 @@ def pairs(rows: Iterable[tuple[str, str | Text | None]], label_style: str = "mut
         if value:
             table.add_row(Text(one_line(label)), literal(value) if isinstance(value, str) else value)
     return table
+
+
+def title_of(text: str) -> Content:
+    """A border's title is read as markup unless it is wrapped like this."""
+    return Content(one_line(text))

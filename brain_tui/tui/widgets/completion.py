@@ -1,9 +1,10 @@
 """Completing what is being typed in a query or a field."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from textual.suggester import Suggester
 
+from brain_tui.model.memory import Memory
 from brain_tui.search.query import CHOICES, FIELDS, quote
 
 
@@ -22,8 +23,17 @@ def first_fit(text: str, typed: str, options: Iterable[str]) -> str | None:
     return found and text + found[len(typed) :]
 
 
-def complete_query(text: str, values_of: Callable[[str], Iterable[str]]) -> str | None:
+def _values_of(field: str, memories: Iterable[Memory]) -> Iterator[str]:
+    name = {"tag": "tags", "entity": "entities"}.get(field, field)
+    for memory in (
+        memories if name in ("tags", "entities", "project", "author", "repo", "branch", "scope") else ()
+    ):
+        given = getattr(memory, name) or ()
+        yield from map(quote, given if isinstance(given, tuple) else [given])
+
+
+def complete_query(text: str, memories: Iterable[Memory]) -> str | None:
     field, colon, value = text.rpartition(" ")[2].removeprefix("-").partition(":")
     if colon:
-        return first_fit(text, value.rpartition(",")[2], CHOICES.get(field) or map(quote, values_of(field)))
+        return first_fit(text, value.rpartition(",")[2], CHOICES.get(field) or _values_of(field, memories))
     return first_fit(text, field, (f"{name}:" for name in FIELDS)) if len(field) > 1 else None

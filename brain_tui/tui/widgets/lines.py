@@ -8,10 +8,10 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from brain_tui.tui.widgets.ink import Inked, strip_of, strips_of
+from brain_tui.tui.widgets.themed import Themed, strip_of, strips_of
 
 
-class Line(Inked):
+class Line(Themed):
     """One line, drawn for the width that it gets. Changing it never lays the screen out again."""
 
     def __init__(self, draw: Callable[[int], Text], *, id: str | None = None) -> None:
@@ -25,10 +25,10 @@ class Line(Inked):
 
     def render_line(self, y: int) -> Strip:
         self._shown = self._draw(self.size.width)
-        return strip_of(self, self._shown, self.size.width, self.ground)
+        return strip_of(self, self._shown, self.size.width, self.base_style)
 
 
-class Note(Inked):
+class TextBlock(Themed):
     """As tall as its text."""
 
     def __init__(self, content: RenderableType = "", *, id: str | None = None) -> None:
@@ -54,10 +54,10 @@ class Note(Inked):
 
     def render_line(self, y: int) -> Strip:
         lines = self._lines(self.size.width)
-        return lines[y] if y < len(lines) else Strip.blank(self.size.width, self.ground)
+        return lines[y] if y < len(lines) else Strip.blank(self.size.width, self.base_style)
 
 
-class Paper(ScrollView, Inked, can_focus=True, inherit_bindings=False):
+class Scroller(ScrollView, Themed, can_focus=True, inherit_bindings=False):
     def __init__(self, content: RenderableType = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.content = content
@@ -88,4 +88,4 @@ class Paper(ScrollView, Inked, can_focus=True, inherit_bindings=False):
     def render_line(self, y: int) -> Strip:
         number = y + self.scroll_offset.y
         strip = self._strips[number] if number < len(self._strips) else Strip([], 0)
-        return strip.adjust_cell_length(self.size.width, self.ground)
+        return strip.adjust_cell_length(self.size.width, self.base_style)

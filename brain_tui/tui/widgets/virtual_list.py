@@ -1,7 +1,8 @@
 """A list that draws only the rows in view, so that its length costs nothing."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -11,17 +12,16 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from brain_tui.tui.widgets.ink import Inked, console_of, strip_of, strips_of
+from brain_tui.tui.widgets.themed import Themed, console_of, strip_of, strips_of
 
 T = TypeVar("T")
 _DRAWN_KEPT = 300
 
 
-class VirtualList(ScrollView, Inked, Generic[T], can_focus=True, inherit_bindings=False):
+class VirtualList(ScrollView, Themed, Generic[T], can_focus=True, inherit_bindings=False):
+    @dataclass
     class Clicked(Message):
-        def __init__(self, source: "VirtualList[Any]", twice: bool) -> None:
-            super().__init__()
-            self.source, self.twice = source, twice
+        twice: bool
 
     def __init__(
         self, draw: Callable[[T, int], Text], key: Callable[[T], object], *, id: str | None = None
@@ -80,7 +80,7 @@ class VirtualList(ScrollView, Inked, Generic[T], can_focus=True, inherit_binding
     def on_click(self, event: events.Click) -> None:
         if event.y + self.scroll_offset.y < len(self.items):
             self.move_to(event.y + self.scroll_offset.y)
-            self.post_message(self.Clicked(self, event.chain > 1))
+            self.post_message(self.Clicked(event.chain > 1))
 
     def forget_drawing(self) -> None:
         self._drawn = {}
@@ -89,9 +89,9 @@ class VirtualList(ScrollView, Inked, Generic[T], can_focus=True, inherit_binding
         width, row = self.scrollable_content_region.width, y + self.scroll_offset.y
         if not self.items:
             lines = strips_of(self, self.when_empty, width)
-            return lines[y] if y < len(lines) else Strip.blank(width, self.ground)
+            return lines[y] if y < len(lines) else Strip.blank(width, self.base_style)
         if row >= len(self.items):
-            return Strip.blank(width, self.ground)
+            return Strip.blank(width, self.base_style)
         # Scrolling by a row moves every line, and draws only one anew.
         look = (row, width, row == self.cursor, self.active, self.is_marked(row))
         if look not in self._drawn:
@@ -106,7 +106,7 @@ class VirtualList(ScrollView, Inked, Generic[T], can_focus=True, inherit_binding
         )
         text = self._draw(self.items[row], width - 2)
         # A mark takes the place of a leading space, or else makes room for itself.
-        line, style = gutter + (text[1:] if marked and text.plain.startswith(" ") else text), self.ground
+        line, style = gutter + (text[1:] if marked and text.plain.startswith(" ") else text), self.base_style
         if here:
             style += console_of(self).get_style("cursor" if active else "idle_cursor")
         # Reversed, each coloured word would become a coloured block.

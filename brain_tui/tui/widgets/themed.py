@@ -1,7 +1,7 @@
 """Drawing Rich text, whose styles are names, in the current theme."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from rich.console import Console, RenderableType
 from rich.segment import Segment
@@ -10,20 +10,19 @@ from rich.text import Text
 from textual.strip import Strip
 from textual.widget import Widget
 
-if TYPE_CHECKING:
-    from brain_tui.tui.app import BrainApp
+from brain_tui.tui.ui import Ui
 
 
-class Inked(Widget):
+class Themed(Widget):
     """Works out its base style once, not for every line: that walks all its ancestors."""
 
     @cached_property
-    def ground(self) -> Style:
+    def base_style(self) -> Style:
         return self.rich_style
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        vars(self).pop("ground", None)
+        vars(self).pop("base_style", None)
         self.forget_drawing()
 
     def forget_drawing(self) -> None:
@@ -31,7 +30,7 @@ class Inked(Widget):
 
 
 def console_of(widget: Widget) -> Console:
-    return cast("BrainApp", widget.app).look.console
+    return cast(Ui, widget.app).look.console
 
 
 def strip_of(widget: Widget, text: Text, width: int, style: Style) -> Strip:
@@ -40,7 +39,7 @@ def strip_of(widget: Widget, text: Text, width: int, style: Style) -> Strip:
     return Strip(segments).adjust_cell_length(width, style)
 
 
-def strips_of(widget: Inked, renderable: RenderableType, width: int) -> list[Strip]:
+def strips_of(widget: Themed, renderable: RenderableType, width: int) -> list[Strip]:
     console = console_of(widget)
     options = console.options.update(width=max(width, 1), height=None)
-    return [Strip(line, width) for line in console.render_lines(renderable, options, style=widget.ground)]
+    return [Strip(line, width) for line in console.render_lines(renderable, options, style=widget.base_style)]

@@ -1,0 +1,211 @@
+"""Pane 2: the table of memories, with its filter, order and marks."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from operator import attrgetter
+from typing import TypeVar
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import Input
+
+from brain_tui.model.errors import InvalidInput
+from brain_tui.model.memory import Memory
+from brain_tui.model.results import count
+from brain_tui.model.vocabulary import ORDERS
+from brain_tui.search.query import CHOICES, parse, value_of, with_term
+from brain_tui.tui.panes.base import ListPane
+from brain_tui.tui.reading import Rows, View, read_rows
+from brain_tui.tui.ui import Ui
+from brain_tui.tui.views import memory as memory_view
+from brain_tui.tui.views import rows, states
+from brain_tui.tui.views.text import Hint
+from brain_tui.tui.widgets.completion import Completer, complete_query
+from brain_tui.tui.widgets.lines import Line
+
+T = TypeVar("T")
+_COMPLETED_FROM = 2_000
+"""The newest memories, so that a large brain completes as quickly as a small one."""
+
+
+def _after(value: object, options: Sequence[T]) -> T:
+    return options[(options.index(value) + 1) % len(options) if value in options else 0]
+
+
+class MemoriesPane(ListPane[Memory]):
+    def __init__(self, ui: Ui) -> None:
+        super().__init__(ui, 2, "Memories", self._draw, attrgetter("id"))
+        self.view, self._problem = View(), ""
+        self._words: list[str] = []
+        self._recent: list[Memory] = []
+        self._marks: set[str] = set()
+        self._anchor: int | None = None
+        """Where an open range of marks starts; it ends at the cursor."""
+        self._hidden_marks = 0
+        self.rows.is_marked = lambda row: self.items[row].id in self._marks or row in self._range
+        self._completer = Completer(lambda text: complete_query(text, self._recent))
+        self.filter = Input(
+            placeholder="filter: words, type:, tag:, is:…",
+            id="filter",
+            suggester=self._completer,
+            select_on_focus=False,
+            classes="-typed",
+        )
+        self._header = Line(lambda width: rows.table_header(width - 3) if self.items else Text())
+
+    def compose(self) -> ComposeResult:
+        self.filter.cursor_blink = False
+        prompt = Line(lambda width: Text(f" {self.ui.keys['filter']}", "key"), id="filter-prompt")
+        yield from (Horizontal(prompt, self.filter, id="filter-row"), self._header, self.rows)
+
+    def _draw(self, memory: Memory, width: int) -> Text:
+        return rows.memory_row(
+            memory, width, self.ui.brain.now(), memory.id in self.overview.disputed, self._words
+        )
+
+    # The rows
+
+    def show(self, found: Rows, *, follow: bool = True) -> None:
+        self.view, memories, self._problem = found
+        with suppress(InvalidInput):
+            self._words = parse(self.view.query, typing=True).text.split()
+        self._recent = self._recent if self.view.query else memories[:_COMPLETED_FROM]
+        if self._anchor is not None and [m.id for m in self.items] != [m.id for m in memories]:
+            self._close_range()  # It is made of positions, which are about to shift.
+        self._hidden_marks = len(self._marks.difference(m.id for m in memories)) if self._marks else 0
+        self.rows.set_items(memories, follow=follow)
+        self._header.redraw()
+
+    async def _set_view(self, view: View, *, follow: bool) -> None:
+        self.show(await self.ui.read(lambda: read_rows(self.ui.brain, view)), follow=follow)
+
+    async def set_query(self, query: str, *, follow: bool = False) -> None:
+        await self._set_view(self.view._replace(query=query, typing=False), follow=follow)
+        self.filter.value, self.filter.cursor_position = query, len(query)
+
+    async def apply_filter(self, typed: str | None = None) -> None:
+        if (typed := self.filter.value if typed is None else typed) != self.view.query:
+            await self._set_view(self.view._replace(query=typed, typing=True), follow=not typed)
+
+    async def edit_filter(self, key: str) -> bool:
+        """False leaves the key to the field's own editing."""
+        field = self.filter
+        if letter := " " if key == "space" else key if len(key) == 1 else "":
+            # The rows are read first, so that they and the letter are painted in one frame.
+            start, end = sorted(field.selection)
+            await self.apply_filter(field.value[:start] + letter + field.value[end:])
+            field.replace(letter, start, end)
+            return True
+        if key not in ("tab", "up", "down", "enter", "escape"):
+            return False
+        if key in ("tab", "escape"):
+            field.value = "" if key == "escape" else self._completer.complete(field.value) or field.value
+            field.cursor_position = len(field.value)
+        await self.apply_filter()
+        self.rows.move({"down": 1, "up": -1}.get(key, 0))
+        return True
+
+    async def cycle_filter(self, field: str) -> None:
+        value = _after(value_of(self.view.query, field), [None, *CHOICES[field]])
+        await self.set_query(with_term(self.view.query, field, value), follow=value is None)
+
+    async def cycle_order(self) -> None:
+        await self._set_view(self.view._replace(order=_after(self.view.order, ORDERS)), follow=False)
+
+    async def go_to(self, memory_id: str) -> None:
+        """Put the cursor on a memory, changing the filter only if it hides it."""
+        for query in (self.view.query, "", f"id:{memory_id} is:any"):
+            if query != self.view.query:
+                await self.set_query(query)
+            if (row := self.rows.position_of(memory_id)) is not None:
+                self.rows.move_to(row)
+                return
+
+    # Marks
+
+    @property
+    def _range(self) -> range:
+        if self._anchor is None:
+            return range(0)
+        return range(min(self._anchor, self.rows.cursor), max(self._anchor, self.rows.cursor) + 1)
+
+    @property
+    def marked(self) -> set[str]:
+        return self._marks | {self.items[row].id for row in self._range} if self._range else self._marks
+
+    def _close_range(self) -> None:
+        self._marks, self._anchor = self.marked, None
+
+    def mark(self, memory_id: str) -> None:
+        self._close_range()
+        self._marks ^= {memory_id}
+
+    def mark_range(self) -> None:
+        if self._anchor is None:
+            self._anchor = self.rows.cursor
+        else:
+            self._close_range()
+        self.rows.refresh()
+
+    def mark_all(self) -> None:
+        self._close_range()
+        shown = {memory.id for memory in self.items}
+        self._marks = self._marks - shown if shown <= self._marks else self._marks | shown
+        self.rows.refresh()
+
+    def unmark(self) -> None:
+        self._marks, self._anchor, self._hidden_marks = set(), None, 0
+        self.rows.refresh()
+
+    # What it says
+
+    def redraw(self) -> None:
+        view, shown, live = self.view, len(self.items), self.overview.live
+        about = [f"{field}: {value_of(view.query, field) or 'all'}" for field in ("type", "tier")]
+        about += [] if view.order == "newest" else [f"by {view.order}"]
+        position = f"{self.rows.cursor + 1:,} of {shown:,}" if shown else ""
+        if view.query and 0 < shown < live:
+            position += f" ({live:,} live)"
+        if marked := len(self.marked):
+            hidden = f" ({self._hidden_marks:,} not shown)" if self._hidden_marks else ""
+            position = f"{marked:,} marked{hidden} ─ {position}"
+        self.caption(" ─ ".join(about), position)
+        if not shown:
+            self.rows.when_empty = states.no_memories(self.overview, view.query, self._problem, self.ui.keys)
+        if self._anchor is not None:
+            self.rows.refresh()
+
+    def detail(self) -> tuple[str, RenderableType]:
+        brain, keys, depth = self.ui.brain, self.ui.keys, self.ui.preferences.depth
+        if (found := self.overview.found) and found.memories:
+            return "found on this computer", states.stores(found)
+        if not (memory := self.rows.current):
+            return "", ""
+        if depth == 2:
+            return "depth 2", memory_view.whole(brain.detail(memory.id), brain.now(), keys)
+        disputed = memory.id in self.overview.disputed
+        return f"depth {depth}", memory_view.brief(memory, depth, disputed, brain.now(), self._words, keys)
+
+    def hints(self) -> list[Hint]:
+        clearing = [("back", "clear filter")] if self.view.query else []
+        if not (memory := self.rows.current):
+            return self.hinted(
+                *clearing, ("new", "new"), ("import", "import"), self.session_hint, ("quit", "quit")
+            )
+        trash = ("trash", "restore" if memory.state == "trashed" else "trash")
+        if marked := len(self.marked):
+            return self.hinted(
+                ("back", f"unmark {marked:,}"),
+                ("approve", "approve"),
+                ("reject", "reject"),
+                trash,
+                ("fields", "set fields"),
+            )
+        waiting = (
+            [("review", f"review {count(len(self.overview.queue), 'item')}")] if self.overview.queue else []
+        )
+        opening = [*clearing, ("mark_all", "mark all")] if clearing else [("filter", "filter"), *waiting]
+        closing = ("edit", "edit"), ("open", "depth"), ("new", "new"), ("quit", "quit")
+        return self.hinted(*opening, ("approve", "approve"), trash, *closing)
