@@ -102,7 +102,7 @@ def _print_whole(shape: dict[str, Any]) -> None:
     times = ("created", "updated", "confirmed", "imported", "reinforced", "recalled", "expires")
     shown = shape | {name: local(parse_time(shape[name])) for name in times if shape[name]}
     shown["links"] = [
-        f"{link['type']} {'from ' * link['incoming']}{link['target']}" for link in shape["links"]
+        f"{link['type']} {'from ' if link['incoming'] else ''}{link['target']}" for link in shape["links"]
     ]
     shown["relations"] = [f"{edge['subject']} {edge['type']} {edge['object']}" for edge in shape["relations"]]
     shown["history"] = len(shape["history"]) and f"{len(shape['history'])} earlier"

@@ -50,7 +50,8 @@ def record(
     """Record one run."""
     stored = _brain(run, as_skill).runs.record(pipeline, data=pairs(data, "--data"), **fields)
     run.answer(
-        stored, f"Recorded a run of {stored.pipeline}." + " Its key was already in use." * stored.collided
+        stored,
+        f"Recorded a run of {stored.pipeline}." + (" Its key was already in use." if stored.collided else ""),
     )
 
 

@@ -63,7 +63,7 @@ def likeness(one: Passage, other: Passage, rarity: Callable[[str], float]) -> fl
 
 
 def varied(scored: Iterable[tuple[float, Passage, T]], limit: int) -> list[tuple[float, T]]:
-    """The best few, given what each lacks of our terms. Many that lack the same one must not hide the rest.
+    """The few that lack the least of the terms. Many that lack the same one must not hide the rest.
 
     The same port for a dozen other services is as alike as another port for this one.
     """

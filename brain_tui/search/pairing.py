@@ -43,7 +43,7 @@ class _Postings:
                 self._by_outline[outline].append(number)
 
     def _outlines(self, passage: Passage) -> list[int]:
-        """Hashes of it whole and less each term. Common words alone cannot lead to its twin, but these do."""
+        """Hashes of its terms, and of them less each one, to find a sentence that differs in a word."""
         if len(passage & self._rare) > 1:
             return []
         hashes = [hash(term) for term in sorted(passage)]

@@ -15,7 +15,7 @@ from brain_tui.sync.report import SyncReport
 class Container(ABC):
     """A folder of notes or a document, for the length of one look at it.
 
-    A tie joins a memory to its entry in the container, and records when the two last agreed.
+    An entry links a memory to its file or passage, and records when the two last agreed.
     """
 
     def __init__(self, core: Core, record: SyncedFolder, report: SyncReport) -> None:
@@ -23,7 +23,7 @@ class Container(ABC):
         self.id, self.project, self.path = record.id, record.project, Path(record.id)
         self.files: dict[str, str] = {}
         """The digest of each file, by name."""
-        self.ties: dict[str, SyncedFile] = {}
+        self.entries: dict[str, SyncedFile] = {}
         """By memory id."""
         self.touched: list[str] = []
         """The memories that the files added or changed."""
@@ -40,7 +40,7 @@ class Container(ABC):
         """Its files by name. Raises if it is out of reach, which must not look like empty."""
 
     @abstractmethod
-    def is_in_step(self, tie: SyncedFile, memory: Memory | None) -> bool:
+    def is_in_step(self, entry: SyncedFile, memory: Memory | None) -> bool:
         """Whether the entry, as last seen, is what the memory asks for."""
 
     @abstractmethod
@@ -52,11 +52,11 @@ class Container(ABC):
         """Take in what changed there, then write what changed here. True if another round is needed."""
 
     @abstractmethod
-    def purge(self, ties: list[SyncedFile]) -> list[str]:
+    def purge(self, entries: list[SyncedFile]) -> list[str]:
         """Remove the entries. Gives what could not be reached."""
 
     @abstractmethod
-    def redact(self, ties: list[SyncedFile], secrets: list[str]) -> list[str]:
+    def redact(self, entries: list[SyncedFile], secrets: list[str]) -> list[str]:
         """Take secrets out of the entries. Gives what could not be reached."""
 
     def require_checkout(self) -> None:
@@ -75,38 +75,38 @@ class Container(ABC):
             return memory.in_use and self.project in (None, memory.project)
         return memory.home == self.id and memory.in_use
 
-    def belongs(self, tie: SyncedFile, memory: Memory) -> bool:
+    def belongs(self, entry: SyncedFile, memory: Memory) -> bool:
         store = self.core.store
-        if (replaced := tie.heir_of and store.memories.get(tie.heir_of)) and not replaced.superseded_by:
+        if (replaced := entry.heir_of and store.memories.get(entry.heir_of)) and not replaced.superseded_by:
             return False
-        if self.record.is_mirror or not (memory.home or tie.moved_in):
+        if self.record.is_mirror or not (memory.home or entry.moved_in):
             return self.record.is_truth or self.is_of_project(memory)
         if memory.home in (self.id, None):
             return bool(memory.home)
         # It leaves here only once it has arrived there.
         there = store.files.get(SyncedFile(str(memory.home), memory.id).id)
-        return bool(tie.seen) and str(memory.home) in store.folders and not (there and there.seen)
+        return bool(entry.seen) and str(memory.home) in store.folders and not (there and there.seen)
 
-    def wants(self, tie: SyncedFile, memory: Memory | None) -> bool:
-        return memory is not None and memory.in_use and self.belongs(tie, memory)
+    def wants(self, entry: SyncedFile, memory: Memory | None) -> bool:
+        return memory is not None and memory.in_use and self.belongs(entry, memory)
 
-    def heir_of(self, memory: Memory | None) -> SyncedFile | None:
-        """The tie that puts a memory's replacement here, so that the agent is not left with neither."""
+    def replacement_for(self, memory: Memory | None) -> SyncedFile | None:
+        """The entry that puts a memory's replacement here, so that the agent is not left with neither."""
         passed: list[str] = []
         while memory and memory.state == "superseded" and memory.superseded_by and memory.id not in passed:
             passed.append(memory.id)
             memory = self.core.store.memories.get(memory.superseded_by)
         if not (passed and memory and memory.in_use and self.is_of_project(memory)):
             return None
-        known = self.ties.get(memory.id)
+        known = self.entries.get(memory.id)
         is_loaded = not self.record.is_mirror and holding.container_of(self.core, memory.id)
         if is_loaded or (known and (known.seen or not known.heir_of)):
             return None
         return (known or SyncedFile(self.id, memory.id, created=True)).but(heir_of=passed[0])
 
-    def is_open(self, tie: SyncedFile) -> bool:
+    def is_open(self, entry: SyncedFile) -> bool:
         """Whether its dispute is in the queue."""
-        finding = tie.dispute and self.core.store.findings.get(tie.dispute.finding)
+        finding = entry.dispute and self.core.store.findings.get(entry.dispute.finding)
         return bool(finding and not finding.dismissed)
 
     def fail(self, name: str, error: Exception) -> None:

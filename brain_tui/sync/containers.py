@@ -64,7 +64,9 @@ def drop(core: Core, records: Sequence[SyncedFolder]) -> None:
     """Stop syncing. Files and memories stay, and so does an open question: it may hold a text's only copy."""
     if records:
         with watching.lock(core), core.operation("sync-remove", undoable=False):
-            ties = [tie.id for record in records for tie in holding.ties_in(core, record.id).values()]
-            core.store.files.remove(*ties)
+            entries = [
+                entry.id for record in records for entry in holding.entries_in(core, record.id).values()
+            ]
+            core.store.files.remove(*entries)
             core.store.folders.remove(*(record.id for record in records))
             watching.forget(core)

@@ -26,7 +26,12 @@ def is_back(memory: Memory, name: str) -> str:
 
 
 def ask(
-    container: Container, tie: SyncedFile, memory: Memory, changes: dict[str, Any], clash: str, why: str = ""
+    container: Container,
+    entry: SyncedFile,
+    memory: Memory,
+    changes: dict[str, Any],
+    clash: str,
+    why: str = "",
 ) -> str:
     """Queue `changes`, as a `clash` or else as a proposal for the reason `why`. Gives the item's id."""
     core, author, now = container.core, container.core.caller.agent, container.now
@@ -38,22 +43,22 @@ def ask(
     else:
         fields = {name: value for name, value in changes.items() if name in SETTABLE and name != "status"}
         proposal = Proposal("patch", author, msgspec.to_builtins(fields), container.id)
-    was_open = container.is_open(tie)
+    was_open = container.is_open(entry)
     if clash:
         finding = findings.file(core, findings.make("conflict", [memory], clash, now, proposal=proposal))
     else:
         finding = findings.propose(core, memory, proposal, why, now)
-    if tie.dispute and tie.dispute.finding != finding.id:
-        withdraw(container, tie)
+    if entry.dispute and entry.dispute.finding != finding.id:
+        withdraw(container, entry)
     # A change that was declined once and is made again is in force again, so it is asked about again.
     core.store.findings.put(msgspec.structs.replace(finding, dismissed=False, reason=clash or finding.reason))
-    if not (was_open and tie.dispute and tie.dispute.finding == finding.id):
+    if not (was_open and entry.dispute and entry.dispute.finding == finding.id):
         container.report.conflicts += 1
     return finding.id
 
 
-def withdraw(container: Container, tie: SyncedFile) -> SyncedFile:
+def withdraw(container: Container, entry: SyncedFile) -> SyncedFile:
     """The file has moved on, so the question about it no longer stands."""
-    if tie.waiting and container.is_open(tie):
-        container.core.store.findings.remove(tie.waiting.finding)
-    return tie.but(dispute=None)
+    if entry.waiting and container.is_open(entry):
+        container.core.store.findings.remove(entry.waiting.finding)
+    return entry.but(dispute=None)

@@ -183,8 +183,8 @@ def send(core: Core, targets: editing.Targets) -> SyncReport:
         report.warnings.append(f"Some were not sent: {why}.")
     if sending:
         with watching.lock(core), core.operation("sync-send", undoable=False) as operation:
-            for tie in sending:
-                known = core.store.files.get(tie.id) or tie
+            for entry in sending:
+                known = core.store.files.get(entry.id) or entry
                 agreed = known.agreed if known.seen or known.waiting else replace(known.agreed, version="")
                 operation.ids.append(core.store.files.put(known.but(heir_of=None, agreed=agreed)).memory_id)
     return report

@@ -31,21 +31,21 @@ class Eraser:
             watching.forget(self._core)
         sync.run()
 
-    def _ties(self, ids: set[str]) -> Iterator[tuple[Container, list[SyncedFile]]]:
+    def _entries(self, ids: set[str]) -> Iterator[tuple[Container, list[SyncedFile]]]:
         core = self._core
-        every = [(record, holding.ties_in(core, record.id)) for record in core.store.folders.all()]
-        for record, ties in every:
-            if own := [ties[name] for name in ties if name in ids]:
+        every = [(record, holding.entries_in(core, record.id)) for record in core.store.folders.all()]
+        for record, entries in every:
+            if own := [entries[name] for name in entries if name in ids]:
                 container = running.opened(core, record, SyncReport())
-                container.ties = ties
+                container.entries = entries
                 yield container, own
 
     def purge(self, ids: set[str]) -> list[str]:
         """Remove their entries, index lines and kept copies. Gives what could not be reached."""
         core, unreached = self._core, []
-        for container, ties in self._ties(ids):
-            unreached += container.purge(ties)
-            core.store.files.remove(*(tie.id for tie in ties))
+        for container, entries in self._entries(ids):
+            unreached += container.purge(entries)
+            core.store.files.remove(*(entry.id for entry in entries))
             if container.record.is_document:
                 core.store.folders.put(replace(container.record, digest="to be read again"))
         with explained("clean", core.store.folder):
@@ -56,9 +56,11 @@ class Eraser:
     def redact(self, ids: set[str], secrets: list[str]) -> tuple[set[str], list[str]]:
         """Take secrets out of their entries and kept copies. Gives their paths, and what was not reached."""
         core, synced, unreached = self._core, set[str](), []
-        for container, ties in self._ties(ids):
-            unreached += container.redact(ties, secrets)
-            sources = (memory.source for tie in ties if (memory := core.store.memories.get(tie.memory_id)))
+        for container, entries in self._entries(ids):
+            unreached += container.redact(entries, secrets)
+            sources = (
+                memory.source for entry in entries if (memory := core.store.memories.get(entry.memory_id))
+            )
             synced |= {one for one in sources if one and Path(one).resolve().is_relative_to(container.path)}
         with explained("clean", core.store.folder):
             ledger.forget_secrets(core, ids)

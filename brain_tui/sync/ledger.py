@@ -21,8 +21,8 @@ _LAYOUTS_KEPT = 100
 
 class Line(msgspec.Struct, omit_defaults=True, eq=False):
     text: str = ""
-    """Saved only while the line is hidden. The file has the others, and `mark` finds them there."""
-    mark: int = 0
+    """Saved only while the line is hidden. The file has the others, and `crc` finds them there."""
+    crc: int = 0
     is_hidden: bool = False
     owners: tuple[str, ...] = ()
     """The memories that were taken out, and that it must be there for when they return."""
@@ -147,7 +147,7 @@ class Ledger(msgspec.Struct, omit_defaults=True):
                 below.setdefault(above, []).append(line)
             else:
                 above = line
-        changes = Levenshtein.opcodes([line.mark for line in old], list(map(_mark, texts))).as_list()
+        changes = Levenshtein.opcodes([line.crc for line in old], list(map(_crc, texts))).as_list()
         self.every = list(below.get(None, ()))
         for tag, start, end, first, last in changes:
             if tag == "equal":
@@ -164,14 +164,14 @@ class Ledger(msgspec.Struct, omit_defaults=True):
 
     def encoded(self) -> bytes:
         saved = [
-            replace(line, text="", mark=_mark(line.text)) if line.text and not line.is_hidden else line
+            replace(line, text="", crc=_crc(line.text)) if line.text and not line.is_hidden else line
             for line in self.every
         ]
         # Unlike msgspec, this writes the stand-ins for bytes that are not UTF-8.
         return json.dumps(msgspec.to_builtins(replace(self, every=saved))).encode()
 
 
-def _mark(text: str) -> int:
+def _crc(text: str) -> int:
     return zlib.crc32(text.rstrip("\r\n").encode(errors="replace"))
 
 

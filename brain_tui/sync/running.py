@@ -108,26 +108,30 @@ def _only_used(container: Container, in_step_at: tuple[str, ...]) -> bool:
         return False
     memories = store.memories.at_each(docs)
     return len(memories) == len(docs) and all(
-        not tie.waiting and container.is_in_step(tie, memory)
-        if (tie := store.files.get(SyncedFile(container.id, memory.id).id))
+        not entry.waiting and container.is_in_step(entry, memory)
+        if (entry := store.files.get(SyncedFile(container.id, memory.id).id))
         else not container.must_hold(memory)
         for memory in memories
     )
 
 
 def _survey(container: Container, seen: watching.Seen) -> list[SyncedFile]:
-    """The ties whose memory has changed, and those of memories that have yet to get an entry."""
+    """The entries whose memory has changed, and those of memories that have yet to get an entry."""
     core, is_mirror = container.core, container.record.is_mirror
     memories = core.store.memories
     with core.reading():
-        container.files, container.ties = seen.digests, holding.ties_in(core, container.id)
-        ties = container.ties
-        due = [tie for tie in ties.values() if not container.is_in_step(tie, memories.get(tie.memory_id))]
+        container.files, container.entries = seen.digests, holding.entries_in(core, container.id)
+        entries = container.entries
+        due = [
+            entry
+            for entry in entries.values()
+            if not container.is_in_step(entry, memories.get(entry.memory_id))
+        ]
         meant = memories.all() if is_mirror else core.group(memories, _home_of, container.id)
     return due + [
         SyncedFile(container.id, memory.id, created=True, moved_in=not is_mirror)
         for memory in meant
-        if memory.id not in ties and container.must_hold(memory)
+        if memory.id not in entries and container.must_hold(memory)
     ]
 
 

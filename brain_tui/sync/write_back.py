@@ -58,7 +58,7 @@ def _concerned(core: Core, before: tuple[str, str]) -> set[str] | None:
         return None
     if len(memories := store.memories.at_each(memory_docs)) < len(memory_docs):
         return None
-    found = {container.id for memory in memories for container, _ in holding.ties_of(core, memory.id)}
+    found = {container.id for memory in memories for container, _ in holding.entries_of(core, memory.id)}
     found |= {memory.home for memory in memories if memory.home}
     proposals = (finding.proposal for finding in store.findings.at_each(finding_docs))
     return found | {proposal.folder for proposal in proposals if proposal and proposal.folder}

@@ -35,7 +35,10 @@ def _escaped(found: re.Match[str]) -> str:
 
 
 def fact_line(memory: Memory, *, disputed: bool) -> str:
-    labels = [memory.type] + ["candidate"] * (memory.status == "candidate") + ["disputed"] * disputed
+    labels = filter(
+        None,
+        (memory.type, "candidate" if memory.status == "candidate" else "", "disputed" if disputed else ""),
+    )
     under = f", under {quote(memory.context)}" if memory.context else ""
     return f"- {', '.join(labels)}{under}: {quote(memory.content)}"
 

@@ -50,6 +50,7 @@ class Home(KeyedScreen[None]):
         for name in ("progress", "waiting"):
             self.watch(self.ui, name, self._redraw_bars, init=False)
         self.panes.go(self.panes.memories)
+        self._redraw()
         first_rows = self.run_worker(self._show_first_rows())
         await asyncio.wait([asyncio.ensure_future(first_rows.wait())], timeout=_FIRST_ROWS_WAIT)
         self.ui.later(partial(self._open, first_rows.wait))

@@ -1,6 +1,7 @@
 """The two loops that notice what agents write, and keep synced files in step."""
 
 import asyncio
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,14 +20,21 @@ _SYNC_SHARE = 0.005
 
 async def watch(brain: Brain, shown: Callable[[], tuple[int, View]], show: Callable[[Shown], None]) -> None:
     """`shown` gives the revision and the view that are on screen."""
-    read_at = time.monotonic()
-    while True:
-        await asyncio.sleep(_POLL if shown()[0] >= 0 else _RETRY)
+    cancelled = threading.Event()
+
+    def next_news() -> Shown | None:
+        until = time.monotonic() + _CLOCK
         with suppress(Exception):  # Reading it all will name the cause.
-            if await in_thread(brain.revision) == shown()[0] and time.monotonic() - read_at < _CLOCK:
-                continue
-        read_at = time.monotonic()
-        show(await in_thread(lambda: read_all(brain, shown()[1])))
+            while not cancelled.wait(_POLL if shown()[0] >= 0 else _RETRY):
+                if brain.revision() != shown()[0] or time.monotonic() > until:
+                    break
+        return None if cancelled.is_set() else read_all(brain, shown()[1])
+
+    try:
+        while news := await in_thread(next_news):
+            show(news)
+    finally:
+        cancelled.set()
 
 
 async def keep_in_step(brain: Brain, is_due: asyncio.Event, say: Callable[[str], None]) -> None:

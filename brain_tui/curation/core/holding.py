@@ -24,20 +24,20 @@ def container_of(core: Core, memory_id: str) -> SyncedFolder | None:
     return max(core.group(core.store.folders, _loaded_ids, memory_id), key=attrgetter("id"), default=None)
 
 
-def _container_id(tie: SyncedFile) -> list[str]:
-    return [tie.folder]
+def _container_id(entry: SyncedFile) -> list[str]:
+    return [entry.folder]
 
 
-def ties_in(core: Core, container_id: str) -> dict[str, SyncedFile]:
+def entries_in(core: Core, container_id: str) -> dict[str, SyncedFile]:
     """By memory id."""
-    return {tie.memory_id: tie for tie in core.group(core.store.files, _container_id, container_id)}
+    return {entry.memory_id: entry for entry in core.group(core.store.files, _container_id, container_id)}
 
 
-def ties_of(core: Core, memory_id: str) -> list[tuple[SyncedFolder, SyncedFile]]:
+def entries_of(core: Core, memory_id: str) -> list[tuple[SyncedFolder, SyncedFile]]:
     """Also where its entry has been taken out."""
     store = core.store
-    ties = ((one, store.files.get(SyncedFile(one.id, memory_id).id)) for one in store.folders.all())
-    return [(container, tie) for container, tie in ties if tie]
+    entries = ((one, store.files.get(SyncedFile(one.id, memory_id).id)) for one in store.folders.all())
+    return [(container, entry) for container, entry in entries if entry]
 
 
 def as_held(core: Core, memories: Iterable[Memory]) -> list[Memory]:
@@ -49,18 +49,20 @@ def as_held(core: Core, memories: Iterable[Memory]) -> list[Memory]:
 
 
 def _as_held(core: Core, memory: Memory, container: SyncedFolder) -> Memory:
-    tie = None if container.is_document else core.store.files.get(SyncedFile(container.id, memory.id).id)
-    source = f"{container.id}/{tie.name}" if tie else container.id
+    entry = None if container.is_document else core.store.files.get(SyncedFile(container.id, memory.id).id)
+    source = f"{container.id}/{entry.name}" if entry else container.id
     return memory.but(synced=True, line=container.line_of.get(memory.id), source=source)
 
 
 def is_from_a_file(core: Core, memory: Memory) -> bool:
     """Whether a synced file that we did not make holds it."""
-    return bool(memory.imported) and any(tie.seen and not tie.created for _, tie in ties_of(core, memory.id))
+    return bool(memory.imported) and any(
+        entry.seen and not entry.created for _, entry in entries_of(core, memory.id)
+    )
 
 
 def unsynced_sources(core: Core, memories: Iterable[Memory]) -> list[str]:
     """The files that agents load and of which these memories are mere copies."""
     from_files = (m for m in memories if m.imported and m.source and m.source_format in _LOADED)
-    copies = (m for m in from_files if all(one.is_mirror for one, _ in ties_of(core, m.id)))
+    copies = (m for m in from_files if all(one.is_mirror for one, _ in entries_of(core, m.id)))
     return list(dict.fromkeys(str(memory.source) for memory in copies))

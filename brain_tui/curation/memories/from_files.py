@@ -91,7 +91,9 @@ class Missing:
         if not (memory := next((m for m in waiting if comparable(m.project, container.project)), None)):
             return None
         waiting.remove(memory)
-        store.files.remove(*(tie.id for _, tie in holding.ties_of(self._core, memory.id) if not tie.seen))
+        store.files.remove(
+            *(entry.id for _, entry in holding.entries_of(self._core, memory.id) if not entry.seen)
+        )
         origin = {"source": source, "source_format": container.format, "source_key": key}
         return store.memories.put(memory.but(project=container.project, home=None, **origin))
 

@@ -111,8 +111,10 @@ class _Plan:
             self.mark = core.store.memories.mark
             stored = core.store.memories.all()
             documents = {one.id for one in core.store.folders.all() if one.is_document}
-            notes = (tie for tie in core.store.files.all() if tie.seen and tie.folder not in documents)
-            self._synced = documents | {str(Path(tie.folder, tie.name)) for tie in notes}
+            notes = (
+                entry for entry in core.store.files.all() if entry.seen and entry.folder not in documents
+            )
+            self._synced = documents | {str(Path(entry.folder, entry.name)) for entry in notes}
             read = {os.path.realpath(path) for bundle in bundles for path in bundle.documents}
             self._earlier = from_files.imported_from(core, read - documents) if read else {}
         keys = {record.key for bundle in bundles for record in bundle.records}

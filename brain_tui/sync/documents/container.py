@@ -23,7 +23,7 @@ class DocumentContainer(DocumentFile):
             return False
         with self.core.reading():
             found = [] if self.record.digest else reading.adopted(self)
-        self.ties = {tie.memory_id: tie for tie in (*due, *found)} | self.ties
+        self.entries = {entry.memory_id: entry for entry in (*due, *found)} | self.entries
         try:
             before = reading.read(self, self.read(), self.record.memory_ids)
         except (OSError, InvalidInput) as error:
@@ -54,29 +54,29 @@ class DocumentContainer(DocumentFile):
                 return True
             self.report.written += 1
             self.report.files.append(self.id)
-        self.ties = draft.ties
+        self.entries = draft.entries
         return inward.take_in(self, reading.read(self, draft.data, draft.order), is_ours=True)[1]
 
-    def purge(self, ties: list[SyncedFile]) -> list[str]:
+    def purge(self, entries: list[SyncedFile]) -> list[str]:
         def cut(draft: "Draft", before: "Reading") -> None:
-            draft.cut([tie.memory_id for tie in ties])
+            draft.cut([entry.memory_id for entry in entries])
 
-        return self._erase(ties, cut, "it")
+        return self._erase(entries, cut, "it")
 
-    def redact(self, ties: list[SyncedFile], secrets: list[str]) -> list[str]:
+    def redact(self, entries: list[SyncedFile], secrets: list[str]) -> list[str]:
         def reword(draft: "Draft", before: "Reading") -> None:
-            for tie in ties:
-                if passage := before.places.get(tie.memory_id):
-                    draft.reword(tie.memory_id, redact(passage.text)[0], keep_secrets=False)
+            for entry in entries:
+                if passage := before.places.get(entry.memory_id):
+                    draft.reword(entry.memory_id, redact(passage.text)[0], keep_secrets=False)
 
-        return self._erase(ties, reword, "the secret")
+        return self._erase(entries, reword, "the secret")
 
     def _erase(
-        self, ties: list[SyncedFile], change: Callable[["Draft", "Reading"], None], what: str
+        self, entries: list[SyncedFile], change: Callable[["Draft", "Reading"], None], what: str
     ) -> list[str]:
         from brain_tui.sync.documents import outward, reading
 
-        if not any(tie.seen for tie in ties):
+        if not any(entry.seen for entry in entries):
             return []
         try:
             before = reading.read(self, self.read(), self.record.memory_ids)

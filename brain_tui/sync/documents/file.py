@@ -19,7 +19,7 @@ NO_FILE = "no file"
 
 
 class DocumentFile(Container, ABC):
-    """A tie's `agreed` holds the digests of its passage and of the text that the passage stands for."""
+    """An entry's `agreed` holds the digests of its passage and of the text that the passage stands for."""
 
     @property
     def name(self) -> str:
@@ -60,33 +60,33 @@ class DocumentFile(Container, ABC):
     def has_changed(self) -> bool:
         return self.files.get(self.name, NO_FILE) != self.record.digest
 
-    def text_for(self, tie: SyncedFile, memory: Memory | None) -> str | None:
+    def text_for(self, entry: SyncedFile, memory: Memory | None) -> str | None:
         """While a question about a passage is open, the file keeps the text in question."""
-        if memory and (disputed := self.disputed_text(tie)):
+        if memory and (disputed := self.disputed_text(entry)):
             return disputed
-        return memory.content if memory and self.wants(tie, memory) else None
+        return memory.content if memory and self.wants(entry, memory) else None
 
-    def disputed_text(self, tie: SyncedFile) -> str | None:
-        finding = self.core.store.findings.get(tie.dispute.finding) if tie.dispute else None
+    def disputed_text(self, entry: SyncedFile) -> str | None:
+        finding = self.core.store.findings.get(entry.dispute.finding) if entry.dispute else None
         is_open = finding and not finding.dismissed
         return finding.proposal.fields.get("content") if finding and finding.proposal and is_open else None
 
-    def is_settled(self, tie: SyncedFile, memory: Memory | None) -> bool:
+    def is_settled(self, entry: SyncedFile, memory: Memory | None) -> bool:
         """Whether a question is open that the person has answered some other way."""
-        disputed = self.disputed_text(tie)
-        return bool(disputed) and (not memory or (self.wants(tie, memory) and memory.content == disputed))
+        disputed = self.disputed_text(entry)
+        return bool(disputed) and (not memory or (self.wants(entry, memory) and memory.content == disputed))
 
-    def is_in_step(self, tie: SyncedFile, memory: Memory | None) -> bool:
-        text = self.text_for(tie, memory)
-        return tie.agreed.version == (digest(text) if text else "") and not self.is_settled(tie, memory)
+    def is_in_step(self, entry: SyncedFile, memory: Memory | None) -> bool:
+        text = self.text_for(entry, memory)
+        return entry.agreed.version == (digest(text) if text else "") and not self.is_settled(entry, memory)
 
 
-def agreeing(tie: SyncedFile, passage: str | None, text: str | None, blocks: int = 1) -> SyncedFile:
-    """The tie once its passage stands for `text`, or once both are gone."""
+def agreeing(entry: SyncedFile, passage: str | None, text: str | None, blocks: int = 1) -> SyncedFile:
+    """The entry once its passage stands for `text`, or once both are gone."""
     seen = digest(passage) if passage else ""
-    return tie.but(
-        name=seen or tie.name,
+    return entry.but(
+        name=seen or entry.name,
         agreed=Agreed(seen, digest(text) if text else ""),
-        blocks=blocks if passage else tie.blocks,
-        dispute=tie.dispute and replace(tie.dispute, digest=seen),
+        blocks=blocks if passage else entry.blocks,
+        dispute=entry.dispute and replace(entry.dispute, digest=seen),
     )

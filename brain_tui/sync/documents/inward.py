@@ -31,8 +31,8 @@ def take_in(file: DocumentFile, reading: Reading, *, is_ours: bool = False) -> t
     counted = len(file.touched)
     with core.operation("sync", undoable=False) as operation:
         intake = _Intake(file, reading)
-        for tie in list(file.ties.values()):
-            intake.known(tie, is_ours=is_ours)
+        for entry in list(file.entries.values()):
+            intake.known(entry, is_ours=is_ours)
         for passage, date in dates.items():
             intake.new(passage, date)
         places = dict(sorted(intake.places.items(), key=lambda place: place[1].start))
@@ -57,17 +57,17 @@ class _Intake:
         self._keys = Keys(file.path)
         self._has_new_scope = self._document.scope != file.record.paths
 
-    def known(self, tie: SyncedFile, *, is_ours: bool) -> None:
-        file, memory = self._file, self._store.memories.get(tie.memory_id)
-        passage = self.places.get(tie.memory_id)
-        if file.is_settled(tie, memory):
-            tie = disputes.withdraw(file, tie)
+    def known(self, entry: SyncedFile, *, is_ours: bool) -> None:
+        file, memory = self._file, self._store.memories.get(entry.memory_id)
+        passage = self.places.get(entry.memory_id)
+        if file.is_settled(entry, memory):
+            entry = disputes.withdraw(file, entry)
         try:
             if not passage:
-                tie = self._gone(tie, memory)
-            elif memory and digest(passage.text) != tie.seen:
-                tie = self._changed(tie, memory, passage)
-            elif memory and tie.moved_in and memory.home != file.id:
+                entry = self._gone(entry, memory)
+            elif memory and digest(passage.text) != entry.seen:
+                entry = self._changed(entry, memory, passage)
+            elif memory and entry.moved_in and memory.home != file.id:
                 pass  # It is on its way out, and must not take this file's context along.
             elif memory and is_ours and passage.context != memory.context:
                 self._store.memories.put(memory.but(context=self._accepted(passage).fields.get("context")))
@@ -75,7 +75,7 @@ class _Intake:
                 self._update(memory, self._accepted(passage), memory.content)
         except InvalidInput as error:
             self._leave_out(passage, error)
-        self._put(tie)
+        self._put(entry)
 
     def new(self, passage: Passage, date: datetime) -> None:
         file, core = self._file, self._core
@@ -86,7 +86,7 @@ class _Intake:
             return
         text, project = incoming.fields["content"], incoming.fields.get("project")
         if memory := self._missing.claim(text, file.record, file.id, incoming.record.key):
-            tie = self._changed(SyncedFile(file.id, memory.id), memory, passage)
+            entry = self._changed(SyncedFile(file.id, memory.id), memory, passage)
         else:
             memory = importing.new_memory(core, incoming, file.now, min(date, file.now))
             is_refused = self._refused.has(text, project)
@@ -94,11 +94,11 @@ class _Intake:
             importing.store_new(core, incoming, memory, file.now)
             file.report.added += 1
             file.touched.append(memory.id)
-            tie = agreeing(SyncedFile(file.id, memory.id), passage.text, text, passage.blocks)
+            entry = agreeing(SyncedFile(file.id, memory.id), passage.text, text, passage.blocks)
             if is_refused:
-                tie = self._asked(tie, memory, text, disputes.is_back(memory, file.name))
+                entry = self._asked(entry, memory, text, disputes.is_back(memory, file.name))
         self.places[memory.id] = passage
-        self._put(tie)
+        self._put(entry)
 
     @cached_property
     def _missing(self) -> from_files.Missing:
@@ -108,10 +108,10 @@ class _Intake:
     def _refused(self) -> from_files.Refused:
         return from_files.Refused(self._core)
 
-    def _put(self, tie: SyncedFile) -> None:
-        self._file.ties[tie.memory_id] = tie
-        if self._store.files.get(tie.id) != tie:
-            self._store.files.put(tie)
+    def _put(self, entry: SyncedFile) -> None:
+        self._file.entries[entry.memory_id] = entry
+        if self._store.files.get(entry.id) != entry:
+            self._store.files.put(entry)
 
     def _accepted(self, passage: Passage) -> importing.Incoming:
         record = self._document.record(passage, self._keys.of(passage.text))
@@ -124,34 +124,34 @@ class _Intake:
         line = passage.start + 1 if passage else 0
         self._file.warn("", f"The passage on line {line} is left out. {error}")
 
-    def _gone(self, tie: SyncedFile, memory: Memory | None) -> SyncedFile:
+    def _gone(self, entry: SyncedFile, memory: Memory | None) -> SyncedFile:
         file = self._file
-        if not tie.seen:
-            return tie
-        if memory and file.wants(tie, memory) and memory.home in (None, file.id):
+        if not entry.seen:
+            return entry
+        if memory and file.wants(entry, memory) and memory.home in (None, file.id):
             self._store.memories.put(from_files.gone(memory))
             file.report.archived += 1
             file.touched.append(memory.id)
-        return agreeing(disputes.withdraw(file, tie), None, None)
+        return agreeing(disputes.withdraw(file, entry), None, None)
 
-    def _changed(self, tie: SyncedFile, memory: Memory, passage: Passage) -> SyncedFile:
+    def _changed(self, entry: SyncedFile, memory: Memory, passage: Passage) -> SyncedFile:
         file, incoming = self._file, self._accepted(passage)
         text = incoming.fields["content"]
-        if tie.seen == ADOPTED:
+        if entry.seen == ADOPTED:
             memory = self._store.memories.put(from_files.as_passage(memory, incoming.fields))
-        is_edited_here = file.is_open(tie) or tie.agreed.version not in ("", digest(memory.content))
-        is_wanted = file.wants(tie, from_files.returned(memory))
-        tie = agreeing(tie, passage.text, text, passage.blocks)
+        is_edited_here = file.is_open(entry) or entry.agreed.version not in ("", digest(memory.content))
+        is_wanted = file.wants(entry, from_files.returned(memory))
+        entry = agreeing(entry, passage.text, text, passage.blocks)
         if is_wanted and not (is_edited_here and text != memory.content):
             self._update(memory, incoming, text)
-            return disputes.withdraw(file, tie)
+            return disputes.withdraw(file, entry)
         is_back = text == memory.content and not memory.in_use
         reason = disputes.is_back if is_back else disputes.both_changed
-        return self._asked(tie, memory, text, reason(memory, file.name))
+        return self._asked(entry, memory, text, reason(memory, file.name))
 
-    def _asked(self, tie: SyncedFile, memory: Memory, text: str, reason: str) -> SyncedFile:
-        item = disputes.ask(self._file, tie, memory, {"content": text}, reason)
-        return tie.but(dispute=Dispute(item, tie.name, tie.name, None, "", tie.agreed))
+    def _asked(self, entry: SyncedFile, memory: Memory, text: str, reason: str) -> SyncedFile:
+        item = disputes.ask(self._file, entry, memory, {"content": text}, reason)
+        return entry.but(dispute=Dispute(item, entry.name, entry.name, None, "", entry.agreed))
 
     def _update(self, memory: Memory, incoming: importing.Incoming, text: str) -> None:
         """The memory takes the text and the surroundings that its passage has now."""

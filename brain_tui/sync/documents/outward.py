@@ -24,11 +24,11 @@ _DOES_NOT_FIT = "cannot be written without changing the passages around it. Edit
 
 
 class Draft:
-    """The document as it will be, with the ties that will then hold."""
+    """The document as it will be, with the entries that will then hold."""
 
     def __init__(self, file: DocumentFile, before: reading.Reading) -> None:
         self._file, self._before = file, before
-        self._saved, self.ties = before.document.saved, dict(file.ties)
+        self._saved, self.entries = before.document.saved, dict(file.entries)
         self._ledger = ledger.load(file.core, file.path, before.document.lines, self._saved.new("\n"))
         self._ledger.release(before.places)
         self._ledger.made_file |= before.data is None
@@ -77,7 +77,7 @@ class Draft:
 
     def _parsed(self, lines: list[str] | None = None) -> Document:
         text = "".join(self._ledger.lines if lines is None else lines)
-        return reading.parse(self._file, self._saved._replace(text=text), self.ties.values())
+        return reading.parse(self._file, self._saved._replace(text=text), self.entries.values())
 
     def _places(self) -> dict[str, Passage]:
         visible = self._ledger.visible
@@ -94,7 +94,7 @@ class Draft:
         places = self._places()
 
         def is_intact(name: str) -> bool:
-            return name in places and digest(places[name].text) == self.ties[name].name
+            return name in places and digest(places[name].text) == self.entries[name].name
 
         fitting = [name for name in hidden if is_intact(name)]
         if is_guess:
@@ -157,13 +157,13 @@ class Draft:
         raise InvalidInput(f"The text of {memory.id} {_DOES_NOT_FIT}")
 
     def _addition(self, memory: Memory, text: str) -> Addition:
-        document, tie = self._parsed(), self.ties[memory.id]
+        document, entry = self._parsed(), self.entries[memory.id]
         lines, newline = document.lines, self._ledger.newline
         if document.separator:
             opening = [document.separator + newline] if document.passages else []
-            entry = rewriting.as_lines(with_context(memory.context, text), "", newline)
-            return Addition(len(lines), opening + entry, len(opening))
-        neighbour = self._places().get(tie.follows or tie.heir_of or "")
+            own = rewriting.as_lines(with_context(memory.context, text), "", newline)
+            return Addition(len(lines), opening + own, len(opening))
+        neighbour = self._places().get(entry.follows or entry.heir_of or "")
         if neighbour and forbids(neighbour.context) == forbids(memory.context):
             return rewriting.after(lines, neighbour, text, newline)
         return rewriting.under(lines, document.passages, memory.context, text, newline)
@@ -179,7 +179,7 @@ class Draft:
                 gone = self._lines_of(passage, visible, cutter)
                 needed = cutter.needed_by(passage)
                 self._ledger.hide(name, (visible[at] for at in gone), (visible[at] for at in needed))
-            self.ties[name] = agreeing(self.ties[name], None, None)
+            self.entries[name] = agreeing(self.entries[name], None, None)
         self._ledger.mend_ends()
         left = self._places()
         if any(name not in left or left[name].text != places[name].text for name in places.keys() - names):
@@ -205,12 +205,12 @@ class Draft:
         return cutter.cut(passage, own_gaps)
 
     def _keep(self, name: str, passage: Passage, lines: list[str] | None = None) -> None:
-        if version := self.ties[name].agreed.version:
+        if version := self.entries[name].agreed.version:
             own = (lines or self._ledger.lines)[passage.start : passage.end]
             self._ledger.wordings.setdefault(name, {})[version] = Wording(passage.text, own)
 
     def _agree(self, name: str, passage: Passage, text: str) -> None:
-        self.ties[name] = agreeing(self.ties[name], passage.text, text, passage.blocks)
+        self.entries[name] = agreeing(self.entries[name], passage.text, text, passage.blocks)
         self._keep(name, passage)
 
 
@@ -219,17 +219,17 @@ def _ended(lines: list[str], newline: str) -> list[str]:
 
 
 def wanted_texts(file: DocumentFile) -> tuple[dict[str, str | None], dict[str, Memory]]:
-    """The text for each passage that is out of step, heirs included, and their memories."""
+    """The text for each passage that is out of step, replacements included, and their memories."""
     store, texts, memories = file.core.store, dict[str, str | None](), {}
-    todo: list[SyncedFile] = list(file.ties.values())
-    for tie in todo:
-        memory = store.memories.get(tie.memory_id)
-        if file.is_in_step(tie, memory):
+    todo: list[SyncedFile] = list(file.entries.values())
+    for entry in todo:
+        memory = store.memories.get(entry.memory_id)
+        if file.is_in_step(entry, memory):
             continue
-        texts[tie.memory_id] = text = file.text_for(tie, memory)
+        texts[entry.memory_id] = text = file.text_for(entry, memory)
         if memory:
             memories[memory.id] = memory
-        if not text and (heir := file.heir_of(memory)) and heir.memory_id not in texts:
-            file.ties[heir.memory_id] = heir
-            todo.append(heir)
+        if not text and (replacement := file.replacement_for(memory)) and replacement.memory_id not in texts:
+            file.entries[replacement.memory_id] = replacement
+            todo.append(replacement)
     return texts, memories

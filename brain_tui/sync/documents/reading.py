@@ -25,8 +25,8 @@ class Reading(NamedTuple):
     new: list[Passage]
 
 
-def parse(file: DocumentFile, saved: Text, ties: Iterable[SyncedFile]) -> Document:
-    record, blocks = file.record, {tie.name: tie.blocks for tie in ties}
+def parse(file: DocumentFile, saved: Text, entries: Iterable[SyncedFile]) -> Document:
+    record, blocks = file.record, {entry.name: entry.blocks for entry in entries}
     known = Known(lambda text: blocks.get(digest(text), 0), frozenset(blocks.values()) - {1})
     location = Location(file.path, record.format, record.project, scope=record.scope, when="start")
     return Document(location, saved, known)
@@ -35,11 +35,13 @@ def parse(file: DocumentFile, saved: Text, ties: Iterable[SyncedFile]) -> Docume
 def read(file: DocumentFile, data: bytes | None, order: Sequence[str]) -> Reading:
     """`order` is that of the memories when last seen, which tells equal passages apart."""
     core = file.core
-    document = parse(file, decode(data or b""), file.ties.values())
+    document = parse(file, decode(data or b""), file.entries.values())
     with core.reading():
-        ties = (file.ties[name] for name in dict.fromkeys((*order, *file.ties)) if name in file.ties)
+        entries = (
+            file.entries[name] for name in dict.fromkeys((*order, *file.entries)) if name in file.entries
+        )
         ids = match(
-            [was for tie in ties if (was := _as_last_seen(file, tie, document))],
+            [was for entry in entries if (was := _as_last_seen(file, entry, document))],
             [Now(passage.text, passage.context) for passage in document.passages],
             lambda name: (version.content for version in building.past_versions(core, name)),
         )
@@ -48,26 +50,26 @@ def read(file: DocumentFile, data: bytes | None, order: Sequence[str]) -> Readin
     return Reading(data, document, places, new)
 
 
-def _as_last_seen(file: DocumentFile, tie: SyncedFile, document: Document) -> Was | None:
-    memory, is_there = file.core.store.memories.get(tie.memory_id), bool(tie.seen)
+def _as_last_seen(file: DocumentFile, entry: SyncedFile, document: Document) -> Was | None:
+    memory, is_there = file.core.store.memories.get(entry.memory_id), bool(entry.seen)
     if not memory:
         # An undo took it away. Only what we wrote for it, and nobody has changed since, goes with it.
-        is_ours = tie.created and any(digest(passage.text) == tie.seen for passage in document.passages)
-        return Was(tie.memory_id, "", None, tie.name, True) if is_ours else None
-    if not is_there and memory.in_use and not file.belongs(tie, memory):
+        is_ours = entry.created and any(digest(passage.text) == entry.seen for passage in document.passages)
+        return Was(entry.memory_id, "", None, entry.name, True) if is_ours else None
+    if not is_there and memory.in_use and not file.belongs(entry, memory):
         return None  # It was moved away, so its text here is another memory's.
     return Was(
-        memory.id, memory.content, memory.context, tie.name, is_there, memory.in_use or memory.is_missing
+        memory.id, memory.content, memory.context, entry.name, is_there, memory.in_use or memory.is_missing
     )
 
 
 def adopted(file: DocumentFile) -> list[SyncedFile]:
-    """Ties for the memories that came from this document before it was synced."""
-    core, ties = file.core, []
+    """Entries for the memories that came from this document before it was synced."""
+    core, entries = file.core, []
     for memory in from_files.imported_from(core, [file.id]).get(file.id, []):
         is_edited = any(v.reason in ("edited", "merged") for v in building.past_versions(core, memory.id))
         # A digest that nothing has makes its side count as changed.
         agreed = Agreed(ADOPTED, ADOPTED if is_edited else digest(memory.content))
         name = from_files.digest_in_key(memory)
-        ties.append(SyncedFile(file.id, memory.id, name, agreed if memory.in_use else Agreed()))
-    return ties
+        entries.append(SyncedFile(file.id, memory.id, name, agreed if memory.in_use else Agreed()))
+    return entries

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import BrainError
 from brain_tui.model.keywords import Progress
-from brain_tui.sync.folders import copies
+from brain_tui.sync.folders import notes
 from brain_tui.sync.folders.folder import Folder
 
 
@@ -13,45 +13,49 @@ class FolderContainer(Folder):
     def reconcile(self, due: list[SyncedFile], progress: Progress) -> bool:
         from brain_tui.sync.folders import reconciling
 
-        ties = {tie.memory_id: tie for tie in (*self.changed_ties(), *due)}
-        return reconciling.reconcile(self, list(ties.values()), progress)
+        entries = {entry.memory_id: entry for entry in (*self.changed_entries(), *due)}
+        return reconciling.reconcile(self, list(entries.values()), progress)
 
-    def purge(self, ties: list[SyncedFile]) -> list[str]:
+    def purge(self, entries: list[SyncedFile]) -> list[str]:
         from brain_tui.sync.folders.index import Index
 
         unreached = []
-        for tie in ties:
+        for entry in entries:
             try:
-                if (tie.seen or tie.waiting) and not self.record.followed:
+                if (entry.seen or entry.waiting) and not self.record.followed:
                     self.require()
                 index = Index(self)
-                if tie.seen or tie.name not in self.listing():
-                    index.unlist(tie)
-                if not (index.save() and (not tie.seen or self.swap(tie.name, self.read(tie.name), None))):
+                if entry.seen or entry.name not in self.listing():
+                    index.unlist(entry)
+                if not (
+                    index.save() and (not entry.seen or self.swap(entry.name, self.read(entry.name), None))
+                ):
                     raise BrainError("It changed meanwhile.")
             except (OSError, BrainError):
-                if tie.seen or tie.waiting:
-                    unreached.append(f"Could not reach {self.path / tie.name}; remove it yourself.")
-        self.core.store.files.remove(*(tie.id for tie in ties))
+                if entry.seen or entry.waiting:
+                    unreached.append(f"Could not reach {self.path / entry.name}; remove it yourself.")
+        self.core.store.files.remove(*(entry.id for entry in entries))
         self.list_members()
         return unreached
 
-    def redact(self, ties: list[SyncedFile], secrets: list[str]) -> list[str]:
+    def redact(self, entries: list[SyncedFile], secrets: list[str]) -> list[str]:
         found, unreached = list(secrets), []
-        names = [tie.name for tie in ties if tie.seen]
+        names = [entry.name for entry in entries if entry.seen]
         for name in filter(None, (*names, self.format.index_name)):
             try:
                 self.require()
                 if data := self.read(name):
                     # The index is other memories' too, so it loses only the secrets of these.
-                    found += copies.secrets_in(data) if name in names else []
-                    safe = copies.masked(copies.redacted(data) if name in names else data, found)
+                    found += notes.secrets_in(data) if name in names else []
+                    safe = notes.masked(notes.redacted(data) if name in names else data, found)
                     if safe != data and not self.swap(name, data, safe):
                         raise BrainError("It changed meanwhile.")
             except (OSError, BrainError):
                 unreached.append(f"Could not reach {self.path / name}; remove the secret there yourself.")
-        for tie in ties:
-            if tie.dispute and tie.dispute.data:
-                tie = tie.but(dispute=replace(tie.dispute, data=copies.masked(tie.dispute.data, found)))
-            self.core.store.files.put(tie.but(kept=tie.kept and copies.masked(tie.kept, found)))
+        for entry in entries:
+            if entry.dispute and entry.dispute.data:
+                entry = entry.but(
+                    dispute=replace(entry.dispute, data=notes.masked(entry.dispute.data, found))
+                )
+            self.core.store.files.put(entry.but(kept=entry.kept and notes.masked(entry.kept, found)))
         return unreached

@@ -13,8 +13,9 @@ from brain_tui.formats import files
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory
-from brain_tui.sync import disk, marks
+from brain_tui.sync import disk
 from brain_tui.sync.container import Container
+from brain_tui.sync.folders import checksums
 
 OUR_LAYOUT = "markdown"
 _RETIRED, _ENDING = ".retired/", ".txt"
@@ -66,40 +67,44 @@ class Folder(Container, ABC):
             return {name: status for name, status in found.items() if status.st_size}
         retired = self.path / _RETIRED
         if self.is_ours and retired.is_dir() and not retired.is_symlink():
-            for name, entry in files.files_below(retired, _RETIRED):
+            for name, found_file in files.files_below(retired, _RETIRED):
                 if name.endswith(_ENDING):
                     with suppress(FileNotFoundError):
-                        found[name] = entry.stat(follow_symlinks=False)
+                        found[name] = found_file.stat(follow_symlinks=False)
         return found
 
-    def is_in_step(self, tie: SyncedFile, memory: Memory | None) -> bool:
+    def is_in_step(self, entry: SyncedFile, memory: Memory | None) -> bool:
         return not (
-            (tie.waiting or tie.agreed).version != marks.version(memory)
-            or (tie.dispute and tie.dispute.settled == self.is_open(tie))
-            or (not tie.waiting and self._is_misplaced(tie, memory))
+            (entry.waiting or entry.agreed).version != checksums.version(memory)
+            or (entry.dispute and entry.dispute.settled == self.is_open(entry))
+            or (not entry.waiting and self._is_misplaced(entry, memory))
         )
 
-    def _is_misplaced(self, tie: SyncedFile, memory: Memory | None) -> bool:
+    def _is_misplaced(self, entry: SyncedFile, memory: Memory | None) -> bool:
         """Our layout also has a file for a retired memory."""
-        return (not self.is_ours or bool(tie.heir_of)) and bool(tie.seen) != self.wants(tie, memory)
+        return (not self.is_ours or bool(entry.heir_of)) and bool(entry.seen) != self.wants(entry, memory)
 
-    def changed_ties(self) -> list[SyncedFile]:
+    def changed_entries(self) -> list[SyncedFile]:
         """Those whose file was edited or has gone."""
-        return [tie for tie in self.ties.values() if tie.seen and self.files.get(tie.name) != tie.seen]
+        return [
+            entry
+            for entry in self.entries.values()
+            if entry.seen and self.files.get(entry.name) != entry.seen
+        ]
 
-    def strays(self) -> list[str]:
-        """The files that no tie knows."""
-        known = {tie.name for tie in self.ties.values() if tie.seen}
+    def unlinked(self) -> list[str]:
+        """The files that are not yet linked to a memory."""
+        known = {entry.name for entry in self.entries.values() if entry.seen}
         return [name for name in self.files if name not in known]
 
     def has_changed(self) -> bool:
-        return bool(self.changed_ties() or self.strays())
+        return bool(self.changed_entries() or self.unlinked())
 
     def list_members(self) -> None:
         store = self.core.store
         if record := store.folders.get(self.id):
-            ties = (tie for tie in store.files.all() if tie.folder == self.id)
-            ids = tuple(tie.memory_id for tie in ties if tie.seen and not is_retired(tie.name))
+            entries = (entry for entry in store.files.all() if entry.folder == self.id)
+            ids = tuple(entry.memory_id for entry in entries if entry.seen and not is_retired(entry.name))
             if ids != record.memory_ids:
                 store.folders.put(replace(record, memory_ids=ids))
 

@@ -12,7 +12,7 @@ from brain_tui.model.memory import Memory, title_of
 from brain_tui.sync import ledger
 from brain_tui.sync.folders.folder import Folder
 from brain_tui.sync.folders.notes import Note
-from brain_tui.sync.folders.outward import Move
+from brain_tui.sync.folders.outward import Write
 from brain_tui.sync.ledger import Ledger, Line
 from brain_tui.text.blocks import lines_of
 
@@ -55,52 +55,54 @@ class Index:
     def _linked(self) -> set[str]:
         return set(linked_in("".join(self._ledger.lines)))
 
-    def follow(self, moves: list[Move], standing: Iterable[tuple[SyncedFile, Memory]]) -> list[Move]:
-        """Gives the moves, with the ties of removed notes that had no line marked as such.
+    def follow(self, writes: list[Write], standing: Iterable[tuple[SyncedFile, Memory]]) -> list[Write]:
+        """Gives the writes, with the entries of removed notes that had no line marked as such.
 
         `standing` are notes that are there and wanted. One that lost its line to us gets it back.
         """
         if not self._name:
-            return moves
-        for move in sorted(moves, key=lambda move: move.tie.order, reverse=True):
-            if move.new and move.memory and not move.old:
-                self._list(move.tie, move.memory, move.new.name)
-            elif move.new and move.memory and move.old and move.old.data != move.new.data:
-                self._reword(move.memory, move.old, move.new)
+            return writes
+        for write in sorted(writes, key=lambda write: write.entry.order, reverse=True):
+            if write.new and write.memory and not write.old:
+                self._list(write.entry, write.memory, write.new.name)
+            elif write.new and write.memory and write.old and write.old.data != write.new.data:
+                self._reword(write.memory, write.old, write.new)
         taken_out = {owner for line in self._ledger.every for owner in line.owners}
-        for tie, memory in standing:
-            if tie.lines or memory.id in taken_out or self._replaces_one(memory, moves):
-                self._list(tie.but(lines=tie.lines or None), memory, tie.name)
-                self._folder.core.store.files.put(tie.but(lines=None))
-        filled = {move.new.name for move in moves if move.new}
-        return [self._take_out(move, filled) for move in moves]
+        for entry, memory in standing:
+            if entry.lines or memory.id in taken_out or self._replaces_one(memory, writes):
+                self._list(entry.but(lines=entry.lines or None), memory, entry.name)
+                self._folder.core.store.files.put(entry.but(lines=None))
+        filled = {write.new.name for write in writes if write.new}
+        return [self._take_out(write, filled) for write in writes]
 
-    def _take_out(self, move: Move, filled: set[str]) -> Move:
-        tie, _, old, new, _ = move
-        is_reused = tie.name in filled or (not old and tie.name in self._folder.files)
-        if new or is_reused or not (old or tie.agreed.digest):
-            return move
-        self.unlist(tie)
-        return move if self._ledger.hidden_for(tie.memory_id) else move._replace(tie=tie.but(lines=()))
+    def _take_out(self, write: Write, filled: set[str]) -> Write:
+        entry, _, old, new, _ = write
+        is_reused = entry.name in filled or (not old and entry.name in self._folder.files)
+        if new or is_reused or not (old or entry.agreed.digest):
+            return write
+        self.unlist(entry)
+        return (
+            write if self._ledger.hidden_for(entry.memory_id) else write._replace(entry=entry.but(lines=()))
+        )
 
     def _lists(self, name: str) -> bool:
         """A mention in the index's own text is no line for the note."""
         lines = self._ledger.lines if name in self._linked else ()
         return any(claude_index.without_note(line, name, ()) != line for line in lines)
 
-    def _replaces_one(self, memory: Memory, moves: list[Move]) -> bool:
-        return any(m.memory and m.memory.superseded_by == memory.id and not m.new for m in moves)
+    def _replaces_one(self, memory: Memory, writes: list[Write]) -> bool:
+        return any(m.memory and m.memory.superseded_by == memory.id and not m.new for m in writes)
 
-    def _list(self, tie: SyncedFile, memory: Memory, name: str) -> None:
+    def _list(self, entry: SyncedFile, memory: Memory, name: str) -> None:
         book = self._ledger
         hidden = book.hidden_for(memory.id)
         stand_ins = [line for line in book.every if line.added_for == memory.id and line.is_stand_in]
         is_intact = not any(line.is_hidden for line in stand_ins)
-        if not self._lists(name) and (hidden or tie.lines != ()):
+        if not self._lists(name) and (hidden or entry.lines != ()):
             if is_intact and any(name in linked_in(line.text) for line in hidden):
                 book.show([memory.id])
             else:
-                earlier = [(at, text) for at, text in tie.lines or () if pointed_at(text) == name]
+                earlier = [(at, text) for at, text in entry.lines or () if pointed_at(text) == name]
                 for at, text in earlier or [(len(book.every), claude_index.line_for(name, memory))]:
                     line = Line(text if earlier else text.replace("\n", book.newline))
                     book.insert(min(at, len(book.lines)), [line], after_hidden=True)
@@ -125,18 +127,20 @@ class Index:
                 new.name, f"Its text changed; check that its line in {self._name} is still true."
             )
 
-    def unlist(self, tie: SyncedFile) -> None:
+    def unlist(self, entry: SyncedFile) -> None:
         """A line that lists other notes too is replaced by one that lists only them."""
-        if not self._name or tie.name not in self._linked:
+        if not self._name or entry.name not in self._linked:
             return
         book = self._ledger
-        book.release([tie.memory_id])
-        for line in [line for line in book.visible if "](" in line.text and tie.name in linked_in(line.text)]:
+        book.release([entry.memory_id])
+        for line in [
+            line for line in book.visible if "](" in line.text and entry.name in linked_in(line.text)
+        ]:
             elsewhere = linked_in("".join(other.text for other in book.visible if other is not line))
-            if (rest := claude_index.without_note(line.text, tie.name, elsewhere)) != line.text:
-                book.hide(tie.memory_id, [line])
+            if (rest := claude_index.without_note(line.text, entry.name, elsewhere)) != line.text:
+                book.hide(entry.memory_id, [line])
                 if rest:
-                    book.stand_in(tie.memory_id, line, rest)
+                    book.stand_in(entry.memory_id, line, rest)
         book.mend_ends()
         del self._linked
 

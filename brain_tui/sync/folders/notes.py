@@ -6,12 +6,13 @@ from typing import Any
 
 from brain_tui import formats
 from brain_tui.curation.transfer import importing
+from brain_tui.formats.encoding import decode
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Link, Memory, title_of
-from brain_tui.sync import marks
-from brain_tui.sync.folders import copies, seal
+from brain_tui.sync.folders import checksums, seal
 from brain_tui.sync.folders.folder import Folder
+from brain_tui.text import secrets
 from brain_tui.text.context import standing_alone
 from brain_tui.text.secrets import unredacted
 
@@ -49,7 +50,7 @@ class Note:
 
     @property
     def copy(self) -> bytes:
-        return copies.redacted(self.data) if self.secrets else self.data
+        return redacted(self.data) if self.secrets else self.data
 
 
 def parse(folder: Folder, name: str, data: bytes) -> Note:
@@ -71,7 +72,7 @@ def _whole(folder: Folder, name: str, data: bytes) -> Note:
     if text[:4] in ("---", "---\n") and "\n---" not in text and data.count(b"---") == text.count("---"):
         raise InvalidInput("Its frontmatter is never closed, so it may be half written.")
     incoming = importing.accept(record, record.where, folder.format.name)
-    stated = {field: value for field, value in incoming.fields.items() if field in marks.SHARED}
+    stated = {field: value for field, value in incoming.fields.items() if field in checksums.SHARED}
     if folder.project or folder.record.is_truth:
         stated.pop("project", None)
     if not record.id:
@@ -111,3 +112,25 @@ def rendered(folder: Folder, memory: Memory, name: str, previous: Note | None) -
         data = seal.applied(data, memory)
     # Read whole: conflict markers that a memory itself quotes are no conflict.
     return _whole(folder, name, data)
+
+
+def redacted(data: bytes) -> bytes:
+    saved = decode(data)
+    text, kinds = secrets.redact(saved.text)
+    return saved.encode(text) if kinds else data
+
+
+def secrets_in(data: bytes) -> list[str]:
+    return [secret for _, secret in secrets.find_secrets(decode(data).text)]
+
+
+def masked(data: bytes, found: list[str]) -> bytes:
+    saved = decode(data)
+    text = saved.text
+    for secret in sorted(filter(secrets.is_unmistakable, found), key=len, reverse=True):
+        text = text.replace(saved.new(secret), secrets.REDACTED).replace(secret, secrets.REDACTED)
+    text = "\n".join(
+        secrets.redact(line)[0] if any(secret in found for _, secret in secrets.find_secrets(line)) else line
+        for line in text.split("\n")
+    )
+    return data if text == saved.text else saved.encode(text)

@@ -11,7 +11,7 @@ from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.screens.simple import Page
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views.charts import Columns
-from brain_tui.tui.views.rows import MARKS
+from brain_tui.tui.views.rows import SIGNS
 from brain_tui.tui.views.text import pairs
 
 _FILTERS = (
@@ -34,7 +34,7 @@ async def show_help(ui: Ui, at: Selection) -> None:
         for title, actions in ui.keys.groups.items()
     }
     sections["Filter"] = section("In the filter", list(_FILTERS))
-    sections["Signs"] = section("In the table", [(glyph, name) for name, (glyph, _) in MARKS.items()])
+    sections["Signs"] = section("In the table", [(glyph, name) for name, (glyph, _) in SIGNS.items()])
     columns = (
         ("Review", "Curate", "Mark", "Sessions"),
         ("Find", "Filter", "Write"),

@@ -14,7 +14,7 @@ from brain_tui.model.times import ago, local
 from brain_tui.text.context import forbids
 from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import Keys
-from brain_tui.tui.views.rows import MARKS
+from brain_tui.tui.views.rows import SIGNS
 from brain_tui.tui.views.text import TYPE_STYLES, dotted, fit, highlighted, literal, pairs
 
 _PLAIN_FIELDS = (
@@ -31,7 +31,7 @@ _USUAL = {"kind": "fact", "category": "engineering", "domain": "software_enginee
 
 
 def _badges(memory: Memory, disputed: bool) -> Text:
-    glyph, style = MARKS[memory.status]
+    glyph, style = SIGNS[memory.status]
     return dotted(
         Text(memory.type, TYPE_STYLES[memory.type]),
         memory.tier,

@@ -12,7 +12,7 @@ from brain_tui.text.context import headline
 from brain_tui.tui.reading import SessionRow
 from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, fit, highlighted
 
-MARKS = {
+SIGNS = {
     "disputed": ("!", "error"),
     "candidate": ("?", "warning"),
     "reviewed": ("○", "secondary"),
@@ -59,7 +59,7 @@ def memory_row(memory: Memory, width: int, now: datetime, disputed: bool, words:
         "Imp": Text(str(memory.importance), "" if memory.importance >= 8 else "muted"),
         "Age": Text(age(memory.created, now), "muted"),
     }
-    return Text.assemble(" ", MARKS["disputed" if disputed else memory.status], " ", _cells(width, cells))
+    return Text.assemble(" ", SIGNS["disputed" if disputed else memory.status], " ", _cells(width, cells))
 
 
 def session_row(row: SessionRow, width: int, now: datetime) -> Text:

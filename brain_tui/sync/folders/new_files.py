@@ -1,4 +1,4 @@
-"""Files that no tie knows: renamed ones, ones that were imported before, and new ones."""
+"""Files that are not yet linked to a memory: renamed ones, ones imported before, and new ones."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,8 +13,7 @@ from brain_tui.formats.files import modified
 from brain_tui.model.bookkeeping import Agreed, SyncedFile
 from brain_tui.model.ids import id_from
 from brain_tui.model.memory import Memory
-from brain_tui.sync import marks
-from brain_tui.sync.folders import notes
+from brain_tui.sync.folders import checksums, notes
 from brain_tui.sync.folders.folder import Folder, id_in_name, live_name
 from brain_tui.sync.folders.notes import Note
 
@@ -22,29 +21,31 @@ _UNKNOWN = "unknown"
 """The digest of a file that was changed before it was first synced."""
 
 
-class Arrivals:
-    def __init__(self, folder: Folder, homeless: Iterable[SyncedFile]) -> None:
+class NewFiles:
+    def __init__(self, folder: Folder, unplaced: Iterable[SyncedFile]) -> None:
         self._folder, self._store = folder, folder.core.store
-        self._is_first = not folder.ties
-        self._homeless = {tie.memory_id: tie for tie in homeless}
-        self._taken = set(folder.ties) - set(self._homeless)
-        self._by_name = {tie.name: tie for tie in sorted(self._homeless.values(), key=lambda tie: tie.order)}
+        self._is_first = not folder.entries
+        self._unplaced = {entry.memory_id: entry for entry in unplaced}
+        self._taken = set(folder.entries) - set(self._unplaced)
+        self._by_name = {
+            entry.name: entry for entry in sorted(self._unplaced.values(), key=lambda entry: entry.order)
+        }
         self._by_text = defaultdict(list)
         # One whose file has just gone is the likeliest to have been renamed.
-        for tie in sorted(self._homeless.values(), key=lambda tie: not tie.seen):
-            self._by_text[tie.agreed.said.get("content")].append(tie)
+        for entry in sorted(self._unplaced.values(), key=lambda entry: not entry.seen):
+            self._by_text[entry.agreed.said.get("content")].append(entry)
 
-    def place(self, strays: list[Note]) -> Iterable[tuple[SyncedFile, Note]]:
-        """The tie of each file. The surest matches are made first."""
+    def place(self, unlinked: list[Note]) -> Iterable[tuple[SyncedFile, Note]]:
+        """The entry of each file. The surest matches are made first."""
         for find in (self._same_id, self._same_name, self._same_text, self._imported, self._moved, self._new):
             left = []
-            for note in strays:
-                if tie := find(note):
-                    self._taken.add(tie.memory_id)
-                    yield tie.but(name=note.name), note
+            for note in unlinked:
+                if entry := find(note):
+                    self._taken.add(entry.memory_id)
+                    yield entry.but(name=note.name), note
                 else:
                     left.append(note)
-            strays = left
+            unlinked = left
 
     def _free(self, memory_id: str | None) -> Memory | None:
         return self._store.memories.get(memory_id) if memory_id and memory_id not in self._taken else None
@@ -55,46 +56,48 @@ class Arrivals:
     def _same_id(self, note: Note) -> SyncedFile | None:
         if not (memory := self._free(note.id)):
             return None
-        tie = self._homeless.get(memory.id)
-        if tie and tie.agreed.said and not tie.agreed.digest:
+        entry = self._unplaced.get(memory.id)
+        if entry and entry.agreed.said and not entry.agreed.digest:
             # Its file has come back, so the state that it gives is news.
-            said = {name: mark for name, mark in tie.agreed.said.items() if name != "state"}
-            return tie.but(agreed=replace(tie.agreed, said=said)) if memory.state == "archived" else tie
-        return tie if tie and tie.agreed.said else self._adopted(memory, note)
+            said = {name: crc for name, crc in entry.agreed.said.items() if name != "state"}
+            return entry.but(agreed=replace(entry.agreed, said=said)) if memory.state == "archived" else entry
+        return entry if entry and entry.agreed.said else self._adopted(memory, note)
 
     def _same_name(self, note: Note) -> SyncedFile | None:
-        tie = self._by_name.get(note.name)
-        if not tie or self._names_another(note) or not (memory := self._free(tie.memory_id)):
+        entry = self._by_name.get(note.name)
+        if not entry or self._names_another(note) or not (memory := self._free(entry.memory_id)):
             return None
-        if not tie.agreed.said:
-            return self._adopted(memory, note, tie)
-        is_over = memory.state != "archived" and not self._folder.wants(tie, memory)
+        if not entry.agreed.said:
+            return self._adopted(memory, note, entry)
+        is_over = memory.state != "archived" and not self._folder.wants(entry, memory)
         if self._folder.record.is_truth:
-            return None if is_over and memory.in_use else tie
-        return None if is_over and not tie.waiting else tie
+            return None if is_over and memory.in_use else entry
+        return None if is_over and not entry.waiting else entry
 
     def _same_text(self, note: Note) -> SyncedFile | None:
-        for tie in () if self._names_another(note) else self._by_text.get(marks.mark(note.content), ()):
-            memory = self._free(tie.memory_id)
-            if memory and (tie.seen or not memory.in_use or self._folder.belongs(tie, memory)):
-                is_refused = not tie.seen and memory.state != "archived" and not memory.in_use
+        for entry in (
+            () if self._names_another(note) else self._by_text.get(checksums.checksum(note.content), ())
+        ):
+            memory = self._free(entry.memory_id)
+            if memory and (entry.seen or not memory.in_use or self._folder.belongs(entry, memory)):
+                is_refused = not entry.seen and memory.state != "archived" and not memory.in_use
                 if is_refused and not self._folder.record.is_truth:
                     self._folder.warn(
                         note.name, f"You took this text out; `brain restore {memory.id}` keeps it."
                     )
-                if memory.source_key and tie.name != note.name and not note.id:
+                if memory.source_key and entry.name != note.name and not note.id:
                     # Or a later import would take the renamed file for a new one.
                     record = note.incoming.record
                     self._store.memories.put(memory.but(source=record.where, source_key=record.key))
-                return tie
+                return entry
         return None
 
     @cached_property
     def _sources(self) -> dict[object, list[Memory]]:
         found: dict[object, list[Memory]] = defaultdict(list)
-        synced = {tie.memory_id for tie in self._store.files.all()}
+        synced = {entry.memory_id for entry in self._store.files.all()}
         for memory in self._store.memories.all():
-            if memory.source_key and memory.id not in self._folder.ties:
+            if memory.source_key and memory.id not in self._folder.entries:
                 found[memory.source_key].append(memory)
                 if memory.id not in synced and memory.project == self._folder.project:
                     found[memory.source_format, memory.source_digest].append(memory)
@@ -112,21 +115,21 @@ class Arrivals:
                     return self._adopted(memory, note)
         return None
 
-    def _adopted(self, memory: Memory, note: Note, tie: SyncedFile | None = None) -> SyncedFile:
+    def _adopted(self, memory: Memory, note: Note, entry: SyncedFile | None = None) -> SyncedFile:
         """There is no last synced state, so work one out from what the memory has been through."""
         core, folder = self._folder.core, self._folder
-        if folder.project and memory.project != folder.project and not tie:
+        if folder.project and memory.project != folder.project and not entry:
             memory = self._store.memories.put(memory.but(project=folder.project))
-        tie = (tie or SyncedFile(folder.id, memory.id)).but(kept=None if folder.is_ours else note.copy)
-        agreed = marks.agreed(note.digest, note.stated, memory)
+        entry = (entry or SyncedFile(folder.id, memory.id)).but(kept=None if folder.is_ours else note.copy)
+        agreed = checksums.agreed(note.digest, note.stated, memory)
         past = building.past_versions(core, memory.id)
         if folder.record.is_truth:
             # Following writes nothing, so only another text or a verdict against it is looked at.
             is_edited = any(version.reason in ("edited", "merged") for version in past)
             held = agreed.held | ({"content": 0} if is_edited else {})
-            return tie.but(agreed=Agreed(_UNKNOWN, agreed.version, agreed.said | {"content": 0}, held))
+            return entry.but(agreed=Agreed(_UNKNOWN, agreed.version, agreed.said | {"content": 0}, held))
         if notes.agrees(folder, memory, note):
-            return tie.but(agreed=agreed)
+            return entry.but(agreed=agreed)
         if note.content != memory.content:
             is_behind = any(version.content == note.content for version in past)
         elif note.id:
@@ -134,11 +137,11 @@ class Arrivals:
         else:
             is_behind = memory.source_digest == note.incoming.digest
         if is_behind and not note.sides:
-            return tie.but(agreed=replace(agreed, version=""))
+            return entry.but(agreed=replace(agreed, version=""))
         changed_here = {"content"} if any(version.reason == "edited" for version in past) else set()
         changed_here |= set() if memory.in_use else {"state"}
-        held = {name: mark for name, mark in agreed.held.items() if name not in changed_here}
-        return tie.but(agreed=Agreed(_UNKNOWN, "", agreed.held, held))
+        held = {name: crc for name, crc in agreed.held.items() if name not in changed_here}
+        return entry.but(agreed=Agreed(_UNKNOWN, "", agreed.held, held))
 
     @cached_property
     def _missing(self) -> from_files.Missing:
@@ -177,7 +180,7 @@ class Arrivals:
             name: value for name, value in note.stated.items() if name != "status" or value == memory.status
         }
         is_question = note.sides or (refusal and folder.record.is_truth)
-        agreed = marks.agreed(_UNKNOWN if is_question else note.digest, stated, memory)
+        agreed = checksums.agreed(_UNKNOWN if is_question else note.digest, stated, memory)
         agreed = replace(agreed, version="") if refusal else agreed
         return SyncedFile(folder.id, memory.id, agreed=agreed, kept=None if folder.is_ours else note.copy)
 

@@ -33,18 +33,18 @@ def version(memory: Memory | None) -> str:
     return digest(_encode(_values(memory))) if memory else "gone"
 
 
-def mark(value: object) -> int:
+def checksum(value: object) -> int:
     return zlib.crc32(_encode(value))
 
 
-def marks(fields: Mapping[str, Any]) -> dict[str, int]:
-    return {name: mark(value) for name, value in fields.items() if value not in _EMPTY}
+def of_each(fields: Mapping[str, Any]) -> dict[str, int]:
+    return {name: checksum(value) for name, value in fields.items() if value not in _EMPTY}
 
 
 def changed(fields: Mapping[str, Any], before: Mapping[str, int]) -> set[str]:
-    now = marks(fields)
+    now = of_each(fields)
     return {name for name in fields if now.get(name) != before.get(name)}
 
 
 def agreed(file_digest: str, stated: Mapping[str, Any], memory: Memory | None) -> Agreed:
-    return Agreed(file_digest, version(memory), marks(stated), marks(view(memory)) if memory else {})
+    return Agreed(file_digest, version(memory), of_each(stated), of_each(view(memory)) if memory else {})
