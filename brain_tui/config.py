@@ -1,6 +1,7 @@
 """Settings and folders. A mistake in the config file is named and its default is used."""
 
 import os
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,6 @@ from string import Formatter
 from typing import Any
 
 import msgspec
-import platformdirs
 
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput
@@ -55,11 +55,19 @@ class Config(msgspec.Struct, kw_only=True):
 
 
 def config_folder() -> Path:
-    return platformdirs.user_config_path(APP, appauthor=False)
+    return _user_folder("XDG_CONFIG_HOME", "~/.config", "user_config_path")
 
 
 def data_folder() -> Path:
-    return platformdirs.user_data_path(APP, appauthor=False)
+    return _user_folder("XDG_DATA_HOME", "~/.local/share", "user_data_path")
+
+
+def _user_folder(variable: str, on_linux: str, finder: str) -> Path:
+    if root := os.environ.get(variable) or (sys.platform == "linux" and expanded(on_linux)):
+        return Path(root) / APP
+    import platformdirs  # Slow enough to import that a hook would feel it.
+
+    return Path(getattr(platformdirs, finder)(APP, appauthor=False))
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
