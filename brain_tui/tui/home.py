@@ -104,10 +104,11 @@ class Home(KeyedScreen[None]):
 
     @on(Panes.FocusMoved)
     def _focus_moved(self) -> None:
-        self._later(lambda: None)
+        self._later(self.panes.follow_focus)
 
     @on(VirtualList.Clicked)
     def _clicked(self, message: VirtualList.Clicked) -> None:
+        self._later(partial(message.rows.move_to, message.row))
         self._later(partial(self.panes.move, ""))
         if message.twice:
             self._later(lambda: intents.Perform("open"))
@@ -179,7 +180,9 @@ class Home(KeyedScreen[None]):
 
         def finish() -> Receipt:
             ui.progress = ""
-            return running.result()
+            # Someone who has gone on working must not have the focus moved under their next key.
+            is_left_alone = ui.keys_typed == typed
+            return running.result() if is_left_alone else running.result()._replace(then=None)
 
         ui.progress = "Working…"
         running = asyncio.ensure_future(
@@ -188,8 +191,10 @@ class Home(KeyedScreen[None]):
         await asyncio.wait([running], timeout=_TYPING_AHEAD if job.is_write else 0)
         if running.done() or ui.typed_ahead:
             await ui.wait_for(asyncio.wait([running]))
-            await self._changed(finish())
+            ui.progress = ""
+            await self._changed(running.result())
         else:
+            typed = ui.keys_typed
             running.add_done_callback(lambda _: self._later(finish))
 
     # Showing
@@ -212,21 +217,18 @@ class Home(KeyedScreen[None]):
         gc.freeze()  # What is loaded by now stays, so collections need not pause to walk it.
         gc.enable()
 
-        def show(news: Shown) -> None:
-            self._later(lambda: self._show_news(news) if brain is self.ui.brain else None)
+        def show(news: Shown, replacing: Overview) -> None:
+            self._later(partial(self._show_news, news, replacing))
 
         for loop in (
-            watcher.watch(brain, lambda: (self.overview.revision, self.panes.memories.view), show),
+            watcher.watch(brain, lambda: (self.overview, self.panes.memories.view), show),
             watcher.keep_in_step(brain, self._sync_is_due, self._say),
         ):
             self.run_worker(loop, group="watching")
 
-    def _show_news(self, news: Shown) -> None:
-        """What is out of date already is dropped, and the next look brings the rest."""
-        is_current = (
-            news.rows.view == self.panes.memories.view and news.overview.revision >= self.overview.revision
-        )
-        if is_current or news.overview.failure:
+    def _show_news(self, news: Shown, replacing: Overview) -> None:
+        """If a key has changed the screen since the news was read, the next look brings it again."""
+        if self.overview is replacing and news.rows.view == self.panes.memories.view:
             self._show(news)
 
     def _show(self, shown: Shown) -> None:

@@ -78,7 +78,7 @@ class Ui(App[None]):
         self.own_brain = brain
         """The one to go back to from the demo."""
         self.preferences, self.cleanup = Preferences.load(), ExitStack()
-        self.typed_ahead: list[str] = []
+        self.typed_ahead, self.keys_typed = list[str](), 0
         self._tasks = asyncio.Queue[Task | events.Key | events.Paste]()
         self._is_working, self._writing = False, asyncio.Lock()
 
@@ -107,8 +107,9 @@ class Ui(App[None]):
             return
         key = _name_of(event) if isinstance(event, events.Key) else "paste"
         if self.waiting and self._quits(key):
-            self.exit()
+            self.exit(message="Quit while waiting. The keys that had not had their turn did nothing.")
         self.typed_ahead.append(key)
+        self.keys_typed += 1
         self._tasks.put_nowait(event)
 
     def _quits(self, key: str) -> bool:
@@ -117,7 +118,10 @@ class Ui(App[None]):
         is_text = cast(KeyedScreen[None], self.screen).is_typing or not one_key.issuperset(
             map(self.keys.action_for, self.typed_ahead)
         )
-        return key in ("ctrl+c", "ctrl+q") or (self.keys.action_for(key) == "quit" and not is_text)
+        may_last = self.brain.is_waiting or bool(self.progress)
+        return key in ("ctrl+c", "ctrl+q") or (
+            self.keys.action_for(key) == "quit" and may_last and not is_text
+        )
 
     async def _work_until(self, is_done: Callable[[], bool]) -> None:
         while not is_done():

@@ -9,7 +9,7 @@ from contextlib import suppress
 from brain_tui.brain import Brain
 from brain_tui.model.errors import describe_crash
 from brain_tui.sync import SyncReport
-from brain_tui.tui.reading import Shown, View, read_all
+from brain_tui.tui.reading import Overview, Shown, View, read_all
 from brain_tui.tui.ui import in_thread
 
 _POLL, _SYNC, _CLOCK, _RETRY = 0.2, 1.0, 60.0, 2.0
@@ -18,21 +18,24 @@ _SYNC_SHARE = 0.005
 """Of the time, at most, so that large folders are looked at less often."""
 
 
-async def watch(brain: Brain, shown: Callable[[], tuple[int, View]], show: Callable[[Shown], None]) -> None:
-    """`shown` gives the revision and the view that are on screen."""
+async def watch(
+    brain: Brain, shown: Callable[[], tuple[Overview, View]], show: Callable[[Shown, Overview], None]
+) -> None:
+    """`shown` gives what is on screen. `show` is given the news, and the overview that it replaces."""
     cancelled = threading.Event()
 
-    def next_news() -> Shown | None:
+    def next_news() -> tuple[Shown, Overview] | None:
         until = time.monotonic() + _CLOCK
         with suppress(Exception):  # Reading it all will name the cause.
-            while not cancelled.wait(_POLL if shown()[0] >= 0 else _RETRY):
-                if brain.revision() != shown()[0] or time.monotonic() > until:
+            while not cancelled.wait(_RETRY if shown()[0].failure else _POLL):
+                if brain.revision() != shown()[0].revision or time.monotonic() > until:
                     break
-        return None if cancelled.is_set() else read_all(brain, shown()[1])
+        overview, view = shown()
+        return None if cancelled.is_set() else (read_all(brain, view), overview)
 
     try:
         while news := await in_thread(next_news):
-            show(news)
+            show(*news)
     finally:
         cancelled.set()
 

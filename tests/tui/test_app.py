@@ -211,3 +211,36 @@ async def test_a_waiting_ui_can_be_quit_but_not_by_a_letter_of_a_text(brain, key
             ui.send(*keys)
             await ui.until_no_more_keys()
             assert (ui.app.return_code == 0) == quits
+
+
+async def test_a_click_does_not_overtake_the_keys_before_it(brain):
+    for text in ("Deploys use Argo.", "Logs go to Loki.", "Tests need Redis."):
+        brain.remember(text)
+    async with opened(brain) as ui:
+        with locked(brain.path, 1):
+            ui.send("p", "x")
+            await ui.until(lambda: ui.app.waiting)
+            await ui.pilot.click("#memories", offset=(5, 2))
+        await ui.press()
+        assert (ui.rows, ui.cursor) == (["Logs go to Loki.", "Deploys use Argo."], "Deploys use Argo.")
+
+
+async def test_an_import_that_ends_does_not_move_the_focus_of_someone_at_work(brain):
+    brain.remember("Standup is short.")
+    async with opened(brain) as ui:
+        with locked(brain.path, 1):
+            ui.send("I", *str(DATA / "cleanup-30.jsonl"), "enter")
+            await ui.until(lambda: ui.app.progress and not ui.app._is_working)
+            ui.send("j")
+            await ui.until_no_more_keys()
+        await ui.press()
+        assert (len(ui.rows), ui.home.item) == (31, None)
+
+
+async def test_an_older_copy_of_the_brain_is_shown_when_it_is_put_back(brain, tmp_path):
+    brain.remember("Standup is short.")
+    older = shutil.copytree(brain.path, tmp_path / "older")
+    brain.remember("Logs go to Loki.")
+    async with opened(Brain.open(brain.path)) as ui:
+        shutil.copytree(older, brain.path, dirs_exist_ok=True)
+        await ui.until(lambda: ui.rows == ["Standup is short."])

@@ -3,7 +3,6 @@
 from typing import Any
 
 from rich.console import RenderableType
-from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.message import Message
@@ -125,13 +124,16 @@ class Panes(Container):
         self._mark_current(pane)
         self.screen.set_focus(pane.body, scroll_visible=False)
 
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        pane = next((one for one in self.all if one.body is event.widget), self.memories)
-        if self.screen.focused is event.widget and (
-            pane is not self.current or self.is_filtering != self.has_class("-filtering")
-        ):
-            self._mark_current(pane)
+    @property
+    def _focused_pane(self) -> Pane:
+        return next((one for one in self.all if one.body is self.screen.focused), self.memories)
+
+    def on_descendant_focus(self) -> None:
+        if self._focused_pane is not self.current or self.is_filtering != self.has_class("-filtering"):
             self.post_message(self.FocusMoved())
+
+    def follow_focus(self) -> None:
+        self._mark_current(self._focused_pane)
 
     def cycle(self, direction: int) -> None:
         self.go(self.all[(self.all.index(self.current) + direction) % len(self.all)])

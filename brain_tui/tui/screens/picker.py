@@ -87,6 +87,7 @@ class Picker(Dialog[T]):
         self._catch_up()
 
     def on_virtual_list_clicked(self, message: VirtualList.Clicked) -> None:
+        self.rows.move_to(message.row)
         self._follow_cursor()
         if message.twice:
             self.ui.later(partial(self.take_key, "enter"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -21,6 +21,10 @@ _DRAWN_KEPT = 300
 class VirtualList(ScrollView, Themed, Generic[T], can_focus=True, inherit_bindings=False):
     @dataclass
     class Clicked(Message):
+        """The cursor has not moved yet, since keys may be waiting for their turn."""
+
+        rows: "VirtualList[Any]"
+        row: int
         twice: bool
 
     def __init__(
@@ -78,9 +82,8 @@ class VirtualList(ScrollView, Themed, Generic[T], can_focus=True, inherit_bindin
         self._scroll(self.scroll_offset.y)
 
     def on_click(self, event: events.Click) -> None:
-        if event.y + self.scroll_offset.y < len(self.items):
-            self.move_to(event.y + self.scroll_offset.y)
-            self.post_message(self.Clicked(event.chain > 1))
+        if (row := event.y + self.scroll_offset.y) < len(self.items):
+            self.post_message(self.Clicked(self, row, event.chain > 1))
 
     def forget_drawing(self) -> None:
         self._drawn = {}
