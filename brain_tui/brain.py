@@ -21,6 +21,7 @@ from brain_tui.store import lock
 
 if TYPE_CHECKING:
     from datetime import datetime
+    from threading import Event
 
     from brain_tui.curation.runs import Runs
     from brain_tui.formats import Found
@@ -325,11 +326,38 @@ class Brain:
         """For a candidate whose text was changed, the text that it had."""
         return jobs.queue.earlier_text(self._core, item)
 
-    def scan(self, progress: Progress = quietly) -> builtins.list[r.ReviewItem]:
-        """Sync, look for conflicts, duplicates, secrets, junk and stale notes, and give the queue."""
+    def scan(
+        self, progress: Progress = quietly, *, warn: Callable[[str], None] | None = None
+    ) -> builtins.list[r.ReviewItem]:
+        """Sync, look for conflicts, duplicates, secrets, junk and stale notes, and give the queue.
+
+        `warn` is told why a checkout gave fewer findings than it might.
+        """
         self.sync.run(progress)
-        jobs.scan.scan(self._core, progress)
+        for caveat in jobs.scan.scan(self._core, progress).values():
+            if warn:
+                warn(caveat)
         return self.review()
+
+    @staticmethod
+    def audit(path: Where = ".", progress: Progress = quietly) -> r.Audit:
+        """The checks of a scan on one checkout. It needs no brain, and writes nothing."""
+        return jobs.audit.audit(Path(path), utc_now(), progress)
+
+    def question(self, program: str, project: str | None = None) -> r.Question:
+        """What a second opinion from `claude`, `codex` or a command would send. Nothing is run."""
+        return jobs.opinion.question(self._core, program, project)
+
+    def second_opinion(
+        self,
+        question: r.Question,
+        progress: Progress = quietly,
+        *,
+        cancel: Event | None = None,
+        timeout: float = 300,
+    ) -> r.Opinion:
+        """Run its program on each prompt, for up to `timeout` seconds each, and queue what it finds."""
+        return jobs.opinion.ask(self._core, question, progress, cancel, timeout)
 
     def resolve(self, item: str | r.ReviewItem, verdict: str, text: str | None = None) -> r.Changed:
         """`verdict` is one of the item's `verdicts`; `merge` may take the merged text."""

@@ -1,6 +1,7 @@
 """Usage: python -m evaluation [--semantic] [FILE_OR_FOLDER...]
 
 A .jsonl file holds pairs ({a, b, label}); a .json file holds corpora ({memories, queries}).
+A folder of git clones is audited, and scored by its references.jsonl ({repo, file, reference, label}).
 """
 
 import argparse
@@ -14,7 +15,7 @@ from statistics import fmean
 
 from brain_tui import Brain
 from brain_tui.config import Config
-from evaluation import pairs, ranking
+from evaluation import pairs, ranking, stores
 
 OWN_DATA = Path(__file__).parent / "data"
 
@@ -59,9 +60,13 @@ def main() -> None:
     parser.add_argument("paths", nargs="*", type=Path, default=[OWN_DATA])
     parser.add_argument("--semantic", action="store_true", help="use the model from `brain models download`")
     arguments = parser.parse_args()
+    clones = list(filter(stores.is_a_folder_of_clones, arguments.paths))
+    for folder in clones:
+        stores.report(folder)
     files = [
         found
         for path in arguments.paths
+        if path not in clones
         for found in (sorted(path.glob("*.json*")) if path.is_dir() else [path])
     ]
     with tempfile.TemporaryDirectory() as temporary:

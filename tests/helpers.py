@@ -40,7 +40,7 @@ def texts(memories):
 
 
 def items_of(brain, kind):
-    return [item for item in brain.review() if item.kind == kind]
+    return [item for item in brain.review() if item.kind == kind and not item.hunch]
 
 
 def files_holding(folder, text):

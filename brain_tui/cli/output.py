@@ -1,5 +1,6 @@
 """Printing. Stored text is always literal, and Rich loads only when a person is watching."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 
 from brain_tui.text.literal import one_line, printable
 
-__all__ = ["facts", "one_line", "progress", "say", "table", "warn", "write_json"]
+__all__ = ["facts", "one_line", "progress", "say", "styled", "table", "warn", "write_json"]
 
 _RICH_UP_TO = 500
 """Rows. Rich takes about a millisecond for each."""
@@ -15,6 +16,18 @@ _RICH_UP_TO = 500
 
 def say(text: str) -> None:
     print(printable(text))
+
+
+def styled(*parts: tuple[str, str]) -> None:
+    """One line of texts and their colours, which only a terminal gets."""
+    import click
+
+    shown = (
+        click.style(re.sub(r"(?s)\S.*", lambda found: one_line(found[0]), text), fg=colour or None)
+        for text, colour in parts
+        if text
+    )
+    click.echo(" ".join(shown), color=False if os.environ.get("NO_COLOR") else None)
 
 
 def warn(text: str) -> None:

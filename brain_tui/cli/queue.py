@@ -7,19 +7,24 @@ from brain_tui.cli.context import Invocation, command, text_from
 from brain_tui.model.results import ReviewItem, count
 
 _NO_TEXT = "\0"
+_NOTHING_NEW = "There is nothing that this program has not seen."
 _FLAG_VERDICTS = {
     "dismiss": "Leave the memories as they are, and do not raise this again",
     "approve": "Approve, or say that it is still true",
     "reject": "Reject",
     "promote": "Keep, and move up a tier",
     "archive": "Archive",
+    "fix": "Apply the fix that the item offers",
+    "cut": "Take out the passage that the item shows",
     "redact": "Remove a secret everywhere; cannot be undone",
 }
 
 
 def _print_items(run: Invocation, items: list[ReviewItem]) -> None:
     def for_people() -> None:
-        rows = [(item.id, item.kind, _some(item.memory_ids), _about(item)) for item in items]
+        rows = [
+            (item.id, item.kind + "?" * item.hunch, _some(item.memory_ids), _about(item)) for item in items
+        ]
         output.table(("Item", "Kind", "Memories", "Reason"), rows, "The review queue is empty.")
 
     run.answer({"items": items}, for_people)
@@ -32,7 +37,7 @@ def _some(ids: tuple[str, ...]) -> str:
 def _about(item: ReviewItem) -> str:
     return (
         item.reason
-        if item.query or (item.kind == "conflict" and not item.proposal)
+        if item.query or item.evidence or item.said_by or (item.kind == "conflict" and not item.proposal)
         else f"{item.reason.rstrip('.')}: {item.gist}"
     )
 
@@ -44,11 +49,40 @@ def review(run: Invocation) -> None:
 
 
 @command()
-def scan(run: Invocation) -> None:
+@click.option(
+    "--with", "program", metavar="claude|codex|COMMAND", help="Also ask this program for a second opinion"
+)
+@click.option("--project", help="Ask about this project only")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=300,
+    metavar="SECONDS",
+    help="How long to wait for each answer",
+)
+@click.option("--dry-run", is_flag=True, help="Print what it would be sent, and run nothing")
+def scan(run: Invocation, program: str | None, project: str | None, timeout: float, dry_run: bool) -> None:
     """Look for conflicts, duplicates, secrets, junk and stale notes."""
+    if program is None and (project or dry_run):
+        raise click.UsageError("--project and --dry-run go with --with.", click.get_current_context())
+    if program is not None and dry_run:
+        question = run.brain.question(program, project)
+        run.answer(question, "\n".join(question.prompts) or _NOTHING_NEW)
+        return
+    caveats: list[str] = []
     with output.progress() as progress:
-        items = run.brain.scan(progress)
-    _print_items(run, items)
+        run.brain.scan(progress, warn=caveats.append)
+    for line in (*caveats, *([] if program is None else [_second_opinion(run, program, project, timeout)])):
+        output.warn(line)
+    _print_items(run, run.brain.review())
+
+
+def _second_opinion(run: Invocation, program: str, project: str | None, timeout: float) -> str:
+    if not (question := run.brain.question(program, project)).prompts:
+        return _NOTHING_NEW
+    run.confirm(question.message)
+    with output.progress() as progress:
+        return f"{run.brain.second_opinion(question, progress, timeout=timeout).message}."
 
 
 @command()

@@ -13,7 +13,7 @@ from brain_tui.cli.context import Invocation, shared_options
 from brain_tui.model.errors import BrainError
 
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
-    "Start": {"launch": ("demo",)},
+    "Start": {"audit": ("audit",), "launch": ("demo",)},
     "Memories": {"memories": ("remember", "recall", "list", "show", "history", "entity", "compare")},
     "Curate": {
         "editing": (

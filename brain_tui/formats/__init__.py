@@ -31,6 +31,7 @@ __all__ = [
     "read",
     "render",
     "split_conflict",
+    "stores_of",
 ]
 
 
@@ -58,6 +59,13 @@ def discover_projects(home: Path, cwd: Path) -> list[FoundProject]:
     from brain_tui.formats import discovery
 
     return discovery.discover_projects(home, cwd)
+
+
+def stores_of(top: Path) -> list[Path]:
+    """The stores in a checkout, and those that tools keep for it."""
+    from brain_tui.formats import discovery
+
+    return discovery.stores_of(top)
 
 
 def detect_folder(path: Path) -> tuple[str, Path] | None:

@@ -48,6 +48,12 @@ def discover_projects(home: Path, cwd: Path) -> list[FoundProject]:
     return [project for project in (*found, _project(None, home, kept[None])) if project.memories]
 
 
+def stores_of(top: Path) -> list[Path]:
+    search = Search()
+    kept = (one for one in search.in_tool_folders() if one.checkout == checkout_of(top))
+    return [location.path for location in (*search.in_checkout(top), *kept)]
+
+
 def top_to_follow(folder: Path) -> Path:
     """The main checkout around a folder. A bare repository has no files, so there it is the worktree."""
     main = checkout_of(folder)

@@ -1,5 +1,6 @@
 """Documents: files such as CLAUDE.md, in which each passage is a memory."""
 
+import os
 import re
 from datetime import datetime
 from functools import cached_property
@@ -54,7 +55,11 @@ class Document:
         if self.location.format == "codex-memory":
             under_one = any(frame.text.lower() in _CODEX_HEADINGS for frame in passage.frames)
             return under_one or bool(_CODEX_LINES.match(passage.text))
-        return self.location.format == INDEX_FORMAT and claude_index.only_lists_notes(passage.text)
+        if self.location.format != INDEX_FORMAT or not claude_index.only_lists_notes(passage.text):
+            return False
+        # A line whose note is missing is all that is left of it, so it can be reviewed and cut.
+        notes = filter(None, map(claude_index.pointed_at, passage.text.split("\n")))
+        return any(os.path.lexists(self.location.path.parent / name) for name in notes)
 
     @cached_property
     def scope(self) -> str | None:

@@ -1,5 +1,7 @@
 """Where agents keep what they load. A new tool of a known shape is one row."""
 
+from functools import lru_cache
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 When = Literal["start", "demand"]
@@ -93,3 +95,14 @@ PLACES = (
     Place(ANY_FOLDER, ".serena/memories/", NOTES, when="demand"),
     Place(TOP, "memory-bank/", NOTES, ("cline",)),
 )
+
+
+@lru_cache(maxsize=1_024)
+def clients_of(path: str) -> frozenset[str]:
+    """The agents that load a file of this name by themselves."""
+    file = PurePath(path)
+    tails = (
+        (place, place.pattern.replace("**/", "") + "*" * place.pattern.endswith("/")) for place in PLACES
+    )
+    own = (place for place, tail in tails if place.root in (ANY_FOLDER, TOP) and file.match(tail))
+    return frozenset(client for place in own for client in place.clients)

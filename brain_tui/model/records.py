@@ -86,6 +86,39 @@ class Proposal(msgspec.Struct, frozen=True, omit_defaults=True):
         freeze(self, "fields")
 
 
+class Place(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The part of a memory that a finding is about."""
+
+    memory_id: str
+    path: str | None
+    line: int | None
+    """In the file, from 1, when it was found."""
+    text: str
+    row: int = 0
+    """In the memory, from 0."""
+
+
+class Evidence(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One thing that a memory names, and what the checkout says of it."""
+
+    reference: str
+    kind: str
+    problem: str
+    commit: str | None = None
+    date: datetime | None = None
+    subject: str | None = None
+    """Of the commit."""
+    fix: str | None = None
+    """What the reference should read."""
+    row: int = 0
+    is_sure: bool = True
+
+    @property
+    def sentence(self) -> str:
+        when = f" in {self.commit}, on {self.date:%Y-%m-%d}" if self.commit else ""
+        return f"`{self.reference}` {self.problem}{when}"
+
+
 class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A stored reason to look at some memories. It lapses when they change or leave."""
 
@@ -102,6 +135,19 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     certain: bool = False
     """For duplicates: they surely say the same, and are not just alike."""
     dismissed: bool = False
+    hunch: bool = False
+    """It may be right. It is not counted, disputes nothing and reaches no agent."""
+    places: tuple[Place, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    rewrite: str | None = None
+    """A text to put in the first place."""
+    variant: str = ""
+    """Its row in the table of kinds, if that is not its kind."""
+    rule: str = ""
+    edition: int = 0
+    """Of the rules that found it."""
+    said_by: str | None = None
+    """The program whose second opinion it is."""
 
 
 class Tombstone(msgspec.Struct, frozen=True):

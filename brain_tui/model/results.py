@@ -1,12 +1,13 @@
 """What operations answer with. The field names are those of the JSON."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal, TypedDict
 
 import msgspec
 
 from brain_tui.model.memory import Memory, Version
-from brain_tui.model.records import Proposal, Relation, Session
+from brain_tui.model.records import Evidence, Place, Proposal, Relation, Session
 from brain_tui.model.times import iso
 from brain_tui.model.vocabulary import KindName, MemoryType, Outcome, Tier, Verdict
 
@@ -22,6 +23,8 @@ _INTERNAL = (
     "missing",
     "variant",
     "is_nothing",
+    "row",
+    "is_sure",
 )
 
 
@@ -130,8 +133,72 @@ class ReviewItem(msgspec.Struct, frozen=True, kw_only=True):
     seen: str | None = None
     """For an item about one memory, a digest of its text, so that no verdict lands on another."""
 
+    hunch: bool = False
+    """It may be right. It is not counted, and takes no bulk verdict but a dismissal."""
+    project: str | None = None
+    places: tuple[Place, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    fixes: tuple[str, ...] = ()
+    """What the verdict `fix` makes of each place."""
+    rule: str = ""
+    said_by: str | None = None
+    """The program whose second opinion it is."""
+
+    @property
+    def disputes(self) -> bool:
+        return self.kind == "conflict" and not (self.hunch or self.said_by)
+
     def offer_for(self, action: str) -> Offer | None:
         return next((offer for offer in self.offers if offer.action == action), None)
+
+
+def counted(items: Iterable[ReviewItem]) -> list[ReviewItem]:
+    return [item for item in items if not item.hunch]
+
+
+class Question(msgspec.Struct, frozen=True):
+    """What a second opinion would send, and to which program."""
+
+    program: str
+    prompts: list[str]
+    memories: dict[str, str]
+    """The digest of each text, by id."""
+    tokens: int
+
+    @property
+    def message(self) -> str:
+        size = f"{count(len(self.prompts), 'prompt')}, about {count(self.tokens, 'token')}, secrets redacted"
+        return f"Send {count(len(self.memories), 'memory')} ({size}) to `{self.program}`?"
+
+
+class Opinion(msgspec.Struct, kw_only=True):
+    program: str
+    queued: int = 0
+    dropped: int = 0
+    """Findings that were malformed, or that quoted what is not in their memory."""
+
+    @property
+    def message(self) -> str:
+        dropped = (
+            f"; {self.dropped:,} more were dropped, as their memories do not bear them out"
+            if self.dropped
+            else ""
+        )
+        return f"{self.program} adds {count(self.queued, 'item')} to review{dropped}"
+
+
+class AuditedFile(msgspec.Struct, frozen=True):
+    path: str
+    memories: int
+    tokens: int
+
+
+class Audit(msgspec.Struct, kw_only=True):
+    path: str
+    files: list[AuditedFile] = []
+    tokens: int = 0
+    items: list[ReviewItem] = []
+    warnings: list[str] = []
 
 
 class LinkedMemory(msgspec.Struct, frozen=True):

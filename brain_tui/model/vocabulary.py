@@ -18,7 +18,18 @@ Status = Literal["candidate", "reviewed", "approved", "rejected"]
 State = Literal["active", "expired", "superseded", "archived", "trashed"]
 KindName = Literal["conflict", "secret", "duplicate", "junk", "expired", "stale", "candidate"]
 Verdict = Literal[
-    "old", "new", "both", "merge", "dismiss", "approve", "reject", "promote", "archive", "redact"
+    "old",
+    "new",
+    "both",
+    "merge",
+    "dismiss",
+    "approve",
+    "reject",
+    "promote",
+    "archive",
+    "redact",
+    "fix",
+    "cut",
 ]
 Verb = Literal["approve", "check", "reject", "forget", "archive", "restore", "promote", "demote"]
 Outcome = Literal["new", "patched", "skipped", "conflict"]

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -92,6 +92,10 @@ class Cache:
 
     def state(self, name: str) -> str | None:
         return next(iter(self.column("SELECT value FROM state WHERE name = ?", name)), None)
+
+    def keep(self, states: Mapping[str, str]) -> None:
+        with self.writing() as database:
+            database.executemany("REPLACE INTO state VALUES (?, ?)", states.items())
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:

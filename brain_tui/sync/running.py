@@ -51,7 +51,7 @@ def run(
                 report.errors.append(where + describe_crash(error))
         if not busy:
             break
-    if touched:
+    if touched or _code_has_moved(core):
         from brain_tui.curation.review.scan import scan
 
         try:
@@ -137,3 +137,9 @@ def _survey(container: Container, seen: watching.Seen) -> list[SyncedFile]:
 
 def _home_of(memory: Memory) -> list[str]:
     return [memory.home] if memory.home else []
+
+
+def _code_has_moved(core: Core) -> bool:
+    from brain_tui.curation.review import heads
+
+    return heads.have_moved(core)

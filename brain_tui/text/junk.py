@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from brain_tui.text.lazy import lazy_pattern
-from brain_tui.text.terms import data_lines, data_words
+from brain_tui.text.terms import data_lines
 
 _LONGEST_JUNK = 300
 _OPEN_END = "*"
@@ -14,6 +14,7 @@ _clause_break = lazy_pattern(r"[.,!?;:…]+(?:\s+|$)|\n|\s[-–]\s|—")
 _sentence_break = lazy_pattern(r"[.!?;](?:\s+|$)|\n")
 _word = lazy_pattern(r"\w[\w']*")
 _speaker = lazy_pattern(r"(?:user|assistant|human|ai): ")
+_promoted_scrap = lazy_pattern(r"(?:candidate: |user: |assistant: |#|[^`]* && ).*\[score=[\d.]+ recalls=\d")
 _lasting = lazy_pattern(
     r"\b(?:always|never|must|should|because|when(?:ever)?|if|unless|every|each|usually|often|by default"
     r"|don't|do not|means|causes?|requires?|takes|turns out|due to|instead)\b"
@@ -37,6 +38,16 @@ _STATES = (
             rf"(?:(?:{_NOW},? )?{_WE} (?:{_NOW} )?|{_NOW},? {_NO_VERB})"
             rf"(?:{_BUSY}|about to|in the middle of)\b"
             rf"|(?:about to|in the middle of) {_NO_VERB}|{_BUSY}\b{_NO_VERB}.* {_AT_PRESENT}$"
+        ),
+    ),
+    (
+        "It is what was left of one task.",
+        lazy_pattern(
+            rf"(?:{_NOW} )?(?:debugging|reviewing|working on) (?:pr|issue|ticket|bug) #?\d+"
+            r"(?:$|, (?:will|then))"
+            r"|(?:phase|step|task|part) \d+\w? (?:is )?(?:done|completed?|finished)$"
+            r"|(?:pushed|committed|merged) (?:as |commit |pr )?(?:#\d+|[0-9a-f]{7,40})(?: to \S+)?$"
+            r"|(?:fixed|finished|pushed|committed) [\w ./-]{1,60} (?:today|just now|this morning)$"
         ),
     ),
     (
@@ -72,32 +83,14 @@ _deadline = lazy_pattern(
 )
 _recurring = lazy_pattern(rf"\b(?:every|each|always|never|weekly|{_WEEKDAY}s|{_WEEKDAY} (?:through|until))\b")
 
-_path = lazy_pattern(
-    r"(?<![^\s`'\"(\[“‘*\u3000-\u9fff])(?<!/\*)(?<!\w\*)(?<!/\[)(?<!/\()"
-    r"((?:[\w.@+-]++/)++[\w.@+-]++)(?![/{<$]|\*[.\w/]|[\])]/)",
-    re.ASCII,
-)
-_gone_before = lazy_pattern(
-    r"\b(?:(?:creat|delet|remov|generat|recreat)(?:e[ds]?|ing)|dropped|no|(?:not|n't|never) (?:add|commit)"
-    r"|instead of|rather than|not|formerly|previously|used to|no longer|was (?:in|at)|old|e\.g\.|such as"
-    r"|for example|gitignored?)(?!\w)"
-    r"(?: (?:the|a|an|any|new|old|file|files|called|named|be|live|lives|use|have|need|in|at|and|or)"
-    r"| \S+/\S+)* [`'\"(]?$"
-    r"|\b(?:moved|renamed|replaced|migrated)(?: the| (?:\S+ ){0,4}from)? [`'\"]?$"
-)
-_gone_after = lazy_pattern(
-    r"[`'\")]?(?:,? (?:and|or|\S+/\S+))*(?: file)? (?:(?:(?:is|are|was|were|has|have|had|been|got|now) )*"
-    r"(?:removed|deleted|gone|renamed|moved|replaced|dropped|generated|(?:git-?)?ignored)\b|no longer exists?"
-    r"|(?:does|do|did|should|must)(?: not|n't) (?:exist|be created)|will be (?:created|added))"
-)
-_NOT_IN_A_CHECKOUT = frozenset({"..", "...", "path", "node_modules", "dist", "build", "target", ".venv"})
-
 
 def chatter(text: str) -> str | None:
     """Why the text is only conversation, or None if any part of it might be worth keeping."""
     if len(text) > _LONGEST_JUNK:
         return None
     text = text.lower().replace("’", "'").strip()
+    if _promoted_scrap().match(text):
+        return "It is a scrap of a transcript, promoted by its score."
     if speaker := _speaker().match(text):
         text = text[speaker.end() :]
     first = _word().search(text)
@@ -183,33 +176,3 @@ def time_bound(text: str) -> str | None:
                 continue
         return found[0]
     return None
-
-
-def named_files(text: str) -> list[str]:
-    """The relative paths that the text takes to exist. A bare name could be anywhere, so is left out."""
-    if "/" not in text:
-        return []
-    files: dict[str, None] = {}
-    for found in _path().finditer(text):
-        path = found[1].rstrip(".")
-        if not _is_repo_file(path):
-            continue
-        end = found.start() + len(path)
-        before = text[max(0, found.start() - 100) : found.start()].lower().replace("’", "'")
-        after = text[end : end + 100].lower().replace("’", "'")
-        if not (_gone_before().search(before) or _gone_after().match(after)):
-            files[path.removeprefix("./")] = None
-    return list(files)
-
-
-def _is_repo_file(path: str) -> bool:
-    *folders, name = path.split("/")
-    endings = data_words("file_endings.txt")
-    if name.rpartition(".")[2] not in endings or ("." not in name and name.islower()):
-        return False
-    if path[0] in "@-" or not _NOT_IN_A_CHECKOUT.isdisjoint(folders):
-        return False
-    # A dot in the first part makes it a host or another file; "React/Next.js" is a pair of names.
-    if "." in folders[0][1:] and not folders[0].endswith(".d"):
-        return False
-    return not (folders[0].lower() in data_words("names.txt") and name.lower() in data_words("names.txt"))

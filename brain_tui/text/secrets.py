@@ -167,7 +167,10 @@ def _logins(pattern: re.Pattern[str], text: str, kind: str) -> Iterator[_Span]:
     for login in pattern.finditer(text):
         value = login[1]
         is_variable = value.isupper() and "_" in value
-        if not (_is_stand_in(value) or is_variable or value.lower() in ("password", "pass", "pwd", "token")):
+        is_a_name = re.fullmatch(
+            r"(?:(?:test|dev|db|my|your|user)[_-]?)?(?:password|pass|pwd|token)", value.lower()
+        )
+        if not (_is_stand_in(value) or is_variable or is_a_name):
             yield _Span(*login.span(1), kind)
 
 
@@ -249,6 +252,8 @@ def _is_real_password(value: str, *, certain: bool) -> bool:
     """Where the syntax leaves no doubt, plain words count. In prose it takes a digit or a symbol."""
     if len(value) < (4 if certain else 6) or _is_stand_in(value) or _reference().match(value):
         return False
+    if value.startswith("\\") and ".*" in value:
+        return False  # A pattern that looks for one.
     harmless = data_words("not_secrets.txt")
     parts = _alphanumerics().findall(value.lower())
     if all(part in harmless or is_stop_word(part) for part in parts) or _measure().fullmatch(value):

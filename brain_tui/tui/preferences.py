@@ -11,6 +11,8 @@ from brain_tui.config import config_folder
 class Preferences(msgspec.Struct):
     theme: str | None = None
     depth: Annotated[int, msgspec.Meta(ge=0, le=2)] = 1
+    program: str | None = None
+    """Who gave the last second opinion."""
 
     @classmethod
     def load(cls) -> "Preferences":

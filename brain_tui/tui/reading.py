@@ -8,7 +8,7 @@ from brain_tui.brain import Brain
 from brain_tui.model.errors import InvalidInput, describe_crash
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Session
-from brain_tui.model.results import FoundProject, ReviewItem
+from brain_tui.model.results import FoundProject, ReviewItem, counted
 
 if TYPE_CHECKING:
     from brain_tui.formats import Found
@@ -59,6 +59,7 @@ class Overview(NamedTuple):
     sessions: Sequence[SessionRow] = ()
     current: Session | None = None
     queue: Sequence[ReviewItem] = ()
+    hunches: Sequence[ReviewItem] = ()
     disputed: frozenset[str] = frozenset()
     failure: str = ""
     """Why the brain cannot be read."""
@@ -91,8 +92,9 @@ def _read_overview(brain: Brain) -> Overview:
         found=None if live or brain.list("is:any") else discover(brain),
         sessions=rows,
         current=brain.current_session(),
-        queue=queue,
-        disputed=frozenset(name for item in queue if item.kind == "conflict" for name in item.memory_ids),
+        queue=counted(queue),
+        hunches=[item for item in queue if item.hunch],
+        disputed=frozenset(name for item in queue if item.disputes for name in item.memory_ids),
     )
 
 

@@ -71,6 +71,8 @@ class Ui(App[None]):
     """What a job in the background is doing."""
     waiting = var("")
     """What the keys are waiting for, once that is noticeable."""
+    cancel_opinion: threading.Event | None = None
+    """There while a second opinion is under way."""
 
     def __init__(self, brain: Brain, keys: Keys, looks: dict[str, Look]) -> None:
         super().__init__()

@@ -181,7 +181,8 @@ def test_long_index_dead_link_and_unlisted_file_are_flagged(write, tmp_path):
         write(f"memory/{name}.md", TOPIC)
     index = write("memory/MEMORY.md", "\n".join([*lines, "- [Gone](gone.md)", "- An old-style memory"]))
     (bundle,) = read(tmp_path, "claude-code")
-    assert (len(bundle.records), contents(bundle)[-1]) == (215, "An old-style memory")
+    assert (len(bundle.records), contents(bundle)[-1]) == (216, "An old-style memory")
+    assert contents(bundle)[-2] == "[Gone](gone.md)"
     assert bundle.warnings == claude_index_problems(index.parent)
     assert bundle.warnings == [
         f"{index} has 215 lines; Claude Code loads only the first 200.",

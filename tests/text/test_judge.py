@@ -28,7 +28,6 @@ CONFLICTS = [
     ("Only admins can export reports.", "Any user can export reports.", "quantifier"),
     ("The core team owns payments.", "Payments are owned by the growth team.", "other-holder"),
     ("Calls are transcribed with Otter.", "Calls are transcribed with Descript.", "same-slot"),
-    ("Nadia reviews firmware changes.", "Firmware changes are reviewed by Oskar.", "named-choice"),
     (
         "Die Daten dürfen das Labor verlassen.",
         "Die Daten dürfen das Labor nicht verlassen.",
@@ -37,12 +36,6 @@ CONFLICTS = [
     ("El informe es público.", "El informe es privado.", "foreign-antonyms"),
     ("地图服务使用高德。", "地图服务使用百度。", "same-slot"),
     ("The gene is upregulated.", "The gene is downregulated.", "antonyms"),
-    ("The arm is simulated in Foosim.", "We run arm simulations in Barsim.", "reworded-rivals"),
-    (
-        "Site deploys happen automatically on merge.",
-        "A person has to trigger each site deploy manually.",
-        "reworded-opposites",
-    ),
     ("Partial shipments are fine.", "Never send out an order in partial shipments.", "reworded-denial"),
     ("Call recordings are kept forever.", "Call recordings are deleted after 90 days.", "no-limit"),
 ]

@@ -1,6 +1,6 @@
 import pytest
 
-from brain_tui.text.junk import chatter, named_files, passing_state, time_bound
+from brain_tui.text.junk import chatter, passing_state, time_bound
 
 
 @pytest.mark.parametrize(
@@ -75,25 +75,3 @@ def test_real_notes_are_not_junk(text):
 )
 def test_time_bound(text, phrase):
     assert time_bound(text) == phrase
-
-
-@pytest.mark.parametrize(
-    ("text", "files"),
-    [
-        ("Flags live in config/flags.yaml.", ["config/flags.yaml"]),
-        ("See `./run.sh`, src/a.py:12 and src/a.py", ["run.sh", "src/a.py"]),
-        (
-            "Never edit .github/workflows/ci.yml or ops/Dockerfile",
-            [".github/workflows/ci.yml", "ops/Dockerfile"],
-        ),
-        ("Auth moved from src/a.ts to src/b.ts", ["src/b.ts"]),
-        ("src/a.ts was renamed to src/b.ts", ["src/b.ts"]),
-        ("Use lib/new.py instead of lib/old.py", ["lib/new.py"]),
-        ("Don't create src/utils.py or src/helpers.py", []),
-        ("We removed `scripts/x.sh`; docs/a.md no longer exists", []),
-        ("https://example.com/a/b.js example.com/a.js /etc/a.conf ~/x/a.toml ../b/a.py $HOME/a.py", []),
-        ("GET /api/users and/or src/**/*.ts or src/*/lib/a.ts on Node.js with Vue/Next.js", []),
-    ],
-)
-def test_named_files(text, files):
-    assert named_files(text) == files

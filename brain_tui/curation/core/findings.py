@@ -8,8 +8,11 @@ import msgspec
 from brain_tui.curation.core import Core
 from brain_tui.model.ids import digest, id_from
 from brain_tui.model.memory import Memory
-from brain_tui.model.records import Finding, Proposal
+from brain_tui.model.records import Evidence, Finding, Place, Proposal
 from brain_tui.model.vocabulary import KindName
+
+EDITION = 2
+"""Raise it when a rule changes. A scan then looks at everything again, and drops what older rules found."""
 
 
 def make(
@@ -21,12 +24,15 @@ def make(
     gist: str = "",
     focus: tuple[str, ...] = (),
     proposal: Proposal | None = None,
+    places: tuple[Place, ...] = (),
+    evidence: tuple[Evidence, ...] = (),
 ) -> Finding:
     """The id follows from what was found, so finding it again adds nothing."""
     texts = {memory.id: digest(memory.content) for memory in memories}
     asked = proposal and (proposal.action, proposal.fields.get("content") or proposal.fields)
     where = [proposal.folder, proposal.fields] if proposal and proposal.folder else []
-    seed = msgspec.json.encode([kind, texts, asked, *where], order="deterministic")
+    shown = [*(place.text for place in places), *(one.reference for one in evidence)]
+    seed = msgspec.json.encode([kind, texts, asked, *where, *shown], order="deterministic")
     return Finding(
         id=id_from(seed),
         kind=kind,
@@ -36,12 +42,33 @@ def make(
         gist=gist,
         focus=focus,
         proposal=proposal,
+        places=places,
+        evidence=evidence,
+        edition=EDITION,
     )
 
 
 def file(core: Core, finding: Finding) -> Finding:
     """Store a finding unless it is known. Gives the stored one, which may have been dismissed."""
-    return core.store.findings.get(finding.id) or core.store.findings.put(finding)
+    known = core.store.findings.get(finding.id)
+    if not known and finding.places:
+        known = next((old for old in about(core, finding.places[0].memory_id) if _covers(old, finding)), None)
+    if known and (known.dismissed or known.proposal):
+        return known
+    # The same finding may have better grounds by now, such as a fix.
+    finding = msgspec.structs.replace(finding, created=known.created) if known else finding
+    return known if known == finding else core.store.findings.put(finding)
+
+
+def _covers(old: Finding, new: Finding) -> bool:
+    """A dismissal holds for the passages that were shown, whatever else changes in their notes."""
+    if not old.dismissed or old.kind != new.kind or old.proposal or new.evidence:
+        return False
+    if not old.places:
+        return old.texts == new.texts and old.focus in ((), new.focus)
+    return {(one.memory_id, one.text) for one in new.places} <= {
+        (one.memory_id, one.text) for one in old.places
+    }
 
 
 def dismiss(core: Core, finding: Finding) -> None:
@@ -70,17 +97,16 @@ def about(core: Core, memory_id: str) -> list[Finding]:
     return core.group(core.store.findings, _memory_ids, memory_id)
 
 
+def _disputes(finding: Finding) -> bool:
+    return finding.kind == "conflict" and not (finding.dismissed or finding.hunch or finding.said_by)
+
+
 def is_disputed(core: Core, memory: Memory, now: datetime) -> bool:
-    return any(
-        finding.kind == "conflict" and not finding.dismissed and members(core, finding, now)
-        for finding in about(core, memory.id)
-    )
+    return any(_disputes(finding) and members(core, finding, now) for finding in about(core, memory.id))
 
 
 def disputed_ids(core: Core, now: datetime) -> set[str]:
-    conflicts = (
-        found for found in core.store.findings.all() if found.kind == "conflict" and not found.dismissed
-    )
+    conflicts = filter(_disputes, core.store.findings.all())
     return {memory.id for finding in conflicts for memory in members(core, finding, now)}
 
 
@@ -88,7 +114,7 @@ def was_dismissed(core: Core, kind: KindName, *memories: Memory) -> bool:
     return any(
         finding.dismissed
         and finding.kind == kind
-        and not finding.proposal
+        and not (finding.proposal or finding.places)
         and all(finding.texts.get(memory.id) == digest(memory.content) for memory in memories)
         for finding in about(core, memories[0].id)
     )

@@ -1,16 +1,19 @@
 """Judging a text against the memories around it, and queueing what needs a person."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from brain_tui.curation.core import Core, findings, tombstones
-from brain_tui.curation.memories import duplicates
+from brain_tui.curation.memories import duplicates, statements
 from brain_tui.model import fields
 from brain_tui.model.memory import Memory
+from brain_tui.model.records import Finding
 from brain_tui.search.neighbours import comparable, nearest
 from brain_tui.store.table import doc_id_of
-from brain_tui.text.context import claim_of
 from brain_tui.text.judge import Judgement, judge, normalise
 
 VECTOR_FLOOR = 0.5
@@ -36,6 +39,16 @@ class Pair(NamedTuple):
     def overlaps(self) -> bool:
         return not self.clashes and (self.judgement.verdict != "distinct" or self.judgement.close)
 
+    @property
+    def is_plain(self) -> bool:
+        return statements.are_plain(self.old, self.new)
+
+    @property
+    def is_duplicate(self) -> bool:
+        """Passages of documents are often alike on purpose, so there only a copy counts."""
+        is_loose = not (statements.is_document(self.old) or statements.is_document(self.new))
+        return self.overlaps and (self.is_same or is_loose) and statements.are_copies(self.old, self.new)
+
 
 def compare(core: Core, old: str, new: str) -> Judgement:
     old, new = fields.content(old), fields.content(new)
@@ -49,7 +62,7 @@ def judged(core: Core, old: Memory, new: Memory) -> Pair:
         cosine = float(
             vectors.of(doc_id_of(old.id), old.content) @ vectors.of(doc_id_of(new.id), new.content)
         )
-    return Pair(old, new, judge(claim_of(old), claim_of(new), cosine=cosine))
+    return Pair(old, new, judge(*statements.claims_of(old, new), cosine=cosine))
 
 
 def same_text(core: Core, text: str) -> list[Memory]:
@@ -94,25 +107,50 @@ def surroundings(core: Core, new: Memory) -> list[Pair]:
 
 
 def queue(core: Core, pairs: Iterable[Pair], now: datetime) -> list[Pair]:
-    """File conflicts and possible duplicates. Gives the pairs that are now in open conflict."""
+    """File conflicts, duplicates and hunches. Gives the pairs that are now in open conflict."""
     pairs = [pair for pair in pairs if not (pair.old.held or pair.new.held)]
-    alike = sorted((pair for pair in pairs if pair.overlaps), key=lambda pair: -pair.judgement.similarity)
+    alike = sorted((pair for pair in pairs if pair.is_duplicate), key=lambda pair: -pair.judgement.similarity)
     certain, doubtful = (
         [(p.old, p.new, p.judgement.reason) for p in alike if p.is_same == sure] for sure in (True, False)
     )
     duplicates.file(core, certain, doubtful, now)
-    disputed, seen = [], set()
-    for pair in pairs:
-        old, new, judgement = pair
-        # Copies of one text are one side of one conflict.
-        if pair.clashes and (key := (normalise(old.content), old.project, new.id)) not in seen:
-            seen.add(key)
-            finding = findings.make(
-                "conflict", [old, new], judgement.reason, now, gist=judgement.gist, focus=judgement.focus
+    disputed: dict[tuple[str, ...], Pair] = {}
+    for pair, finding in conflicts_in(pairs, now):
+        if not findings.file(core, finding).dismissed and not finding.hunch:
+            disputed.setdefault(
+                tuple(finding.texts), pair._replace(judgement=replace(pair.judgement, reason=finding.reason))
             )
-            if not findings.file(core, finding).dismissed:
-                disputed.append(pair)
-    return disputed
+    return list(disputed.values())
+
+
+def conflicts_in(pairs: Iterable[Pair], now: datetime) -> list[tuple[Pair, Finding]]:
+    sides: dict[tuple[object, ...], list[tuple[Pair, Finding]]] = {}
+    for pair in pairs:
+        # Copies of one text are one side of one conflict.
+        if not sides.get(key := (normalise(pair.old.content), pair.old.project, pair.new.id)):
+            sides[key] = [(pair, finding) for finding in _conflicts_of(pair, now)]
+    found = [one for own in sides.values() for one in own]
+    # Three lines that differ in one place are a list, and not a line that was edited.
+    hunches = Counter(name for _, finding in found if finding.hunch for name in finding.texts)
+    return [(pair, f) for pair, f in found if not f.hunch or all(hunches[name] == 1 for name in f.texts)]
+
+
+def _conflicts_of(pair: Pair, now: datetime) -> Iterator[Finding]:
+    """Two plain memories are judged whole, and any others statement by statement."""
+    old, new, judgement = pair
+    if not pair.is_plain:
+        yield from statements.between(old, new, now)
+    elif pair.clashes:
+        found = findings.make(
+            "conflict", [old, new], judgement.reason, now, gist=judgement.gist, focus=judgement.focus
+        )
+        yield replace(found, rule=judgement.rule)
+    elif (
+        not pair.overlaps
+        and judgement.rule != "other-scope"
+        and (hunch := statements.changed_line(old, new, now))
+    ):
+        yield hunch
 
 
 def recheck(core: Core, memory: Memory, now: datetime) -> None:
@@ -120,4 +158,5 @@ def recheck(core: Core, memory: Memory, now: datetime) -> None:
     if memory.is_live(now):
         others = [pair.old for pair in surroundings(core, memory) if pair.old.is_live(now)]
         ordered = [sorted((other, memory), key=lambda one: one.created) for other in others]
-        queue(core, [pair for old, new in ordered if (pair := judged(core, old, new)).clashes], now)
+        pairs = (judged(core, old, new) for old, new in ordered)
+        queue(core, [pair for pair in pairs if not pair.overlaps], now)

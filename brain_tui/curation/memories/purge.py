@@ -27,7 +27,21 @@ DRAFTS = "drafts"
 _DISTINCTIVE = 20
 """A shorter text, such as "Use pnpm", is not hunted down inside other texts."""
 _OWN_TEXTS, _QUOTING = ("memories", "histories"), ("sessions", "identities", "runs", "findings")
-_PROSE = frozenset({"content", "title", "summary", "reason", "gist", "focus", "data", "metadata"})
+_PROSE = frozenset(
+    {
+        "content",
+        "title",
+        "summary",
+        "reason",
+        "gist",
+        "focus",
+        "data",
+        "metadata",
+        "places",
+        "evidence",
+        "rewrite",
+    }
+)
 _OUT_OF_REACH = "Out of reach: exports, git history, and the files that it was imported from."
 
 

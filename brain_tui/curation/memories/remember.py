@@ -240,6 +240,6 @@ def _add(core: Core, new: Memory, live: list[Pair], now: datetime, reason: str =
     if disputed := comparing.queue(core, live, now):
         rivals = [pair.old.id for pair in disputed]
         return answer(core, "conflict", memory, disputed[0].judgement.reason, linked=linked, conflicts=rivals)
-    if not reason and (twin := next((pair for pair in live if pair.overlaps and not new.held), None)):
+    if not reason and (twin := next((pair for pair in live if pair.is_duplicate and not new.held), None)):
         reason = f"queued as a possible duplicate of {twin.old.id}"
     return answer(core, "new", memory, reason, linked=linked)

@@ -4,18 +4,19 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from brain_tui.curation.core import Core, building, findings, holding
+from brain_tui.curation.core import Core, building, findings, holding, places
 from brain_tui.curation.memories import comparing, duplicates, editing, links
 from brain_tui.curation.memories.editing import Targets
-from brain_tui.curation.review import kinds
+from brain_tui.curation.review import evidence, kinds
 from brain_tui.model import fields
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.memory import Link, Memory
-from brain_tui.model.records import Finding, Proposal
+from brain_tui.model.records import Finding, Place, Proposal
 from brain_tui.model.results import count
 from brain_tui.model.vocabulary import TIERS, KindName, Verb, Verdict
 from brain_tui.text.context import forbids
 from brain_tui.text.judge import normalise
+from brain_tui.text.quotes import replaced
 
 _DONE = {
     "old": "Kept the old one",
@@ -36,6 +37,11 @@ class Case(NamedTuple):
     edits: dict[str, Any]
     """The text that came with the verdict, if one did."""
     now: datetime
+    is_bulk: bool = False
+
+    def parts_of(self, memory: Memory) -> list[Place]:
+        """What is shown of it, if that is not all of it."""
+        return places.shown(self.finding, memory)
 
 
 def _dismiss(core: Core, case: Case) -> str:
@@ -70,6 +76,10 @@ def _put_back(core: Core, case: Case) -> str:
 
 def _keep_side(core: Core, case: Case) -> str:
     winner, loser = case.memories if case.verdict == "old" else case.memories[::-1]
+    if case.parts_of(winner) or case.parts_of(loser):
+        _take_out(core, case, loser)
+        _approve_if_seen(core, case, winner)
+        return _DONE[case.verdict]
     # Copies of the losing text lose with it.
     copies = [m for m in comparing.same_text(core, loser.content) if m.project == loser.project]
     copies = [memory for memory in copies if forbids(memory.context) == forbids(loser.context)]
@@ -81,11 +91,15 @@ def _keep_side(core: Core, case: Case) -> str:
 def _keep_all(core: Core, case: Case) -> str:
     _dismiss(core, case)
     for memory in case.memories:
-        _keep(core, memory, {}, case.now)
+        _approve_if_seen(core, case, memory)
     return _DONE["both"] if len(case.memories) == 2 else f"Kept all {len(case.memories):,}"
 
 
 def _merge_sides(core: Core, case: Case) -> str:
+    if host := next((memory for memory in case.memories if case.parts_of(memory)), None):
+        _change(core, case, host, _with(host, case.parts_of(host), [case.edits["content"]]))
+        _take_out(core, case, next(memory for memory in case.memories if memory is not host))
+        return _DONE["merge"]
     _merge(core, _loaded_one(core, case.memories) or case.memories[0], case.memories, case.edits, case.now)
     return _DONE["merge"]
 
@@ -101,9 +115,39 @@ def _unite(core: Core, case: Case) -> str:
     return f"Merged {count(len(memories), 'memory')} into one"
 
 
+def _fix(core: Core, case: Case) -> str:
+    assert case.finding
+    finding, fixes = case.finding, evidence.fixes(case.finding)
+    for memory in case.memories:
+        own = {
+            place: new
+            for place, new in zip(finding.places, fixes, strict=True)
+            if place.memory_id == memory.id
+        }
+        _change(core, case, memory, _with(memory, list(own), list(own.values())))
+    changed = sum(new != place.text for place, new in zip(finding.places, fixes, strict=True))
+    return f"Fixed {count(changed, 'passage')}"
+
+
+def _cut(core: Core, case: Case) -> str:
+    _take_out(core, case, case.memories[0])
+    return f"Cut {count(len(case.parts_of(case.memories[0])) or 1, 'passage')}"
+
+
+def _rewrite(core: Core, case: Case) -> str:
+    _change(core, case, case.memories[0], case.edits["content"])
+    return "Edited 1 memory"
+
+
+def _confirm(core: Core, case: Case) -> str:
+    _dismiss(core, case)
+    _approve_if_seen(core, case, case.memories[0])
+    return "Kept as it is"
+
+
 def _answer(core: Core, case: Case) -> str:
     """Answer a change that an agent proposes, or that a synced file has made."""
-    _, finding, (old,), verdict, _, now = case
+    _, finding, (old,), verdict, _, now, _ = case
     assert finding and finding.proposal
     proposal = finding.proposal
     if verdict == "new":
@@ -125,7 +169,7 @@ def _answer(core: Core, case: Case) -> str:
 
 
 def _accept(core: Core, case: Case, proposal: Proposal) -> None:
-    _, finding, (old,), verdict, edits, now = case
+    _, finding, (old,), verdict, edits, now, _ = case
     if proposal.folder and verdict != "both":
         # It may have been retired here while its file was being edited.
         old = old.but(state="active", superseded_by=None, trashed_by=None, missing=False)
@@ -154,7 +198,38 @@ EFFECTS: dict[kinds.Effect, Callable[[Core, Case], str]] = {
     "merge": _merge_sides,
     "unite": _unite,
     "answer": _answer,
+    "fix": _fix,
+    "cut": _cut,
+    "rewrite": _rewrite,
+    "confirm": _confirm,
 }
+
+
+def _with(memory: Memory, parts: list[Place], texts: Sequence[str]) -> str:
+    """Its text with those parts replaced, the last first so that the rows of the others hold."""
+    content = memory.content
+    for part, text in sorted(zip(parts, texts, strict=True), key=lambda pair: -pair[0].row):
+        content = replaced(content, part.row, part.text, text)
+    return content
+
+
+def _change(core: Core, case: Case, memory: Memory, text: str) -> None:
+    """What the new text has not mended stays in the queue."""
+    editing.edit(core, Targets([memory.id]), content=text)
+    if case.finding and (left := evidence.left_after(case.finding, memory, core.memory(memory.id), case.now)):
+        findings.file(core, left)
+
+
+def _take_out(core: Core, case: Case, memory: Memory) -> None:
+    if parts := case.parts_of(memory):
+        _change(core, case, memory, _with(memory, parts, [""] * len(parts)))
+    else:
+        editing.apply_verb(core, "forget", Targets([memory.id]))
+
+
+def _approve_if_seen(core: Core, case: Case, memory: Memory) -> None:
+    if not (case.is_bulk or case.parts_of(memory)):
+        _keep(core, memory, {}, case.now)
 
 
 def _loaded_one(core: Core, memories: list[Memory]) -> Memory | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from brain_tui.curation.core import Core, building, findings
+from brain_tui.curation.core import Core, building, findings, places
 from brain_tui.model.memory import Memory, Version
 from brain_tui.model.records import Finding
 from brain_tui.model.results import Offer, count
@@ -23,6 +23,10 @@ Effect = Literal[
     "unite",
     "answer",
     "redact",
+    "fix",
+    "cut",
+    "rewrite",
+    "confirm",
 ]
 """Each is a function of `effects`, except `redact`, which is no undo step."""
 
@@ -64,6 +68,22 @@ _SIDE_OFFERS = (
     Offer("keep_both", "both", "keep both", "both are true"),
     Offer("merge", "merge", "merge", "write one text for both", needs_text=True),
 )
+_PASSAGE_SIDES = (
+    Offer("keep_old", "old", "keep old", "keep the old passage, cut the new"),
+    Offer("keep_new", "new", "keep new", "keep the new passage, cut the old"),
+    _SIDE_OFFERS[2],
+    Offer("merge", "merge", "merge", "write one passage for both", needs_text=True),
+)
+_FIX = Offer("fix", "fix", "fix", "make the change shown")
+_CUT = Offer("trash", "cut", "cut", "take out what is shown, and no more")
+_EDIT = Offer("edit", "merge", "edit", "change the text yourself", needs_text=True)
+_ON_PASSAGES: dict[Verdict, Effect] = {
+    "fix": "fix",
+    "cut": "cut",
+    "merge": "rewrite",
+    "approve": "confirm",
+    "dismiss": "dismiss",
+}
 _UNSEEN: dict[Verdict, Effect] = {"approve": "verb", "reject": "verb", "merge": "edit", "dismiss": "check"}
 _UNSEEN_OFFERS = (
     Offer("approve", "approve", "approve{all}", "approve{all}; agents can then only propose changes"),
@@ -73,6 +93,7 @@ _UNSEEN_OFFERS = (
 
 KINDS = {
     "conflict": Kind("conflict", 0, _SIDES, _SIDE_OFFERS),
+    "conflict of passages": Kind("conflict", 0, {**_SIDES, "fix": "fix"}, (*_PASSAGE_SIDES, _FIX)),
     "proposed change": Kind("conflict", 0, dict.fromkeys(_SIDES, "answer"), _SIDE_OFFERS),
     "proposed removal": Kind(
         "conflict",
@@ -112,6 +133,36 @@ KINDS = {
             Offer("edit", "merge", "edit and merge", "write one text for all", needs_text=True),
         ),
     ),
+    "repeat": Kind(
+        "duplicate",
+        1,
+        {"cut": "cut", "both": "dismiss", "dismiss": "dismiss"},
+        (
+            Offer("trash", "cut", "cut", "take it out of the note; the other stays"),
+            Offer("keep_both", "both", "keep both", "leave them as they are"),
+        ),
+    ),
+    "residue": Kind(
+        "junk",
+        1,
+        _ON_PASSAGES,
+        (_FIX, _CUT, _EDIT, Offer("approve", "approve", "keep", "it is worth keeping")),
+    ),
+    "left behind": Kind(
+        "stale",
+        1,
+        {**_ON_PASSAGES, "archive": "verb", "promote": "verb"},
+        (_FIX, _CUT, _EDIT, Offer("approve", "approve", "still true", "do not raise this again")),
+    ),
+    **dict.fromkeys(
+        ("log", "unlisted"),
+        Kind(
+            "stale",
+            1,
+            {"archive": "verb", "approve": "dismiss", "dismiss": "dismiss"},
+            (_AGEING_OFFERS[1], Offer("approve", "approve", "keep", "do not raise this again")),
+        ),
+    ),
     "junk": Kind(
         "junk",
         1,
@@ -134,19 +185,28 @@ KINDS = {
 }
 
 
-def key_of(finding: Finding, memory: Memory) -> str:
-    """The row of `KINDS` for a finding, given its first memory."""
+def key_of(finding: Finding, memories: list[Memory]) -> str:
+    """The row of `KINDS` for a finding."""
+    memory = memories[0]
     if not (proposal := finding.proposal):
-        return finding.kind
+        is_of_passages = finding.kind == "conflict" and any(places.shown(finding, one) for one in memories)
+        return "conflict of passages" if is_of_passages else finding.variant or finding.kind
     if proposal.action == "forget":
         return "proposed removal"
     is_back = proposal.folder and not memory.in_use and proposal.fields.get("content") == memory.content
     return "back in its file" if is_back else "proposed change"
 
 
+def verdicts_for(key: str, finding: Finding, memory: Memory, *, has_a_fix: bool) -> tuple[Verdict, ...]:
+    """Nothing may retire or approve the part of a note that is not shown."""
+    is_a_part = key == "left behind" and places.shown(finding, memory)
+    unfit = (*(() if has_a_fix else ("fix",)), *(("archive", "promote") if is_a_part else ()))
+    return tuple(verdict for verdict in KINDS[key].effects if verdict not in unfit)
+
+
 def members(core: Core, finding: Finding, now: datetime) -> list[Memory]:
     """The memories that a finding is still open for."""
-    kind = KINDS[finding.kind]
+    kind = KINDS[finding.variant or finding.kind]
     found = [] if finding.dismissed else findings.members(core, finding, now, in_any_state=kind.in_any_state)
     is_confirmed = kind.lapses_when_confirmed and any(
         m.confirmed and m.confirmed > finding.created for m in found

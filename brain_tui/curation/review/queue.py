@@ -9,13 +9,13 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from brain_tui.curation.core import Core, building, findings
-from brain_tui.curation.review import kinds
+from brain_tui.curation.review import evidence, kinds
 from brain_tui.curation.review.kinds import KINDS, WAITING
 from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
 from brain_tui.model.ids import digest, id_from
 from brain_tui.model.memory import History, Memory
 from brain_tui.model.records import Finding
-from brain_tui.model.results import Offer, ReviewItem, count
+from brain_tui.model.results import Offer, ReviewItem, count, counted
 from brain_tui.search.query import quote
 from brain_tui.store.projection import Changes, Timed
 from brain_tui.text.context import headline
@@ -24,9 +24,10 @@ FOLD_ABOVE = 20
 
 
 def items(core: Core) -> list[ReviewItem]:
-    """Conflicts, then other findings, then candidates; newest first within each."""
+    """Conflicts, then other findings, then candidates, then hunches; newest first within each."""
     with core.reading() as now:
-        return core.projection(Queue).at(now).items()
+        every = core.projection(Queue).at(now).items()
+    return counted(every) if core.caller.agent else every
 
 
 def earlier_text(core: Core, item: ReviewItem) -> str | None:
@@ -88,7 +89,7 @@ class Queue(Timed):
             for memory in (one for one in (old, new) if isinstance(one, Memory) and one.protected):
                 self._drawn.pop(Group("candidate", "file", memory.source or ""), None)
         for name in concerned:
-            if item := self._found.pop(name, None):
+            if (item := self._found.pop(name, None)) and not item.hunch:
                 self._in_findings.subtract(item.memory_ids)
             if finding := self._store.findings.get(name):
                 self._place_finding(finding)
@@ -103,8 +104,8 @@ class Queue(Timed):
 
     def _place_finding(self, finding: Finding) -> None:
         if memories := kinds.members(self._core, finding, self.now):
-            self._found[finding.id] = item = _item_of(finding, memories)
-            self._in_findings.update(item.memory_ids)
+            self._found[finding.id] = item = item_of(finding, memories)
+            self._in_findings.update(() if item.hunch else item.memory_ids)
 
     def _place(self, memories: list[Memory]) -> None:
         core, now, horizon = self._core, self.now, self.horizon
@@ -143,7 +144,7 @@ class Queue(Timed):
         every += sorted(waiting, key=lambda item: self._order[item.memory_ids[0]])
         every.sort(key=attrgetter("created"))
         every.reverse()
-        return sorted(every, key=lambda item: KINDS[item.variant].rank)
+        return sorted(every, key=lambda item: (item.hunch, KINDS[item.variant].rank))
 
     def _items_of(self, group: Group) -> list[ReviewItem]:
         members, hidden = self._groups[group], self._hidden
@@ -167,6 +168,7 @@ class Queue(Timed):
             created=memory.created,
             gist=headline(memory.context, memory.title),
             seen=digest(memory.content),
+            project=memory.project,
             verdicts=tuple(kind.effects),
             offers=_offers(key, is_folded=False),
         )
@@ -200,9 +202,10 @@ def _offers(key: str, *, is_folded: bool) -> tuple[Offer, ...]:
     )
 
 
-def _item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
-    key, title = kinds.key_of(finding, memories[0]), memories[0].title
-    if finding.kind == "duplicate":
+def item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
+    key, title, fixes = kinds.key_of(finding, memories), memories[0].title, evidence.fixes(finding)
+    verdicts = kinds.verdicts_for(key, finding, memories[0], has_a_fix=bool(fixes))
+    if key == "duplicate":
         gist = f"{len(memories):,}× {title}" if finding.certain else f"≈ {title}"
     else:
         gist = f"{finding.gist} · {title}" if finding.gist else title
@@ -214,11 +217,18 @@ def _item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
         reason=finding.reason,
         created=finding.created,
         gist=gist,
-        verdicts=tuple(KINDS[key].effects),
-        offers=_offers(key, is_folded=False),
+        verdicts=verdicts,
+        offers=tuple(one for one in _offers(key, is_folded=False) if one.verdict in (*verdicts, None)),
         focus=finding.focus,
         proposal=finding.proposal,
         certain=finding.certain,
+        hunch=finding.hunch,
+        project=next(filter(None, (memory.project for memory in memories)), None),
+        places=finding.places,
+        evidence=finding.evidence,
+        fixes=fixes,
+        rule=finding.rule,
+        said_by=finding.said_by,
     )
 
 

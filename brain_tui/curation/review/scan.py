@@ -1,59 +1,80 @@
 """Scan: finding conflicts, duplicates, secrets, junk and stale notes in what is already stored."""
 
 import zlib
+from collections.abc import Callable
 from datetime import datetime
 
 from brain_tui.curation.core import Core, building, findings, quietly
 from brain_tui.curation.memories import comparing
-from brain_tui.curation.review.checks import Check, Scanned, outdated, pairs, secrets
+from brain_tui.curation.review import checkouts, heads
+from brain_tui.curation.review.checks import (
+    Check,
+    Scanned,
+    indexes,
+    notes,
+    outdated,
+    pairs,
+    references,
+    secrets,
+)
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
+from brain_tui.model.records import Evidence, Finding
 from brain_tui.text.context import claim_of
 
-CHECKS: tuple[Check, ...] = (secrets.find, outdated.find)
-_RULES = 1
-"""Raise it when the judge or the secret rules change, so that everything is looked at again."""
+CHECKS: tuple[Check, ...] = (secrets.find, outdated.find, references.find, indexes.find, notes.find)
 
 
-def scan(core: Core, progress: Progress = quietly) -> None:
-    """The slow part holds no lock, so the UI and agents carry on meanwhile."""
+def scan(core: Core, progress: Progress = quietly) -> dict[str, str]:
+    """Gives, by project, why it may have found less than it should.
+
+    The slow part holds no lock, so the UI and agents carry on meanwhile.
+    """
     with core.reading() as now:
         if not core.store.exists:
-            return
-        memories = core.store.memories.by_doc_id()
+            return {}
+        memories, was_dismissed = core.store.memories.by_doc_id(), _dismissals(core)
     cache = core.index.cache
     seen = dict(core.index.using(lambda: cache.rows("SELECT doc, digest FROM scanned")))
     if vectors := core.vectors:
         core.index.using(lambda: vectors.update(lambda done, total: progress("Embedding", done, total)))
     digests = {doc: _digest(memory, now, bool(vectors)) for doc, memory in memories.items()}
     fresh = {doc: memories[doc] for doc, digest in digests.items() if seen.get(doc) != digest}
-    live = [memory for memory in memories.values() if memory.is_live(now)]
     held = {m.id: why for m in fresh.values() if m.status == "candidate" and (why := building.junk_reason(m))}
-    close = (
-        pairs.find(core, [m for m in live if not m.held and m.id not in held], fresh, progress)
-        if fresh
-        else []
+    live = [m.but(held=held[m.id]) if m.id in held else m for m in memories.values() if m.is_live(now)]
+    fresh_ids = {memory.id for memory in fresh.values()}
+    close = pairs.find(core, [m for m in live if not m.held], fresh_ids, progress) if fresh else []
+    stamp, witnesses = heads.stamp(core), checkouts.witnesses(core, progress)
+    scanned = Scanned(
+        live,
+        list(fresh.values()),
+        now,
+        witnesses,
+        lambda m: building.past_versions(core, m.id),
+        was_dismissed,
     )
-    singles = [finding for check in CHECKS for finding in check(core, Scanned(live, fresh, now))]
+    found = [finding for check in CHECKS for finding in check(scanned)]
     with core.operation("scan", undoable=False):
         store = core.store
         for memory_id, why in held.items():
             if (memory := store.memories.get(memory_id)) and memory.status == "candidate":
                 store.memories.put(memory.but(held=why))
+        current = {finding.id for finding in found}
+        store.findings.remove(
+            *(f.id for f in store.findings.all() if f.id not in current and _is_over(core, f, now))
+        )
         # A memory may have been purged while we were comparing, and a reason quotes its words.
         comparing.queue(
             core, [p for p in close if p.old.id in store.memories and p.new.id in store.memories], now
         )
-        for finding in singles:
+        for finding in found:
             if all(memory_id in store.memories for memory_id in finding.texts):
                 findings.file(core, finding)
-        current = {finding.id for finding in singles}
-        mended = [
-            f.id
-            for f in store.findings.all()
-            if f.kind == "stale" and not f.dismissed and f.id not in current
-        ]
-        store.findings.remove(*mended)
+        for finding in store.findings.all() if witnesses else ():
+            if finding.kind == "conflict" and not finding.dismissed:
+                members = findings.members(core, finding, now)
+                project = next(filter(None, (memory.project for memory in members)), "")
+                findings.file(core, pairs.borne_out(finding, witnesses.get(project)))
 
     def note_scanned() -> None:
         with cache.writing() as database:
@@ -63,12 +84,31 @@ def scan(core: Core, progress: Progress = quietly) -> None:
             database.executemany(
                 "REPLACE INTO scanned VALUES (?, ?)", ((doc, digests[doc]) for doc in sorted(fresh))
             )
+        cache.keep(checkouts.to_keep(witnesses, stamp))
 
     core.index.using(note_scanned)
+    return {project: witness.caveat for project, witness in witnesses.items() if witness.caveat}
+
+
+def _is_over(core: Core, finding: Finding, now: datetime) -> bool:
+    """For one that this scan did not find. What is stale is looked for anew each time, and the rest once."""
+    if finding.dismissed or finding.proposal or finding.said_by:
+        return False
+    if finding.edition < findings.EDITION:
+        return True
+    # One that has lapsed stays, since an undo may open it again.
+    is_rechecked = finding.kind == "stale" and core.caller.interface != "hook"
+    return is_rechecked and bool(findings.members(core, finding, now))
+
+
+def _dismissals(core: Core) -> Callable[[Memory, Evidence], bool]:
+    dismissed = (finding for finding in core.store.findings.all() if finding.dismissed)
+    known = {
+        (name, one.reference) for finding in dismissed for one in finding.evidence for name in finding.texts
+    }
+    return lambda memory, evidence: (memory.id, evidence.reference) in known
 
 
 def _digest(memory: Memory, now: datetime, with_vectors: bool) -> int:
-    facts = (
-        f"{_RULES} {with_vectors} {memory.is_live(now)} {not memory.held} {memory.project} {claim_of(memory)}"
-    )
-    return zlib.crc32(facts.encode())
+    facts = f"{with_vectors} {memory.is_live(now)} {not memory.held} {memory.project} {claim_of(memory)}"
+    return zlib.crc32(f"{findings.EDITION} {facts}".encode())

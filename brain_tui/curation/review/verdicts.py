@@ -28,7 +28,9 @@ def resolve(
     return _resolve(core, files, item, verdict, text)
 
 
-def _resolve(core: Core, files: purge.Eraser, item: ReviewItem, given: str, text: str | None) -> Changed:
+def _resolve(
+    core: Core, files: purge.Eraser, item: ReviewItem, given: str, text: str | None, *, is_bulk: bool = False
+) -> Changed:
     if not (verdict := next((one for one in item.verdicts if one == given), None)):
         raise InvalidInput(f"This {item.kind} item takes one of these verdicts: {', '.join(item.verdicts)}.")
     effect = KINDS[item.variant].effects[verdict]
@@ -46,7 +48,7 @@ def _resolve(core: Core, files: purge.Eraser, item: ReviewItem, given: str, text
             memories = kinds.members(core, finding, now) if finding else []
         if not memories or item.seen not in (None, digest(memories[0].content)):
             raise NotFound("That item was settled or has changed meanwhile.")
-        message = EFFECTS[effect](core, Case(item.kind, finding, memories, verdict, edits, now))
+        message = EFFECTS[effect](core, Case(item.kind, finding, memories, verdict, edits, now, is_bulk))
         operation.ids = [after.id for after in core.store.memories.changed()]
         operation.label = message.lower()
     return Changed(changed=operation.ids, message=message)
@@ -55,13 +57,17 @@ def _resolve(core: Core, files: purge.Eraser, item: ReviewItem, given: str, text
 def resolve_each(core: Core, files: purge.Eraser, items: Sequence[ReviewItem], verdict: str) -> Changed:
     """One verdict on many items, as one step. One that an earlier of them has settled is passed over."""
     core.require_person("settle a review item")
+    if len(items) > 1 and verdict not in ("dismiss", "both", "approve") and any(item.hunch for item in items):
+        raise InvalidInput(
+            "A hunch may be wrong, so hunches are settled one at a time or dismissed together."
+        )
     core.index.update()
     results = []
     # A redaction is no step, and must have left the files before it is reported.
     with nullcontext(Operation("")) if verdict == "redact" else core.operation("resolve") as operation:
         for item in items:
             with suppress(NotFound):
-                results.append(_resolve(core, files, item, verdict, None))
+                results.append(_resolve(core, files, item, verdict, None, is_bulk=len(items) > 1))
         operation.ids = list(dict.fromkeys(name for result in results for name in result.changed))
         operation.label = f"settle {count(len(results), 'item')}"
     notes = [note for result in results for note in result.notes]

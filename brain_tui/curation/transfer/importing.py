@@ -24,7 +24,7 @@ from brain_tui.model.ids import digest
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import History, Link, Memory
 from brain_tui.model.records import Project, Proposal
-from brain_tui.model.results import FoundProject, Imported
+from brain_tui.model.results import FoundProject, Imported, counted
 from brain_tui.text.matching import Now, Was, match
 from brain_tui.text.passages import plain_title
 from brain_tui.text.secrets import find_secrets
@@ -350,7 +350,9 @@ def import_paths(
                 core.store.projects.put(Project(fixed.get("project", name), checkout))
             operation.ids += backups.Restore(core, plan.report, fixed, approve=approve, write=True).run(typed)
         progress("Indexing", 0, 0)
-        scan(core, progress)
+        caveats = scan(core, progress)
+        named = {fixed.get("project", name) for bundle in bundles for name in bundle.checkouts}
+        plan.report.warnings += (caveat for project, caveat in caveats.items() if project in named)
     report = plan.report
     report.imported += len(plan.new)
     report.updated += len(plan.changed)
@@ -360,7 +362,7 @@ def import_paths(
         report.warnings.append(
             f"Secrets were redacted from {redacted:,} of them; their files still hold them."
         )
-    report.dry_run, report.review = dry_run, len(queue.items(core))
+    report.dry_run, report.review = dry_run, len(counted(queue.items(core)))
     return report
 
 

@@ -14,7 +14,7 @@ from brain_tui.curation.review import queue
 from brain_tui.curation.sessions import identity
 from brain_tui.curation.upkeep import doctor
 from brain_tui.model.memory import Memory
-from brain_tui.model.results import Health, Stats, Status
+from brain_tui.model.results import Health, Stats, Status, counted
 from brain_tui.model.vocabulary import AGES, KIND_NAMES, STATES, STATUSES, TIERS, TYPES
 from brain_tui.search.embedder import why_off
 
@@ -30,7 +30,7 @@ def health(core: Core) -> Health:
     with core.reading() as now:
         memories = core.store.memories.all()
         live = [memory for memory in memories if memory.is_live(now)]
-        linked, items, folders = links.linked_ids(core), queue.items(core), core.store.folders.all()
+        linked, items, folders = links.linked_ids(core), counted(queue.items(core)), core.store.folders.all()
     checkup = doctor.doctor(core, repair=False)
     edges, labels = [timedelta(days=days) for days in (7, 30, 90)], list(AGES)
     return {
@@ -91,7 +91,7 @@ def stats(core: Core) -> Stats:
             "links": edges + relations,
             "relations": relations,
             "runs": len(core.store.runs),
-            "review": len(queue.items(core)),
+            "review": len(counted(queue.items(core))),
             "by_type": dict(Counter(map(attrgetter("type"), live)).most_common()),
             "by_tier": dict(Counter(map(attrgetter("tier"), live)).most_common()),
         }

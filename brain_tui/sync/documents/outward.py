@@ -1,5 +1,6 @@
 """Making a document follow what a person did. Only the lines of the passages concerned change."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from itertools import product
@@ -61,6 +62,9 @@ class Draft:
                 self._file.fail("", error)
         self.cut([name for name, text in texts.items() if not text])
         self._keep_layout()
+
+    def _lists_a_note(self, line: str) -> bool:
+        return bool(name := pointed_at(line)) and os.path.lexists(self._file.path.parent / str(name))
 
     def _keep_layout(self) -> None:
         """A blank line inside a passage is part of its text, and no matter of layout."""
@@ -195,7 +199,9 @@ class Draft:
 
     def _lines_of(self, passage: Passage, visible: list[Line], cutter: rewriting.Cutter) -> set[int]:
         own = range(passage.start, passage.end)
-        if self._file.record.is_index and (listing := {at for at in own if pointed_at(visible[at].text)}):
+        if self._file.record.is_index and (
+            listing := {at for at in own if self._lists_a_note(visible[at].text)}
+        ):
             return set(own) - listing  # A note keeps its line.
         name, own_gaps = visible[passage.start].starts, []
         if visible[passage.start].added_for:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from brain_tui.text.judge import closeness, foreign, lookalikes, notes, themes
 from brain_tui.text.judge.equality import normalise
-from brain_tui.text.judge.judgement import DISTINCT, DUPLICATE, Judgement
+from brain_tui.text.judge.judgement import DISTINCT, DUPLICATE, Judgement, unsure
 from brain_tui.text.judge.reading import Reading, read
 
 __all__ = ["Judgement", "judge", "normalise"]
@@ -26,6 +26,8 @@ def judge(old: str, new: str, *, cosine: float | None = None) -> Judgement:
     first, second = read(old), read(new)
     if first.normal == second.normal:
         return _EQUAL
+    if first.normal.replace(" ", "") == second.normal.replace(" ", ""):
+        return unsure("other-spacing", "they differ only in their spaces")
     translated = closeness.possible_translation(first, second, cosine)
     if not (first.english and second.english):
         # The model knows only English, and finds any two texts in another script alike.

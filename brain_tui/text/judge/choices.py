@@ -231,39 +231,6 @@ def _is_qualified(clause: Clause, first: list[Term], second: list[Term]) -> bool
     return len(first) == len(second) == 1 and following.lead in ("for", "in", "by") and not first[0].name
 
 
-def named_choice(change: Difference) -> Judgement | None:
-    """Each clause gives one job to a name of its own, in whatever words."""
-    old, new = change.old, change.new
-    if len(change.shared) < 2 or old.negative or new.negative or is_additive(old) or is_additive(new):
-        return None
-    first, second = _chosen_names(change.only_old, old), _chosen_names(change.only_new, new)
-    if (
-        not first
-        or not second
-        or VALUE not in (first[0].slot, second[0].slot)
-        or need_not_compete(first, second)
-    ):
-        return None
-    if first[0].lead == second[0].lead == "use" and not _holds_one(old, first, second):
-        return None
-    # With two different verbs, as in "built with" and "tested with", they may be two jobs.
-    verbs = [
-        any(term.verb for term in unrelated(clause.terms, other))
-        for clause, other in ((old, new), (new, old))
-    ]
-    if all(verbs) or not _same_purpose(change, (*first, *second), frozenset()):
-        return None
-    return rivals("named-choice", spell(first), spell(second))
-
-
-def _chosen_names(terms: list[Term], clause: Clause) -> list[Term]:
-    if names := [term for term in terms if term.name and term.slot == VALUE]:
-        return names
-    subject = [term for term in clause.terms if term.slot == SUBJECT]
-    acts = clause.verbs or (len(clause.terms) > len(subject) and clause.terms[len(subject)].verb)
-    return subject if acts and all(term.text[0].isupper() and term in terms for term in subject) else []
-
-
 def _holds_one(clause: Clause, first: list[Term], second: list[Term]) -> bool:
     """Whether the place that the two values fill has room for only one."""
     lead, terms = first[0].lead, clause.terms

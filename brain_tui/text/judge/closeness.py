@@ -1,10 +1,14 @@
 """How alike two texts are, on the scale that the thresholds use, and when to queue a pair unjudged."""
 
+import re
+from collections.abc import Set
+
 from brain_tui.text.judge import lookalikes
 from brain_tui.text.judge.denials import objects
 from brain_tui.text.judge.judgement import Judgement, unsure
 from brain_tui.text.judge.quoting import listed
 from brain_tui.text.judge.reading import Reading
+from brain_tui.text.terms import CJK
 
 # Each scale is a list of (measure, similarity) points. 0.70 is where memories are linked.
 _WORDING_SCALE = ((0.0, 0.0), (0.25, 0.4), (0.5, 0.7), (1.0, 0.89))
@@ -17,6 +21,7 @@ _REWORDED_COSINE = 0.65
 _SYNONYM_COSINE = 0.92
 _TRANSLATED_COSINE = 0.45
 _CLOSE_FOREIGN_WORDING = 0.5
+_COMMON_CHARACTERS = 0.15
 _DENIAL_WORDING = 0.1
 _DENIAL_COSINE = 0.08
 _NAME_WORDING = 0.17
@@ -25,7 +30,15 @@ _NAME_COSINE = 0.22
 
 def overlap(old: Reading, new: Reading) -> float:
     """The share of their roots that two texts have in common (the Dice coefficient)."""
-    return 2 * len(old.roots & new.roots) / (len(old.roots) + len(new.roots) or 1)
+    if not (old.english or new.english):
+        # One other character changes two of the pairs that such a text is read in.
+        first, second = (set(re.findall(f"[{CJK}]", text.normal)) for text in (old, new))
+        return max(_dice(old.roots, new.roots), _dice(first, second) - _COMMON_CHARACTERS)
+    return _dice(old.roots, new.roots)
+
+
+def _dice(old: Set[str], new: Set[str]) -> float:
+    return 2 * len(old & new) / (len(old) + len(new) or 1)
 
 
 def similarity(wording: float, cosine: float | None) -> float:

@@ -151,7 +151,7 @@ def _other_word(before: list[str], after: list[str]) -> Judgement | None:
     shared = set(before) & set(after)
     frames = [[word for word in words if word in shared] for words in (before, after)]
     same_length = abs(len(before) - len(after)) <= 1
-    same_frame = frames[0] == frames[1] and len(frames[0]) < min(len(before), len(after))
+    same_frame = frames[0] == frames[1] and 0 < min(len(before), len(after)) - len(frames[0]) <= 2
     in_place = sum(old == new for old, new in zip(before, after, strict=False))
     small = data_words("judge/foreign_words.txt")
     reworded = any((old in small) != (new in small) for old, new in zip(*spelt, strict=False))

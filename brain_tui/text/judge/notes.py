@@ -47,7 +47,6 @@ RULES: tuple[Callable[[Difference], Judgement | None], ...] = (
     choices.other_holder,
     values.renamed,
     choices.same_slot,
-    choices.named_choice,
     detail.added_detail,
     detail.dropped_detail,
     lookalikes.look_alike,

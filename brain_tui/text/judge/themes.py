@@ -9,7 +9,7 @@ import msgspec
 
 from brain_tui.text.judge import choices, denials, lexicon, lookalikes
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term, is_past
-from brain_tui.text.judge.difference import gist, opposite_pairs, spell, weighty
+from brain_tui.text.judge.difference import gist, weighty
 from brain_tui.text.judge.judgement import Judgement, conflict
 from brain_tui.text.judge.reading import Reading, root
 
@@ -41,7 +41,7 @@ def compare(old: Reading, new: Reading) -> Judgement | None:
     if old.person and new.person and min(len(old.terms), len(new.terms)) > _SHORT:
         return None
     first, second = _side(old, new), _side(new, old)
-    for rule in (_listed_rivals, _opposite_words, _bounded_or_not, _named_rivals, _for_and_against):
+    for rule in (_listed_rivals, _bounded_or_not, _for_and_against):
         if found := rule(first, second, shared):
             return found
     return None
@@ -84,11 +84,6 @@ def _little_else(old: Side, new: Side, explained: list[Term], shared: int) -> bo
     return fewer < shared and more <= 2 * shared + 1
 
 
-def _two_jobs(old: list[Term], new: list[Term]) -> bool:
-    """Each has a verb of its own, as in "edited in" and "hosted on"."""
-    return any(term.verb for term in old) and any(term.verb for term in new)
-
-
 def _pairs(old: Side, new: Side) -> Iterator[tuple[Term, Term]]:
     return ((first, second) for first in old.own for second in new.own)
 
@@ -127,35 +122,6 @@ def _listed_rivals(old: Side, new: Side, shared: int) -> Judgement | None:
     return None
 
 
-def _opposite_words(old: Side, new: Side, shared: int) -> Judgement | None:
-    opposites = lexicon.opposites()
-    for first, second in opposite_pairs(old.own, new.own):
-        if shared < 2 and (first.key, second.key) not in opposites:
-            continue
-        pair = [first, second]
-        if first.slot == second.slot == SUBJECT or not (_is_stated(old, first) and _is_stated(new, second)):
-            continue
-        rests = old.besides(pair), new.besides(pair)
-        if _two_jobs(*rests) and not (first.verb or second.verb):
-            continue
-        if _own_subject(old, pair) or _own_subject(new, pair):
-            continue
-        fewer = min(map(len, rests))
-        if fewer <= shared and _little_else(old, new, pair, shared + 1) and _one_theme(old, new, pair):
-            reason = f'"{first.text}" and "{second.text}" are opposites'
-            return conflict("reworded-opposites", reason, gist(first.text, second.text))
-    return None
-
-
-def _own_subject(side: Side, explained: list[Term]) -> bool:
-    """It has a subject of which the other text says nothing."""
-    subject, rest = (
-        [term for term in side.text.clauses[0].terms if term.slot == SUBJECT],
-        side.besides(explained),
-    )
-    return bool(subject) and all(term in rest for term in subject)
-
-
 def _bounded_or_not(old: Side, new: Side, shared: int) -> Judgement | None:
     """As in "kept forever" against "deleted after 90 days"."""
     endless = lexicon.keys_of("endless_words")
@@ -168,63 +134,6 @@ def _bounded_or_not(old: Side, new: Side, shared: int) -> Judgement | None:
         if _is_stated(free, word) and _little_else(old, new, pair, shared) and _one_theme(old, new, pair):
             first, second = (word.text, limit.text) if free is old else (limit.text, word.text)
             return conflict("no-limit", f'one says "{first}" and the other "{second}"', gist(first, second))
-    return None
-
-
-def _named_rivals(old: Side, new: Side, shared: int) -> Judgement | None:
-    """Each gives the same job to a name that the other does not mention."""
-    first, second = _chosen_name(old), _chosen_name(new)
-    if not first or not second or first.slot == second.slot == SUBJECT:
-        return None
-    names, leads = [first, second], {first.lead, second.lead}
-    # One can need, or send to, many things at once.
-    if leads in ({"to"}, {"from"}) or leads <= {"", "of"} or choices.need_not_compete([first], [second]):
-        return None
-    same_job = _chosen_for(old, new) or _chosen_for(new, old) or _same_job(old, new, names, shared)
-    if same_job and _one_theme(old, new, names):
-        return choices.rivals("reworded-rivals", spell([first]), spell([second]))
-    return None
-
-
-def _same_job(old: Side, new: Side, names: list[Term], shared: int) -> bool:
-    rests = old.besides(names), new.besides(names)
-    # The direct object of a verb that the other lacks, as in "targets A", has a job of its own.
-    objects = [not name.lead and name.slot != SUBJECT for name in names]
-    if _two_jobs(*rests) or any(
-        t.verb for rest, own in zip(rests, objects, strict=True) if own for t in rest
-    ):
-        return False
-    settings = lexicon.keys_of("setting_words")
-    fewer, more = sorted(sum(term.key not in settings for term in rest) for rest in rests)
-    if shared >= 2:
-        return fewer <= shared // 3 and more <= shared
-    if not lexicon.keys_of("container_words").isdisjoint(old.text.topics & new.text.topics):
-        return False
-    # "Our LMS is Moodle" leaves no room for a second one, whatever else is said.
-    return not more or (not fewer and more <= 2 and any(name.lead == "be" for name in names))
-
-
-def _chosen_for(choosing: Side, other: Side) -> bool:
-    """As in "we picked A for signatures" and "signatures are collected through B"."""
-    clause = choosing.text.clauses[0]
-    at = next((at for at, term in enumerate(clause.terms) if term.lead == "for"), None)
-    if at is None or "use" not in clause.verbs:
-        return False
-    subject = {root(term) for term in other.text.clauses[0].terms if term.slot == SUBJECT}
-    return subject == {root(term) for term in clause.terms[at:]}
-
-
-def _chosen_name(side: Side) -> Term | None:
-    """The last name given as a choice, and not as the kind of a thing, as in "the Leeds depot"."""
-    terms = side.text.clauses[0].terms
-    for at in reversed(range(len(terms))):
-        term, following = terms[at], terms[at + 1 : at + 2]
-        coded = term.kind == "literal" and term.text[0].isupper()
-        if not (term.name or coded or term.key == side.text.person) or term not in side.own:
-            continue
-        ends = all(after.lead or after.verb or after.kind == "relation" for after in following)
-        if (ends or term.key == side.text.person) and _is_choice(side, term):
-            return term
     return None
 
 

@@ -157,9 +157,11 @@ class Panes(Container):
             await self.memories.set_query(with_term(self.memories.view.query, "session", chosen.key))
 
     def open(self) -> Intent:
-        if item := self.item:
+        if self.item and not self.item.verdicts:
+            self.review.open_hunches(self.item)
+        elif item := self.item:
             return ShowQuery(item.query or f"id:{','.join(item.memory_ids[:_LISTED_BY_ID])} is:any")
-        if self.leading is not self.memories:
+        elif self.leading is not self.memories:
             self.go(self.memories)
         else:
             self.set_depth((self.ui.preferences.depth + 1) % 3)

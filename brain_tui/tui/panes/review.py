@@ -1,5 +1,7 @@
 """Pane 3: the review queue, its marks and what was put off."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from operator import attrgetter
 
 from rich.console import RenderableType
@@ -11,11 +13,17 @@ from brain_tui.tui.views import review, rows, states
 from brain_tui.tui.views.text import Hint
 
 
+def _likeness(item: ReviewItem) -> tuple[object, ...]:
+    """Sure duplicates and mere look-alikes do not deserve one verdict, nor do passages and whole notes."""
+    return item.kind, item.certain, item.hunch, item.said_by, "cut" in item.verdicts, item.variant == "log"
+
+
 class ReviewPane(ListPane[ReviewItem]):
     def __init__(self, ui: Ui) -> None:
         super().__init__(ui, 3, "Review", rows.review_row, attrgetter("id"))
         self.marks: set[str] = set()
         self._postponed: dict[str, int] = {}
+        self._opened: set[str | None] = set()
         self.rows.is_marked = lambda row: self.items[row].id in self.marks
 
     @property
@@ -23,7 +31,7 @@ class ReviewPane(ListPane[ReviewItem]):
         return [item for item in self.items if item.id in self.marks] if self.marks else []
 
     def show(self) -> None:
-        queue = self.overview.queue
+        queue = [*self.overview.queue, *self._hunch_rows()]
         if self._postponed:
             queue = sorted(queue, key=lambda item: self._postponed.get(item.id, 0))
         # While nobody is in the queue, its cursor waits on what matters most.
@@ -31,28 +39,49 @@ class ReviewPane(ListPane[ReviewItem]):
         done = states.notice("✓ Nothing to review", (self.ui.keys["scan"], "scan again"), style="success")
         self.rows.when_empty = "" if self.overview.revision < 0 or self.overview.found else done
 
+    def _hunch_rows(self) -> Iterator[ReviewItem]:
+        """A project's hunches are one row, until that is opened."""
+        by_project = defaultdict(list)
+        for item in self.overview.hunches:
+            by_project[item.project].append(item)
+        for project, own in by_project.items():
+            yield from own if project in self._opened else [review.folded_hunches(project, own)]
+
+    def open_hunches(self, folded: ReviewItem) -> None:
+        row = self.rows.cursor
+        self._opened.add(folded.project)
+        self.show()
+        self.rows.move_to(row)
+
     def postpone(self, item: ReviewItem) -> None:
         self._postponed[item.id] = max(self._postponed.values(), default=0) + 1
         self.rows.move_to((self.rows.cursor + 1) % len(self.items))
         self.show()
 
     def mark_like(self, item: ReviewItem) -> None:
-        # Sure duplicates and mere look-alikes do not deserve one verdict.
-        like = {one.id for one in self.items if (one.kind, one.certain) == (item.kind, item.certain)}
+        like = {one.id for one in self.items if one.verdicts and _likeness(one) == _likeness(item)}
         self.marks = set() if like <= self.marks else like
         self.rows.refresh()
 
     def redraw(self) -> None:
         marked = len(self.marked) if self.has_class("-leading") else 0
-        self.caption(f"{len(self.items):,}" if self.items else "", f"{marked:,} marked" if marked else "")
+        self.caption(
+            f"{len(self.overview.queue):,}" if self.overview.queue else "",
+            f"{marked:,} marked" if marked else "",
+        )
 
     def detail(self) -> tuple[str, RenderableType]:
         if not (item := self.rows.current):
             return "", ""
+        if not item.verdicts:
+            own = [one for one in self.overview.hunches if one.project == item.project]
+            return "hunches", review.hunches_view(own, self.ui.keys)
         brain = self.ui.brain
         memories = [brain.show(memory_id) for memory_id in item.memory_ids[: review.SHOWN]]
         earlier = brain.earlier_text(item)
-        return item.kind, review.item_view(item, memories, earlier, brain.now(), self.ui.keys)
+        return item.kind + "?" * item.hunch, review.item_view(
+            item, memories, earlier, brain.now(), self.ui.keys
+        )
 
     def hints(self) -> list[Hint]:
         if marked := self.marked:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from brain_tui.brain import Brain
-from brain_tui.model.results import Changed, count
+from brain_tui.model.results import Changed, ReviewItem, count
 from brain_tui.model.vocabulary import Verdict
 from brain_tui.tui.intents import Intent, Receipt, Selection, ShowReturned, Write
 from brain_tui.tui.screens.simple import Confirm
@@ -12,8 +12,13 @@ from brain_tui.tui.verbs import settling
 from brain_tui.tui.views.text import fit
 
 
+def _is_of_a_part(item: ReviewItem) -> bool:
+    """It shows sides or passages, so a key that acts on whole memories would reach too far."""
+    return "new" in item.verdicts or "cut" in item.verdicts or not item.verdicts
+
+
 def _ids(ui: Ui, at: Selection) -> list[str]:
-    if with_sides := next((item for item in at.items if "new" in item.verdicts), None):
+    if with_sides := next((item for item in at.items if _is_of_a_part(item)), None):
         raise settling.not_for(ui, with_sides)
     return [memory_id for item in at.items for memory_id in item.memory_ids] or list(at.targets)
 
@@ -29,6 +34,8 @@ def apply(
 
 
 def trash(ui: Ui, at: Selection) -> Intent:
+    if at.items and "cut" in at.items[0].verdicts:
+        return settling.settle(ui, at, "cut")
     is_trashed = all(ui.brain.show(memory_id).state == "trashed" for memory_id in _ids(ui, at))
     return apply(ui, at, lambda brain: brain.restore if is_trashed else brain.forget)
 

@@ -5,7 +5,7 @@ from functools import partial
 from rich.text import Text
 
 from brain_tui.model.keywords import Progress
-from brain_tui.model.results import count
+from brain_tui.model.results import count, counted
 from brain_tui.model.vocabulary import AGES
 from brain_tui.tui.intents import Background, Intent, Receipt, Selection, ShowItem, ShowQuery, Write
 from brain_tui.tui.screens.picker import Choice, Option, Picker
@@ -15,9 +15,11 @@ from brain_tui.tui.views import charts
 
 def scan(ui: Ui, at: Selection) -> Intent:
     def work(progress: Progress) -> Receipt:
-        found = len({item.id for item in ui.brain.scan(progress)} - {item.id for item in at.overview.queue})
+        caveats: list[str] = []
+        items = counted(ui.brain.scan(progress, warn=caveats.append))
+        found = len({item.id for item in items} - {item.id for item in at.overview.queue})
         return Receipt(
-            f"Scanned: {count(found, 'new item') if found else 'nothing new'} to review", undoable=False
+            f"Scanned: {count(found, 'new item') if found else 'nothing new'} to review", False, caveats
         )
 
     return Background(work, is_write=False)

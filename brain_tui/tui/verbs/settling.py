@@ -28,6 +28,13 @@ def keep(ui: Ui, at: Selection, side: Verdict) -> Intent:
     return settle(ui, at, "dismiss" if side == "both" and side not in at.items[0].verdicts else side)
 
 
+def fix(ui: Ui, at: Selection) -> Intent:
+    """Of marked items, those that have no fix stay."""
+    if not at.items:
+        return at.its_item
+    return settle(ui, at._replace(items=[item for item in at.items if item.fixes] or at.items), "fix")
+
+
 async def merge(ui: Ui, at: Selection) -> Intent:
     if not at.items:
         return at.its_item
@@ -41,6 +48,9 @@ async def merge_by_editing(ui: Ui, item: ReviewItem) -> Intent:
         return Receipt.of(ui.brain.resolve(item, "merge", values["text"]))
 
     texts = [ui.brain.show(memory_id).content for memory_id in item.memory_ids[: review.SHOWN]]
+    if item.variant == "conflict of passages":
+        texts = list(item.focus)
     texts += [item.proposal.fields["content"]] if item.proposal and "content" in item.proposal.fields else []
+    title, verb = ("Merge into one", "merge") if "new" in item.verdicts else ("Edit", "save")
     field = Field("text", "Text", "\n".join(dict.fromkeys(texts)), multiline=True)
-    return await ui.ask(Form("Merge into one memory", [field], save, verb="merge"))
+    return await ui.ask(Form(title, [field], save, verb=verb))

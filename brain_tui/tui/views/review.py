@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from msgspec.structs import replace
 from rich import box
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from brain_tui.model.memory import Memory
-from brain_tui.model.results import ReviewItem
+from brain_tui.model.results import Offer, ReviewItem
 from brain_tui.model.times import ago
 from brain_tui.text.context import headline
 from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import Keys
 from brain_tui.tui.views.diff import word_diff
+from brain_tui.tui.views.evidence import passages, reasons
 from brain_tui.tui.views.memory import place, provenance
 from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, Hint, dotted, literal, pairs
 
@@ -23,6 +25,21 @@ SHOWN = 8
 
 def hints(item: ReviewItem, keys: Keys) -> list[Hint]:
     return [(keys[offer.action], offer.label) for offer in item.offers] + [(keys["later"], "later")]
+
+
+def folded_hunches(project: str | None, hunches: Sequence[ReviewItem]) -> ReviewItem:
+    """The row that stands for them. It takes no verdict."""
+    gist = f"{len(hunches):,} in {project}" if project else f"{len(hunches):,} of no project"
+    offer = Offer("open", None, "list them", "go through them")
+    return replace(
+        hunches[0], id=f"hunches {project}", gist=gist, memory_ids=(), verdicts=(), offers=(offer,), fixes=()
+    )
+
+
+def hunches_view(hunches: Sequence[ReviewItem], keys: Keys) -> Group:
+    opening = f"These are only possibly right, so they are not counted. {keys['open']} lists them."
+    rows = (Text(one_line(item.reason), no_wrap=True, overflow="ellipsis") for item in hunches[: 3 * SHOWN])
+    return Group(Text(opening, "muted"), "", *rows)
 
 
 def side_by_side(left: tuple[Text, RenderableType], right: tuple[Text, RenderableType]) -> Table:
@@ -50,6 +67,8 @@ def _sides(
     item: ReviewItem, memories: Sequence[Memory], earlier: str | None, now: datetime
 ) -> RenderableType:
     first = memories[0]
+    if "cut" in item.verdicts:
+        return passages(item, now)
     if proposal := item.proposal:
         heading = Text("\n").join(
             [dotted(Text("New", "bold"), "proposed"), dotted(proposal.author, ago(item.created, now))]
@@ -105,7 +124,17 @@ def item_view(
     why = item.reason if item.proposal else item.reason[:1].upper() + item.reason[1:]
     reason = literal(why, KIND_STYLES.get(item.kind, "warning"))
     consequences = pairs(((keys[offer.action], Text(offer.effect, "muted")) for offer in item.offers), "key")
-    return Group(reason, "", _sides(item, memories, earlier, now), "", consequences)
+    has_own_reasons = item.evidence and "cut" in item.verdicts
+    more = [passages(item, now)] if item.fixes and "cut" not in item.verdicts else []
+    more += [reasons(item.evidence, now)] if item.variant == "log" else []
+    opening: list[RenderableType] = [] if has_own_reasons else [reason, ""]
+    return Group(
+        *opening,
+        _sides(item, memories, earlier, now),
+        *more,
+        "",
+        consequences,
+    )
 
 
 def changed_meanwhile(stored: Memory, draft: str) -> Group:

@@ -82,6 +82,5 @@ def session_row(row: SessionRow, width: int, now: datetime) -> Text:
 
 
 def review_row(item: ReviewItem, width: int) -> Text:
-    return Text.assemble(
-        (f"{item.kind:<10}", KIND_STYLES.get(item.kind, "muted")), fit(item.gist, width - 10)
-    )
+    kind = "hunches" if not item.verdicts else f"{item.kind[:8]}?" if item.hunch else item.kind
+    return Text.assemble((f"{kind:<9} ", KIND_STYLES.get(kind, "muted")), fit(item.gist, width - 10))

@@ -1,20 +1,26 @@
-"""What a scan looks for. A check is a module with a `find`, and its row in `scan.CHECKS`."""
+"""What a scan looks for. A check is a module with a `find`, and its name in `scan.CHECKS`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from brain_tui.curation.core import Core
-from brain_tui.model.memory import Memory
-from brain_tui.model.records import Finding
+from brain_tui.checkout.witness import Witness
+from brain_tui.model.memory import Memory, Version
+from brain_tui.model.records import Evidence, Finding
 
 
 class Scanned(NamedTuple):
+    """All that a check is given. It holds no store, so that an audit can do without one."""
+
     live: list[Memory]
-    fresh: dict[int, Memory]
-    """What has changed since the last scan, in any state, by document id."""
+    fresh: list[Memory]
+    """What has changed since the last scan, in any state."""
     now: datetime
+    checkouts: Mapping[str, Witness]
+    """By project."""
+    versions_of: Callable[[Memory], Sequence[Version]] = lambda memory: ()
+    was_dismissed: Callable[[Memory, Evidence], bool] = lambda memory, evidence: False
 
 
-Check = Callable[[Core, Scanned], Iterable[Finding]]
-"""It holds no lock and stores nothing."""
+Check = Callable[[Scanned], Iterable[Finding]]
+"""It holds no lock and stores nothing. One that finds `stale` items must find them all each time."""

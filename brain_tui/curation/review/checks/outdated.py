@@ -1,10 +1,12 @@
-"""Memories that name a missing file, or a day that has passed."""
+"""Memories that are tied to a day which has passed."""
 
 from collections.abc import Iterator
 from datetime import timedelta
-from pathlib import Path
 
-from brain_tui.curation.core import Core, findings
+from msgspec.structs import replace
+
+from brain_tui.curation.core import findings, places
+from brain_tui.curation.memories import statements
 from brain_tui.curation.review.checks import Scanned
 from brain_tui.model.records import Finding
 from brain_tui.model.times import age
@@ -13,28 +15,18 @@ from brain_tui.text import junk
 _DATED_AFTER = timedelta(days=30)
 
 
-def find(core: Core, scanned: Scanned) -> Iterator[Finding]:
-    live, _, now = scanned
-    checkouts = {project.id: Path(project.path) for project in core.store.projects.all()}
-    checkouts = {name: path for name, path in checkouts.items() if path.is_dir()}
-    dated = now - _DATED_AFTER
-    for memory in live:
-        reason = None
-        if checkout := checkouts.get(memory.project or ""):
-            missing = next(
-                (name for name in junk.named_files(memory.content) if _is_missing(checkout, name)), None
+def find(scanned: Scanned) -> Iterator[Finding]:
+    """In a longer note "today" and "for now" are mostly a manner of speaking, so there it is a hunch."""
+    dated = scanned.now - _DATED_AFTER
+    for memory in scanned.live:
+        is_old = memory.created < dated and (memory.confirmed or memory.created) < dated
+        if not (is_old and (phrase := junk.time_bound(memory.content))):
+            continue
+        reason = f'It says "{phrase}", and was written {age(memory.created, scanned.now)} ago'
+        if statements.is_plain(memory):
+            yield findings.make("stale", [memory], reason, scanned.now)
+        elif said := next((one for one in statements.statements_of(memory) if phrase in one.text), None):
+            found = findings.make(
+                "stale", [memory], reason, scanned.now, places=(places.at(memory, said.row, said.text),)
             )
-            reason = missing and f"It names {missing}, which the checkout of {memory.project} no longer has"
-        if not reason and memory.created < dated and (memory.confirmed or memory.created) < dated:
-            phrase = junk.time_bound(memory.content)
-            reason = phrase and f'It says "{phrase}", and was written {age(memory.created, now)} ago'
-        if reason:
-            yield findings.make("stale", [memory], reason, now)
-
-
-def _is_missing(checkout: Path, name: str) -> bool:
-    """A bare file name could be in any folder, so only a path is checked."""
-    try:
-        return "/" in name and not (checkout / name).exists()
-    except OSError:
-        return False
+            yield replace(found, hunch=True, variant="left behind")

@@ -1,36 +1,59 @@
 """Pairs of memories that conflict or overlap."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import datetime
 
-from brain_tui.curation.core import Core
-from brain_tui.curation.memories import comparing, duplicates
+from msgspec.structs import replace
+
+from brain_tui.checkout.witness import Witness
+from brain_tui.curation.core import Core, findings, quietly
+from brain_tui.curation.memories import comparing, duplicates, statements
 from brain_tui.curation.memories.comparing import Pair
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
+from brain_tui.model.records import Finding
 from brain_tui.search.neighbours import comparable
 from brain_tui.search.pairing import plausible_pairs
 from brain_tui.store.table import doc_id_of
 from brain_tui.text.context import claim_of
-from brain_tui.text.judge import normalise
+from brain_tui.text.judge import judge, normalise
 
-_REPORT_EVERY = 100
+_REPORT_EVERY, _MOST_KEEPERS, _LONG, _EDITED = 100, 20, 600, 0.6
 
 
-def find(core: Core, memories: list[Memory], fresh: dict[int, Memory], progress: Progress) -> list[Pair]:
-    fresh_ids = {memory.id for memory in fresh.values()}
+def find(core: Core | None, memories: list[Memory], fresh: set[str], progress: Progress) -> list[Pair]:
+    """Copies, and the plain memories that are close. With no `core`, meaning is not compared."""
     place = {memory.id: number for number, memory in enumerate(memories)}
 
     def judged(*two: Memory) -> Pair:
-        return comparing.judged(core, *sorted(two, key=lambda memory: (memory.created, place[memory.id])))
+        old, new = sorted(two, key=lambda memory: (memory.created, place[memory.id]))
+        return (
+            comparing.judged(core, old, new)
+            if core
+            else Pair(old, new, judge(*statements.claims_of(old, new)))
+        )
 
     copies = defaultdict(list)
     for memory in memories:
         copies[normalise(claim_of(memory)), memory.project].append(memory)
+    pairs = [
+        judged(*two)
+        for group in copies.values()
+        if any(m.id in fresh for m in group)
+        for two in _copies(group)
+    ]
     # Copies of one text are compared with the rest only once, as the one that a merge would keep.
-    heads = [group[0] if len(group) == 1 else duplicates.best(group) for group in copies.values()]
-    waiting = [n for n, group in enumerate(copies.values()) if any(m.id in fresh_ids for m in group)]
-    groups = list(copies.values())
-    pairs = [judged(heads[n], copy) for n in waiting for copy in groups[n] if copy is not heads[n]]
+    groups = [
+        group
+        for group in copies.values()
+        if not statements.is_document(group[0]) or statements.is_plain(group[0])
+    ]
+    long = [duplicates.best(group) for group in groups if len(group[0].content) > _LONG]
+    pairs += (pair for two in _much_alike(long, fresh) if (pair := judged(*two)).overlaps)
+    groups = [group for group in groups if len(group[0].content) <= _LONG]
+    heads = [group[0] if len(group) == 1 else duplicates.best(group) for group in groups]
+    waiting = [n for n, group in enumerate(groups) if any(m.id in fresh for m in group)]
 
     def looking(done: int) -> None:
         if done % _REPORT_EVERY == 0:
@@ -38,20 +61,70 @@ def find(core: Core, memories: list[Memory], fresh: dict[int, Memory], progress:
 
     close = dict.fromkeys(plausible_pairs(heads, waiting, looking))
     numbers = {memory.id: number for number, memory in enumerate(heads)}
-    for one in waiting if core.vectors else ():
+    for one in waiting if core and core.vectors else ():
         close.update(
             {(min(one, two), max(one, two)): None for two in _alike_in_meaning(core, heads[one], numbers)}
         )
     for done, (one, other) in enumerate(close):
-        if (pair := judged(heads[one], heads[other])).clashes or pair.overlaps:
+        pair = judged(heads[one], heads[other])
+        if pair.overlaps or (pair.is_plain and (pair.clashes or pair.judgement.similarity >= _EDITED)):
             pairs.append(pair)
         if done % _REPORT_EVERY == 0:
             progress("Scanning", len(close) + done, 2 * len(close))
     return pairs
 
 
-def _alike_in_meaning(core: Core, memory: Memory, numbers: dict[str, int]) -> list[int]:
-    if not (vectors := core.vectors):
+def _copies(group: list[Memory]) -> Iterator[tuple[Memory, Memory]]:
+    """Each with the first of the better ones that it could give way to."""
+    keepers = [duplicates.best(group)]
+    for memory in (memory for memory in group if memory is not keepers[0]):
+        if keeper := next(
+            (one for one in keepers[:_MOST_KEEPERS] if statements.are_copies(one, memory)), None
+        ):
+            yield keeper, memory
+        else:
+            keepers.append(memory)
+
+
+def _much_alike(notes: list[Memory], fresh: set[str]) -> Iterator[tuple[Memory, Memory]]:
+    """Long notes, of which one has most of its statements in the other."""
+    holding, sizes = defaultdict[frozenset[str], list[int]](list), list[int]()
+    for at, note in enumerate(notes):
+        own = {sentence.terms for sentence in statements.statements_of(note)}
+        shared = Counter(other for terms in own for other in holding[terms][:_MOST_KEEPERS])
+        for other, number in shared.items():
+            two = notes[other], note
+            is_most = 2 * number > min(len(own), sizes[other])
+            if is_most and comparable(two[0].project, note.project) and any(one.id in fresh for one in two):
+                yield two
+        sizes.append(len(own))
+        for terms in own:
+            holding[terms].append(at)
+
+
+def without_a_store(memories: list[Memory], now: datetime) -> Iterator[Finding]:
+    pairs = find(None, memories, {memory.id for memory in memories}, quietly)
+    yield from (finding for _, finding in comparing.conflicts_in(pairs, now))
+    for pair in (pair for pair in pairs if pair.is_duplicate):
+        found = findings.make("duplicate", [pair.old, pair.new], pair.judgement.reason, now)
+        yield replace(found, certain=pair.is_same)
+
+
+def borne_out(finding: Finding, witness: Witness | None) -> Finding:
+    """A conflict between two tools says which of them the checkout uses."""
+    sides = finding.gist.split(" / ")
+    if not witness or finding.kind != "conflict" or len(sides) != 2 or finding.reason.endswith(")"):
+        return finding
+    used = [side for side in sides if witness.uses(side)]
+    return (
+        replace(finding, reason=f"{finding.reason} (the checkout uses {used[0]})")
+        if len(used) == 1
+        else finding
+    )
+
+
+def _alike_in_meaning(core: Core | None, memory: Memory, numbers: dict[str, int]) -> list[int]:
+    if not (vectors := core and core.vectors):
         return []
 
     def accept(other: Memory) -> bool:

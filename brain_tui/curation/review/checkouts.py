@@ -1,0 +1,33 @@
+"""The checkouts of a brain's projects. What git said of each is kept in the index, by commit."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from brain_tui.checkout.history import History
+from brain_tui.checkout.witness import Witness
+from brain_tui.curation.core import Core
+from brain_tui.curation.review import heads
+from brain_tui.model.keywords import Progress
+
+
+def witnesses(core: Core, progress: Progress) -> dict[str, Witness]:
+    def earlier(top: Path) -> History:
+        with suppress(msgspec.DecodeError):
+            saved = core.index.using(lambda: core.index.cache.state(f"history {top}"))
+            return msgspec.json.decode(saved or "{}", type=History)
+        return History()
+
+    return {
+        project: Witness(top, earlier(top), lambda done, total: progress("Reading history", done, total))
+        for project, top in heads.folders(core).items()
+    }
+
+
+def to_keep(witnesses: dict[str, Witness], stamp: str) -> dict[str, str]:
+    """Rows for the index's table of state."""
+    histories = {
+        f"history {one.top}": msgspec.json.encode(one.history).decode() for one in witnesses.values()
+    }
+    return {**histories, heads.KEY: stamp} if stamp else histories

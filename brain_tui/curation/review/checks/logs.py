@@ -1,0 +1,46 @@
+"""Dated journals and progress logs. They tell of the past, so each is one item whatever it names."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+from pathlib import PurePath
+
+from msgspec.structs import replace
+
+from brain_tui.curation.core import findings
+from brain_tui.curation.memories.statements import date_in_name, is_log
+from brain_tui.model.memory import Memory
+from brain_tui.model.records import Evidence, Finding
+from brain_tui.model.results import count
+from brain_tui.model.times import age
+
+_OLD = timedelta(days=90)
+
+
+def find_among(
+    memories: Sequence[Memory], dead: Mapping[str, list[Evidence]], now: datetime
+) -> Iterator[Finding]:
+    """A log that names what is gone, or a journal of which every entry is old."""
+    journals = defaultdict(list)
+    for memory in filter(is_log, memories):
+        source = PurePath(memory.source or "")
+        journals[source.parent if date_in_name(memory) else source].append(memory)
+    for path, entries in journals.items():
+        evidence = list({one.reference: one for m in entries for one in dead[m.id] if one.is_sure}.values())
+        newest = max(date_in_name(memory) or now for memory in entries)
+        if not evidence and not (len(entries) > 1 and now - newest > _OLD):
+            continue
+        name = (
+            PurePath(entries[0].source or "").name
+            if len(entries) == 1
+            else f"{len(entries)} dated notes in {path.name}"
+        )
+        why = (
+            f"naming {count(len(evidence), 'thing')} that the code no longer has"
+            if evidence
+            else f"last written {age(newest, now)} ago"
+        )
+        found = findings.make(
+            "stale", entries, f"{name}: a log of past work, {why}", now, gist=f"log: {name}"
+        )
+        yield replace(found, evidence=tuple(evidence), variant="log")

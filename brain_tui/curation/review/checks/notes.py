@@ -1,0 +1,90 @@
+"""Notes and passages that contradict each other, and notes that repeat an instruction file."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import PurePath
+
+from msgspec.structs import replace
+
+from brain_tui.curation.core import findings, places
+from brain_tui.curation.memories import statements
+from brain_tui.curation.review.checks import Scanned
+from brain_tui.model.memory import Memory
+from brain_tui.model.records import Finding
+from brain_tui.model.results import count
+from brain_tui.text import sentences
+from brain_tui.text.context import forbids
+from brain_tui.text.sentences import Sentence
+
+Pairs = list[tuple[Sentence, Sentence]]
+_TELLING = 4
+"""The terms that a statement needs for its repetition to matter."""
+
+
+def find(scanned: Scanned) -> Iterator[Finding]:
+    fresh, live = {memory.id for memory in scanned.fresh}, [m for m in scanned.live if not m.held]
+    for project in {memory.project for memory in live if memory.id in fresh}:
+        own = [m for m in live if project is None or m.project in (project, None)]
+        wanted = {memory.id for memory in own if memory.id in fresh and memory.project == project}
+        repeats: dict[str, dict[Sentence, tuple[Memory, Sentence]]] = defaultdict(dict)
+        for old, new, pairs in _near(own, wanted):
+            yield from statements.between(old, new, scanned.now, pairs)
+            for note, rule, sides in ((old, new, pairs), (new, old, [pair[::-1] for pair in pairs])):
+                if _may_repeat(note, rule):
+                    repeats[note.id] |= {
+                        said: (rule, stated) for said, stated in sides if _repeats(said, stated)
+                    }
+        for note in own:
+            if repeats.get(note.id):
+                yield _repetition(note, repeats[note.id], scanned.now)
+
+
+def _near(memories: list[Memory], wanted: set[str]) -> Iterator[tuple[Memory, Memory, Pairs]]:
+    """Two plain memories are the judge's, whole."""
+    if all(statements.is_plain(memory) and not statements.is_document(memory) for memory in memories):
+        return
+    memories = sorted(memories, key=lambda memory: memory.created)
+    owned = [(at, one) for at, memory in enumerate(memories) for one in statements.statements_of(memory)]
+    asked = [number for number, (at, _) in enumerate(owned) if memories[at].id in wanted]
+    found: dict[tuple[int, int], Pairs] = defaultdict(list)
+    for numbers in sentences.near_pairs([one for _, one in owned], asked, statements.SAME_THEME):
+        (first, one), (second, other) = (owned[number] for number in sorted(numbers))
+        if first != second and not statements.are_plain(memories[first], memories[second]):
+            found[first, second].append((one, other))
+    for (first, second), pairs in sorted(found.items(), key=lambda entry: entry[0]):
+        if (
+            memories[first].content != memories[second].content
+            or memories[first].context != memories[second].context
+        ):
+            yield memories[first], memories[second], pairs
+
+
+def _may_repeat(note: Memory, rule: Memory) -> bool:
+    is_instruction = rule.source_format == "claude-md" and not rule.scope and not forbids(rule.context)
+    is_another = note.content != rule.content and not statements.is_document(note)
+    return is_instruction and is_another and statements.are_loaded_together(note, rule)
+
+
+def _repeats(said: Sentence, stated: Sentence) -> bool:
+    """It says nothing that the instruction does not, and denies no more and no less."""
+    denials = [not {"not", "never", "no", "t", "avoid"}.isdisjoint(one.words) for one in (said, stated)]
+    return len(said.terms) >= _TELLING and said.terms <= stated.terms and denials[0] == denials[1]
+
+
+def _repetition(note: Memory, repeats: dict[Sentence, tuple[Memory, Sentence]], now: datetime) -> Finding:
+    rule, stated = repeats[min(repeats, key=lambda said: said.row)]
+    file, total = PurePath(rule.source or "").name, len(statements.statements_of(note))
+    own = [places.at(note, said.row, said.text) for said in sorted(repeats, key=lambda said: said.row)]
+    reason = f"{len(own)} of its {count(total, 'statement')} say what {file} already says"
+    found = findings.make(
+        "duplicate",
+        [note, rule],
+        reason,
+        now,
+        gist=f"repeats {file}",
+        places=(*own, places.at(rule, stated.row, stated.text)),
+    )
+    return replace(
+        found, variant="repeat", rule="repeats-instruction", hunch=len(own) < 3 and 3 * len(own) < total
+    )

@@ -1,0 +1,113 @@
+"""The second opinion: asking the user's own model about their memories. Its answer only queues."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import PurePath
+from threading import Event
+
+from brain_tui.curation.core import Core, findings
+from brain_tui.curation.review import programs, prompts
+from brain_tui.model import fields
+from brain_tui.model.errors import BrainError, NotFound
+from brain_tui.model.ids import digest
+from brain_tui.model.keywords import Progress
+from brain_tui.model.memory import Memory, tokens_in
+from brain_tui.model.results import Opinion, Question
+from brain_tui.search.neighbours import nearest
+
+_NEIGHBOURS = 3
+
+
+def question(core: Core, program: str, project: str | None) -> Question:
+    """What this program has not seen, each with the few memories nearest to it."""
+    core.require_person("ask for a second opinion")
+    programs.words_of(program)
+    with core.reading() as now:
+        live = [memory for memory in core.store.memories.all() if memory.is_live(now) and not memory.held]
+    if (wanted := fields.project(project)) and not (
+        live := [memory for memory in live if memory.project == wanted]
+    ):
+        raise NotFound(
+            f"No memory is in the project {fields.shown(wanted)}. `brain project list` shows them."
+        )
+    seen, by_project = (
+        set((_cached(core, f"seen {digest(program)}") or "").split()),
+        defaultdict[str | None, dict[str, Memory]](dict),
+    )
+    for memory in live:
+        if _mark(memory.id, digest(memory.content)) not in seen:
+            by_project[memory.project][memory.id] = memory
+    for own in by_project.values():
+        others = {m.id for m in live if m.id not in own and m.project == next(iter(own.values())).project}
+        own |= {
+            other.id: other
+            for memory in (list(own.values()) if others else ())
+            for other in _nearest(core, memory, others)
+        }
+    asked = [
+        prompts.prompt_for(batch, now)
+        for own in by_project.values()
+        for batch in prompts.batches(list(own.values()))
+    ]
+    texts = {name: digest(memory.content) for own in by_project.values() for name, memory in own.items()}
+    return Question(program, asked, texts, sum(map(tokens_in, asked)))
+
+
+def ask(core: Core, asked: Question, progress: Progress, cancel: Event | None, seconds: float) -> Opinion:
+    """Nothing is queued unless every prompt is answered. Answers are kept, so a retry asks the rest."""
+    core.require_person("ask for a second opinion")
+    name, listed = PurePath(programs.words_of(asked.program)[0]).name, []
+    for done, prompt in enumerate(asked.prompts):
+
+        def while_waiting(done: int = done) -> None:
+            if cancel and cancel.is_set():
+                raise BrainError("The second opinion was cancelled. Nothing was changed.")
+            progress(f"Asking {name}", done, len(asked.prompts))
+
+        while_waiting()
+        key = f"answer {digest(asked.program + prompt)}"
+        answer = _cached(core, key) or programs.run(asked.program, prompt, seconds, while_waiting)
+        if (found := prompts.listed_in(answer)) is None:
+            raise BrainError(
+                f'{name} gave no JSON with "findings". It printed: {answer.strip()[:200] or "nothing"}'
+            )
+        listed += found
+        if len(_unchanged(core, asked)) == len(asked.memories):  # It may quote what was purged meanwhile.
+            _keep(core, {key: answer})
+    result = Opinion(program=name)
+    with core.operation("second-opinion", undoable=False):
+        sent = _unchanged(core, asked)
+        for finding in (prompts.finding_from(one, sent, name, core.now()) for one in listed):
+            if finding is None:
+                result.dropped += 1
+            elif finding.id not in core.store.findings:
+                result.queued += not findings.file(core, finding).dismissed
+    key = f"seen {digest(asked.program)}"
+    _keep(
+        core, {key: " ".join([_cached(core, key) or "", *(_mark(*pair) for pair in asked.memories.items())])}
+    )
+    return result
+
+
+def _unchanged(core: Core, asked: Question) -> dict[str, Memory]:
+    with core.reading():
+        found = filter(None, map(core.store.memories.get, asked.memories))
+        return {memory.id: memory for memory in found if digest(memory.content) == asked.memories[memory.id]}
+
+
+def _nearest(core: Core, memory: Memory, among: set[str]) -> list[Memory]:
+    return core.index.using(lambda: nearest(core.index, memory.content, lambda other: other.id in among))[
+        :_NEIGHBOURS
+    ]
+
+
+def _mark(memory_id: str, text_digest: str) -> str:
+    return f"{memory_id}:{text_digest[:8]}"
+
+
+def _cached(core: Core, key: str) -> str | None:
+    return core.index.using(lambda: core.index.cache.state(key))
+
+
+def _keep(core: Core, rows: Mapping[str, str]) -> None:
+    core.index.using(lambda: core.index.cache.keep(rows))

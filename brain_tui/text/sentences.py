@@ -1,0 +1,139 @@
+"""The sentences of a note's prose, and how near two of them are."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import cached_property, lru_cache
+
+from brain_tui.text.blocks import MARKER
+from brain_tui.text.terms import terms
+
+_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+(?=[A-Z*`\"(])|(?<=[。！？])")
+_WORD = re.compile(r"\w+(?:[./-]\w+)*|[^\w\s`*.,:;()\"'—–-]")
+_NAME = re.compile(r"`([^`]+)`|(?<=[^\s.:] )([A-Z]\w+)|(\w*(?:\d|[a-z][A-Z]|_|[./]\w)[\w./]*)")
+_LEANS = re.compile(
+    r"(?:it|its|they|this|that|these|those|if|when|otherwise|then|also|but|and|or|see)\b", re.IGNORECASE
+)
+_ASIDE = re.compile(
+    r"\[\[|\]\(|\b(?:if|unless|except)\b|^(?:returns?|example|that is)\b"
+    r"|\bthis\b(?! (?:repo|project|code|team|app|package|service|machine))",
+    re.IGNORECASE,
+)
+_POLARITY = frozenset(terms("always never"))
+_LONGEST, _POSTINGS = 400, 40
+
+
+class Sentence:
+    def __init__(self, text: str, row: int, heading: str) -> None:
+        self.text, self.row, self.heading = text, row, heading
+        self.terms = frozenset(terms(text)) - _POLARITY
+
+    @cached_property
+    def bare(self) -> str:
+        return " ".join(self.text.replace("**", "").split())
+
+    @cached_property
+    def words(self) -> list[str]:
+        return _WORD.findall(self.bare.lower())
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Code, numbers and capitalised words."""
+        return frozenset(
+            "".join(found).lower().rstrip(".")
+            for found in _NAME.findall(self.bare)
+            if not "".join(found).isupper() or found[0]
+        )
+
+    @property
+    def is_a_statement(self) -> bool:
+        """Not a lead-in, a question, a pointer, a rule under a condition, or said of something unnamed."""
+        return not (self.bare.endswith((":", "?")) or _ASIDE.search(self.bare))
+
+    @property
+    def stands_alone(self) -> bool:
+        """A whole sentence that does not lean on the one before it."""
+        return self.bare.endswith((".", "!", "。")) and not _LEANS.match(self.bare)
+
+
+@lru_cache(maxsize=4_096)
+def sentences_of(text: str) -> tuple[Sentence, ...]:
+    """Each as it is written, without its list marker. Code blocks, tables and headings hold none."""
+    found, at = [], 0
+    for start, end, heading in _paragraphs(text):
+        at = start
+        for part in _END.split(text[start:end]):
+            at = text.index(part := part.strip(), at)
+            if len(part) <= _LONGEST and (sentence := Sentence(part, text.count("\n", 0, at), heading)).terms:
+                found.append(sentence)
+            at += len(part)
+    return tuple(found)
+
+
+def _paragraphs(text: str) -> list[tuple[int, int, str]]:
+    """Where each paragraph or list item starts and ends, and its heading."""
+    found: list[tuple[int, int, str]] = []
+    at, heading, in_fence, goes_on = 0, "", False, False
+    for line in text.split("\n"):
+        bare, end = line.strip(), at + len(line)
+        is_fence = bare.startswith(("```", "~~~"))
+        in_fence ^= is_fence
+        if bare.startswith("#") and not in_fence:
+            heading = bare.strip("# ").lower()
+        is_prose = bool(bare) and not (in_fence or is_fence or bare.startswith(("#", "|", "<!--")))
+        marker = MARKER.match(line)
+        if is_prose and goes_on and not marker and not bare.startswith("**"):
+            found[-1] = found[-1][0], end, heading
+        elif is_prose:
+            found.append((at + (marker.end() if marker else 0), end, heading))
+        at, goes_on = end + 1, is_prose
+    return found
+
+
+def shared(one: Sentence, other: Sentence) -> float:
+    return 2 * len(one.terms & other.terms) / (len(one.terms) + len(other.terms))
+
+
+def near_pairs(every: Sequence[Sentence], wanted: Sequence[int], least: float) -> Iterator[tuple[int, int]]:
+    """Positions of sentences that share at least that much, of which one is wanted. Found by rare terms."""
+    counts = Counter(term for sentence in every for term in sentence.terms)
+    rare = [
+        sorted(sentence.terms, key=lambda term: (counts[term], term))[: len(sentence.terms) // 2 + 1]
+        for sentence in every
+    ]
+    holding = defaultdict(list)
+    for at, own in enumerate(rare):
+        for term in own:
+            holding[term].append(at)
+    is_wanted = set(wanted)
+    for at in wanted:
+        mine = every[at].terms
+        for other in {n for term in rare[at] if len(holding[term]) <= _POSTINGS for n in holding[term]}:
+            its = every[other].terms
+            if (other < at or other not in is_wanted) and 2 * len(mine & its) >= least * (
+                len(mine) + len(its)
+            ):
+                yield other, at
+
+
+def one_change(old: str, new: str) -> tuple[str, str] | None:
+    """What differs, if `new` is the same line with a value, name or count changed."""
+    before, after = (_WORD.findall(re.sub(r"\[ \]", "☐", text)) for text in (old, new))
+    if min(len(before), len(after)) < 4 or max(len(before), len(after)) > 120:
+        return None
+    matcher = SequenceMatcher(None, [w.lower() for w in before], [w.lower() for w in after], autojunk=False)
+    changes = [change for change in matcher.get_opcodes() if change[0] in ("replace", "delete")]
+    kept = sum(block.size for block in matcher.get_matching_blocks())
+    if not changes or len(changes) > 2 or kept < 0.6 * len(before) or kept < 0.45 * len(after):
+        return None
+    _, start, end, first, last = changes[0]
+    # A short line that opens with another word is about another thing.
+    if (
+        start < 2
+        and kept < 8
+        and before[start][0].isalnum()
+        and (start == 0 or before[0].lower() in ("the", "a", "our"))
+    ):
+        return None
+    return " ".join(before[start:end][:6]), " ".join(after[first:last][:6]) or "nothing"

@@ -1,0 +1,60 @@
+import json
+
+import pytest
+
+from tests.helpers import items_of
+from tests.stand_in import program_that
+from tests.sync.checkouts import commit, diff, git, is_clean, repository
+from tests.tui.driver import opened
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.fixture
+def shop(brain, tmp_path):
+    rules = "# Shop\n\n- Rates are in `src/rates.py`\n- Carts are in `src/cart.py`\n- See `src/never.py`\n"
+    folder = repository(
+        tmp_path / "shop", {"CLAUDE.md": rules, "src/rates.py": "rates", "src/cart.py": "cart"}
+    )
+    git(folder, "mv", "src", "lib")
+    brain.sync.follow(commit(folder, date="2025-06-01T12:00:00Z"))
+    return folder
+
+
+async def test_a_fix_is_shown_and_then_takes_one_key(brain, shop):
+    async with opened(brain) as ui:
+        await ui.press("3")
+        assert "2 findings" in ui.screen
+        assert "moved to lib/" in ui.screen and "CLAUDE.md:" in ui.screen and " are in `lib/" in ui.screen
+        await ui.press("*", "f")
+        assert diff(shop)[2:] == ["+- Rates are in `lib/rates.py`", "+- Carts are in `lib/cart.py`"]
+        await ui.press("u", "g", "x")
+        assert len(diff(shop)) == 1
+        await ui.press("u", "g", "a")
+        assert is_clean(shop) and len(brain.list("status:approved")) == 1
+        await ui.press("g", "e", *" now", "ctrl+s")
+        assert diff(shop)[1].endswith(".py` now") and len(items_of(brain, "stale")) == 1
+
+
+async def test_hunches_are_one_last_row_that_takes_no_verdict(brain, shop):
+    async with opened(brain) as ui:
+        await ui.press("3", "G", "x", "a")
+        assert "hunches   1 in shop" in ui.screen and is_clean(shop)
+        await ui.press("enter")
+        assert "stale?" in ui.screen
+        await ui.press("x")
+        assert diff(shop) == ["-- See `src/never.py`"]
+
+
+async def test_a_second_opinion_asks_first(brain, tmp_path, monkeypatch):
+    name = brain.remember("The plan is [bold]done[/].").memory_id
+    found = {"kind": "junk", "ids": [name], "quotes": ["[bold]done[/]"], "reason": "It is [red]over."}
+    program = program_that(tmp_path, json.dumps({"findings": [found]}))
+    async with opened(brain) as ui:
+        ui.app.preferences.program = program
+        await ui.press("O", "enter")
+        assert "Send 1 memory" in ui.screen and not (tmp_path / "prompt").exists()
+        await ui.press("y")
+        await ui.until(lambda: "adds 1 item to review" in ui.screen)
+        await ui.press("3")
+        assert "says: It is [red]over." in ui.screen and "[bold]done[/]" in ui.screen
