@@ -197,7 +197,13 @@ class Witness:
             }
         return {name for name in names if answers[f"named {name}"]}
 
-    def renamed_to(self, name: str, commit: str, path: str) -> str | None:
+    def renames(self, names: Collection[str]) -> dict[str, str]:
+        """For removed definitions, the new name that the code still has."""
+        found = {name: self._replacement_of(name, *self.history.definitions[name]) for name in names}
+        alive = self.named_in_code(set(filter(None, found.values())))
+        return {name: new for name, new in found.items() if new in alive}
+
+    def _replacement_of(self, name: str, commit: str, path: str) -> str:
         """The word that took its place on lines that are otherwise the same."""
 
         def work() -> str:
@@ -219,8 +225,7 @@ class Witness:
             }
             return found.pop() if len(found) == 1 else ""
 
-        new = self.answer(f"renamed {name}", work)
-        return new if new and self.named_in_code([new]) else None
+        return self.answer(f"renamed {name}", work)
 
     def written_at(self, file: Path, line: str) -> datetime | None:
         """When a line of one of its own files was committed."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from brain_tui.text.blocks import MARKER
 from brain_tui.text.lazy import lazy_pattern
 from brain_tui.text.terms import data_words
 
@@ -31,19 +32,20 @@ _version = lazy_pattern(
 )
 _wiki_link = lazy_pattern(r"\[\[([\w][\w .-]{1,120}?)(?:[|#][^\]\n]*)?\]\]")
 _clause_end = lazy_pattern(r"(?<!e\.g)[.!?](?=\s+[A-Z*])|[。\n]")
-_code = lazy_pattern(r"`[^`\n]*`|\S*[/_]\S*|\b(?!e\.g\b)\w+\.\w+", re.ASCII)
+_code = lazy_pattern(r"`[^`\n]*`|[!-~]*[/_][!-~]*|\b(?!e\.g\b)\w+\.\w+", re.ASCII)
 _no_claim = lazy_pattern(
     r"\b(?:(?<!be )(?<!or )(?:removed|deleted|moved)|dropped|gone|renamed|replac\w+|retired|supersed\w+"
     r"|(?:split|merged|folded|extracted|ported|migrated|converted|refactored|consolidated)\b.{0,60}"
     r"\b(?:from|into|to)|absorbed|formerly|former|previous(?:ly)?|originally|used to|no longer|any ?more"
     r"|was|were|had|instead of|rather than|(?:\w+n't|not|never) (?:use|exist|create|add|commit|reintroduce)"
     r"|there is no|missing|planned|proposed|future|to ?do|will|would|e\.g|such as|for example|generated"
-    r"|(?:git-?)?ignored)\b|\bno\W*$|\bno `|~~|\[ \]|❌"
+    r"|(?:git-?)?ignored)\b|\bexamples?:|\bno\W*$|\bno `|~~|\[ \]|❌"
     r"|^\W*(?:\d+\W+)?(?:create|remove|delete|rename|move|add)\b[^`]*(?:`\W*(?:and |or |to )?)*$"
     r"|删|移除|废|退役|旧|原|曾|不再|已迁|改名|取代|替代|削除|廃止|以前|삭제|제거"
     r"|\b(?:removid|eliminad|supprim|entfernt|gelöscht|удал)",
     re.IGNORECASE,
 )
+_dated = lazy_pattern(r"^\*\*[^*]*(?:20\d\d-\d\d-\d\d|commit [0-9a-f]{7})")
 _on_its_way_out = lazy_pattern(
     r"\b(?:old|legacy|dead|orphan\w*|deprecat\w+|obsolete|removed|deleted|moved)\b", re.IGNORECASE
 )
@@ -73,9 +75,9 @@ class Reference(NamedTuple):
 
 
 def references_in(text: str, context: str | None = None) -> Iterator[Reference]:
-    """Leaves out what the note itself calls removed, planned or an example."""
+    """Leaves out what the note itself calls removed, planned or an example, and entries under a date."""
     lines, headings, fence = text.split("\n"), [(0, context or "")], ""
-    found, disclaimed = list[Reference](), set[str]()
+    found, disclaimed, lead_in = list[Reference](), set[str](), ""
     for number, line in enumerate(lines):
         stripped = line.strip()
         if stripped.startswith(fence or ("```", "~~~")):
@@ -83,7 +85,11 @@ def references_in(text: str, context: str | None = None) -> Iterator[Reference]:
             continue
         if not fence and (level := len(line) - len(line.lstrip("#"))):
             headings = [*(one for one in headings if one[0] < level), (level, line)]
-        is_past = any(_heading_of_no_claim().search(heading) for _, heading in headings)
+        if not (line[:1].isspace() or MARKER.match(line)):
+            lead_in = line
+        is_past = _dated().search(lead_in[:120]) or any(
+            _heading_of_no_claim().search(heading) for _, heading in headings
+        )
         for at, reference in _in_line(line[:_LONGEST_LINE], number, in_code=bool(fence)):
             around = _words_around(line, at, reference)
             if is_past or any(map(_no_claim().search, around)):
@@ -98,7 +104,7 @@ def _words_around(line: str, at: int, reference: Reference) -> list[str]:
     after = _clause_end().split(line[at + len(reference.text) :][:200])[0]
     if re.search(r"(?:\bto|→|->) [`'\"]?$", before) and re.search(r"\b(?:moved|renamed)\b", before):
         return []  # "Moved to X" claims X.
-    if re.match(r"`? ?(?:→|->) ?`?[\w./-]+\.\w", after) and reference.kind == "path":
+    if re.match(r"`? ?(?:→|->) ?`?[\w./-]*[._/]", after) and reference.kind != "command":
         return ["renamed"]
     after = re.split(r"\b(?:instead of|rather than)\b", after)[0]
     return [_code().sub("`", side) for side in (before.rstrip("`"), f"x {after.lstrip('`')}")]

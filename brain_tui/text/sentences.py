@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from brain_tui.text.blocks import MARKER
 from brain_tui.text.terms import terms
 
-_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+(?=[A-Z*`\"(])|(?<=[。！？])")
+_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\s\d\.)\s+(?=[A-Z*`\"(])|(?<=[。！？])")
 _WORD = re.compile(r"\w+(?:[./-]\w+)*|[^\w\s`*.,:;()\"'—–-]")
 _NAME = re.compile(r"`([^`]+)`|(?<=[^\s.:] )([A-Z]\w+)|(\w*(?:\d|[a-z][A-Z]|_|[./]\w)[\w./]*)")
 _LEANS = re.compile(
@@ -72,9 +72,9 @@ def sentences_of(text: str) -> tuple[Sentence, ...]:
 
 
 def _paragraphs(text: str) -> list[tuple[int, int, str]]:
-    """Where each paragraph or list item starts and ends, and its heading."""
+    """Where each paragraph or list item starts and ends, and the heading or lead-in above it."""
     found: list[tuple[int, int, str]] = []
-    at, heading, in_fence, goes_on = 0, "", False, False
+    at, heading, lead_in, in_fence, goes_on = 0, "", "", False, False
     for line in text.split("\n"):
         bare, end = line.strip(), at + len(line)
         is_fence = bare.startswith(("```", "~~~"))
@@ -83,10 +83,12 @@ def _paragraphs(text: str) -> list[tuple[int, int, str]]:
             heading = bare.strip("# ").lower()
         is_prose = bool(bare) and not (in_fence or is_fence or bare.startswith(("#", "|", "<!--")))
         marker = MARKER.match(line)
+        if bare and not marker and not line[0].isspace():
+            lead_in = bare.lower() if bare.rstrip("*").endswith(":") else ""
         if is_prose and goes_on and not marker and not bare.startswith("**"):
-            found[-1] = found[-1][0], end, heading
+            found[-1] = found[-1][0], end, found[-1][2]
         elif is_prose:
-            found.append((at + (marker.end() if marker else 0), end, heading))
+            found.append((at + (marker.end() if marker else 0), end, (marker and lead_in) or heading))
         at, goes_on = end + 1, is_prose
     return found
 

@@ -95,6 +95,14 @@ def test_a_bulk_dismissal_approves_nothing(brain, tmp_path):
             ".claude/rules/a.md": "You are an expert in Prisma ORM.",
             ".claude/rules/b.md": "You are an expert in Drizzle ORM.",
         },
+        {
+            "memory-bank/a.md": "# Checks\n\nThe build fails if:\n\n- Invalid weapon keys",
+            "memory-bank/b.md": "# Checks\n\n- Valid weapon keys",
+        },
+        {
+            ".github/copilot-instructions.md": "Run the database migrations first.",
+            ".serena/memories/a.md": "Hello.\n\nRun the database migrations first.",
+        },
         {"memory-bank/a.md": "Skip plan mode for:\n\n- typos", "memory-bank/b.md": "Related: [[plan-mode]]."},
     ],
 )
@@ -164,9 +172,11 @@ def test_findings_of_older_rules_leave_at_the_next_scan(brain, monkeypatch):
         old = findings.make(
             "conflict", [one(brain, "Refunds"), one(brain, "logo")], "a deleted rule", brain.now()
         )
-        findings.file(core, msgspec.structs.replace(old, edition=0))
+        secret = findings.make("secret", [one(brain, "logo")], "Its file holds a secret", brain.now())
+        for finding in (old, secret):
+            findings.file(core, msgspec.structs.replace(finding, edition=0))
     monkeypatch.setattr(findings, "EDITION", findings.EDITION + 1)
-    assert [item.gist[:10] for item in brain.scan()] == ["pnpm / npm"]
+    assert [item.gist[:10] for item in brain.scan()] == ["pnpm / npm", "The logo i"]
 
 
 def test_facts_of_one_entity_hold_together(brain, tmp_path):

@@ -92,7 +92,8 @@ def scan(core: Core, progress: Progress = quietly) -> dict[str, str]:
 
 def _is_over(core: Core, finding: Finding, now: datetime) -> bool:
     """For one that this scan did not find. What is stale is looked for anew each time, and the rest once."""
-    if finding.dismissed or finding.proposal or finding.said_by:
+    # A secret may be in the file alone, where no scan would find it again.
+    if finding.dismissed or finding.proposal or finding.said_by or finding.kind == "secret":
         return False
     if finding.edition < findings.EDITION:
         return True

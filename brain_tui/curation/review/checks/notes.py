@@ -63,13 +63,19 @@ def _near(memories: list[Memory], wanted: set[str]) -> Iterator[tuple[Memory, Me
 def _may_repeat(note: Memory, rule: Memory) -> bool:
     is_instruction = rule.source_format == "claude-md" and not rule.scope and not forbids(rule.context)
     is_another = note.content != rule.content and not statements.is_document(note)
-    return is_instruction and is_another and statements.are_loaded_together(note, rule)
+    # A note that any agent may read is not replaced by the rules of one editor.
+    is_for_all = PurePath(rule.source or "").name.startswith(("CLAUDE", "AGENTS", "GEMINI"))
+    reaches_its_readers = is_for_all or ".claude" in PurePath(rule.source or "").parts
+    return (
+        is_instruction and is_another and reaches_its_readers and statements.are_loaded_together(note, rule)
+    )
 
 
 def _repeats(said: Sentence, stated: Sentence) -> bool:
     """It says nothing that the instruction does not, and denies no more and no less."""
     denials = [not {"not", "never", "no", "t", "avoid"}.isdisjoint(one.words) for one in (said, stated)]
-    return len(said.terms) >= _TELLING and said.terms <= stated.terms and denials[0] == denials[1]
+    is_telling = len(said.terms) >= _TELLING and not said.bare.endswith(":")
+    return is_telling and said.terms <= stated.terms and denials[0] == denials[1]
 
 
 def _repetition(note: Memory, repeats: dict[Sentence, tuple[Memory, Sentence]], now: datetime) -> Finding:

@@ -22,6 +22,7 @@ from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence, Finding
 from brain_tui.text.references import Reference, has_file_ending, references_in
+from brain_tui.text.secrets import redact
 
 _PLACEHOLDER = re.compile(
     r"(?i)(?<![a-z])(?:foo|bar|xx+|your|my|some|new|examples?|name|file|module|feature|yyyy|[xyzn])(?![a-z])"
@@ -84,7 +85,10 @@ def _evidence(
     )
     return (
         replace(
-            found, commit=commit.id, date=datetime.fromtimestamp(commit.time, UTC), subject=commit.subject
+            found,
+            commit=commit.id,
+            date=datetime.fromtimestamp(commit.time, UTC),
+            subject=redact(commit.subject)[0],
         )
         if commit
         else found
@@ -140,6 +144,7 @@ class _Checker:
             one.name for one in references if one.kind == "symbol"
         } & witness.history.definitions.keys()
         self._undefined = once_defined - witness.named_in_code(once_defined)
+        self._renames = witness.renames(self._undefined)
 
     def _should_be_here(self, path: str) -> bool:
         first, slash, _ = path.partition("/")
@@ -198,7 +203,7 @@ class _Checker:
         if name not in self._undefined or is_own or witness.has(name):
             return None
         commit, path = witness.history.definitions[name]
-        new = witness.renamed_to(name, commit, path)
+        new = self._renames.get(name)
         problem = f"was renamed to {new}" if new else f"was removed from {path}"
         return _evidence(reference, problem, witness.history.commits[commit], new)
 
@@ -237,7 +242,7 @@ class _Checker:
             manager in ("pnpm", "yarn", "bun") and means_the_same and (reference.is_firm or has_no_arguments)
         )
         fix = reference.text.replace(tool, manager, 1) if fits else None
-        problem = f"is not how this checkout runs: it has {lock}"
+        problem = f"is for {tool}, but the lock file is {lock}"
         return Evidence(reference.text, "package manager", problem, fix=fix, row=reference.line)
 
     def _version(self, memory: Memory, reference: Reference) -> Evidence | None:
@@ -252,9 +257,8 @@ class _Checker:
         if not commit and len(said) < 2 and abs(said[0] - version.number[0]) > 6:
             return None  # A count, and no version.
         parts = list(map(str, version.number))
-        fix = reference.text.removesuffix(reference.detail) + ".".join(
-            parts[: reference.detail.count(".") + 1]
-        )
+        size = max(reference.detail.count(".") + 1, 2 if version.is_floor and any(version.number[1:2]) else 0)
+        fix = reference.text.removesuffix(reference.detail) + ".".join(parts[:size])
         problem = f"became {'>=' if version.is_floor else ''}{'.'.join(parts)} ({path})"
         return _evidence(
             reference, problem if commit else problem.replace("became", "is not", 1), commit, fix
