@@ -16,7 +16,8 @@ _CODE = (
     "py js jsx mjs cjs ts tsx mts vue svelte go rs rb java kt swift cs php c h cc cpp hpp ex exs erl dart"
     " sh lua"
 )
-_NOT_OURS = ("*.min.js", "*.d.ts", "*node_modules/*", "*vendor/*", "dist/*", "*/dist/*", "*site-packages/*")
+_VENDORED = "node_modules vendor site-packages Pods Carthage third_party thirdparty external bower_components"
+_NOT_OURS = ("*.min.js", "*.d.ts", "dist/*", "*/dist/*", *(f"*{name}/*" for name in _VENDORED.split()))
 _DEFINES = re.compile(
     rb"\b(?:def|class|function|fn|fun|func(?: \([^)\n]*\))?|struct|enum|trait|interface|type"
     rb"|module|record|object) (?:self\.)?(\w{5,80})"

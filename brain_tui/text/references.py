@@ -42,6 +42,7 @@ _no_claim = lazy_pattern(
     r"|(?:git-?)?ignored)\b|\bexamples?:|\bno\W*$|\bno `|~~|\[ \]|❌"
     r"|^\W*(?:\d+\W+)?(?:create|remove|delete|rename|move|add)\b[^`]*(?:`\W*(?:and |or |to )?)*$"
     r"|删|移除|废|退役|旧|原|曾|不再|已迁|改名|取代|替代|削除|廃止|以前|삭제|제거"
+    r"|기존|이동|변경|완료|移動|完了|已完成|\[x\]|\b(?:suffix|prefix|\w+Case|\w+[_-]case)\b"
     r"|\b(?:removid|eliminad|supprim|entfernt|gelöscht|удал)",
     re.IGNORECASE,
 )
@@ -51,7 +52,7 @@ _on_its_way_out = lazy_pattern(
 )
 _heading_of_no_claim = lazy_pattern(
     r"\b(?:removed|deleted|deprecated|legacy|obsolete|history|changelog|planned|proposed|future|roadmap"
-    r"|to ?do|next steps|before|old)\b|删|废|旧|历史",
+    r"|to ?do|next steps|before|old|naming)\b|删|废|旧|历史",
     re.IGNORECASE,
 )
 _NOT_IN_A_CHECKOUT = frozenset({"..", "...", "path", "node_modules", "dist", "build", "target", ".venv"})

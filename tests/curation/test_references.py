@@ -182,6 +182,15 @@ def test_what_git_never_had_is_a_hunch(tmp_path):
     assert (evidence_in(shop), evidence_in(shop, sure=False)) == ([], [("src/never.py", None)])
 
 
+@pytest.mark.parametrize(
+    ("folder", "written"), [("Pods/Kit", "2025-03-01T12:00:00Z"), ("src", "2026-03-01T12:00:00Z")]
+)
+def test_the_name_of_a_library_is_not_accused(tmp_path, folder, written):
+    shop = repository(tmp_path / "shop", {f"{folder}/a.swift": "class TextField {\n"})
+    changed(shop, {folder: None})
+    assert evidence_in(commit(shop, {"CLAUDE.md": "Use a `TextField`."}, date=written)) == []
+
+
 def test_a_file_called_old_is_dead_only_if_it_was_there_when_that_was_written(tmp_path):
     line = "The old importer is `src/legacy_import.py`."
     shop = repository(tmp_path / "shop", {"CLAUDE.md": line, "src/legacy_import.py": CODE})
@@ -272,10 +281,22 @@ def test_a_journal_is_one_item_that_offers_to_archive_it(brain, tmp_path):
     (item,) = items_of(brain, "stale")
     assert (
         item.reason
-        == "3 dated notes in journal: a log of past work, naming 2 things that the code no longer has"
+        == "3 dated notes in journal: a record of past work, naming 2 things that the code no longer has"
     )
     brain.resolve(item, item.offers[0].verdict)
     assert brain.list() == []
+
+
+def test_the_plan_of_past_work_is_one_item_and_a_code_sample_is_a_hunch(tmp_path):
+    files = {
+        ".serena/memories/cart_refactoring_plan.md": "Split `CartView` up.",
+        "CLAUDE.md": "```kt\nval view: CartView\n```",
+    }
+    shop = changed(repository(tmp_path / "shop", files | {"a.kt": "class CartView {\n"}), {"a.kt": None})
+    assert [(item.variant, item.hunch) for item in Brain.audit(shop).items] == [
+        ("log", False),
+        ("left behind", True),
+    ]
 
 
 def test_a_folder_kept_for_a_checkout_is_checked_without_a_session(brain, home, tmp_path):

@@ -47,6 +47,7 @@ def test_paths(text, files):
         ("**Done (2031-02-03)**:\n- `old_name`\n\nNow `new_name`", "symbol", ["new_name"]),
         ("`run_check` → `run_stage`", "symbol", ["run_stage"]),
         ("命令改名、services/check/、run_check", "symbol", []),
+        ("Name them `CartDto`, with that suffix", "symbol", []),
         ("React 18 and Node >= 20", "version", ["react", "node"]),
         ("See [[billing notes|this]], not `[[x = 1]]`", "link", ["billing notes"]),
     ],

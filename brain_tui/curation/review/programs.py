@@ -16,7 +16,9 @@ from brain_tui.model.errors import BrainError, InvalidInput
 PRESETS = {
     "claude": "claude -p --safe-mode --tools '' --strict-mcp-config --no-session-persistence",
     "codex": (
-        "codex exec --ephemeral --skip-git-repo-check -s read-only --disable hooks --disable shell_tool -"
+        "codex exec --ephemeral --skip-git-repo-check -s read-only --disable hooks --disable shell_tool"
+        " --disable unified_exec --disable multi_agent --disable apps --disable plugins --disable memories"
+        " -c 'web_search=\"disabled\"' -c project_doc_max_bytes=0 -"
     ),
 }
 """With no tools or hooks, as far as each client allows."""

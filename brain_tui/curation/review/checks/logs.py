@@ -1,5 +1,6 @@
-"""Dated journals and progress logs. They tell of the past, so each is one item whatever it names."""
+"""Journals, logs and the plans of past work. They tell of the past, so each is one item whatever it names."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
@@ -8,13 +9,24 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from brain_tui.curation.core import findings
-from brain_tui.curation.memories.statements import date_in_name, is_log
+from brain_tui.curation.memories.statements import date_in_name, is_document, is_log
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence, Finding
 from brain_tui.model.results import count
 from brain_tui.model.times import age
 
 _OLD = timedelta(days=90)
+_WORK = re.compile(
+    r"(?i)^(?!feedback|reference|user).*?(?:(?<![a-z])(?:plan|refactor(?:ing)?|completed?|done)(?![a-z])"
+    r"|phase.?\d|implementation.(?:details|summary|notes|status))"
+)
+
+
+def is_a_record(memory: Memory) -> bool:
+    """A log, or a note that its name shows to be about one piece of work."""
+    is_a_note = not is_document(memory) and memory.source_format != "markdown"
+    path = PurePath(memory.source or "")
+    return is_log(memory) or bool(is_a_note and path.suffix == ".md" and _WORK.search(path.stem))
 
 
 def find_among(
@@ -22,9 +34,9 @@ def find_among(
 ) -> Iterator[Finding]:
     """A log that names what is gone, or a journal of which every entry is old."""
     journals = defaultdict(list)
-    for memory in filter(is_log, memories):
+    for memory in filter(is_a_record, memories):
         source = PurePath(memory.source or "")
-        journals[source.parent if date_in_name(memory) else source].append(memory)
+        journals[source.parent if date_in_name(memory) and is_log(memory) else source].append(memory)
     for path, entries in journals.items():
         evidence = list({one.reference: one for m in entries for one in dead[m.id] if one.is_sure}.values())
         newest = max(date_in_name(memory) or now for memory in entries)
@@ -41,6 +53,6 @@ def find_among(
             else f"last written {age(newest, now)} ago"
         )
         found = findings.make(
-            "stale", entries, f"{name}: a log of past work, {why}", now, gist=f"log: {name}"
+            "stale", entries, f"{name}: a record of past work, {why}", now, gist=f"log: {name}"
         )
         yield replace(found, evidence=tuple(evidence), variant="log")

@@ -15,7 +15,6 @@ from brain_tui.checkout import manifests
 from brain_tui.checkout.history import Commit
 from brain_tui.checkout.witness import Witness
 from brain_tui.curation.core import findings
-from brain_tui.curation.memories.statements import is_log
 from brain_tui.curation.review import evidence as items
 from brain_tui.curation.review.checks import Scanned, logs
 from brain_tui.model.ids import digest
@@ -42,7 +41,7 @@ def find(scanned: Scanned) -> Iterator[Finding]:
         dead = {m.id: [one for one in found[m.id] if not scanned.was_dismissed(m, one)] for m in memories}
         yield from logs.find_among(memories, dead, scanned.now)
         for memory in memories:
-            if dead[memory.id] and not is_log(memory):
+            if dead[memory.id] and not logs.is_a_record(memory):
                 yield items.finding_for(memory, dead[memory.id], scanned.now)
 
 
@@ -97,11 +96,10 @@ def _evidence(
 
 def _may_have_known(reference: Reference, line: str, since: timedelta) -> bool:
     """For a line that was written after the thing had gone."""
-    if reference.kind == "path" and not re.search(r"[/_-]|[a-z][A-Z]", reference.name):
-        return True  # So common a name may be another file's.
+    if reference.kind == "symbol" or not re.search(r"[/_-]|[a-z][A-Z]", reference.name):
+        return True  # The name may be a library's, or another file's.
     # Just afterwards, it may be telling of that in words that we do not know.
-    is_foreign = len(re.findall(r"[^\W\x00-\x7f]", line)) > 2
-    return since < _SAME_WORK and (is_foreign or reference.kind == "symbol")
+    return since < _SAME_WORK and len(re.findall(r"[^\W\x00-\x7f]", line)) > 2
 
 
 def _link(memory: Memory, reference: Reference, notes_in: Callable[[Path], set[str]]) -> Evidence | None:
@@ -192,20 +190,19 @@ class _Checker:
         if not (new := self._witness.moved_to(old, commit)):
             return _evidence(reference, "was deleted", commit)
         above = old.removesuffix(name)
-        spelled = new.removeprefix(above) if "/" in name or new.startswith(above) else new
+        spelled = new.removeprefix(above) if "/" in name or not above else new.rpartition("/")[2]
         return _evidence(reference, f"moved to {new}", commit, reference.text.replace(name, spelled, 1))
 
     def _symbol(self, memory: Memory, reference: Reference) -> Evidence | None:
         name, witness = reference.name, self._witness
-        is_own = reference.in_code and re.search(
-            rf"\b(?:def|class|function|fn|func|const|let|var|type) {name}\b", memory.content
-        )
-        if name not in self._undefined or is_own or witness.has(name):
+        if name not in self._undefined or witness.has(name):
             return None
         commit, path = witness.history.definitions[name]
         new = self._renames.get(name)
         problem = f"was renamed to {new}" if new else f"was removed from {path}"
-        return _evidence(reference, problem, witness.history.commits[commit], new)
+        found = _evidence(reference, problem, witness.history.commits[commit], new)
+        # A block of code mostly shows a pattern, which holds whatever its names are.
+        return replace(found, is_sure=name.isupper() or not reference.in_code)
 
     def _command(self, memory: Memory, reference: Reference) -> Evidence | None:
         witness, tool, name = self._witness, reference.detail, reference.name
