@@ -52,7 +52,8 @@ _on_its_way_out = lazy_pattern(
 )
 _heading_of_no_claim = lazy_pattern(
     r"\b(?:removed|deleted|deprecated|legacy|obsolete|history|changelog|planned|proposed|future|roadmap"
-    r"|to ?do|next steps|before|old|naming)\b|删|废|旧|历史",
+    r"|to ?do|next steps|before|old|naming|last task"
+    r"|files (?:modified|changed|created))\b|删|废|旧|历史",
     re.IGNORECASE,
 )
 _NOT_IN_A_CHECKOUT = frozenset({"..", "...", "path", "node_modules", "dist", "build", "target", ".venv"})

@@ -48,6 +48,7 @@ def test_paths(text, files):
         ("`run_check` → `run_stage`", "symbol", ["run_stage"]),
         ("命令改名、services/check/、run_check", "symbol", []),
         ("Name them `CartDto`, with that suffix", "symbol", []),
+        ("## Last task\n\n- Added `CartIcon`", "symbol", []),
         ("React 18 and Node >= 20", "version", ["react", "node"]),
         ("See [[billing notes|this]], not `[[x = 1]]`", "link", ["billing notes"]),
     ],

@@ -13,13 +13,20 @@ from typing import IO
 
 from brain_tui.model.errors import BrainError, InvalidInput
 
+_CODEX_FEATURES = (
+    "hooks shell_tool unified_exec view_image goals sleep_tool multi_agent apps plugins memories"
+    " image_generation tool_suggest model_catalog_lookup"
+)
+_CODEX_SETTINGS = (
+    "web_search=disabled project_doc_max_bytes=0 agents.enabled=false"
+    " tools.experimental_request_user_input.enabled=false"
+)
 PRESETS = {
     "claude": "claude -p --safe-mode --tools '' --strict-mcp-config --no-session-persistence",
-    "codex": (
-        "codex exec --ephemeral --skip-git-repo-check -s read-only --disable hooks --disable shell_tool"
-        " --disable unified_exec --disable multi_agent --disable apps --disable plugins --disable memories"
-        " -c 'web_search=\"disabled\"' -c project_doc_max_bytes=0 -"
-    ),
+    "codex": "codex exec --ephemeral --skip-git-repo-check -s read-only"
+    + "".join(f" --disable {name}" for name in _CODEX_FEATURES.split())
+    + "".join(f" -c {setting}" for setting in _CODEX_SETTINGS.split())
+    + " -",
 }
 """With no tools or hooks, as far as each client allows."""
 _LONGEST_ANSWER, _POLL = 2**20, 0.1
