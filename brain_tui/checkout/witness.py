@@ -101,6 +101,10 @@ class Witness:
         ]
         return max(found, key=lambda pair: (pair[0] == path, pair[1].time), default=None)
 
+    def was_empty(self, folder: str) -> bool:
+        """Whether a deleted folder only ever held placeholders."""
+        return all(path.endswith("keep") for path in self.history.deleted if path.startswith(f"{folder}/"))
+
     def elsewhere(self, paths: Collection[str]) -> set[str]:
         """Those that git ignores, or that a local branch is still working on."""
         if not paths:

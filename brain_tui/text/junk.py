@@ -95,7 +95,7 @@ def chatter(text: str) -> str | None:
         text = text[speaker.end() :]
     first = _word().search(text)
     if not first:
-        return "It holds no words."
+        return None if text.startswith("|-") else "It holds no words."  # That is part of a table.
     if first[0] not in _phrases():
         return None
     found: set[str] = set()

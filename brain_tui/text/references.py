@@ -39,10 +39,11 @@ _no_claim = lazy_pattern(
     r"\b(?:from|into|to)|absorbed|formerly|former|previous(?:ly)?|originally|used to|no longer|any ?more"
     r"|was|were|had|instead of|rather than|(?:\w+n't|not|never) (?:use|exist|create|add|commit|reintroduce)"
     r"|there is no|missing|planned|proposed|future|to ?do|will|would|e\.g|such as|for example|generated"
-    r"|(?:git-?)?ignored)\b|\bexamples?:|\bno\W*$|\bno `|~~|\[ \]|❌"
+    r"|(?:not |un)implemented|(?:available|supported) (?:in|since))\b|✅ ?done|\[fixed"
+    r"|\b(?:git-?)?ignored\b|\bexamples?:|\bno\W*$|\bno `|~~|\[ \]|❌"
     r"|^\W*(?:\d+\W+)?(?:create|remove|delete|rename|move|add)\b[^`]*(?:`\W*(?:and |or |to )?)*$"
     r"|删|移除|废|退役|旧|原|曾|不再|已迁|改名|取代|替代|削除|廃止|以前|삭제|제거"
-    r"|기존|이동|변경|완료|移動|完了|已完成|\[x\]|\b(?:suffix|prefix|\w+Case|\w+[_-]case)\b"
+    r"|기존|이동|변경|완료|移動|完了|已完成|未実装|未实现|미구현|\[x\]|\b(?:suffix|prefix|\w+Case|\w+[_-]case)\b"
     r"|\b(?:removid|eliminad|supprim|entfernt|gelöscht|удал)",
     re.IGNORECASE,
 )
@@ -76,8 +77,11 @@ class Reference(NamedTuple):
     """Which says that it is gone, unless it was still there when that was written."""
 
 
-def references_in(text: str, context: str | None = None) -> Iterator[Reference]:
-    """Leaves out what the note itself calls removed, planned or an example, and entries under a date."""
+def references_in(text: str, context: str | None = None, *, is_a_record: bool = False) -> Iterator[Reference]:
+    """Leaves out what the note itself calls removed, planned or an example, and entries under a date.
+
+    All of a record is about the past, so there a heading excuses nothing.
+    """
     lines, headings, fence = text.split("\n"), [(0, context or "")], ""
     found, disclaimed, lead_in = list[Reference](), set[str](), ""
     for number, line in enumerate(lines):
@@ -94,7 +98,7 @@ def references_in(text: str, context: str | None = None) -> Iterator[Reference]:
         )
         for at, reference in _in_line(line[:_LONGEST_LINE], number, in_code=bool(fence)):
             around = _words_around(line, at, reference)
-            if is_past or any(map(_no_claim().search, around)):
+            if (is_past and not is_a_record) or any(map(_no_claim().search, around)):
                 disclaimed.add(reference.name)
             found.append(reference._replace(is_called_old=any(map(_on_its_way_out().search, around))))
     return (reference for reference in dict.fromkeys(found) if reference.name not in disclaimed)

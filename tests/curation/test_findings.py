@@ -103,6 +103,7 @@ def test_a_bulk_dismissal_approves_nothing(brain, tmp_path):
             ".github/copilot-instructions.md": "Run the database migrations first.",
             ".serena/memories/a.md": "Hello.\n\nRun the database migrations first.",
         },
+        {".claude/rules/a.md": "Tags: use the docs skill", ".claude/rules/b.md": "Tags: use the docs skill"},
         {"memory-bank/a.md": "Skip plan mode for:\n\n- typos", "memory-bank/b.md": "Related: [[plan-mode]]."},
     ],
 )

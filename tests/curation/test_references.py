@@ -177,6 +177,12 @@ def test_these_are_no_claim_or_still_hold(tmp_path, text):
     assert Brain.audit(shop).items == []
 
 
+def test_archives_and_empty_folders_raise_no_finding(tmp_path):
+    files = {"docs/_archive/AGENTS.md": "See `src/a_b.py`.", "CLAUDE.md": "Widgets go in `src/ui/own/`."}
+    shop = repository(tmp_path / "shop", files | {"src/a_b.py": CODE, "src/ui/own/.gitkeep": ""})
+    assert evidence_in(changed(shop, {"src": None})) == []
+
+
 def test_what_git_never_had_is_a_hunch(tmp_path):
     shop = repository(tmp_path / "shop", {"CLAUDE.md": "See `src/never.py`.", "src/a.py": ""})
     assert (evidence_in(shop), evidence_in(shop, sure=False)) == ([], [("src/never.py", None)])

@@ -97,6 +97,8 @@ def are_copies(one: Memory, other: Memory) -> bool:
         return False
     if one.source == other.source:
         return one.context == other.context
+    if _are_rules_of_one_folder(one, other):
+        return False
     return (
         _heading(one) == _heading(other)
         or not (one.context and other.context)

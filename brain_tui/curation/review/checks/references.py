@@ -27,6 +27,8 @@ _PLACEHOLDER = re.compile(
     r"(?i)(?<![a-z])(?:foo|bar|xx+|your|my|some|new|examples?|name|file|module|feature|yyyy|[xyzn])(?![a-z])"
 )
 _RUNTIMES = ("node", "python", "go", "rust", "ruby")
+_SET_ASIDE = re.compile(r"(?i)(?:^|/)[._]?(?:archived?s?|attic|skills)/")
+"""Folders of what is retired, or was written for any project."""
 _SAME_WORK = timedelta(days=2)
 _SAME_EVERYWHERE = {"install", "test", "start", "add", "remove", "ci", "i"}
 
@@ -54,7 +56,7 @@ def _evidence_against(memories: list[Memory], witness: Witness | None) -> dict[s
     named = {
         m.id: msgspec.json.decode(kept[keys[m.id]], type=list[Reference])
         if keys[m.id] in kept
-        else list(references_in(m.content, m.context))
+        else list(references_in(m.content, m.context, is_a_record=logs.is_a_record(m)))
         for m in memories
     }
     checker = _Checker(witness, [one for own in named.values() for one in own]) if witness else None
@@ -159,6 +161,9 @@ class _Checker:
             "version": self._version,
         }
         found = check[reference.kind](memory, reference)
+        _, is_inside, file = (memory.source or "").partition(f"{self._witness.top}/")
+        if found and is_inside and _SET_ASIDE.search(file):
+            return replace(found, is_sure=False)
         if found and found.date and reference.kind in ("path", "symbol"):
             line = memory.content.split("\n")[reference.line]
             written = self._witness.written_at(Path(memory.source), line) if memory.source else None
@@ -179,6 +184,8 @@ class _Checker:
         is_folder = old not in self._witness.history.deleted
         if is_folder and not reference.text.endswith("/") and name.count("/") < 2 and old != name:
             return None  # Two words with a slash between them.
+        if is_folder and self._witness.was_empty(old):
+            return None  # A place for things, which git cannot keep while it has none.
         ending = Path(old).suffix
         if ending and (folder := old.removesuffix(ending)) in self._witness.paths.folders:
             return _evidence(
@@ -189,6 +196,8 @@ class _Checker:
             )
         if not (new := self._witness.moved_to(old, commit)):
             return _evidence(reference, "was deleted", commit)
+        if _SET_ASIDE.search(new):
+            return _evidence(reference, f"moved to {new}", commit)
         above = old.removesuffix(name)
         spelled = new.removeprefix(above) if "/" in name or not above else new.rpartition("/")[2]
         return _evidence(reference, f"moved to {new}", commit, reference.text.replace(name, spelled, 1))
