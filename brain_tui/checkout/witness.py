@@ -99,7 +99,10 @@ class Witness:
             (one, self.history.commits[deleted.get(one) or deleted[self._deleted.folders[one]]])
             for one in self._deleted.ending_in(path)
         ]
-        return max(found, key=lambda pair: (pair[0] == path, pair[1].time), default=None)
+        last = max(found, key=lambda pair: (pair[0] == path, pair[1].time), default=None)
+        # A name that several had at once, such as `tasks.md`, is a convention and no one file.
+        is_shared = last and last[0] != path and len({commit for _, commit in found}) < len(found)
+        return None if is_shared else last
 
     def was_empty(self, folder: str) -> bool:
         """Whether a deleted folder only ever held placeholders."""

@@ -86,7 +86,7 @@ _recurring = lazy_pattern(rf"\b(?:every|each|always|never|weekly|{_WEEKDAY}s|{_W
 
 def chatter(text: str) -> str | None:
     """Why the text is only conversation, or None if any part of it might be worth keeping."""
-    if len(text) > _LONGEST_JUNK:
+    if len(text) > _LONGEST_JUNK or "](" in text:
         return None
     text = text.lower().replace("’", "'").strip()
     if _promoted_scrap().match(text):

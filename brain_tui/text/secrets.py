@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from brain_tui.text.lazy import lazy_pattern
@@ -99,7 +99,8 @@ def unredacted(edited: str, original: str) -> str:
     return "".join(new)
 
 
-def _spans(text: str) -> list[_Span]:
+@lru_cache(maxsize=2_048)  # An import, its sync and its scan each ask about the same text.
+def _spans(text: str) -> tuple[_Span, ...]:
     """Spans that do not overlap. Of two that start together, the more specific rule names the kind."""
     lower = text.lower()
     found: list[_Span] = []
@@ -123,7 +124,7 @@ def _spans(text: str) -> list[_Span]:
             merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
         else:
             merged.append(span)
-    return merged
+    return tuple(merged)
 
 
 def _private_spans(text: str) -> Iterator[_Span]:

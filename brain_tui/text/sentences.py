@@ -57,7 +57,7 @@ class Sentence:
         return self.bare.endswith((".", "!", "。")) and not _LEANS.match(self.bare)
 
 
-@lru_cache(maxsize=4_096)
+@lru_cache(maxsize=16_384)
 def sentences_of(text: str) -> tuple[Sentence, ...]:
     """Each as it is written, without its list marker. Code blocks, tables and headings hold none."""
     found, at = [], 0
@@ -124,7 +124,10 @@ def one_change(old: str, new: str) -> tuple[str, str] | None:
     before, after = (_WORD.findall(re.sub(r"\[ \]", "☐", text)) for text in (old, new))
     if min(len(before), len(after)) < 4 or max(len(before), len(after)) > 120:
         return None
-    matcher = SequenceMatcher(None, [w.lower() for w in before], [w.lower() for w in after], autojunk=False)
+    first_words, second_words = ([word.lower() for word in side] for side in (before, after))
+    if sum(map(set(second_words).__contains__, first_words)) < 0.6 * len(before):
+        return None
+    matcher = SequenceMatcher(None, first_words, second_words, autojunk=False)
     changes = [change for change in matcher.get_opcodes() if change[0] in ("replace", "delete")]
     kept = sum(block.size for block in matcher.get_matching_blocks())
     if not changes or len(changes) > 2 or kept < 0.6 * len(before) or kept < 0.45 * len(after):

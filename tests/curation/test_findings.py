@@ -104,6 +104,10 @@ def test_a_bulk_dismissal_approves_nothing(brain, tmp_path):
             ".serena/memories/a.md": "Hello.\n\nRun the database migrations first.",
         },
         {".claude/rules/a.md": "Tags: use the docs skill", ".claude/rules/b.md": "Tags: use the docs skill"},
+        {
+            "CLAUDE.md": "- [Testing](#testing)\n- file: src/ui/splash.swift",
+            "AGENTS.md": "- file: src/ui/detail.swift",
+        },
         {"memory-bank/a.md": "Skip plan mode for:\n\n- typos", "memory-bank/b.md": "Related: [[plan-mode]]."},
     ],
 )

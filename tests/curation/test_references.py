@@ -123,6 +123,12 @@ ROT = {
         {"pyproject.toml": 'requires-python = ">=3.12"\n'},
         ("Python 3.9", "Python 3.12"),
     ),
+    "a pin that became a floor": (
+        "Uses httpx==0.24.",
+        {"requirements.txt": "httpx==0.24\n"},
+        {"requirements.txt": "httpx>=0.27\n"},
+        ("httpx==0.24", "httpx>=0.27"),
+    ),
     "Go": ("Built with Go 1.21.", {"go.mod": "go 1.21\n"}, {"go.mod": "go 1.23\n"}, ("Go 1.21", "Go 1.23")),
     "Rust": (
         "Uses axum 0.6.",
@@ -181,6 +187,11 @@ def test_archives_and_empty_folders_raise_no_finding(tmp_path):
     files = {"docs/_archive/AGENTS.md": "See `src/a_b.py`.", "CLAUDE.md": "Widgets go in `src/ui/own/`."}
     shop = repository(tmp_path / "shop", files | {"src/a_b.py": CODE, "src/ui/own/.gitkeep": ""})
     assert evidence_in(changed(shop, {"src": None})) == []
+
+
+def test_a_name_that_many_files_had_is_a_convention(tmp_path):
+    files = {"CLAUDE.md": "Tick off `tasks.md`.", "work/a/tasks.md": "a", "work/b/tasks.md": "b"}
+    assert evidence_in(changed(repository(tmp_path / "shop", files), {"work": None})) == []
 
 
 def test_what_git_never_had_is_a_hunch(tmp_path):

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import product
+from operator import itemgetter
 from pathlib import PurePath
 
 from msgspec.structs import replace
@@ -18,12 +19,14 @@ from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 from brain_tui.text import sentences
-from brain_tui.text.context import SEPARATOR, claim_of
+from brain_tui.text.context import SEPARATOR, claim_of, forbids
 from brain_tui.text.judge import Judgement, judge
 from brain_tui.text.sentences import Sentence
 
 SAME_THEME = 0.5
 """The share of their terms that two statements need in common to be compared."""
+_CLOSE = 0.7
+"""The share from which a rule that is not sure of itself still gives a hunch."""
 _LONGEST_PLAIN, _MOST_TERMS, _MOST_APART = 300, 14, 3
 _SURE_RULES = {
     "polarity",
@@ -128,40 +131,38 @@ def between(
         return
     hunches, is_settled = [], False
     for one, other in product(statements_of(old), statements_of(new)) if pairs is None else pairs:
-        if one.terms == other.terms and one.words == other.words and claim_of(old)[:5] == claim_of(new)[:5]:
-            continue
-        if (shared := sentences.shared(one, other)) < SAME_THEME:
-            continue
-        found = _judged(_claim(old, one), _claim(new, other))
-        is_sure = (
-            found is not None
-            and _is_sure(found, one, other)
-            and not are_siblings
-            and _in_one_setting(old, one, new, other)
+        is_a_copy = (
+            one.terms == other.terms
+            and one.words == other.words
+            and forbids(old.context) == forbids(new.context)
         )
-        if not is_sure and are_siblings and (old.context == new.context or not found):
+        if is_a_copy or (shared := sentences.shared(one, other)) < SAME_THEME:
             continue
-        change = None if is_sure else sentences.one_change(one.text, other.text)
-        if is_sure or change or (found and shared >= 0.7):
-            reason, gist = (
-                (_may_have_become(change), _gist(change))
-                if change
-                else (found.reason, found.gist)
-                if found
-                else ("", "")
-            )
-            both = (places.at(old, one.row, one.text), places.at(new, other.row, other.text))
-            finding = findings.make(
-                "conflict", [old, new], reason, now, gist=gist, focus=(one.text, other.text), places=both
-            )
-            finding = replace(finding, hunch=not is_sure, rule=found.rule if found else "one-change")
-            if is_sure:
-                is_settled = True
-                yield finding
-            else:
-                hunches.append((shared, finding))
+        may_be_sure = (
+            not are_siblings and _are_comparable(one, other) and _in_one_setting(old, one, new, other)
+        )
+        found = _judged(_claim(old, one), _claim(new, other)) if may_be_sure or shared >= _CLOSE else None
+        if found and may_be_sure and _is_sure(found, one, other):
+            is_settled = True
+            yield replace(_conflict(old, one, new, other, found.reason, found.gist, now), rule=found.rule)
+        elif are_siblings and (old.context == new.context or not found):
+            continue
+        elif change := sentences.one_change(one.text, other.text):
+            hunches.append((shared, one, other, _may_have_become(change), _gist(change), "one-change"))
+        elif found and shared >= _CLOSE:
+            hunches.append((shared, one, other, found.reason, found.gist, found.rule))
     if hunches and not is_settled:
-        yield max(hunches, key=lambda pair: pair[0])[1]
+        _, one, other, reason, gist, rule = max(hunches, key=itemgetter(0))
+        yield replace(_conflict(old, one, new, other, reason, gist, now), hunch=True, rule=rule)
+
+
+def _conflict(
+    old: Memory, one: Sentence, new: Memory, other: Sentence, reason: str, gist: str, now: datetime
+) -> Finding:
+    both = places.at(old, one.row, one.text), places.at(new, other.row, other.text)
+    return findings.make(
+        "conflict", [old, new], reason, now, gist=gist, focus=(one.text, other.text), places=both
+    )
 
 
 def changed_line(old: Memory, new: Memory, now: datetime) -> Finding | None:
@@ -196,18 +197,22 @@ def _judged(old: str, new: str) -> Judgement | None:
     return found if found.verdict == "conflict" or found.changed_value else None
 
 
-def _is_sure(found: Judgement, one: Sentence, other: Sentence) -> bool:
-    """Apart from what is at issue, they name the same things."""
-    if found.rule not in _SURE_RULES or max(len(one.terms), len(other.terms)) > _MOST_TERMS:
-        return False
-    if not (one.is_a_statement and other.is_a_statement) or all(
-        _DENIAL.search(side.bare) for side in (one, other)
-    ):
+def _are_comparable(one: Sentence, other: Sentence) -> bool:
+    """Two short statements that differ in little, of which at most one denies."""
+    if max(len(one.terms), len(other.terms)) > _MOST_TERMS:
         return False
     if max(len(one.terms - other.terms), len(other.terms - one.terms)) > _MOST_APART:
         return False
+    both_deny = all(_DENIAL.search(side.bare) for side in (one, other))
+    return one.is_a_statement and other.is_a_statement and not both_deny
+
+
+def _is_sure(found: Judgement, one: Sentence, other: Sentence) -> bool:
+    """Apart from what is at issue, they name the same things."""
+    if found.changed_value and not (one.stands_alone and other.stands_alone):
+        return False  # "file: a.py" and "file: b.py" are each about what stands above them.
     at_issue = found.reason.lower()
-    return all(name in at_issue for name in one.names ^ other.names)
+    return found.rule in _SURE_RULES and all(name in at_issue for name in one.names ^ other.names)
 
 
 def _in_one_setting(old: Memory, one: Sentence, new: Memory, other: Sentence) -> bool:

@@ -265,6 +265,7 @@ class _Checker:
         parts = list(map(str, version.number))
         size = max(reference.detail.count(".") + 1, 2 if version.is_floor and any(version.number[1:2]) else 0)
         fix = reference.text.removesuffix(reference.detail) + ".".join(parts[:size])
+        fix = fix.replace("==", ">=") if version.is_floor else fix
         problem = f"became {'>=' if version.is_floor else ''}{'.'.join(parts)} ({path})"
         return _evidence(
             reference, problem if commit else problem.replace("became", "is not", 1), commit, fix
