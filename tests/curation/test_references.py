@@ -265,6 +265,18 @@ def test_a_cut_leaves_the_rest_of_the_note(brain, shop, cli):
     assert (shop / ".serena/memories/setup.md").read_text() == "- Orders are kept for years\n"
 
 
+def test_cutting_every_item_of_a_list_takes_its_lead_in(brain, tmp_path):
+    files = {
+        "CLAUDE.md": "1. **Parts**:\n   - `src/a_b.py`\n   - `src/c_d.py`\n2. Ship it\n",
+        "src/a_b.py": "a",
+        "src/c_d.py": "c",
+    }
+    shop = changed(repository(tmp_path / "shop", files), {"src": None})
+    brain.sync.follow(shop)
+    brain.resolve(items_of(brain, "stale")[0], "cut")
+    assert (shop / "CLAUDE.md").read_text() == "2. Ship it\n"
+
+
 def test_still_true_covers_that_evidence_only_and_approves_no_long_note(brain, shop):
     brain.resolve(items_of(brain, "stale")[0], "approve")
     assert brain.list()[0].status == "candidate"
@@ -280,6 +292,14 @@ def test_a_finding_leaves_when_the_code_returns(brain, shop):
     git(shop, "revert", "--no-edit", "HEAD")
     brain.sync.run()
     assert references(brain) == []
+
+
+def test_what_a_hook_brings_in_is_checked_at_the_next_sync(brain, shop):
+    write_all(shop, {"CLAUDE.md": "Rates: `src/rates.py`\n"})
+    brain.acting(interface="hook").sync.run()
+    assert len(items_of(brain, "stale")) == 1
+    brain.sync.run()
+    assert len(items_of(brain, "stale")) == 2
 
 
 def test_a_rescan_reads_only_the_new_commits(brain, shop):

@@ -30,4 +30,5 @@ def to_keep(witnesses: dict[str, Witness], stamp: str) -> dict[str, str]:
     histories = {
         f"history {one.top}": msgspec.json.encode(one.history).decode() for one in witnesses.values()
     }
-    return {**histories, heads.KEY: stamp} if stamp else histories
+    # A hook's stamp is empty, so the next sync asks git about what the hook brought in.
+    return {**histories, heads.KEY: stamp}

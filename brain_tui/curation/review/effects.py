@@ -221,8 +221,10 @@ def _change(core: Core, case: Case, memory: Memory, text: str) -> None:
 
 
 def _take_out(core: Core, case: Case, memory: Memory) -> None:
-    if parts := case.parts_of(memory):
-        _change(core, case, memory, _with(memory, parts, [""] * len(parts)))
+    parts = case.parts_of(memory)
+    # A lead-in goes with the last item of its list, which may leave nothing.
+    if parts and (rest := _with(memory, parts, [""] * len(parts))).strip():
+        _change(core, case, memory, rest)
     else:
         editing.apply_verb(core, "forget", Targets([memory.id]))
 

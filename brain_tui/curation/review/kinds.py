@@ -92,7 +92,7 @@ _UNSEEN_OFFERS = (
 )
 
 KINDS = {
-    "conflict": Kind("conflict", 0, _SIDES, _SIDE_OFFERS),
+    "conflict": Kind("conflict", 0, {**_SIDES, "fix": "fix"}, (*_SIDE_OFFERS, _FIX)),
     "conflict of passages": Kind("conflict", 0, {**_SIDES, "fix": "fix"}, (*_PASSAGE_SIDES, _FIX)),
     "proposed change": Kind("conflict", 0, dict.fromkeys(_SIDES, "answer"), _SIDE_OFFERS),
     "proposed removal": Kind(

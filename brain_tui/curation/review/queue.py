@@ -226,7 +226,7 @@ def item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
         project=next(filter(None, (memory.project for memory in memories)), None),
         places=finding.places,
         evidence=finding.evidence,
-        fixes=fixes,
+        fixes=fixes if "fix" in verdicts else (),
         rule=finding.rule,
         said_by=finding.said_by,
     )

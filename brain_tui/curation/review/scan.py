@@ -53,7 +53,8 @@ def scan(core: Core, progress: Progress = quietly) -> dict[str, str]:
         lambda m: building.past_versions(core, m.id),
         was_dismissed,
     )
-    found = [finding for check in CHECKS for finding in check(scanned)]
+    checks = (check for check in CHECKS if check is not references.find or core.caller.interface != "hook")
+    found = [finding for check in checks for finding in check(scanned)]
     with core.operation("scan", undoable=False):
         store = core.store
         for memory_id, why in held.items():
