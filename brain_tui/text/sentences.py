@@ -141,4 +141,4 @@ def one_change(old: str, new: str) -> tuple[str, str] | None:
         and (start == 0 or before[0].lower() in ("the", "a", "our"))
     ):
         return None
-    return " ".join(before[start:end][:6]), " ".join(after[first:last][:6]) or "nothing"
+    return " ".join(before[start:end][:6]), " ".join(after[first:last][:6])

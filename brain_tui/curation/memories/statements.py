@@ -174,11 +174,12 @@ def changed_line(old: Memory, new: Memory, now: datetime) -> Finding | None:
 
 
 def _may_have_become(change: tuple[str, str]) -> str:
-    return f'"{change[0]}" may have become "{change[1]}"'
+    old, new = change
+    return f'"{old}" may have become "{new}"' if new else f'one has "{old}" and the other does not'
 
 
 def _gist(change: tuple[str, str]) -> str:
-    return " / ".join(side[:13] for side in change)
+    return " / ".join(side[:13] for side in change if side)
 
 
 def _are_rules_of_one_folder(one: Memory, other: Memory) -> bool:

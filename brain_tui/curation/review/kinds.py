@@ -135,7 +135,7 @@ KINDS = {
     ),
     "repeat": Kind(
         "duplicate",
-        1,
+        2,
         {"cut": "cut", "both": "dismiss", "dismiss": "dismiss"},
         (
             Offer("trash", "cut", "cut", "take it out of the note; the other stays"),
@@ -158,7 +158,7 @@ KINDS = {
         ("log", "unlisted"),
         Kind(
             "stale",
-            1,
+            2,
             {"archive": "verb", "approve": "dismiss", "dismiss": "dismiss"},
             (_AGEING_OFFERS[1], Offer("approve", "approve", "keep", "do not raise this again")),
         ),
@@ -175,10 +175,10 @@ KINDS = {
     "expired": Kind("expired", 1, _AGEING, _AGEING_OFFERS),
     "stale": Kind("stale", 1, _AGEING, _AGEING_OFFERS, lapses_when_confirmed=True),
     "unused": Kind("stale", 1, _AGEING, _AGEING_OFFERS),
-    "candidate": Kind("candidate", 2, _UNSEEN, _UNSEEN_OFFERS),
+    "candidate": Kind("candidate", 3, _UNSEEN, _UNSEEN_OFFERS),
     "rewritten": Kind(
         "candidate",
-        2,
+        3,
         _UNSEEN | {"old": "put_back"},
         (*_UNSEEN_OFFERS, Offer("keep_old", "old", "old text", "put your text back in the file")),
     ),
