@@ -194,6 +194,15 @@ def test_a_name_that_many_files_had_is_a_convention(tmp_path):
     assert evidence_in(changed(repository(tmp_path / "shop", files), {"work": None})) == []
 
 
+def test_a_name_that_no_file_could_have_stops_nothing(tmp_path):
+    name = "a" * 400
+    files = {
+        "CLAUDE.md": f"See {name}/b.py and src/{name}.py",
+        ".claude/memory/MEMORY.md": f"- [A]({name}.md)\n- [B](b%00.md)",
+    }
+    assert len(evidence_in(repository(tmp_path / "shop", files))) == 2
+
+
 def test_what_git_never_had_is_a_hunch(tmp_path):
     shop = repository(tmp_path / "shop", {"CLAUDE.md": "See `src/never.py`.", "src/a.py": ""})
     assert (evidence_in(shop), evidence_in(shop, sure=False)) == ([], [("src/never.py", None)])

@@ -1,5 +1,6 @@
 """A MEMORY.md against its folder: lines whose note is missing, and notes that it does not list."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -33,11 +34,11 @@ def find(scanned: Scanned) -> Iterator[Finding]:
 
 def _dead_lines(memory: Memory) -> Iterator[Evidence]:
     folder = Path(memory.source or "").parent
-    for row, line in enumerate(memory.content.split("\n") if folder.is_dir() else ()):
+    for row, line in enumerate(memory.content.split("\n") if os.path.lexists(folder) else ()):
         if (
             (name := pointed_at(line))
             and not name.startswith(("/", "..", "~"))
-            and not (folder / name).exists()
+            and not os.path.lexists(folder / name)
         ):
             yield Evidence(name, "index line", "is no note of this folder", row=row)
 
