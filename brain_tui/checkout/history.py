@@ -9,6 +9,7 @@ import msgspec
 
 from brain_tui.checkout import git
 from brain_tui.checkout.manifests import MANIFESTS, is_manifest
+from brain_tui.text.references import is_compound
 
 FORMAT = 1
 """Raise it when what is read changes, so that a saved history is read again."""
@@ -27,7 +28,6 @@ _DEFINES = re.compile(
     rb"|\n-(?:  |    |\t)(?:async )?(\w{5,80})\([^()\n]*\)(?:: [^\n]+)? \{"
     rb"|(?:env\.|ENV\[.|[Gg]etenv\(.|environ(?:\.get\(|\[).|env::var\(.|ENV\.fetch\(.)([A-Z][A-Z0-9]*_\w+)"
 )
-_COMPOUND = re.compile(rb"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_+[^\W_]")
 _PART = re.compile(rb"\n(?:\x01(\w+) (\d+) (.*)|--- a/(.*))")
 _REMOVED = re.compile(rb"\n-.{1,400}+(?!.)")
 _LOG = ("log", "--no-renames", "--no-show-signature", "--no-color", "--format=%n%x01%h %ct %s")
@@ -137,7 +137,7 @@ def _note_removed(history: History, commit: Commit, path: str, lines: list[bytes
         for line in lines:
             known.setdefault(line[2:].decode(errors="replace").rstrip(), commit.id)
     else:
-        names = (found[found.lastindex or 0] for found in _DEFINES.finditer(b"".join(lines)))
-        for name in filter(_COMPOUND.search, names):
-            history.definitions.setdefault(name.decode(), (commit.id, path))
+        names = (found[found.lastindex or 0].decode() for found in _DEFINES.finditer(b"".join(lines)))
+        for name in filter(is_compound, names):
+            history.definitions.setdefault(name, (commit.id, path))
     history.commits[commit.id] = commit

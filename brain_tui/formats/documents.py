@@ -1,6 +1,5 @@
 """Documents: files such as CLAUDE.md, in which each passage is a memory."""
 
-import os
 import re
 from datetime import datetime
 from functools import cached_property
@@ -58,8 +57,8 @@ class Document:
         if self.location.format != INDEX_FORMAT or not claude_index.only_lists_notes(passage.text):
             return False
         # A line whose note is missing is all that is left of it, so it can be reviewed and cut.
-        notes = filter(None, map(claude_index.pointed_at, passage.text.split("\n")))
-        return any(os.path.lexists(self.location.path.parent / name) for name in notes)
+        folder = self.location.path.parent
+        return any(claude_index.lists_a_note_in(folder, line) for line in passage.text.split("\n"))
 
     @cached_property
     def scope(self) -> str | None:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
@@ -82,6 +82,13 @@ class Index:
         self._measured_at = self._unwritten = 0
         self._same_as: tuple[str | None, str | None] = None, None
         """The mark in the index, and a later one of the store that is known to need no change to it."""
+
+    def kept(self, name: str) -> str | None:
+        """What `keep` was given under a name, unless the index was made anew since."""
+        return self.using(lambda: self.cache.state(name))
+
+    def keep(self, states: Mapping[str, str]) -> None:
+        self.using(lambda: self.cache.keep(states))
 
     def using(self, work: Callable[[], T]) -> T:
         """Run work on an index that matches the store."""

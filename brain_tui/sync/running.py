@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from brain_tui.curation.core import Core, holding
+from brain_tui.curation.review import heads
 from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
 from brain_tui.model.errors import BrainError, NotFound, describe_crash
 from brain_tui.model.keywords import Progress
@@ -51,7 +52,7 @@ def run(
                 report.errors.append(where + describe_crash(error))
         if not busy:
             break
-    if touched or _code_has_moved(core):
+    if touched or heads.have_moved(core):
         from brain_tui.curation.review.scan import scan
 
         try:
@@ -137,9 +138,3 @@ def _survey(container: Container, seen: watching.Seen) -> list[SyncedFile]:
 
 def _home_of(memory: Memory) -> list[str]:
     return [memory.home] if memory.home else []
-
-
-def _code_has_moved(core: Core) -> bool:
-    from brain_tui.curation.review import heads
-
-    return heads.have_moved(core)

@@ -125,7 +125,7 @@ def _in_line(line: str, number: int, *, in_code: bool) -> Iterator[tuple[int, Re
                 Reference("path", path, number, path.removeprefix("./").rstrip("/"), in_code=in_code),
             )
     for found in _symbol().finditer(line):
-        if _compound().search(found[0]):
+        if is_compound(found[0]):
             yield found.start(), Reference("symbol", found[0], number, found[0], in_code=in_code)
     for found in _command().finditer(line):
         start, tool, name = found.start("tool"), found["tool"], found["name"].rstrip(".:")
@@ -143,6 +143,11 @@ def _in_line(line: str, number: int, *, in_code: bool) -> Iterator[tuple[int, Re
     for found in () if in_code else _wiki_link().finditer(line):
         if line[: found.start()].count("`") % 2 == 0:
             yield found.start(), Reference("link", found[0], number, found[1].strip())
+
+
+def is_compound(name: str) -> bool:
+    """In camelCase or snake_case, which no word of prose is."""
+    return bool(_compound().search(name))
 
 
 def has_file_ending(path: str) -> bool:

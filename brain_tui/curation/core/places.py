@@ -21,8 +21,6 @@ def at(memory: Memory, row: int, text: str) -> Place:
 
 def shown(finding: Finding | None, memory: Memory) -> list[Place]:
     """The parts of a memory that a finding is about, in order; none if it is about all of it."""
-    from brain_tui.text.quotes import is_all_of
-
     if not finding:
         return []
     own = [place for place in finding.places if place.memory_id == memory.id]
@@ -30,4 +28,8 @@ def shown(finding: Finding | None, memory: Memory) -> list[Place]:
         quote = finding.focus[list(finding.texts).index(memory.id)]
         before, found, _ = memory.content.partition(quote)
         own = [Place(memory.id, None, None, quote, before.count("\n"))] if found else []
+    if not own:
+        return []
+    from brain_tui.text.quotes import is_all_of  # It loads Markdown's rules, which most queues never need.
+
     return [] if is_all_of(memory.content, [place.text for place in own]) else own

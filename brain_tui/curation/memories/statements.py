@@ -72,11 +72,17 @@ def date_in_name(memory: Memory) -> datetime | None:
     return found and datetime(int(found[1]), int(found[2]), min(int(found[3]), 28), tzinfo=UTC)
 
 
-def is_log(memory: Memory) -> bool:
-    """A note that tells of the past, by the name of its file."""
+def name_of_note(memory: Memory) -> str:
+    """Of its own Markdown file, without the ending; empty if it has none that an agent or a person named."""
     name = PurePath(memory.source or "").name
     is_note = name.endswith(".md") and not is_document(memory) and memory.source_format != "markdown"
-    return is_note and bool(_LOG.search(name) or _DATED.search(name)) and not _LESSON.match(name)
+    return name.removesuffix(".md") if is_note else ""
+
+
+def is_log(memory: Memory) -> bool:
+    """A note that tells of the past, by the name of its file."""
+    name = name_of_note(memory)
+    return bool(_LOG.search(name) or _DATED.search(name)) and not _LESSON.match(name)
 
 
 def are_loaded_together(one: Memory, other: Memory) -> bool:

@@ -15,7 +15,7 @@ from brain_tui.model.keywords import Progress
 def witnesses(core: Core, progress: Progress) -> dict[str, Witness]:
     def earlier(top: Path) -> History:
         with suppress(msgspec.DecodeError):
-            saved = core.index.using(lambda: core.index.cache.state(f"history {top}"))
+            saved = core.index.kept(f"history {top}")
             return msgspec.json.decode(saved or "{}", type=History)
         return History()
 

@@ -21,4 +21,4 @@ def stamp(core: Core) -> str:
 
 
 def have_moved(core: Core) -> bool:
-    return bool(now := stamp(core)) and now != core.index.using(lambda: core.index.cache.state(KEY))
+    return bool(now := stamp(core)) and now != core.index.kept(KEY)

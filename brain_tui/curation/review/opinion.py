@@ -1,7 +1,6 @@
 """The second opinion: asking the user's own model about their memories. Its answer only queues."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from pathlib import PurePath
 from threading import Event
 
@@ -30,20 +29,14 @@ def question(core: Core, program: str, project: str | None) -> Question:
         raise NotFound(
             f"No memory is in the project {fields.shown(wanted)}. `brain project list` shows them."
         )
-    seen, by_project = (
-        set((_cached(core, f"seen {digest(program)}") or "").split()),
-        defaultdict[str | None, dict[str, Memory]](dict),
-    )
+    seen = set((core.index.kept(f"seen {digest(program)}") or "").split())
+    by_project = defaultdict[str | None, dict[str, Memory]](dict)
     for memory in live:
         if _mark(memory.id, digest(memory.content)) not in seen:
             by_project[memory.project][memory.id] = memory
-    for own in by_project.values():
-        others = {m.id for m in live if m.id not in own and m.project == next(iter(own.values())).project}
-        own |= {
-            other.id: other
-            for memory in (list(own.values()) if others else ())
-            for other in _nearest(core, memory, others)
-        }
+    for name, own in by_project.items():
+        if others := {m.id for m in live if m.id not in own and m.project == name}:
+            own |= {other.id: other for memory in own.values() for other in _nearest(core, memory, others)}
     asked = [
         prompts.prompt_for(batch, now)
         for own in by_project.values()
@@ -66,14 +59,14 @@ def ask(core: Core, asked: Question, progress: Progress, cancel: Event | None, s
 
         while_waiting()
         key = f"answer {digest(asked.program + prompt)}"
-        answer = _cached(core, key) or programs.run(asked.program, prompt, seconds, while_waiting)
+        answer = core.index.kept(key) or programs.run(asked.program, prompt, seconds, while_waiting)
         if (found := prompts.listed_in(answer)) is None:
             raise BrainError(
                 f'{name} gave no JSON with "findings". It printed: {answer.strip()[:200] or "nothing"}'
             )
         listed += found
         if len(_unchanged(core, asked)) == len(asked.memories):  # It may quote what was purged meanwhile.
-            _keep(core, {key: answer})
+            core.index.keep({key: answer})
     result = Opinion(program=name)
     with core.operation("second-opinion", undoable=False):
         sent = _unchanged(core, asked)
@@ -83,8 +76,8 @@ def ask(core: Core, asked: Question, progress: Progress, cancel: Event | None, s
             elif finding.id not in core.store.findings:
                 result.queued += not findings.file(core, finding).dismissed
     key = f"seen {digest(asked.program)}"
-    _keep(
-        core, {key: " ".join([_cached(core, key) or "", *(_mark(*pair) for pair in asked.memories.items())])}
+    core.index.keep(
+        {key: " ".join([core.index.kept(key) or "", *(_mark(*pair) for pair in asked.memories.items())])}
     )
     return result
 
@@ -103,11 +96,3 @@ def _nearest(core: Core, memory: Memory, among: set[str]) -> list[Memory]:
 
 def _mark(memory_id: str, text_digest: str) -> str:
     return f"{memory_id}:{text_digest[:8]}"
-
-
-def _cached(core: Core, key: str) -> str | None:
-    return core.index.using(lambda: core.index.cache.state(key))
-
-
-def _keep(core: Core, rows: Mapping[str, str]) -> None:
-    core.index.using(lambda: core.index.cache.keep(rows))

@@ -42,6 +42,12 @@ def linked_in(text: str) -> list[str]:
     return [_file_of(target) for target in _LINK.findall(text)]
 
 
+def lists_a_note_in(folder: Path, line: str) -> bool:
+    """Whether an index line stands for a file that is there."""
+    name = pointed_at(line)
+    return name is not None and posixpath.lexists(folder / name)
+
+
 def only_lists_notes(text: str) -> bool:
     return all(pointed_at(line) for line in text.split("\n") if line.strip())
 

@@ -1,12 +1,11 @@
 """Making a document follow what a person did. Only the lines of the passages concerned change."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 from itertools import product
 
 from brain_tui.formats.documents import Document
-from brain_tui.formats.markdown.claude_index import pointed_at
+from brain_tui.formats.markdown.claude_index import lists_a_note_in
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
@@ -62,9 +61,6 @@ class Draft:
                 self._file.fail("", error)
         self.cut([name for name, text in texts.items() if not text])
         self._keep_layout()
-
-    def _lists_a_note(self, line: str) -> bool:
-        return bool(name := pointed_at(line)) and os.path.lexists(self._file.path.parent / str(name))
 
     def _keep_layout(self) -> None:
         """A blank line inside a passage is part of its text, and no matter of layout."""
@@ -200,7 +196,7 @@ class Draft:
     def _lines_of(self, passage: Passage, visible: list[Line], cutter: rewriting.Cutter) -> set[int]:
         own = range(passage.start, passage.end)
         if self._file.record.is_index and (
-            listing := {at for at in own if self._lists_a_note(visible[at].text)}
+            listing := {at for at in own if lists_a_note_in(self._file.path.parent, visible[at].text)}
         ):
             return set(own) - listing  # A note keeps its line.
         name, own_gaps = visible[passage.start].starts, []

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from brain_tui.curation.core import findings
-from brain_tui.curation.memories.statements import date_in_name, is_document, is_log
+from brain_tui.curation.memories.statements import date_in_name, is_log, name_of_note
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence, Finding
 from brain_tui.model.results import count
@@ -24,9 +24,7 @@ _WORK = re.compile(
 
 def is_a_record(memory: Memory) -> bool:
     """A log, or a note that its name shows to be about one piece of work."""
-    is_a_note = not is_document(memory) and memory.source_format != "markdown"
-    path = PurePath(memory.source or "")
-    return is_log(memory) or bool(is_a_note and path.suffix == ".md" and _WORK.search(path.stem))
+    return is_log(memory) or bool(_WORK.search(name_of_note(memory)))
 
 
 def find_among(
