@@ -30,7 +30,7 @@ def _print(result: Audit, *, with_hunches: bool) -> None:
     sure = counted(result.items)
     shown = result.items if with_hunches else sure
     for item in shown:
-        for where, kind, text in _lines(item):
+        for where, kind, text in dict.fromkeys(_lines(item)):
             output.styled((where, "cyan"), (kind, "yellow"), (text, ""))
     for warning in result.warnings:
         output.warn(warning)

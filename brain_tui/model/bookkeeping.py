@@ -143,6 +143,8 @@ class SyncedFile(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """How many Markdown blocks a passage spans, where an edit made it more than a parser would."""
     replaced: tuple[str, ...] = ()
     """The last few states of the file that the brain wrote over, to know one that comes back."""
+    listings: int = 0
+    """Its memory's, when the index last followed that."""
 
     @property
     def id(self) -> str:

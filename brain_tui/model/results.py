@@ -21,6 +21,7 @@ _INTERNAL = (
     "seen",
     "home",
     "missing",
+    "listings",
     "variant",
     "is_nothing",
     "row",

@@ -119,6 +119,12 @@ def near_pairs(every: Sequence[Sentence], wanted: Sequence[int], least: float) -
                 yield other, at
 
 
+def changes_a_value(one: Sentence, other: Sentence) -> bool:
+    """Each has a name or a number that the other lacks, and neither only points elsewhere."""
+    own = ([name for name in a.names if name not in b.bare.lower()] for a, b in ((one, other), (other, one)))
+    return all(own) and one.is_a_statement and other.is_a_statement
+
+
 def one_change(old: str, new: str) -> tuple[str, str] | None:
     """What differs, if `new` is the same line with a value, name or count changed."""
     before, after = (_WORD.findall(re.sub(r"\[ \]", "☐", text)) for text in (old, new))

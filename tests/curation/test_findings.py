@@ -5,6 +5,7 @@ import json
 import msgspec
 import pytest
 
+from brain_tui import Brain
 from brain_tui.curation.core import findings
 from brain_tui.model.errors import InvalidInput
 from tests.helpers import items_of, texts, write_jsonl
@@ -136,6 +137,39 @@ def test_a_note_that_repeats_an_instruction_is_cut_and_the_instruction_stays(bra
     assert item.reason == "1 of its 2 statements say what CLAUDE.md already says"
     brain.resolve(item, "cut")
     assert diff(shop) == ["-", f"-{rule}"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (
+            "Use `Result` rather than exceptions in the parser.",
+            "Use `Result` in the parser, not exceptions.",
+            0,
+        ),
+        (
+            "The grammars under `lib/` all go through the parser.",
+            "The grammars under `lib/` each go through the parser.",
+            0,
+        ),
+        (
+            "The grammars under `lib/` go through the Lexer class.",
+            "The grammars under `lib/` go through the Scanner class.",
+            1,
+        ),
+    ],
+)
+def test_two_files_that_say_one_thing_in_other_words_raise_nothing(tmp_path, first, second, expected):
+    files = {"CLAUDE.md": f"# Rules\n\n- {first}\n", ".serena/memories/a.md": f"# Code\n\n{second}\n"}
+    items = Brain.audit(repository(tmp_path / "shop", files | {"lib/a": "Lexer Scanner Result"})).items
+    assert sum(item.kind == "conflict" for item in items) == expected
+
+
+def test_a_long_note_that_shares_one_statement_with_the_rules_is_no_duplicate(tmp_path):
+    rule = "Run the linter on every package before a commit."
+    rest = "".join(f"- Warehouse {name} ships its own orders daily.\n" for name in "ABCDEFGH")
+    files = {"CLAUDE.md": f"- {rule}\n", ".serena/memories/a.md": f"{rule}\n\n{rest}"}
+    assert Brain.audit(repository(tmp_path / "shop", files)).items == []
 
 
 @pytest.fixture

@@ -393,6 +393,28 @@ def test_a_note_that_its_index_does_not_list_is_found(brain, home, tmp_path):
     assert [item for item in brain.scan() if item.kind == "stale"] == []
 
 
+@pytest.mark.parametrize(
+    "index", ["- [Tax](tax.md) — tax", "# Notes\r\n- [Tax](tax.md)\r\n\r\nBe brief.\r\n"]
+)
+def test_the_fix_for_an_unlisted_note_adds_its_line_and_undo_takes_it_away(brain, home, tmp_path, index):
+    shop = repository(tmp_path / "shop", {"a": ""})
+    files = {"tax.md": note("tax", "Rates change yearly."), "lost.md": note("lost", "Refunds take a week.")}
+    folder = write_all(claude_folder(home, shop), files)
+    (file := folder / "MEMORY.md").write_bytes(index.encode())
+    brain.sync.follow(shop)
+    (item,) = items_of(brain, "stale")
+    assert "MEMORY.md" in brain.resolve(item, "fix").message
+    listed = file.read_bytes()
+    lines = listed.decode().splitlines()
+    assert lines[lines.index(item.fixes[0]) - 1].startswith("- [Tax]") and "(lost.md)" in item.fixes[0]
+    assert [item for item in brain.scan() if item.kind == "stale"] == []
+    assert (folder / "lost.md").read_text() == files["lost.md"]
+    brain.undo()
+    assert (file.read_bytes(), items_of(brain, "stale")) == (index.encode(), [item])
+    brain.redo()
+    assert file.read_bytes() == listed
+
+
 def test_a_conflict_says_which_side_the_checkout_bears_out(brain, tmp_path):
     files = {
         "pnpm-lock.yaml": "",

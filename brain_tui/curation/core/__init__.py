@@ -92,8 +92,7 @@ class Core:
 
     @property
     def vectors(self) -> "Vectors | None":
-        # Loading the model takes longer than a hook may.
-        return None if self.caller.interface == "hook" else self.shared.vectors
+        return None if self.caller.is_hook else self.shared.vectors
 
     @contextmanager
     def reading(self) -> Iterator[datetime]:

@@ -29,6 +29,11 @@ class Caller:
     """It brings in what a synced file holds. Sync has its own rules for what a file may change."""
 
     @property
+    def is_hook(self) -> bool:
+        """A hook has no time to ask git or to load the model."""
+        return self.interface == "hook"
+
+    @property
     def author(self) -> str:
         return self.agent or "person"
 

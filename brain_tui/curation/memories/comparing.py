@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from brain_tui.curation.core import Core, findings, tombstones
-from brain_tui.curation.memories import duplicates, statements
+from brain_tui.curation.memories import duplicates, sorts, statements
 from brain_tui.model import fields
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
@@ -41,13 +41,13 @@ class Pair(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        return statements.are_plain(self.old, self.new)
+        return sorts.are_plain(self.old, self.new)
 
     @property
     def is_duplicate(self) -> bool:
         """Passages of documents are often alike on purpose, so there only a copy counts."""
-        is_loose = not (statements.is_document(self.old) or statements.is_document(self.new))
-        return self.overlaps and (self.is_same or is_loose) and statements.are_copies(self.old, self.new)
+        is_loose = not (sorts.is_document(self.old) or sorts.is_document(self.new))
+        return self.overlaps and (self.is_same or is_loose) and sorts.are_copies(self.old, self.new)
 
 
 def compare(core: Core, old: str, new: str) -> Judgement:

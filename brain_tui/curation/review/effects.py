@@ -10,6 +10,7 @@ from brain_tui.curation.memories.editing import Targets
 from brain_tui.curation.review import evidence, kinds
 from brain_tui.model import fields
 from brain_tui.model.bookkeeping import SyncedFile
+from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import Link, Memory
 from brain_tui.model.records import Finding, Place, Proposal
 from brain_tui.model.results import count
@@ -129,6 +130,17 @@ def _fix(core: Core, case: Case) -> str:
     return f"Fixed {count(changed, 'passage')}"
 
 
+def _list(core: Core, case: Case) -> str:
+    assert case.finding
+    if not holding.container_of(core, (memory := case.memories[0]).id):
+        raise InvalidInput(
+            "This is a copy of the note. Follow its project, so that MEMORY.md can be changed."
+        )
+    core.store.memories.put(memory.but(listings=memory.listings + 1))
+    core.store.findings.remove(case.finding.id)
+    return "Listed 1 note"
+
+
 def _cut(core: Core, case: Case) -> str:
     _take_out(core, case, case.memories[0])
     return f"Cut {count(len(case.parts_of(case.memories[0])) or 1, 'passage')}"
@@ -202,6 +214,7 @@ EFFECTS: dict[kinds.Effect, Callable[[Core, Case], str]] = {
     "cut": _cut,
     "rewrite": _rewrite,
     "confirm": _confirm,
+    "list": _list,
 }
 
 

@@ -9,9 +9,9 @@ KEY = "heads"
 
 
 def folders(core: Core) -> dict[str, Path]:
-    """The checkout of each project; none for a hook, which has no time to ask git."""
+    """The checkout of each project; none for a hook."""
     with core.reading():
-        projects = [] if core.caller.interface == "hook" else core.store.projects.all()
+        projects = [] if core.caller.is_hook else core.store.projects.all()
     return {project.id: Path(project.path) for project in projects if os.access(project.path, os.X_OK)}
 
 

@@ -27,6 +27,7 @@ Effect = Literal[
     "cut",
     "rewrite",
     "confirm",
+    "list",
 ]
 """Each is a function of `effects`, except `redact`, which is no undo step."""
 
@@ -84,6 +85,8 @@ _ON_PASSAGES: dict[Verdict, Effect] = {
     "approve": "confirm",
     "dismiss": "dismiss",
 }
+_ON_NOTES: dict[Verdict, Effect] = {"archive": "verb", "approve": "dismiss", "dismiss": "dismiss"}
+_NOTE_OFFERS = (_AGEING_OFFERS[1], Offer("approve", "approve", "keep", "do not raise this again"))
 _UNSEEN: dict[Verdict, Effect] = {"approve": "verb", "reject": "verb", "merge": "edit", "dismiss": "check"}
 _UNSEEN_OFFERS = (
     Offer("approve", "approve", "approve{all}", "approve{all}; agents can then only propose changes"),
@@ -154,14 +157,12 @@ KINDS = {
         {**_ON_PASSAGES, "archive": "verb", "promote": "verb"},
         (_FIX, _CUT, _EDIT, Offer("approve", "approve", "still true", "do not raise this again")),
     ),
-    **dict.fromkeys(
-        ("log", "unlisted"),
-        Kind(
-            "stale",
-            2,
-            {"archive": "verb", "approve": "dismiss", "dismiss": "dismiss"},
-            (_AGEING_OFFERS[1], Offer("approve", "approve", "keep", "do not raise this again")),
-        ),
+    "log": Kind("stale", 2, _ON_NOTES, _NOTE_OFFERS),
+    "unlisted": Kind(
+        "stale",
+        2,
+        {"fix": "list", **_ON_NOTES},
+        (Offer("fix", "fix", "list it", "add the line shown"), *_NOTE_OFFERS),
     ),
     "junk": Kind(
         "junk",

@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from brain_tui.curation.core import findings, places
-from brain_tui.curation.memories.statements import is_document
+from brain_tui.curation.memories.sorts import is_document
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding, Place
 from brain_tui.text.literal import one_line

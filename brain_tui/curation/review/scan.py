@@ -53,7 +53,7 @@ def scan(core: Core, progress: Progress = quietly) -> dict[str, str]:
         lambda m: building.past_versions(core, m.id),
         was_dismissed,
     )
-    checks = (check for check in CHECKS if check is not references.find or core.caller.interface != "hook")
+    checks = (check for check in CHECKS if check is not references.find or not core.caller.is_hook)
     found = [finding for check in checks for finding in check(scanned)]
     with core.operation("scan", undoable=False):
         store = core.store
@@ -99,7 +99,7 @@ def _is_over(core: Core, finding: Finding, now: datetime) -> bool:
     if finding.edition < findings.EDITION:
         return True
     # One that has lapsed stays, since an undo may open it again.
-    is_rechecked = finding.kind == "stale" and core.caller.interface != "hook"
+    is_rechecked = finding.kind == "stale" and not core.caller.is_hook
     return is_rechecked and bool(findings.members(core, finding, now))
 
 

@@ -78,7 +78,13 @@ class Folder(Container, ABC):
             (entry.waiting or entry.agreed).version != checksums.version(memory)
             or (entry.dispute and entry.dispute.settled == self.is_open(entry))
             or (not entry.waiting and self._is_misplaced(entry, memory))
+            or self._awaits_its_line(entry, memory)
         )
+
+    def _awaits_its_line(self, entry: SyncedFile, memory: Memory | None) -> bool:
+        if not memory or memory.listings == entry.listings or entry.waiting:
+            return False
+        return bool(entry.seen and self.format.index_name) and self.wants(entry, memory)
 
     def _is_misplaced(self, entry: SyncedFile, memory: Memory | None) -> bool:
         """Our layout also has a file for a retired memory."""

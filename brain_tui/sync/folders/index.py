@@ -69,11 +69,26 @@ class Index:
                 self._reword(write.memory, write.old, write.new)
         taken_out = {owner for line in self._ledger.every for owner in line.owners}
         for entry, memory in standing:
-            if entry.lines or memory.id in taken_out or self._replaces_one(memory, writes):
+            if memory.listings != entry.listings:
+                self._follow_listing(entry, memory)
+            elif entry.lines or memory.id in taken_out or self._replaces_one(memory, writes):
                 self._list(entry.but(lines=entry.lines or None), memory, entry.name)
                 self._folder.core.store.files.put(entry.but(lines=None))
         filled = {write.new.name for write in writes if write.new}
         return [self._take_out(write, filled) for write in writes]
+
+    def _follow_listing(self, entry: SyncedFile, memory: Memory) -> None:
+        """Add the line that a person asked for, or take it away again after an undo."""
+        book = self._ledger
+        if memory.listings < entry.listings:
+            book.every = [line for line in book.every if line.added_for != memory.id or line.is_stand_in]
+            book.mend_ends()
+        elif not self._lists(entry.name):
+            last = max((at for at, line in enumerate(book.lines) if pointed_at(line)), default=-1)
+            text = claude_index.line_for(entry.name, memory).replace("\n", book.newline)
+            book.insert(last + 1, [Line(text, added_for=memory.id)])
+        vars(self).pop("_linked", None)
+        self._folder.core.store.files.put(entry.but(listings=memory.listings))
 
     def _take_out(self, write: Write, filled: set[str]) -> Write:
         entry, _, old, new, _ = write

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from brain_tui.curation.core import findings
 from brain_tui.curation.review import evidence
 from brain_tui.curation.review.checks import Scanned
-from brain_tui.formats.markdown.claude_index import MAX_LINES, NAME, linked_in, pointed_at
+from brain_tui.formats.markdown.claude_index import MAX_LINES, NAME, line_for, linked_in, pointed_at
 from brain_tui.model.bookkeeping import INDEX_FORMAT
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence, Finding
@@ -26,10 +26,9 @@ def find(scanned: Scanned) -> Iterator[Finding]:
         elif memory.source_format == "claude-memory" and not memory.line:
             notes[Path(memory.source or "").parent].append(memory)
     for folder, own in notes.items():
-        for memory, reason in _unknown_to_agents(folder, own):
-            yield replace(
-                findings.make("stale", [memory], reason, scanned.now, gist="unlisted"), variant="unlisted"
-            )
+        for memory, reason, line in _unknown_to_agents(folder, own):
+            found = findings.make("stale", [memory], reason, scanned.now, gist="unlisted")
+            yield replace(found, variant="unlisted", rewrite=line)
 
 
 def _dead_lines(memory: Memory) -> Iterator[Evidence]:
@@ -43,12 +42,19 @@ def _dead_lines(memory: Memory) -> Iterator[Evidence]:
             yield Evidence(name, "index line", "is no note of this folder", row=row)
 
 
-def _unknown_to_agents(folder: Path, notes: list[Memory]) -> Iterator[tuple[Memory, str]]:
-    """Only where the index is a list of notes. Any mention of a note's name counts."""
+def _unknown_to_agents(folder: Path, notes: list[Memory]) -> Iterator[tuple[Memory, str, str | None]]:
+    """Each with the reason, and the line to add if there is room for one.
+
+    Only where the index is a list of notes. Any mention of a note's name counts.
+    """
     with suppress(OSError):
         lines = (folder / NAME).read_text("utf-8-sig", "replace").strip().split("\n")
         whole, loaded = ("\n".join([*own, *linked_in("\n".join(own))]) for own in (lines, lines[:MAX_LINES]))
         for memory in notes if any(map(pointed_at, lines)) else ():
             if (path := Path(memory.source or "")).stem not in loaded and path.exists():
                 where = f"is listed past line {MAX_LINES} of" if path.stem in whole else "is not listed in"
-                yield memory, f"{path.name} {where} {NAME}, so agents do not know of it"
+                yield (
+                    memory,
+                    f"{path.name} {where} {NAME}, so agents do not know of it",
+                    (line_for(path.name, memory).rstrip() if len(lines) < MAX_LINES else None),
+                )

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from brain_tui.curation.core import findings
-from brain_tui.curation.memories.statements import date_in_name, is_log, name_of_note
+from brain_tui.curation.memories.sorts import date_in_name, is_log, name_of_note
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence, Finding
 from brain_tui.model.results import count

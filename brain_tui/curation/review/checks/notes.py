@@ -8,7 +8,7 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from brain_tui.curation.core import findings, places
-from brain_tui.curation.memories import statements
+from brain_tui.curation.memories import sorts, statements
 from brain_tui.curation.review.checks import Scanned
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
@@ -36,13 +36,13 @@ def find(scanned: Scanned) -> Iterator[Finding]:
                         said: (rule, stated) for said, stated in sides if _repeats(said, stated)
                     }
         for note in own:
-            if repeats.get(note.id):
-                yield _repetition(note, repeats[note.id], scanned.now)
+            if repeats.get(note.id) and (found := _repetition(note, repeats[note.id], scanned.now)):
+                yield found
 
 
 def _near(memories: list[Memory], wanted: set[str]) -> Iterator[tuple[Memory, Memory, Pairs]]:
     """Two plain memories are the judge's, whole."""
-    if all(statements.is_plain(memory) and not statements.is_document(memory) for memory in memories):
+    if all(sorts.is_plain(memory) and not sorts.is_document(memory) for memory in memories):
         return
     memories = sorted(memories, key=lambda memory: memory.created)
     owned = [(at, one) for at, memory in enumerate(memories) for one in statements.statements_of(memory)]
@@ -50,7 +50,7 @@ def _near(memories: list[Memory], wanted: set[str]) -> Iterator[tuple[Memory, Me
     found: dict[tuple[int, int], Pairs] = defaultdict(list)
     for numbers in sentences.near_pairs([one for _, one in owned], asked, statements.SAME_THEME):
         (first, one), (second, other) = (owned[number] for number in sorted(numbers))
-        if first != second and not statements.are_plain(memories[first], memories[second]):
+        if first != second and not sorts.are_plain(memories[first], memories[second]):
             found[first, second].append((one, other))
     for (first, second), pairs in sorted(found.items(), key=lambda entry: entry[0]):
         if (
@@ -62,13 +62,11 @@ def _near(memories: list[Memory], wanted: set[str]) -> Iterator[tuple[Memory, Me
 
 def _may_repeat(note: Memory, rule: Memory) -> bool:
     is_instruction = rule.source_format == "claude-md" and not rule.scope and not forbids(rule.context)
-    is_another = note.content != rule.content and not statements.is_document(note)
+    is_another = note.content != rule.content and not sorts.is_document(note)
     # A note that any agent may read is not replaced by the rules of one editor.
     is_for_all = PurePath(rule.source or "").name.startswith(("CLAUDE", "AGENTS", "GEMINI"))
     reaches_its_readers = is_for_all or ".claude" in PurePath(rule.source or "").parts
-    return (
-        is_instruction and is_another and reaches_its_readers and statements.are_loaded_together(note, rule)
-    )
+    return is_instruction and is_another and reaches_its_readers and sorts.are_loaded_together(note, rule)
 
 
 def _repeats(said: Sentence, stated: Sentence) -> bool:
@@ -78,10 +76,16 @@ def _repeats(said: Sentence, stated: Sentence) -> bool:
     return is_telling and said.terms <= stated.terms and denials[0] == denials[1]
 
 
-def _repetition(note: Memory, repeats: dict[Sentence, tuple[Memory, Sentence]], now: datetime) -> Finding:
+def _repetition(
+    note: Memory, repeats: dict[Sentence, tuple[Memory, Sentence]], now: datetime
+) -> Finding | None:
+    """A long note shares a few statements with the rules by chance."""
     rule, stated = repeats[min(repeats, key=lambda said: said.row)]
     file, total = PurePath(rule.source or "").name, len(statements.statements_of(note))
     own = [places.at(note, said.row, said.text) for said in sorted(repeats, key=lambda said: said.row)]
+    is_sure = 3 * len(own) >= total or (len(own) >= 3 and 12 * len(own) >= total)
+    if len(own) == 1 and not is_sure:
+        return None
     reason = f"{len(own)} of its {count(total, 'statement')} say what {file} already says"
     found = findings.make(
         "duplicate",
@@ -91,6 +95,4 @@ def _repetition(note: Memory, repeats: dict[Sentence, tuple[Memory, Sentence]], 
         gist=f"repeats {file}",
         places=(*own, places.at(rule, stated.row, stated.text)),
     )
-    return replace(
-        found, variant="repeat", rule="repeats-instruction", hunch=len(own) < 3 and 3 * len(own) < total
-    )
+    return replace(found, variant="repeat", rule="repeats-instruction", hunch=not is_sure)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from msgspec.structs import replace
 
 from brain_tui.curation.core import findings, places
-from brain_tui.curation.memories import statements
+from brain_tui.curation.memories import sorts, statements
 from brain_tui.curation.review.checks import Scanned
 from brain_tui.model.records import Finding
 from brain_tui.model.times import age
@@ -23,7 +23,7 @@ def find(scanned: Scanned) -> Iterator[Finding]:
         if not (is_old and (phrase := junk.time_bound(memory.content))):
             continue
         reason = f'It says "{phrase}", and was written {age(memory.created, scanned.now)} ago'
-        if statements.is_plain(memory):
+        if sorts.is_plain(memory):
             yield findings.make("stale", [memory], reason, scanned.now)
         elif said := next((one for one in statements.statements_of(memory) if phrase in one.text), None):
             found = findings.make(

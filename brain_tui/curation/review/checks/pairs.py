@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from brain_tui.checkout.witness import Witness
 from brain_tui.curation.core import Core, findings, quietly
-from brain_tui.curation.memories import comparing, duplicates, statements
+from brain_tui.curation.memories import comparing, duplicates, sorts, statements
 from brain_tui.curation.memories.comparing import Pair
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
@@ -45,9 +45,7 @@ def find(core: Core | None, memories: list[Memory], fresh: set[str], progress: P
     ]
     # Copies of one text are compared with the rest only once, as the one that a merge would keep.
     groups = [
-        group
-        for group in copies.values()
-        if not statements.is_document(group[0]) or statements.is_plain(group[0])
+        group for group in copies.values() if not sorts.is_document(group[0]) or sorts.is_plain(group[0])
     ]
     long = [duplicates.best(group) for group in groups if len(group[0].content) > _LONG]
     pairs += (pair for two in _much_alike(long, fresh) if (pair := judged(*two)).overlaps)
@@ -78,9 +76,7 @@ def _copies(group: list[Memory]) -> Iterator[tuple[Memory, Memory]]:
     """Each with the first of the better ones that it could give way to."""
     keepers = [duplicates.best(group)]
     for memory in (memory for memory in group if memory is not keepers[0]):
-        if keeper := next(
-            (one for one in keepers[:_MOST_KEEPERS] if statements.are_copies(one, memory)), None
-        ):
+        if keeper := next((one for one in keepers[:_MOST_KEEPERS] if sorts.are_copies(one, memory)), None):
             yield keeper, memory
         else:
             keepers.append(memory)
