@@ -13,6 +13,7 @@ from brain_tui.tui.verbs import (
     general,
     importing,
     opinion,
+    outside,
     overviews,
     sessions,
     settling,
@@ -96,7 +97,7 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
     "Write": (
         Action("new", "n", "New memory", _verb(writing.new)),
         Action("edit", "e", "Edit", _verb(writing.edit)),
-        Action("editor", "E", "Edit in $EDITOR", _verb(writing.edit_outside)),
+        Action("editor", "E", "Edit in $EDITOR", _verb(outside.edit)),
         Action("fields", "#", "Set tags, type, tier, project", _verb(writing.set_fields)),
         Action("links", "L", "Links and entities", _verb(exploring.links)),
         Action("versions", "V", "Versions", _verb(exploring.versions)),

@@ -24,6 +24,8 @@ class Selection(NamedTuple):
     """With the queue in front, the marked items, else the cursor's."""
     item: ReviewItem | None = None
     session: Session | None = None
+    text_row: int | None = None
+    """The line of the memory's text that is in question, from 0."""
     objection: str = ""
     """Why there is no one memory to act on."""
 

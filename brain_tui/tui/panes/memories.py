@@ -20,7 +20,7 @@ from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.reading import Rows, View, read_rows
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import memory as memory_view
-from brain_tui.tui.views import rows, states
+from brain_tui.tui.views import rows, states, welcome
 from brain_tui.tui.views.text import Hint
 from brain_tui.tui.widgets.completion import Completer, complete_query
 from brain_tui.tui.widgets.lines import Line
@@ -180,7 +180,7 @@ class MemoriesPane(ListPane[Memory]):
     def detail(self) -> tuple[str, RenderableType]:
         brain, keys, depth = self.ui.brain, self.ui.keys, self.ui.preferences.depth
         if (found := self.overview.found) and found.memories:
-            return "found on this computer", states.stores(found)
+            return "found on this computer", welcome.stores(found)
         if not (memory := self.rows.current):
             return "", ""
         if depth == 2:

@@ -9,8 +9,8 @@ from rich.console import RenderableType
 from brain_tui.model.results import ReviewItem
 from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.views import review, rows, states
-from brain_tui.tui.views.text import Hint
+from brain_tui.tui.views import review, rows
+from brain_tui.tui.views.text import Hint, notice
 
 
 def _likeness(item: ReviewItem) -> tuple[object, ...]:
@@ -36,7 +36,7 @@ class ReviewPane(ListPane[ReviewItem]):
             queue = sorted(queue, key=lambda item: self._postponed.get(item.id, 0))
         # While nobody is in the queue, its cursor waits on what matters most.
         self.rows.set_items(queue, follow=self.has_class("-leading"))
-        done = states.notice("✓ Nothing to review", (self.ui.keys["scan"], "scan again"), style="success")
+        done = notice("✓ Nothing to review", (self.ui.keys["scan"], "scan again"), style="success")
         self.rows.when_empty = "" if self.overview.revision < 0 or self.overview.found else done
 
     def _hunch_rows(self) -> Iterator[ReviewItem]:

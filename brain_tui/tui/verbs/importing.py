@@ -11,12 +11,12 @@ from brain_tui.config import expanded
 from brain_tui.model.keywords import Progress
 from brain_tui.model.results import FoundProject, count
 from brain_tui.sync import FolderSummary
+from brain_tui.tui.discovery import Discovery, discover
 from brain_tui.tui.intents import Background, Intent, Receipt, Selection, ShowItem, Write
-from brain_tui.tui.reading import Discovery, discover
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.views.states import project_files, project_name, short_path
-from brain_tui.tui.views.text import fit, literal
+from brain_tui.tui.views.text import fit, literal, short_path
+from brain_tui.tui.views.welcome import project_files, project_name
 
 _PREVIEWED = 500
 """A preview reads the whole store so a larger one is only counted."""

@@ -1,17 +1,14 @@
 """Writing and editing memories."""
 
-from contextlib import nullcontext
 from typing import Any
 
-import click
 from rich.console import RenderableType
 from rich.text import Text
 
-from brain_tui.model.errors import BrainError
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import count
 from brain_tui.model.vocabulary import TIERS, TYPES
-from brain_tui.tui.intents import Intent, Receipt, Selection, ShowMemory, Write
+from brain_tui.tui.intents import Intent, Receipt, Selection, ShowMemory
 from brain_tui.tui.screens.form import Field, Form, Objection, Values
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.verbs import sessions, settling
@@ -124,18 +121,3 @@ async def set_fields(ui: Ui, at: Selection) -> Intent:
         return Receipt.of(ui.brain.edit_many(*ids, **changes))
 
     return await ui.ask(Form(f"Set on {count(len(ids), 'memory')}", fields, save))
-
-
-def edit_outside(ui: Ui, at: Selection) -> Intent:
-    memory, failure = ui.brain.show(at.memory_id), ""
-    path = ui.brain.open_draft(memory)
-    with nullcontext() if ui.is_headless else ui.suspend():
-        try:
-            click.edit(filename=str(path))
-        except (click.ClickException, ValueError) as error:
-            failure = str(error)  # Raised in here, it would leave the terminal suspended.
-    if failure:
-        raise BrainError(
-            f"{failure}. Nothing was saved, and the draft is kept. VISUAL or EDITOR names the editor."
-        )
-    return Write(lambda: Receipt.of(ui.brain.save_draft(memory), unmarks=False))

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from rich.cells import cell_len, set_cell_size
+from rich.console import Group, RenderableType
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 from textual.content import Content
@@ -75,3 +78,21 @@ def pairs(rows: Iterable[tuple[str, str | Text | None]], label_style: str = "mut
 def title_of(text: str) -> Content:
     """A border's title is read as markup unless it is wrapped like this."""
     return Content(one_line(text))
+
+
+def short_path(path: Path | str) -> str:
+    path = Path(path)
+    return str(Path("~") / path.relative_to(Path.home())) if path.is_relative_to(Path.home()) else str(path)
+
+
+def notice(message: str, *next_keys: tuple[str, str], style: str = "") -> RenderableType:
+    keys = pairs(((key, Text(what, "muted")) for key, what in next_keys), "key")
+    return Padding(Group(literal(message, style), keys), (0, 1))
+
+
+def short_number(number: int) -> str:
+    """At most four characters, up to a thousand million."""
+    for size, unit in ((10**6, "M"), (10**3, "k")):
+        if number >= size:
+            return f"{number // size}{unit}" if number >= 10 * size else f"{number * 10 // size / 10}{unit}"
+    return str(number)
