@@ -28,7 +28,9 @@ if TYPE_CHECKING:
     from brain_tui.model import results as r
     from brain_tui.model.bookkeeping import SyncedFolder
     from brain_tui.model.memory import Memory, Version
+    from brain_tui.model.news import News, OwnStep, Work
     from brain_tui.model.records import Session
+    from brain_tui.model.sections import Section, Size
     from brain_tui.store.repair import Checkup
     from brain_tui.sync import Sync
     from brain_tui.sync.erasing import Eraser
@@ -197,9 +199,23 @@ class Brain:
         """`recall` in the JSON shape of a depth."""
         return jobs.shapes.recalled(self._core, query, depth, context, options)
 
-    def list(self, query: str = "", *, order: str = "newest", typing: bool = False) -> builtins.list[Memory]:
+    def list(
+        self, query: str = "", *, order: str = "newest", typing: bool = False, within: Section | None = None
+    ) -> builtins.list[Memory]:
         """Every match. With `typing`, the last word is a prefix."""
-        return jobs.browsing.select(self._core, query, order=order, typing=typing)
+        return jobs.browsing.select(self._core, query, order=order, typing=typing, within=within)
+
+    def sections(self) -> dict[Section, Size]:
+        """Each project, and each session and store of it, that has live memories."""
+        return jobs.browsing.sections(self._core)
+
+    def document(self, memory: Memory) -> builtins.list[Memory]:
+        """A passage with the live ones around it, in file order. Of a note, only itself."""
+        return jobs.browsing.document(self._core, memory)
+
+    def news(self, since: datetime) -> News:
+        """What agents and files have added, changed or taken away, and no person has judged yet."""
+        return jobs.news.since(self._core, since)
 
     def show(self, memory_id: str) -> Memory:
         return jobs.browsing.show(self._core, memory_id)
@@ -214,6 +230,10 @@ class Brain:
     def history(self, memory_id: str) -> builtins.list[Version]:
         """Oldest first, the current text last."""
         return jobs.browsing.history(self._core, memory_id)
+
+    def line_of(self, memory: Memory, row: int = 0) -> int | None:
+        """The line of its file, from 1, that holds a line of its text, from 0."""
+        return jobs.places.at(memory, row, "").line
 
     def entity(self, name: str) -> r.Entity:
         return jobs.browsing.entity(self._core, name)
@@ -286,13 +306,30 @@ class Brain:
         target = destinations.for_move(self._core, ids, to)
         return self._written(lambda: jobs.moving.move(self._core, ids, target))
 
-    def split(self, memory_id: str) -> r.Changed:
-        """Make a memory of each passage, in the same project and store."""
-        return self._written(lambda: jobs.moving.split(self._core, memory_id))
+    # Passages are counted from 1. Given as a `Memory`, the memory must still have that text.
 
-    def cut(self, memory_id: str, number: int) -> r.Changed:
-        """Take one passage, counted from 1, out of a longer memory."""
-        return self._written(lambda: jobs.moving.cut(self._core, memory_id, number))
+    def passages(self, memory: Memory) -> builtins.list[range]:
+        """The lines of each passage of its text, from 0."""
+        return [range(one.start, one.end) for one in jobs.moving.passages(memory)]
+
+    def split(self, memory_id: str | Memory, *numbers: int) -> r.Changed:
+        """Make a memory of each passage, or of these, in the same project and store."""
+        return self._written(lambda: jobs.moving.split(self._core, memory_id, numbers))
+
+    def cut(self, memory_id: str | Memory, number: int, *more: int) -> r.Changed:
+        """Take passages out of a longer memory."""
+        return self._written(lambda: jobs.moving.cut(self._core, memory_id, (number, *more)))
+
+    def move_passages(self, memory_id: str | Memory, number: int, *more: int, to: Where) -> r.Changed:
+        """Take passages out of a longer memory, and `move` each as a memory of its own."""
+        from brain_tui.sync import destinations
+
+        target = destinations.for_move(
+            self._core, [memory_id if isinstance(memory_id, str) else memory_id.id], to
+        )
+        return self._written(
+            lambda: jobs.moving.move_passages(self._core, memory_id, (number, *more), target)
+        )
 
     def relate(self, source_id: str, type: str, target_id: str) -> Memory:
         return jobs.links.relate(self._core, source_id, type, target_id)
@@ -314,15 +351,24 @@ class Brain:
     def undo(self) -> r.Changed:
         return self._written(lambda: jobs.undo.undo(self._core))
 
+    def steps(self, limit: int = 100) -> builtins.list[OwnStep]:
+        """What `undo` would take back, newest first."""
+        return jobs.news.own_steps(self._core, limit)
+
+    def undo_to(self, number: int) -> r.Changed:
+        """Undo this one of the `steps`, and each after it. `redo` takes them again one by one."""
+        results = [self.undo() for _ in jobs.undo.numbers_back_to(self._core, number)]
+        return jobs.undo.together(results) if results[1:] else results[0]
+
     def redo(self) -> r.Changed:
         return self._written(lambda: jobs.undo.redo(self._core))
 
     # The queue
 
-    def review(self) -> builtins.list[r.ReviewItem]:
-        return jobs.queue.items(self._core)
+    def review(self, within: Section | None = None) -> builtins.list[r.ReviewItem]:
+        return jobs.queue.items(self._core, within)
 
-    def earlier_text(self, item: r.ReviewItem) -> str | None:
+    def earlier_text(self, item: r.ReviewItem | Memory) -> str | None:
         """For a candidate whose text was changed, the text that it had."""
         return jobs.queue.earlier_text(self._core, item)
 
@@ -392,6 +438,10 @@ class Brain:
     def sessions(self, limit: int | None = None) -> builtins.list[Session]:
         return jobs.sessions.list_sessions(self._core, limit)
 
+    def work_of(self, session_id: str) -> Work:
+        """What a session saved and read, and what of it was rejected."""
+        return jobs.news.work_of(self._core, session_id)
+
     def set_summary(self, session_id: str, summary: str) -> Session:
         return jobs.sessions.set_summary(self._core, session_id, summary)
 
@@ -418,6 +468,10 @@ class Brain:
 
     def projects(self) -> builtins.list[r.ProjectSummary]:
         return jobs.projects.list_projects(self._core)
+
+    def checkouts(self) -> dict[str, str]:
+        """The path of each project that has one."""
+        return jobs.projects.checkouts(self._core)
 
     def rename_project(self, old: str, new: str) -> r.Changed:
         return jobs.projects.rename(self._core, old, new)

@@ -16,7 +16,7 @@ def keys() -> Iterator[str]:
     for title, actions in GROUPS.items():
         yield from (f"## {title}", "", "| Keys | Action | Name in config |", "|---|---|---|")
         for action in actions:
-            shown = " ".join(f"`{key}`" for key in action.keys.split()) or "palette"
+            shown = " ".join(f"`{key}`".replace("|", "\\|") for key in action.keys.split()) or "palette"
             yield f"| {shown} | {action.title} | `{action.name}` |"
         yield ""
 

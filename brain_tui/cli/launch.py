@@ -22,8 +22,8 @@ def open_ui(run: Invocation) -> None:
 def demo(run: Invocation) -> None:
     """Open the UI on a throwaway brain with a realistic, messy history."""
     _need_terminal()
-    from brain_tui.demo import throwaway_brain
+    from brain_tui.demo import last_visit, throwaway_brain
     from brain_tui.tui.app import run_app
 
     with throwaway_brain() as brain:
-        run_app(brain)
+        run_app(brain, last_visit(brain))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from brain_tui.curation import runs, sessions
-    from brain_tui.curation.core import projects, undo
+    from brain_tui.curation.core import places, projects, undo
     from brain_tui.curation.memories import (
         browsing,
         comparing,
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from brain_tui.curation.review import audit, opinion, queue, scan, verdicts
     from brain_tui.curation.sessions import identity
     from brain_tui.curation.transfer import exporting, importing
-    from brain_tui.curation.upkeep import briefing, clearing, consolidate, doctor, health
+    from brain_tui.curation.upkeep import briefing, clearing, consolidate, doctor, health, news
 else:
 
     def __getattr__(name: str) -> ModuleType:

@@ -77,3 +77,8 @@ def throwaway_brain(clock: Clock = utc_now) -> Iterator[Brain]:
         populate(Path(temporary) / "demo", clock())
         with Brain.open(Path(temporary) / "demo", clock=clock, config=config, interface="tui") as brain:
             yield brain
+
+
+def last_visit(brain: Brain) -> datetime:
+    """When the demo's person is taken to have been here."""
+    return brain.now() - timedelta(days=2)

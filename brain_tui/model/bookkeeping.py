@@ -46,6 +46,8 @@ OWN_FILES = "~"
 INDEX_FORMAT = "memory-index"
 """The format of what a MEMORY.md says besides listing its notes."""
 DOCUMENT_FORMATS = ("claude-md", INDEX_FORMAT, "codex-memory", "hermes", "openclaw")
+LOADED_FORMATS = (*DOCUMENT_FORMATS, "claude-memory", "notes", "indexed-notes")
+"""Of the files that agents load."""
 
 
 class SyncedFolder(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):

@@ -57,6 +57,8 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     """The synced folder or document that a person moved it to."""
     missing: bool = False
     """It was archived because its file no longer holds it, and returns when the file does."""
+    vanished: datetime | None = None
+    """When it went missing."""
     listings: int = 0
     """How often a person has asked for its line in its folder's MEMORY.md."""
     kind: str = "fact"

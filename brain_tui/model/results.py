@@ -21,6 +21,7 @@ _INTERNAL = (
     "seen",
     "home",
     "missing",
+    "vanished",
     "listings",
     "variant",
     "is_nothing",

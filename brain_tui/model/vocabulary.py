@@ -96,7 +96,7 @@ KINDS = tuple(SUBTYPES)
 IMPORTANCE_WORDS = {"low": 2, "medium": 5, "high": 8}
 IDENTITIES = ("ai", "user")
 RUN_KINDS = ("outcome", "failure")
-ORDERS = ("newest", "oldest", "importance", "recalls", "type")
+ORDERS = ("file", "newest", "oldest", "importance", "recalls", "type")
 LINK_TYPES = ("related", "supports", "contradicts", "supersedes", "depends-on")
 AGES = {
     "this week": "age:<7d",

@@ -74,10 +74,11 @@ def _first(numbers: Iterable[int]) -> list[int]:
     return next(([at] for at in numbers), [])
 
 
-def without(text: str, passage: Passage) -> str:
-    lines = lines_of(text)
-    gone = Cutter(lines).cut(passage)
-    return "".join(line for at, line in enumerate(lines) if at not in gone)
+def without(text: str, *passages: Passage) -> str:
+    cutter = Cutter(lines := lines_of(text))
+    for passage in passages:
+        cutter.cut(passage)
+    return "".join(line for at, line in enumerate(lines) if at not in cutter.gone)
 
 
 def reworded(lines: Sequence[str], passage: Passage, text: str, newline: str) -> list[str]:

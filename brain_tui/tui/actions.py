@@ -12,6 +12,7 @@ from brain_tui.tui.verbs import (
     exploring,
     general,
     importing,
+    moving,
     opinion,
     outside,
     overviews,
@@ -40,7 +41,7 @@ def _open(panes: Panes) -> Intent:
     found = panes.memories.overview.found
     return (
         importing.follow(panes.ui, found)
-        if found and found.memories and panes.leading is panes.memories
+        if found and found.memories and panes.leading is not panes.review
         else panes.open()
     )
 
@@ -53,12 +54,14 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("bottom", "G end", "Last row", _move("bottom")),
         Action("page_down", "ctrl+d pagedown", "Half a page down", _move("page_down")),
         Action("page_up", "ctrl+u pageup", "Half a page up", _move("page_up")),
-        Action("detail_down", "J", "Scroll Detail down", lambda p: p.detail.move(SCROLLS["detail_down"])),
-        Action("detail_up", "K", "Scroll Detail up", lambda p: p.detail.move(SCROLLS["detail_up"])),
-        Action("sessions", "1", "Go to Sessions", lambda p: p.go(p.all[0])),
+        Action(
+            "detail_down", "J", "Scroll Detail down", lambda p: p.detail.reader.move(SCROLLS["detail_down"])
+        ),
+        Action("detail_up", "K", "Scroll Detail up", lambda p: p.detail.reader.move(SCROLLS["detail_up"])),
+        Action("sessions", "1", "Sessions; again, Files", Panes.go_to_sessions),
         Action("memories", "2", "Go to Memories", lambda p: p.go(p.all[1])),
         Action("review", "3", "Go to Review", lambda p: p.go(p.all[2])),
-        Action("detail", "4", "Go to Detail", lambda p: p.go(p.all[3])),
+        Action("detail", "4", "Detail, passage by passage", lambda p: p.go(p.all[3])),
         Action("next_pane", "tab", "Next pane", lambda p: p.cycle(1)),
         Action("previous_pane", "shift+tab", "Previous pane", lambda p: p.cycle(-1)),
         Action("enlarge", "+", "Enlarge the pane", Panes.enlarge),
@@ -75,7 +78,7 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("back", "escape", "Back: marks, then filter", Panes.back),
     ),
     "Mark": (
-        Action("mark", "space", "Mark the row", Panes.mark),
+        Action("mark", "space", "Mark, read on, or fold", Panes.mark),
         Action("mark_range", "v", "Mark a range", Panes.mark_range),
         Action("mark_all", "*", "Mark all matches, or like items", Panes.mark_all),
     ),
@@ -98,6 +101,8 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("new", "n", "New memory", _verb(writing.new)),
         Action("edit", "e", "Edit", _verb(writing.edit)),
         Action("editor", "E", "Edit in $EDITOR", _verb(outside.edit)),
+        Action("move", "M", "Move to a project or file", _verb(moving.move)),
+        Action("split", "|", "Split", _verb(moving.split)),
         Action("fields", "#", "Set tags, type, tier, project", _verb(writing.set_fields)),
         Action("links", "L", "Links and entities", _verb(exploring.links)),
         Action("versions", "V", "Versions", _verb(exploring.versions)),
@@ -120,6 +125,7 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("briefing", "b", "Preview the briefing", _verb(sessions.briefing)),
     ),
     "App": (
+        Action("news", "w", "What changed, and your steps", _verb(overviews.news)),
         Action("import", "I", "Import and sync", _verb(importing.choose)),
         Action("health", "H", "Health", _verb(overviews.health)),
         Action("runs", "R", "Pipeline runs", _verb(overviews.runs)),

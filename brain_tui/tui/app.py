@@ -1,6 +1,7 @@
 """The application: it wires the themes, the keys and the home screen together."""
 
 import sys
+from datetime import datetime
 
 from rich.text import Text
 
@@ -17,7 +18,8 @@ class BrainApp(Ui):
     TITLE = "brain"
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, brain: Brain) -> None:
+    def __init__(self, brain: Brain, since: datetime | None = None) -> None:
+        """With `since`, the news starts then and not at the last visit, and this visit is not noted."""
         looks, problems = load_looks()
         super().__init__(brain, Keymap(brain.config.keys), looks)
         self.animation_level = "none"
@@ -27,7 +29,7 @@ class BrainApp(Ui):
             problems.append(f"Config: ui.theme is not one of {', '.join(looks)}.")
         wanted = (self.preferences.theme, brain.config.theme, DEFAULT)
         self.theme = next(name for name in wanted if name and name in looks)
-        self.home = Home(self, [*brain.config.problems, *self.keys.problems, *problems])
+        self.home = Home(self, [*brain.config.problems, *self.keys.problems, *problems], since)
 
     def get_default_screen(self) -> Home:
         return self.home
@@ -37,9 +39,9 @@ class BrainApp(Ui):
         self.panic(Text(describe_crash(self._exception or RuntimeError())))
 
 
-def run_app(brain: Brain) -> None:
+def run_app(brain: Brain, since: datetime | None = None) -> None:
     sys.setswitchinterval(0.001)  # A scan in the background must not keep a key waiting.
-    app = BrainApp(brain)
+    app = BrainApp(brain, since)
     app.run()
     if app.return_code:
         sys.exit(app.return_code)

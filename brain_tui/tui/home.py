@@ -3,8 +3,11 @@
 import asyncio
 import gc
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from inspect import isawaitable
+from typing import Any
 
 from rich.text import Text
 from textual import on
@@ -12,16 +15,19 @@ from textual.app import ComposeResult
 from textual.widgets import Input
 
 from brain_tui.model.errors import InvalidInput, describe_crash
-from brain_tui.model.results import ReviewItem
+from brain_tui.model.results import FoundProject, ReviewItem
+from brain_tui.model.sections import Section
 from brain_tui.tui import intents, watcher
 from brain_tui.tui.actions import ACTIONS, GROUPS
 from brain_tui.tui.intents import Background, Intent, Receipt
 from brain_tui.tui.panes import Panes
-from brain_tui.tui.reading import Overview, Shown, View, read_all, read_rows
+from brain_tui.tui.preferences import Visit
+from brain_tui.tui.reading import Overview, Shown, View, read_all, read_at_home
 from brain_tui.tui.ui import KeyedScreen, Ui, in_thread
 from brain_tui.tui.views import states
 from brain_tui.tui.views.text import hint_line, literal
 from brain_tui.tui.widgets.lines import Line, TextBlock
+from brain_tui.tui.widgets.reader import Reader
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
 _FIRST_ROWS_WAIT = 0.15
@@ -31,14 +37,14 @@ _TYPING_AHEAD = 0.5
 
 
 class Home(KeyedScreen[None]):
-    def __init__(self, ui: Ui, problems: list[str]) -> None:
+    def __init__(self, ui: Ui, problems: list[str], since: datetime | None) -> None:
         super().__init__()
-        self.HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (70, "-narrow"), (100, "-usual"), (161, "-wide")]
-        self.VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-high")]
-        self.panes, self.overview = Panes(ui), Overview()
+        self.panes, self.overview, self._since = Panes(ui), Overview(), since
         self.receipt = TextBlock(literal("\n".join(problems), "warning"), id="receipt")
         self._top_bar = Line(
-            lambda width: states.top_bar(ui.brain, self.overview, ui.waiting or ui.progress, width)
+            lambda width: states.top_bar(
+                ui.brain, self.overview, self.view, ui.waiting or ui.progress, ui.keys, width
+            )
         )
         self._footer = Line(lambda width: Text(" ") + hint_line(self._hints(), width - 2, keep_last=2))
         self._sync_is_due = asyncio.Event()
@@ -58,6 +64,13 @@ class Home(KeyedScreen[None]):
     @property
     def item(self) -> ReviewItem | None:
         return self.panes.item
+
+    @property
+    def view(self) -> View:
+        return self.panes.memories.view
+
+    def on_unmount(self) -> None:
+        self._note_the_visit()
 
     def _hints(self) -> list[tuple[str, str]]:
         return [("ctrl+c", "quit")] if self.ui.waiting else self.panes.hints()
@@ -106,6 +119,11 @@ class Home(KeyedScreen[None]):
     def _focus_moved(self) -> None:
         self._later(self.panes.follow_focus)
 
+    @on(Reader.Scrolled)
+    @on(Panes.Resized)
+    def _room_changed(self) -> None:
+        self._redraw()
+
     @on(VirtualList.Clicked)
     def _clicked(self, message: VirtualList.Clicked) -> None:
         self._later(partial(message.rows.move_to, message.row))
@@ -126,21 +144,32 @@ class Home(KeyedScreen[None]):
                 await self._start(intent)
             case Receipt():
                 await self._changed(intent)
-            case intents.ShowQuery(query):
+            case intents.ShowSection(section):
+                await self._look(section=section)
+            case intents.ShowQuery(query, is_narrowed):
+                if not is_narrowed and panes.section:
+                    await self._look(section=None)
                 await panes.memories.set_query(query)
                 panes.go(panes.memories)
             case intents.ShowMemory(memory_id):
+                if panes.section and not panes.section.holds(ui.brain.show(memory_id)):
+                    await self._look(section=None)
                 await panes.memories.go_to(memory_id)
                 panes.go(panes.memories)
             case intents.ShowItem(fits):
                 queue = panes.review.rows
+                if panes.section and not any(map(fits, queue.items)):
+                    await self._widen_for(fits)
                 queue.move_to(next((row for row, item in enumerate(queue.items) if fits(item)), queue.cursor))
                 panes.go(panes.review)
             case intents.Perform(name):
                 await self.perform(name)
-            case intents.OpenBrain(brain, message):
+            case intents.ReadOn(is_item):
+                (panes.detail.leave if is_item else panes.detail.step_on)()
+            case intents.OpenBrain(brain, message, since):
                 self.workers.cancel_group(self, "watching")
-                ui.brain, self.overview = brain, Overview()
+                self._note_the_visit()
+                ui.brain, self.overview, self._since = brain, Overview(), since
                 panes.unmark()
                 panes.filter.value = ""
                 panes.go(panes.memories)
@@ -149,7 +178,7 @@ class Home(KeyedScreen[None]):
 
     async def _changed(self, receipt: Receipt) -> None:
         panes, before, then = self.panes, self.overview.queue, receipt.then
-        self._show(await self.ui.read(partial(read_all, self.ui.brain, panes.memories.view)))
+        await self._look()
         self._sync_is_due.set()
         self.receipt.show(
             states.receipt(receipt.message, self.ui.keys["undo"] if receipt.undoable else "", receipt.notes)
@@ -163,7 +192,7 @@ class Home(KeyedScreen[None]):
                 if panes.item
                 else iter(then.ids)
             )
-            if (row := panes.leading.rows.position_of(next(ids, ""))) is not None:
+            if not panes.detail.stop and (row := panes.leading.rows.position_of(next(ids, ""))) is not None:
                 panes.leading.rows.move_to(row)
         elif not isinstance(then, intents.ShowItem) or (
             panes.review.items and self.is_active and not panes.is_filtering
@@ -178,63 +207,131 @@ class Home(KeyedScreen[None]):
         def progress(stage: str, done: int, total: int) -> None:
             loop.call_soon_threadsafe(setattr, ui, "progress", states.progress_text(stage, done, total))
 
-        def finish() -> Receipt:
-            ui.progress = ""
-            # Someone who has gone on working must not have the focus moved under their next key.
-            is_left_alone = ui.keys_typed == typed
-            return running.result() if is_left_alone else running.result()._replace(then=None)
+        async def finish(*, is_left_alone: bool = True) -> None:
+            """Someone who has gone on working must not have the focus moved under their next key."""
+            try:
+                if job.is_write:
+                    await self._brought_in(was_news=was_news, is_left_alone=is_left_alone)
+            finally:
+                ui.progress = ""
+            await self._changed(running.result() if is_left_alone else running.result()._replace(then=None))
 
-        ui.progress = "Working…"
+        ui.progress, was_news = "Working…", bool(self.overview.news.events or self.overview.news.projects)
         running = asyncio.ensure_future(
             (ui.write if job.is_write else in_thread)(partial(job.work, progress))
         )
         await asyncio.wait([running], timeout=_TYPING_AHEAD if job.is_write else 0)
         if running.done() or ui.typed_ahead:
             await ui.wait_for(asyncio.wait([running]))
-            ui.progress = ""
-            await self._changed(running.result())
+            await finish()
         else:
             typed = ui.keys_typed
-            running.add_done_callback(lambda _: self._later(finish))
+            running.add_done_callback(
+                lambda _: self._later(lambda: finish(is_left_alone=ui.keys_typed == typed))
+            )
+
+    async def _brought_in(self, *, was_news: bool, is_left_alone: bool) -> None:
+        """What a person has just brought in is no news to them, and must not lie outside the section."""
+        before, section = self.overview, self.panes.section
+        await self._look(**({} if was_news else {"since": self.ui.brain.now()}))
+        grown = {one.project for one, size in self.overview.sizes.items() if size != before.size_of(one)}
+        if is_left_alone and grown and not (section and section.by == "project" and section.project in grown):
+            here = self.ui.brain.working_project()
+            await self._look(section=Section(here) if here and here in grown else None)
+
+    async def _widen_for(self, fits: Callable[[ReviewItem], bool]) -> None:
+        if any(map(fits, await self.ui.read(self.ui.brain.review))):
+            await self._look(section=None)
+
+    # Visits
+
+    def _first_view(self) -> View:
+        visit = None if self._since else self.ui.preferences.visits.get(str(self.ui.brain.path))
+        return (
+            View(since=visit.at, known=visit.projects)
+            if visit
+            else View(since=self._since or self.ui.brain.now())
+        )
+
+    def _note_the_visit(self) -> None:
+        brain, view = self.ui.brain, self.view
+        if not self._since and self.overview.sizes:
+            known = view.known | {project.path for project in view.projects}
+            self.ui.preferences.visits[str(brain.path)] = Visit(brain.now(), known)
+            self.ui.preferences.save()
+
+    async def _catch_up(self, keys_typed: int) -> None:
+        """For someone who has not begun, go to what has changed while they were away."""
+        await self._look()
+        changed = (event.memory.id for event in self.overview.news.events if event.what == "changed")
+        rows = self.panes.memories.rows
+        if self.ui.keys_typed == keys_typed:
+            rows.move_to(
+                next((row for row in map(rows.position_of, changed) if row is not None), rows.cursor)
+            )
+
+    async def _look_for_projects(self, keys_typed: int) -> None:
+        brain = self.ui.brain
+        with suppress(Exception):  # The Import screen would name the cause.
+            projects = await in_thread(lambda: brain.discover_projects() if brain.sync.followed() else [])
+            if projects:
+                self._later(partial(self._offer, projects, keys_typed))
+
+    async def _offer(self, projects: list[FoundProject], keys_typed: int) -> None:
+        await self._look(projects=projects)
+        here = self.ui.brain.working_project()
+        if self.ui.keys_typed == keys_typed and any(
+            one.name == here for one in self.overview.offered if here
+        ):
+            await self._look(section=Section(here))
 
     # Showing
 
     async def _show_first_rows(self) -> None:
+        self.panes.memories.view = view = self._first_view()
         try:
-            self.panes.memories.show(await in_thread(partial(read_rows, self.ui.brain, View())), follow=False)
+            self.panes.memories.show(
+                await in_thread(partial(read_at_home, self.ui.brain, view)), follow=False
+            )
             self._redraw()
         except Exception:
             return  # Reading it all will name the cause.
 
     async def _open(self, first_rows: Callable[[], Awaitable[None]]) -> None:
         """The first rows are painted before the queue is worked out. Keys wait for both."""
-        brain, painted = self.ui.brain, asyncio.Event()
+        brain, painted, typed = self.ui.brain, asyncio.Event(), self.ui.keys_typed - len(self.ui.typed_ahead)
         await first_rows()
         self.call_after_refresh(painted.set)
         await painted.wait()
-        shown = await self.ui.read(partial(read_all, brain, View()))
-        await self._attempt(lambda: self._show(shown))
+        await self._attempt(self._look)
         gc.freeze()  # What is loaded by now stays, so collections need not pause to walk it.
         gc.enable()
 
         def show(news: Shown, replacing: Overview) -> None:
             self._later(partial(self._show_news, news, replacing))
 
+        def caught_up() -> None:
+            self._later(partial(self._catch_up, typed))
+            self.run_worker(self._look_for_projects(typed), group="watching")
+
         for loop in (
-            watcher.watch(brain, lambda: (self.overview, self.panes.memories.view), show),
-            watcher.keep_in_step(brain, self._sync_is_due, self._say),
+            watcher.watch(brain, lambda: (self.overview, self.view), show),
+            watcher.keep_in_step(brain, self._sync_is_due, self._say, caught_up),
         ):
             self.run_worker(loop, group="watching")
 
     def _show_news(self, news: Shown, replacing: Overview) -> None:
         """If a key has changed the screen since the news was read, the next look brings it again."""
-        if self.overview is replacing and news.rows.view == self.panes.memories.view:
+        if self.overview is replacing and news.rows.view == self.view:
             self._show(news)
+
+    async def _look(self, **changes: Any) -> None:
+        """Read the brain again, with these changes to the view."""
+        self._show(await self.ui.read(partial(read_all, self.ui.brain, self.view._replace(**changes))))
 
     def _show(self, shown: Shown) -> None:
         self.overview = shown.overview
-        self.panes.show(shown.overview)
-        self.panes.memories.show(shown.rows)
+        self.panes.show(shown)
 
     def _say(self, text: str, style: str = "error") -> None:
         self.receipt.show(literal(text, style))

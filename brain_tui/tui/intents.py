@@ -1,6 +1,7 @@
 """What a verb is given, and what it gives back for the home screen to carry out."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from brain_tui.brain import Brain
@@ -9,6 +10,7 @@ from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Session
 from brain_tui.model.results import Changed, ReviewItem
+from brain_tui.model.sections import Section
 from brain_tui.tui.reading import Overview
 
 
@@ -24,6 +26,11 @@ class Selection(NamedTuple):
     """With the queue in front, the marked items, else the cursor's."""
     item: ReviewItem | None = None
     session: Session | None = None
+    section: Section | None = None
+    is_reading: bool = False
+    """The passage cursor is in front. `row` is then its memory, and `memory_ids` those that it has chosen."""
+    passages: Sequence[int] = ()
+    """Those of `row` that it has chosen, if they are not all."""
     text_row: int | None = None
     """The line of the memory's text that is in question, from 0."""
     objection: str = ""
@@ -32,15 +39,18 @@ class Selection(NamedTuple):
     @property
     def memory_id(self) -> str:
         """The cursor's row, or what the review item is about."""
-        if self.objection or not (
-            memory_id := self.item.memory_ids[0] if self.item else self.row and self.row.id
-        ):
+        of_item = self.item.memory_ids[0] if self.item and self.item.memory_ids else None
+        if self.objection or not (memory_id := of_item if self.item else self.row and self.row.id):
             raise InvalidInput(self.objection or "There is no memory here to act on.")
         return memory_id
 
     @property
     def targets(self) -> Sequence[str]:
         return self.memory_ids or [self.memory_id]
+
+    @property
+    def project(self) -> str | None:
+        return self.section.project if self.section else None
 
     @property
     def its_item(self) -> "ShowItem":
@@ -50,6 +60,18 @@ class Selection(NamedTuple):
 
 class ShowQuery(NamedTuple):
     query: str
+    is_narrowed: bool = False
+    """It stays within the chosen section."""
+
+
+class ShowSection(NamedTuple):
+    section: Section | None
+
+
+class ReadOn(NamedTuple):
+    """What the passage cursor was on has been judged."""
+
+    is_item: bool = False
 
 
 class ShowMemory(NamedTuple):
@@ -80,7 +102,7 @@ class Receipt(NamedTuple):
     undoable: bool = True
     notes: Sequence[str] = ()
     unmarks: bool = False
-    then: ShowMemory | ShowItem | ShowReturned | None = None
+    then: ShowMemory | ShowItem | ShowReturned | ReadOn | None = None
 
     @classmethod
     def of(cls, result: Changed, *, undoable: bool = True, unmarks: bool = True) -> "Receipt":
@@ -108,10 +130,14 @@ class Perform(NamedTuple):
 class OpenBrain(NamedTuple):
     brain: Brain
     message: str = ""
+    since: datetime | None = None
+    """For a brain that has had no visit to go by."""
 
 
 Intent = (
     ShowQuery
+    | ShowSection
+    | ReadOn
     | ShowMemory
     | ShowItem
     | ShowReturned

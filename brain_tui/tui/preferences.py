@@ -1,6 +1,7 @@
 """The choices made in the UI that outlive it. Kept apart from config, which is the user's to write."""
 
 from contextlib import suppress
+from datetime import datetime
 from typing import Annotated
 
 import msgspec
@@ -8,11 +9,19 @@ import msgspec
 from brain_tui.config import config_folder
 
 
+class Visit(msgspec.Struct, frozen=True):
+    at: datetime
+    projects: frozenset[str] = frozenset()
+    """The paths of those that were on this computer."""
+
+
 class Preferences(msgspec.Struct):
     theme: str | None = None
-    depth: Annotated[int, msgspec.Meta(ge=0, le=2)] = 1
+    depth: Annotated[int, msgspec.Meta(ge=0, le=2)] = 2
     program: str | None = None
     """Who gave the last second opinion."""
+    visits: dict[str, Visit] = {}
+    """The last to each brain, by its path."""
 
     @classmethod
     def load(cls) -> "Preferences":

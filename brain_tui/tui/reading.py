@@ -1,21 +1,33 @@
 """What the home screen shows, read from the brain in one go so that any thread can do it."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from brain_tui.brain import Brain
 from brain_tui.model.errors import InvalidInput, describe_crash
 from brain_tui.model.memory import Memory
+from brain_tui.model.news import News
 from brain_tui.model.records import Session
-from brain_tui.model.results import ReviewItem, counted
+from brain_tui.model.results import FoundProject, ReviewItem, counted
+from brain_tui.model.sections import Section, Size
 from brain_tui.tui.discovery import Discovery, discover
 
 
 class View(NamedTuple):
     query: str = ""
-    order: str = "newest"
+    order: str = "file"
     typing: bool = False
     """The query was typed, so its last word may be unfinished."""
+    section: Section | None = None
+    """What the table and the queue are narrowed to."""
+    since: datetime | None = None
+    """What happened after this is news."""
+    projects: Sequence[FoundProject] = ()
+    """Those on this computer."""
+    known: frozenset[str] = frozenset()
+    """The paths of those that were there at the last visit."""
 
 
 class Rows(NamedTuple):
@@ -24,26 +36,32 @@ class Rows(NamedTuple):
     problem: str = ""
 
 
-class SessionRow(NamedTuple):
-    key: str | None
-    """What `session:` filters by; None for all memories."""
-    label: str
-    size: int
-    session: Session | None = None
-
-
 class Overview(NamedTuple):
     revision: int = -1
-    live: int = 0
+    sizes: Mapping[Section, Size] = {}
+    checkouts: Mapping[str, str] = {}
     found: Discovery | None = None
-    """What could be brought in, if the brain has never held a memory."""
-    sessions: Sequence[SessionRow] = ()
+    """What could be brought in: into a brain that has never held a memory, or as the chosen project."""
+    offered: Sequence[FoundProject] = ()
+    """The projects on this computer of which the brain holds nothing."""
+    newly_offered: Sequence[FoundProject] = ()
+    sessions: Mapping[str, Session] = {}
     current: Session | None = None
     queue: Sequence[ReviewItem] = ()
     hunches: Sequence[ReviewItem] = ()
+    findings: Mapping[str | None, int] = {}
+    """By project, whatever the queue is narrowed to."""
     disputed: frozenset[str] = frozenset()
+    news: News = News()
     failure: str = ""
     """Why the brain cannot be read."""
+
+    def size_of(self, section: Section | None) -> Size:
+        if section:
+            return self.sizes.get(section, Size())
+        return Size(
+            *map(sum, zip(*(size for one, size in self.sizes.items() if one.by == "project"), strict=True))
+        )
 
 
 class Shown(NamedTuple):
@@ -53,34 +71,45 @@ class Shown(NamedTuple):
 
 def read_rows(brain: Brain, view: View) -> Rows:
     try:
-        return Rows(view, brain.list(view.query, order=view.order, typing=view.typing))
+        return Rows(view, brain.list(view.query, order=view.order, typing=view.typing, within=view.section))
     except InvalidInput as error:
         return Rows(view, [], str(error))
 
 
-def _read_overview(brain: Brain) -> Overview:
-    revision, live, queue, sessions = brain.revision(), brain.list(), brain.review(), brain.sessions()
-    rows = [SessionRow(None, "All memories", len(live))]
-    rows += [
-        SessionRow(session.id, session.project or session.id, session.created, session)
-        for session in sessions
-    ]
-    if sessions and (loose := sum(memory.session is None for memory in live)):
-        rows.append(SessionRow("none", "No session", loose))
+def read_at_home(brain: Brain, view: View) -> Rows:
+    """Of the project that is being worked in, if the brain knows it; else of all."""
+    if project := brain.working_project():
+        rows = read_rows(brain, view._replace(section=Section(project)))
+        if rows.memories:
+            return rows
+    return read_rows(brain, view._replace(section=None))
+
+
+def _read_overview(brain: Brain, view: View) -> Overview:
+    revision, sizes, whole = brain.revision(), brain.sections(), brain.review()
+    queue = brain.review(view.section) if view.section else whole
+    offered = [one for one in view.projects if not one.followed and Section(one.name) not in sizes]
+    chosen = [one for one in offered if view.section == Section(one.name)]
+    found = Discovery(chosen, []) if chosen else None if sizes or brain.list("is:any") else discover(brain)
     return Overview(
         revision=revision,
-        live=len(live),
-        found=None if live or brain.list("is:any") else discover(brain),
-        sessions=rows,
+        sizes=sizes,
+        checkouts=brain.checkouts(),
+        found=found,
+        offered=offered,
+        newly_offered=[one for one in offered if one.path not in view.known],
+        sessions={session.id: session for session in brain.sessions()},
         current=brain.current_session(),
         queue=counted(queue),
         hunches=[item for item in queue if item.hunch],
-        disputed=frozenset(name for item in queue if item.disputes for name in item.memory_ids),
+        findings=Counter(item.project for item in counted(whole) if item.kind != "candidate"),
+        disputed=frozenset(name for item in whole if item.disputes for name in item.memory_ids),
+        news=brain.news(view.since) if view.since else News(),
     )
 
 
 def read_all(brain: Brain, view: View) -> Shown:
     try:
-        return Shown(_read_overview(brain), read_rows(brain, view))
+        return Shown(_read_overview(brain, view), read_rows(brain, view))
     except Exception as error:
         return Shown(Overview(failure=describe_crash(error)), Rows(view, []))

@@ -65,8 +65,7 @@ class Look:
             "cursor": Style(reverse=True) if self.is_ansi else Style(bgcolor=color["cursor"]),
             "idle_cursor": Style(bold=True) if self.is_ansi else Style(bgcolor=color["idle_cursor"]),
         }
-        styles |= dict.fromkeys(("markdown.code", "markdown.link", "markdown.link_url"), styles["secondary"])
-        styles |= {f"markdown.h{level}": styles["heading"] for level in range(1, 7)}
+        styles |= {"code": styles["secondary"], "subheading": styles["primary"] + Style(italic=True)}
         return Console(
             theme=RichTheme(styles), color_system="truecolor", markup=False, emoji=False, highlight=False
         )

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 
 from brain_tui.brain import Brain
 from brain_tui.model.errors import describe_crash
@@ -40,7 +41,11 @@ async def watch(
         cancelled.set()
 
 
-async def keep_in_step(brain: Brain, is_due: asyncio.Event, say: Callable[[str], None]) -> None:
+async def keep_in_step(
+    brain: Brain, is_due: asyncio.Event, say: Callable[[str], None], caught_up: Callable[[], None]
+) -> None:
+    """`caught_up` is called after the first sync."""
+
     def sync() -> tuple[SyncReport, float]:
         started = time.thread_time()
         try:
@@ -49,11 +54,13 @@ async def keep_in_step(brain: Brain, is_due: asyncio.Event, say: Callable[[str],
             return SyncReport(errors=[describe_crash(error)]), 0
 
     errors: list[str] = []
-    with suppress(Exception):  # The first search would try again, and name the cause.
-        await in_thread(brain.prepare_search)
-    while True:
+    for number in count():
         is_due.clear()
         report, spent = await in_thread(sync)
+        if not number:
+            caught_up()
+            with suppress(Exception):  # The first search would try again, and name the cause.
+                await in_thread(brain.prepare_search)
         if report.errors and report.errors != errors:
             say(report.errors[0])
         errors, pause = report.errors, 0 if report.changed else min(spent / _SYNC_SHARE, 30)

@@ -186,5 +186,10 @@ def past_versions(core: Core, memory_id: str) -> tuple[Version, ...]:
     return history.versions if history else ()
 
 
+def replaced_texts(core: Core, memory_id: str) -> list[Version]:
+    """The texts that a memory really had, oldest first."""
+    return [version for version in past_versions(core, memory_id) if version.reason in ("patched", "edited")]
+
+
 def _add_version(core: Core, memory_id: str, version: Version) -> None:
     core.store.histories.put(History(memory_id, (*past_versions(core, memory_id), version)))

@@ -4,11 +4,8 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from brain_tui.curation.core import Core
-from brain_tui.model.bookkeeping import DOCUMENT_FORMATS, SyncedFile, SyncedFolder
+from brain_tui.model.bookkeeping import LOADED_FORMATS, SyncedFile, SyncedFolder
 from brain_tui.model.memory import Memory
-
-_LOADED = (*DOCUMENT_FORMATS, "claude-memory", "notes", "indexed-notes")
-"""The formats of files that agents load."""
 
 
 def _loaded_ids(container: SyncedFolder) -> tuple[str, ...]:
@@ -63,6 +60,6 @@ def is_from_a_file(core: Core, memory: Memory) -> bool:
 
 def unsynced_sources(core: Core, memories: Iterable[Memory]) -> list[str]:
     """The files that agents load and of which these memories are mere copies."""
-    from_files = (m for m in memories if m.imported and m.source and m.source_format in _LOADED)
+    from_files = (m for m in memories if m.imported and m.source and m.source_format in LOADED_FORMATS)
     copies = (m for m in from_files if all(one.is_mirror for one, _ in entries_of(core, m.id)))
     return list(dict.fromkeys(str(memory.source) for memory in copies))

@@ -31,13 +31,18 @@ def note_checkout(core: Core, project: str | None) -> None:
         core.store.projects.put(Project(project, str(checkout)))
 
 
+def checkouts(core: Core) -> dict[str, str]:
+    with core.reading():
+        followed = {one.project: one.id for one in core.store.followed.all() if one.project}
+        return followed | {project.id: project.path for project in core.store.projects.all()}
+
+
 def list_projects(core: Core) -> list[ProjectSummary]:
     with core.reading() as now:
         memories = core.store.memories.all()
         live = Counter(memory.project for memory in memories if memory.is_live(now))
         sessions = Counter(session.project for session in core.store.sessions.all())
-        followed = {one.project: one.id for one in core.store.followed.all()}
-        paths = followed | {project.id: project.path for project in core.store.projects.all()}
+        followed, paths = (one.project for one in core.store.followed.all()), checkouts(core)
         names = {name for name in (*(memory.project for memory in memories), *sessions, *followed) if name}
     return [
         {"name": name, "memories": live[name], "sessions": sessions[name], "path": paths.get(name)}

@@ -1,5 +1,6 @@
 """Undo steps: worked out from what a transaction changed, so no job has to describe its own."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
@@ -28,6 +29,22 @@ _CHANGED_BY_USE = USE_FIELDS | {"active", "memory_ids", "lines", "digest", "path
 
 def stack_of(store: Store) -> UndoStack:
     return store.stacks.get("undo") or UndoStack()
+
+
+def to_undo(store: Store) -> Iterator[Step]:
+    """Newest first."""
+    stack = stack_of(store)
+    return _numbered(store, range(stack.done, stack.oldest, -1))
+
+
+def to_redo(store: Store) -> Iterator[Step]:
+    stack = stack_of(store)
+    return _numbered(store, range(stack.done + 1, stack.newest + 1))
+
+
+def _numbered(store: Store, numbers: range) -> Iterator[Step]:
+    """A purge can leave a step with nothing in it, which is passed over."""
+    return (step for number in numbers if (step := store.steps.get(str(number))) and step.changes)
 
 
 def _fields(record: object) -> dict[str, Any]:

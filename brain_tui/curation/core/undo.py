@@ -1,9 +1,12 @@
 """Undo and redo. Taking a step back stores its own reversal in its place."""
 
+from itertools import takewhile
+
 import msgspec
 
 from brain_tui.curation.core import Core, holding, steps
-from brain_tui.model.bookkeeping import Change, Step
+from brain_tui.model.bookkeeping import Change
+from brain_tui.model.errors import NotFound
 from brain_tui.model.results import Changed, count
 
 _NAMED = ("memories", "sessions", "identities")
@@ -17,14 +20,27 @@ def redo(core: Core) -> Changed:
     return _travel(core, "redo", 1)
 
 
-def _next_step(core: Core, direction: int) -> Step | None:
-    """A purge can leave a step with nothing in it, which is passed over."""
-    stack = steps.stack_of(core.store)
-    numbers = (
-        range(stack.done, stack.oldest, -1) if direction < 0 else range(stack.done + 1, stack.newest + 1)
-    )
-    return next(
-        (step for number in numbers if (step := core.store.steps.get(str(number))) and step.changes), None
+def numbers_back_to(core: Core, number: int) -> list[int]:
+    """Of the steps that must be undone for this one to be, newest first."""
+    with core.reading():
+        numbers = list(
+            takewhile(lambda one: one >= number, (int(step.id) for step in steps.to_undo(core.store)))
+        )
+    if number not in numbers:
+        raise NotFound(f"There is no step {number} to undo.")
+    return numbers
+
+
+def together(results: list[Changed]) -> Changed:
+    """One receipt for several steps that were undone."""
+    skipped = list(dict.fromkeys(name for result in results for name in result.skipped))
+    left = f", but left {count(len(skipped), 'record')} as they are now" if skipped else ""
+    return Changed(
+        changed=list(dict.fromkeys(name for result in results for name in result.changed)),
+        skipped=skipped,
+        files=list(dict.fromkeys(path for result in results for path in result.files)),
+        notes=list(dict.fromkeys(note for result in results for note in result.notes)),
+        message=f"Undid {count(len(results), 'step')}{left}",
     )
 
 
@@ -36,7 +52,7 @@ def _travel(core: Core, verb: str, direction: int) -> Changed:
             return nothing
     with core.operation(verb, undoable=False) as operation:
         store = core.store
-        if not (step := _next_step(core, direction)):
+        if not (step := next((steps.to_undo if direction < 0 else steps.to_redo)(store), None)):
             return nothing
         blocked = [change for change in step.changes if not steps.is_untouched(store, change)]
         skipped = [change.id for change in blocked if change.table in _NAMED]

@@ -1,6 +1,7 @@
 """Looking at memories. None of this counts as recall."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from itertools import compress, repeat
@@ -10,10 +11,11 @@ from typing import Any
 from brain_tui.curation.core import Core, building, findings, holding, policy
 from brain_tui.curation.memories import links
 from brain_tui.model import fields
-from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
+from brain_tui.model.bookkeeping import DOCUMENT_FORMATS, SyncedFile, SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory, Version
 from brain_tui.model.results import Detail, Entity
+from brain_tui.model.sections import Section, Size, document_of, store_of
 from brain_tui.model.vocabulary import ORDERS
 from brain_tui.search import filters, matching
 from brain_tui.search.filters import Test
@@ -55,6 +57,7 @@ class Listing(Timed):
         made = dict(zip(by_doc, map(_CREATED, by_doc.values()), strict=True))
         self._docs, self.due = sorted(made, key=made.__getitem__), {}
         self._memories = holding.as_held(self._core, map(by_doc.__getitem__, self._docs))
+        self._sizes: dict[Section, Size] | None = None
         self._live = [self._is_live(m) if m.ttl_days else m.in_use for m in self._memories]
 
     def _is_live(self, memory: Memory) -> bool:
@@ -79,8 +82,10 @@ class Listing(Timed):
         if old:
             at = self._docs.index(doc_id_of(old.id), bisect_left(self._memories, old.created, key=_CREATED))
             self.due.pop(old.id, None)
+            self._count(at, -1)
         if old and new and old.created == new.created:
             self._memories[at], self._live[at] = holding.as_held(self._core, [new])[0], self._is_live(new)
+            self._count(at, 1)
             return
         if old:
             del self._docs[at], self._memories[at], self._live[at]
@@ -89,6 +94,20 @@ class Listing(Timed):
             self._docs.insert(at, doc_id_of(new.id))
             self._memories.insert(at, holding.as_held(self._core, [new])[0])
             self._live.insert(at, self._is_live(new))
+            self._count(at, 1)
+
+    def _count(self, at: int, sign: int) -> None:
+        if self._sizes is not None and self._live[at]:
+            _add(self._sizes, [self._memories[at]], sign)
+
+    def sizes(self) -> dict[Section, Size]:
+        if self._sizes is None:
+            self._sizes, alike = {}, defaultdict(list)
+            for memory in compress(self._memories, self._live):
+                alike[memory.project, memory.session, store_of(memory), memory.synced].append(memory)
+            for memories in alike.values():
+                _add(self._sizes, memories, 1)
+        return {section: size for section, size in self._sizes.items() if size.memories}
 
     def pick(self, docs: list[int] | None, *, only_live: bool) -> list[Memory]:
         """Newest first."""
@@ -98,8 +117,60 @@ class Listing(Timed):
         return list(compress(self._memories, wanted))[::-1]
 
 
+def _add(sizes: dict[Section, Size], alike: list[Memory], sign: int) -> None:
+    """The memories are all of the same sections."""
+    first, store = alike[0], store_of(alike[0])
+    more = len(alike), sum(memory.tokens for memory in alike) if store else 0, len(alike) * first.synced
+    project = first.project
+    for section in (
+        Section(project),
+        Section(project, "session", first.session),
+        Section(project, "file", store),
+    ):
+        sizes[section] = Size(*(a + sign * b for a, b in zip(sizes.get(section, Size()), more, strict=True)))
+
+
+def sections(core: Core) -> dict[Section, Size]:
+    core.require_person("count every memory")
+    with core.reading() as now:
+        return core.projection(Listing).at(now).sizes()
+
+
+def _in_file_order(memories: list[Memory]) -> list[Memory]:
+    """A document's passages stand together, where the first of them stood."""
+    if not any(map(attrgetter("line"), memories)):
+        return memories
+    runs: dict[str, list[Memory]] = defaultdict(list)
+    for memory in memories:
+        runs[document_of(memory) or memory.id].append(memory)
+    return [m for run in runs.values() for m in (sorted(run, key=attrgetter("line")) if run[1:] else run)]
+
+
+def _document_held_in(memory: Memory) -> list[str]:
+    return [memory.source] if memory.source and memory.source_format in DOCUMENT_FORMATS else []
+
+
+def document(core: Core, memory: Memory) -> list[Memory]:
+    """The live passages of the memory's document, and itself, in file order. Of a note, only itself."""
+    core.require_person("read a whole document")
+    if not (path := document_of(memory)):
+        return [memory]
+    with core.reading() as now:
+        container, table = core.store.folders.get(path), core.store.memories
+        own = (
+            map(table.get, container.memory_ids) if container else core.group(table, _document_held_in, path)
+        )
+        live = holding.as_held(core, (m for m in own if m and m.is_live(now) and m.id != memory.id))
+    return sorted([memory, *(m for m in live if document_of(m) == path)], key=attrgetter("line"))
+
+
 def select(
-    core: Core, text: str | Query = "", *, order: str = "newest", typing: bool = False
+    core: Core,
+    text: str | Query = "",
+    *,
+    order: str = "newest",
+    typing: bool = False,
+    within: Section | None = None,
 ) -> list[Memory]:
     """Every match. In the default order, words put the best match first."""
     query = parse(text, typing=typing) if isinstance(text, str) else text
@@ -110,15 +181,17 @@ def select(
     if query.words:
         docs, ranked, checks = core.index.using(lambda: matching.match_words(core.index, query))
     only_live = filters.only_live(query)
-    if docs is not None and ranked and order == "newest":
+    if docs is not None and ranked and order in ("newest", "file"):
         found = holding.as_held(core, (m for m in table.at_each(docs) if not only_live or m.is_live(now)))
     else:
         with core.store.mutex:
             found = core.projection(Listing).at(core.now()).pick(docs, only_live=only_live)
-    for test in (*tests, *checks):
+    for test in (*([within.holds] if within else []), *tests, *checks):
         found = list(filter(test, found))
     if not only_live:
         found = [memory.seen_at(now) if memory.ttl_days else memory for memory in found]
+    if order == "file" and not ranked:
+        return _in_file_order(found)
     key = _SORT_KEYS.get(order)
     return found[::-1] if order == "oldest" else sorted(found, key=key) if key else found
 

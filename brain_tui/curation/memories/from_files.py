@@ -17,13 +17,13 @@ from brain_tui.text.passages import plain_title
 _BY_FILE = "patched"
 
 
-def gone(memory: Memory) -> Memory:
+def gone(memory: Memory, now: datetime) -> Memory:
     """Nothing else changes, so that it is the very same memory if it returns."""
-    return memory.but(state="archived", missing=True)
+    return memory.but(state="archived", missing=True, vanished=now)
 
 
 def returned(memory: Memory) -> Memory:
-    return memory.but(state="active", missing=False) if memory.is_missing else memory
+    return memory.but(state="active", missing=False, vanished=None) if memory.is_missing else memory
 
 
 def follow(core: Core, memory: Memory, changes: Mapping[str, Any], author: str, now: datetime) -> Memory:

@@ -21,18 +21,12 @@ _INHERITED = ("project", "scope", "type", "tier", "status", "importance", "confi
 def move(core: Core, ids: Sequence[str], to: str | SyncedFolder) -> Changed:
     """To a container, or to a project or `global`, where a synced memory gets the likeliest file."""
     core.require_person("move a memory")
-    project = None if isinstance(to, SyncedFolder) or to == GLOBAL else _project(to)
+    project = _project(to)
     with core.operation("move") as operation:
         for memory in editing.chosen(core, editing.Targets(ids)):
             if not memory.in_use:
                 raise InvalidInput(f"{memory.id} cannot be moved: it is not live.")
-            home = to if isinstance(to, SyncedFolder) else homes.best_for(core, memory, project)
-            if not home and holding.container_of(core, memory.id):
-                raise NotFound(
-                    f"No synced file is there for {to}, so no agent would load {memory.id}. "
-                    "Name a file, or follow the project with `brain project add`."
-                )
-            now = core.now()
+            home, now = _home_for(core, memory, to), core.now()
             new = (
                 homes.rehoused(core, memory, home)
                 if home
@@ -41,8 +35,7 @@ def move(core: Core, ids: Sequence[str], to: str | SyncedFolder) -> Changed:
             if new != memory:
                 operation.ids.append(building.save_revision(core, memory, new.but(updated=now), "edited").id)
         operation.label = f"move {count(len(operation.ids), 'memory')}"
-    where = PurePath(to.id).name if isinstance(to, SyncedFolder) else to
-    message = f"Moved {count(len(operation.ids), 'memory')} to {where}"
+    message = f"Moved {count(len(operation.ids), 'memory')} to {_name(to)}"
     return Changed(
         changed=operation.ids,
         message=message if operation.ids else "Nothing to change",
@@ -50,8 +43,24 @@ def move(core: Core, ids: Sequence[str], to: str | SyncedFolder) -> Changed:
     )
 
 
-def _project(name: str) -> str:
-    if not (project := fields.project(building.safe_text(name, "project"))):
+def _name(to: str | SyncedFolder) -> str:
+    return PurePath(to.id).name if isinstance(to, SyncedFolder) else to
+
+
+def _home_for(core: Core, memory: Memory, to: str | SyncedFolder) -> SyncedFolder | None:
+    home = to if isinstance(to, SyncedFolder) else homes.best_for(core, memory, _project(to))
+    if not home and holding.container_of(core, memory.id):
+        raise NotFound(
+            f"No synced file is there for {to}, so no agent would load {memory.id}. "
+            "Name a file, or follow the project with `brain project add`."
+        )
+    return home
+
+
+def _project(to: str | SyncedFolder) -> str | None:
+    if isinstance(to, SyncedFolder) or to == GLOBAL:
+        return None
+    if not (project := fields.project(building.safe_text(to, "project"))):
         raise InvalidInput("Say where to: a project, global or a file.")
     return project
 
@@ -60,28 +69,67 @@ def passages(memory: Memory) -> list[Passage]:
     return passages_of(memory.content)
 
 
-def split(core: Core, memory_id: str) -> Changed:
-    """The memory keeps its first passage, and each of the others becomes a memory beside it."""
+def _as_seen(core: Core, given: str | Memory) -> Memory:
+    """Passages are counted in the text that the person saw."""
+    if isinstance(given, str):
+        return core.memory(given)
+    if (memory := core.memory(given.id)).content != given.content:
+        raise NotFound(f"{memory.id} has changed meanwhile. Look at it again.")
+    return memory
+
+
+def _parted(memory: Memory, numbers: Sequence[int]) -> tuple[list[Passage], str]:
+    """The passages with these numbers, counted from 1, and the text without them."""
+    if len(parts := passages(memory)) < 2:
+        raise InvalidInput(f"{memory.id} is a single passage. Act on all of it.")
+    chosen = [
+        parts[at - 1] for at in sorted({fields.whole(1, len(parts), one, "passage") for one in numbers})
+    ]
+    if len(chosen) == len(parts):
+        raise InvalidInput(f"Those are all the passages of {memory.id}. Act on all of it.")
+    return chosen, without(memory.content, *chosen)
+
+
+def split(core: Core, given: str | Memory, numbers: Sequence[int] = ()) -> Changed:
+    """Each of these passages becomes a memory beside it. With no numbers, all but the first do."""
     core.require_person("split a memory")
     with core.operation("split", "split a memory") as operation:
-        memory, now = core.memory(memory_id), core.now()
-        if not memory.in_use or len(parts := passages(memory)) < 2:
-            why = "it is a single passage" if memory.in_use else "it is not live"
-            raise InvalidInput(f"{memory.id} cannot be split: {why}.")
-        homes.refuse_secrets(core, memory, "split")
-        home = holding.container_of(core, memory.id)
-        first, *others = (_part(memory, part, home) for part in parts)
-        kept = building.revised(core, memory, first, now)
-        operation.ids = [building.save_revision(core, memory, kept, "edited").id]
-        shared = {name: getattr(memory, name) for name in _INHERITED}
-        for part in others:
-            new = building.build(core, shared | part, now, author=core.caller.author)
-            if home:
-                new = homes.housed(new, home).but(project=memory.project)
-                tie = SyncedFile(home.id, new.id, created=True, moved_in=True, follows=operation.ids[-1])
-                core.store.files.put(tie)
-            operation.ids.append(core.store.memories.put(new).id)
+        memory = _as_seen(core, given)
+        operation.ids = _split(core, memory, numbers, holding.container_of(core, memory.id))
     return Changed(changed=operation.ids, message=f"Split into {count(len(operation.ids), 'memory')}")
+
+
+def _split(core: Core, memory: Memory, numbers: Sequence[int], home: SyncedFolder | None) -> list[str]:
+    """The ids of the memory and of its parts, which go into `home`."""
+    now = core.now()
+    if not memory.in_use or len(parts := passages(memory)) < 2:
+        why = "it is a single passage" if memory.in_use else "it is not live"
+        raise InvalidInput(f"{memory.id} cannot be split: {why}.")
+    homes.refuse_secrets(core, memory, "split")
+    others, rest = _parted(memory, numbers) if numbers else (parts[1:], None)
+    kept = building.revised(core, memory, {"content": rest} if rest else _part(memory, parts[0], home), now)
+    ids = [building.save_revision(core, memory, kept, "edited").id]
+    shared = {name: getattr(memory, name) for name in _INHERITED}
+    for part in others:
+        new = building.build(core, shared | _part(memory, part, home), now, author=core.caller.author)
+        if home:
+            new = homes.housed(new, home).but(project=memory.project)
+            core.store.files.put(SyncedFile(home.id, new.id, created=True, moved_in=True, follows=ids[-1]))
+        ids.append(core.store.memories.put(new).id)
+    return ids
+
+
+def move_passages(core: Core, given: str | Memory, numbers: Sequence[int], to: str | SyncedFolder) -> Changed:
+    """Each leaves the memory, and arrives as a memory of its own."""
+    core.require_person("move a passage")
+    with core.operation("move", f"move {count(len(numbers), 'passage')}") as operation:
+        memory = _as_seen(core, given)
+        home = _home_for(core, memory, to)
+        operation.ids = _split(core, memory, numbers, None)
+        move(core, operation.ids[1:], home or to)
+    return Changed(
+        changed=operation.ids, message=f"Moved {count(len(operation.ids) - 1, 'passage')} to {_name(to)}"
+    )
 
 
 def _part(memory: Memory, part: Passage, home: SyncedFolder | None) -> dict[str, str | None]:
@@ -91,14 +139,12 @@ def _part(memory: Memory, part: Passage, home: SyncedFolder | None) -> dict[str,
     return {"content": content, "context": context, "title": plain_title(part.text)}
 
 
-def cut(core: Core, memory_id: str, number: int) -> Changed:
-    """Take one passage, counted from 1, out of a memory. The rest stays, and the old text is a version."""
+def cut(core: Core, given: str | Memory, numbers: Sequence[int]) -> Changed:
+    """Take passages out of a memory. The rest stays, and the old text is a version."""
     core.require_person("cut a passage")
-    with core.operation("cut", "cut a passage") as operation:
-        memory = core.memory(memory_id)
-        if len(parts := passages(memory)) < 2:
-            raise InvalidInput(f"{memory.id} is a single passage. `brain forget` trashes all of it.")
-        part = parts[fields.whole(1, len(parts), number, "passage") - 1]
-        rest = without(memory.content, part)
-        operation.ids = editing.edit(core, editing.Targets([memory.id]), content=rest).changed
-    return Changed(changed=operation.ids, message="Cut 1 passage")
+    with core.operation("cut") as operation:
+        memory = _as_seen(core, given)
+        parts, rest = _parted(memory, numbers)
+        edited = editing.edit(core, editing.Targets([memory.id]), content=rest)
+        operation.ids, operation.label = edited.changed, f"cut {count(len(parts), 'passage')}"
+    return Changed(changed=operation.ids, message=operation.label.capitalize(), notes=edited.notes)

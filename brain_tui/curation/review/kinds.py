@@ -176,7 +176,8 @@ KINDS = {
     "expired": Kind("expired", 1, _AGEING, _AGEING_OFFERS),
     "stale": Kind("stale", 1, _AGEING, _AGEING_OFFERS, lapses_when_confirmed=True),
     "unused": Kind("stale", 1, _AGEING, _AGEING_OFFERS),
-    "candidate": Kind("candidate", 3, _UNSEEN, _UNSEEN_OFFERS),
+    "candidate": Kind("candidate", 4, _UNSEEN, _UNSEEN_OFFERS),
+    "changed": Kind("candidate", 3, _UNSEEN, _UNSEEN_OFFERS),
     "rewritten": Kind(
         "candidate",
         3,
@@ -264,6 +265,7 @@ WAITING = {
         "that have not been confirmed or recalled for months",
     ),
     **dict.fromkeys(
-        ("candidate", "rewritten"), Waiting(_why_unseen, "status:candidate", "that no person has seen")
+        ("candidate", "changed", "rewritten"),
+        Waiting(_why_unseen, "status:candidate", "that no person has seen"),
     ),
 }

@@ -8,14 +8,15 @@ from operator import attrgetter
 from pathlib import PurePath
 from typing import NamedTuple
 
-from brain_tui.curation.core import Core, building, findings
+from brain_tui.curation.core import Core, building, findings, holding
 from brain_tui.curation.review import evidence, kinds
 from brain_tui.curation.review.kinds import KINDS, WAITING
 from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
 from brain_tui.model.ids import digest, id_from
-from brain_tui.model.memory import History, Memory
+from brain_tui.model.memory import History, Memory, Version
 from brain_tui.model.records import Finding
 from brain_tui.model.results import Offer, ReviewItem, count, counted
+from brain_tui.model.sections import Section, store_at
 from brain_tui.search.query import quote
 from brain_tui.store.projection import Changes, Timed
 from brain_tui.text.context import headline
@@ -23,24 +24,27 @@ from brain_tui.text.context import headline
 FOLD_ABOVE = 20
 
 
-def items(core: Core) -> list[ReviewItem]:
-    """Conflicts, then other findings, then candidates, then hunches; newest first within each."""
+def items(core: Core, within: Section | None = None) -> list[ReviewItem]:
+    """Conflicts, other findings, candidates, hunches; within each, fixes first, then the newest."""
     with core.reading() as now:
-        every = core.projection(Queue).at(now).items()
+        every = core.projection(Queue).at(now).items(within)
     return counted(every) if core.caller.agent else every
 
 
-def earlier_text(core: Core, item: ReviewItem) -> str | None:
+def earlier_text(core: Core, about: ReviewItem | Memory) -> str | None:
     """For a candidate whose text was changed, the text to compare it with."""
-    if item.kind != "candidate" or item.query:
+    if isinstance(about, ReviewItem) and (about.kind != "candidate" or about.query):
         return None
     with core.reading():
-        memory = core.memory(item.memory_ids[0])
-        edits = (
-            v for v in building.past_versions(core, memory.id)[::-1] if v.reason in ("patched", "edited")
-        )
-        version = kinds.replaced_text(core, memory) or next(edits, None)
+        version = _earlier(core, core.memory(about.id if isinstance(about, Memory) else about.memory_ids[0]))
     return version.content if version else None
+
+
+def _earlier(core: Core, memory: Memory) -> Version | None:
+    if memory.status != "candidate" or memory.author == "person":
+        return None
+    edits = (v for v in building.replaced_texts(core, memory.id)[::-1] if v.content != memory.content)
+    return kinds.replaced_text(core, memory) or next(edits, None)
 
 
 class Group(NamedTuple):
@@ -133,7 +137,7 @@ class Queue(Timed):
             ):
                 self._hidden.add(name)
 
-    def items(self) -> list[ReviewItem]:
+    def items(self, within: Section | None) -> list[ReviewItem]:
         for group in self._groups:
             drawn = self._drawn.get(group)
             # The reason of a single unused memory tells its age.
@@ -141,16 +145,30 @@ class Queue(Timed):
                 self._drawn[group] = self._items_of(group)
         waiting = [item for drawn in self._drawn.values() for item in drawn]
         every = sorted(self._found.values(), key=lambda item: self._order[item.id])
+        if within:
+            every = [item for item in every if self._among(item, within)]
+            waiting = [part for item in waiting if (part := self._narrowed(item, within))]
         every += sorted(waiting, key=lambda item: self._order[item.memory_ids[0]])
         every.sort(key=attrgetter("created"))
         every.reverse()
-        return sorted(every, key=lambda item: (item.hunch, KINDS[item.variant].rank))
+        return sorted(every, key=lambda item: (item.hunch, KINDS[item.variant].rank, not item.fixes))
+
+    def _among(self, item: ReviewItem, section: Section) -> list[Memory]:
+        memories = filter(None, map(self._store.memories.get, item.memory_ids))
+        own = (memory for memory in memories if memory.project == section.project)
+        return list(filter(section.holds, holding.as_held(self._core, own) if section.by == "file" else own))
+
+    def _narrowed(self, item: ReviewItem, section: Section) -> ReviewItem | None:
+        """A verdict on a folded item must not reach what lies outside the section."""
+        if len(own := self._among(item, section)) in (0, len(item.memory_ids)):
+            return item if own else None
+        return _folded(self._group_of[own[0].id], own) if own[1:] else self._single(item.variant, own[0])
 
     def _items_of(self, group: Group) -> list[ReviewItem]:
         members, hidden = self._groups[group], self._hidden
         ids = sorted([name for name in members if name not in hidden], key=self._order.__getitem__)
         if len(ids) > 1 and (len(members) > FOLD_ABOVE or self._is_unread(group)):
-            return [_folded(group, ids, members[ids[-1]])]
+            return [_folded(group, [members[name] for name in ids])]
         return [self._single(group.kind, members[name]) for name in ids]
 
     def _is_unread(self, group: Group) -> bool:
@@ -158,6 +176,8 @@ class Queue(Timed):
         return is_file and not self._core.grouped(self._store.memories, _source_if_read).get(group.value)
 
     def _single(self, key: str, memory: Memory) -> ReviewItem:
+        if key == "candidate" and memory.id in self._store.histories and _earlier(self._core, memory):
+            key = "changed"
         kind = KINDS[key]
         return ReviewItem(
             id=id_from(f"{kind.name} {memory.id}".encode()),
@@ -182,11 +202,7 @@ def _source_if_read(memory: Memory) -> list[str]:
 def _group(kind: str, author: str | None, source: str | None, format: str | None) -> Group:
     if not source:
         return Group(kind, "author", author or "none")
-    if format in DOCUMENT_FORMATS:
-        return Group(kind, "file", source)
-    if source.endswith(".md") and format != "amem-markdown":
-        return Group(kind, "source", source[: max(source.rfind("/"), source.rfind("\\"), 0)] or source)
-    return Group(kind, "source", source)
+    return Group(kind, "file" if format in DOCUMENT_FORMATS else "source", store_at(source, format))
 
 
 @lru_cache
@@ -232,10 +248,14 @@ def item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
     )
 
 
-def _folded(group: Group, ids: list[str], last: Memory) -> ReviewItem:
-    key, field, value = group
+def _folded(group: Group, memories: list[Memory]) -> ReviewItem:
+    (key, field, value), ids, last = group, list(map(attrgetter("id"), memories)), memories[-1]
     kind, waiting = KINDS[key], WAITING[key]
     name = value if field == "author" else str(PurePath(*PurePath(value).parts[-2:]))
+    if field == "file":
+        gist = f"{PurePath(value).name}, {count(len(ids), 'passage')}"
+    else:
+        gist = f"{len(ids):,} from {last.source_format if field == 'source' else name}"
     return ReviewItem(
         id=id_from(f"{kind.name} {field, value}".encode()),
         kind=kind.name,
@@ -243,7 +263,8 @@ def _folded(group: Group, ids: list[str], last: Memory) -> ReviewItem:
         memory_ids=tuple(ids),
         reason=f"{count(len(ids), 'memory')} from {name} {waiting.what}",
         created=last.created,
-        gist=f"{len(ids):,} from {last.source_format if field == 'source' else name}",
+        gist=gist,
+        project=last.project if all(memory.project == last.project for memory in memories) else None,
         verdicts=tuple(verdict for verdict in kind.effects if verdict != "merge"),
         offers=_offers(key, is_folded=True),
         query=f"{waiting.query} {field}:{quote(name)}",

@@ -285,7 +285,7 @@ class _Plan:
             if policy.must_propose(core.store, core.caller, memory):
                 findings.propose(core, memory, Proposal("forget", core.caller.agent), "it left its file", now)
             else:
-                followed.append(core.store.memories.put(from_files.gone(memory)).id)
+                followed.append(core.store.memories.put(from_files.gone(memory, now)).id)
         return [*self.new, *(known.id for _, known in self.changed), *followed]
 
     def _follow(self, incoming: Incoming, known: Memory) -> bool:

@@ -129,7 +129,7 @@ class _Intake:
         if not entry.seen:
             return entry
         if memory and file.wants(entry, memory) and memory.home in (None, file.id):
-            self._store.memories.put(from_files.gone(memory))
+            self._store.memories.put(from_files.gone(memory, file.core.now()))
             file.report.archived += 1
             file.touched.append(memory.id)
         return agreeing(disputes.withdraw(file, entry), None, None)

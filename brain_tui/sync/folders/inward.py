@@ -64,7 +64,7 @@ def _deleted(folder: Folder, entry: SyncedFile, memory: Memory) -> SyncedFile:
     if not folder.wants(entry, memory):
         return disputes.withdraw(folder, entry)
     if folder.record.is_truth:
-        gone = folder.core.store.memories.put(from_files.gone(memory))
+        gone = folder.core.store.memories.put(from_files.gone(memory, folder.now))
         folder.report.archived += 1
         folder.touched.append(memory.id)
         agreed = replace(checksums.agreed("", {}, gone), said=entry.agreed.said)

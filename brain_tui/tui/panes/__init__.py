@@ -2,48 +2,70 @@
 
 from typing import Any
 
-from rich.console import RenderableType
 from textual.app import ComposeResult
 from textual.containers import Container
+from textual.geometry import Region
 from textual.message import Message
+from textual.widget import Widget
 from textual.widgets import Input
 
 from brain_tui.model.errors import BrainError
 from brain_tui.model.results import ReviewItem
-from brain_tui.search.query import value_of, with_term
-from brain_tui.tui.intents import Intent, Say, Selection, ShowQuery
-from brain_tui.tui.intents import Perform as Perform
-from brain_tui.tui.intents import ShowItem as ShowItem
+from brain_tui.model.sections import Section
+from brain_tui.tui.intents import Intent, Say, Selection, ShowQuery, ShowSection
 from brain_tui.tui.keys import rows_moved
 from brain_tui.tui.panes.base import ListPane, Pane
+from brain_tui.tui.panes.detail import DetailPane
+from brain_tui.tui.panes.layout import Name, Placed, arrange
 from brain_tui.tui.panes.memories import MemoriesPane
 from brain_tui.tui.panes.review import ReviewPane
 from brain_tui.tui.panes.sessions import SessionsPane
-from brain_tui.tui.reading import Overview
+from brain_tui.tui.reading import Overview, Shown
 from brain_tui.tui.ui import Ui
+from brain_tui.tui.views import memory as memory_view
+from brain_tui.tui.views import welcome
+from brain_tui.tui.views.page import Page
 from brain_tui.tui.views.text import Hint, literal
-from brain_tui.tui.widgets.lines import Scroller
 
 _LISTED_BY_ID = 200
+_BORDERS = 2
 
 
 class Panes(Container):
     class FocusMoved(Message):
         """By the mouse."""
 
+    class Resized(Message):
+        pass
+
     def __init__(self, ui: Ui) -> None:
         super().__init__(id="panes")
-        self.ui, self.detail = ui, Scroller(id="detail")
+        self.ui, self.detail = ui, DetailPane(ui)
         self.sessions, self.memories, self.review = SessionsPane(ui), MemoriesPane(ui), ReviewPane(ui)
         self._lists: tuple[ListPane[Any], ...] = (self.sessions, self.memories, self.review)
-        self.all = (*self._lists, Pane(ui, 4, "Detail", self.detail))
+        self.all = (*self._lists, self.detail)
         self.current: Pane = self.memories
         self.leading: ListPane[Any] = self.memories
         """The list that Detail follows and that verbs act on."""
-        self._detail_of: object = None
+        self._is_enlarged, self._placed = False, Placed()
+        self._page_of: tuple[object, ...] = ()
+        self._is_astray = False
+        """The passage cursor is still in a text that the leading list has left."""
 
     def compose(self) -> ComposeResult:
         yield from self.all
+
+    @property
+    def layout(self) -> Placed:
+        return self._placed
+
+    @property
+    def overview(self) -> Overview:
+        return self.memories.overview
+
+    @property
+    def section(self) -> Section | None:
+        return self.memories.view.section
 
     @property
     def filter(self) -> Input:
@@ -55,18 +77,37 @@ class Panes(Container):
 
     @property
     def item(self) -> ReviewItem | None:
-        return self.review.rows.current if self.leading is self.review else None
+        return self.review.rows.current if self.leading is self.review and not self._is_astray else None
 
     def selection(self) -> Selection:
-        keys, row = self.ui.keys, self.memories.rows.current
-        chosen = Selection(self.memories.overview, row)
+        chosen = self._under_the_passage_cursor() if self.detail.stop else self._in_the_list()
+        memory_id = chosen.item.memory_ids[:1] if chosen.item else [chosen.row.id] if chosen.row else []
+        return chosen._replace(
+            section=self.section, text_row=self.detail.row_in(*memory_id) if memory_id else None
+        )
+
+    def _under_the_passage_cursor(self) -> Selection:
+        """The review item counts only while the cursor is on all that it is about."""
+        stops, item = self.detail.chosen, self.item
+        ids = list(dict.fromkeys(stop.memory.id for stop in stops))
+        chosen = Selection(
+            self.overview, stops[0].memory, ids, passages=[one.number for one in stops if one.number]
+        )
+        is_its_item = item and {item.memory_ids[0]} == set(ids) and not item.query
+        return (
+            chosen._replace(is_reading=True, item=item, items=[item])
+            if item and is_its_item
+            else chosen._replace(is_reading=True)
+        )
+
+    def _in_the_list(self) -> Selection:
+        keys, chosen = self.ui.keys, Selection(self.overview, self.memories.rows.current)
         if item := self.item:
-            several = (
-                f"This item is about several memories; {keys['open']} lists them."
-                if item.memory_ids[1:]
-                else ""
+            is_of_one = len(item.memory_ids) == 1 or "cut" in item.verdicts
+            several = f"This item is about several memories; {keys['open']} lists them."
+            return chosen._replace(
+                item=item, items=self.review.marked or [item], objection="" if is_of_one else several
             )
-            return chosen._replace(item=item, items=self.review.marked or [item], objection=several)
         if self.leading is self.memories:
             return chosen._replace(memory_ids=sorted(self.memories.marked))
         session = self.sessions.session if self.leading is self.sessions else None
@@ -76,37 +117,88 @@ class Panes(Container):
 
     # Showing
 
-    def show(self, overview: Overview) -> None:
+    def show(self, shown: Shown) -> None:
+        is_elsewhere = shown.rows.view.section != self.section
         for pane in self._lists:
-            pane.overview = overview
-        self.sessions.rows.set_items(overview.sessions)
+            pane.overview = shown.overview
+        self.sessions.show(shown.rows.view.section)
         self.review.show()
+        self.memories.show(shown.rows, follow=not is_elsewhere)
+        if is_elsewhere:
+            self.unmark()
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized())
 
     def redraw(self) -> None:
-        chosen = (value_of(self.memories.view.query, "session") or "").strip('"') or None
-        if (row := self.sessions.rows.position_of(chosen) or 0) != self.sessions.rows.cursor:
-            self.sessions.rows.move_to(row)
         self.set_class(self.is_filtering, "-filtering")
+        reader, is_reading = self.detail.reader, self.current is self.detail
+        now_of = (
+            self.leading,
+            self.leading.rows.current,
+            self.memories.view,
+            self.ui.preferences.depth,
+            is_reading,
+        )
+        is_new = now_of != self._page_of[1:] or self.overview is not self._page_of[0]
+        before, self._page_of = reader.page, (self.overview, *now_of)
+        self._lay_out(self._page() if is_new else before)
+        if not is_reading:
+            self.detail.leave()
+        elif is_new:
+            self.detail.walk(anew=not _is_same_text(before, reader.page))
         for pane in self._lists:
             pane.redraw()
-        content: RenderableType
+        self.detail.redraw(self.overview)
+
+    def _page(self) -> Page:
+        brain, stop, found = self.ui.brain, self.detail.stop, self.overview.found
+        self._is_astray, is_reading = False, self.current is self.detail
+        if found and found.memories:
+            return Page.of("found on this computer", welcome.stores(found))
         try:
-            about, content = self.leading.detail()
+            page = self.leading.detail(is_whole=is_reading)
+            if not (is_reading and stop) or _is_same_text(page, self.detail.reader.page):
+                return page
+            # A cut may settle the item or take the row away. The next key must still land in this text.
+            own = [one for one in brain.document(brain.show(stop.memory.id)) if one.in_use]
+            self._is_astray = bool(own)
+            return memory_view.document(own) if own else page
         except BrainError as error:
-            about, content = "", literal(str(error), "error")
-        subject = about, getattr(self.leading.rows.current, "id", None)
-        self.detail.show(content, keep_place=subject == self._detail_of)
-        self._detail_of = subject
-        self.all[-1].caption(about)
+            return Page.of("", literal(str(error), "error"))
+
+    def _lay_out(self, page: Page) -> None:
+        size, reader = self.size or self.app.size, self.detail.reader
+
+        def arranged(needed: int) -> dict[Name, Region]:
+            return arrange(
+                size,
+                self.leading.key,
+                self.current.key,
+                is_enlarged=self._is_enlarged,
+                needed=needed + _BORDERS,
+                projects=len(self.sessions.items) + _BORDERS,
+            )
+
+        reader.show(page, arranged(0)["detail"].width - _BORDERS)
+        regions = arranged(reader.needs(2 * size.height // 3))
+        reader.fit(regions["detail"].height - _BORDERS)
+        placed: dict[Widget, Region] = {pane: regions[pane.key] for pane in self.all if pane.key in regions}
+        if placed != self._placed.regions:
+            self._placed.regions = placed
+            self.refresh(layout=True)
 
     def hints(self) -> list[Hint]:
         if self.is_filtering:
             return [("enter", "to the table"), ("tab", "complete"), ("↑ ↓", "move"), ("esc", "clear")]
-        reading = self.current.hinted(
-            ("down", "scroll"), ("open", "depth"), ("enlarge", "enlarge"), ("back", "back")
-        )
-        own = self.leading.hints() if self.current is self.leading or self.item else reading
-        return [*own, *self.current.hinted(("undo", "undo"), ("help", "help"))]
+        is_own = self.current is self.detail and (self.detail.stop or not self.item)
+        own = self.detail.hints() if is_own else self.leading.hints()
+        reading = [("mark", "read on")] if self._turns_pages and self.detail.reader.runs_on() else []
+        return [
+            *self.current.hinted(*reading),
+            *own,
+            *self.current.hinted(("undo", "undo"), ("help", "help")),
+        ]
 
     # The focus
 
@@ -114,15 +206,20 @@ class Panes(Container):
         self.current, self.leading = pane, pane if isinstance(pane, ListPane) else self.leading
         for one in self.all:
             one.set_class(one is pane, "-current")
-            one.set_class(one is self.leading, "-leading")
         for listed in self._lists:
-            listed.rows.active = listed is pane
+            listed.rows.active, listed.is_leading = listed is pane, listed is self.leading
+            listed.is_narrow = pane in (self.review, self.detail)
             listed.rows.refresh()
-        self.set_class(self.leading is self.review, "-reviewing")
 
     def go(self, pane: Pane) -> None:
         self._mark_current(pane)
         self.screen.set_focus(pane.body, scroll_visible=False)
+
+    def go_to_sessions(self) -> Intent:
+        if self.current is self.sessions:
+            return ShowSection(self.sessions.switch_tab())
+        self.go(self.sessions)
+        return None
 
     @property
     def _focused_pane(self) -> Pane:
@@ -139,7 +236,7 @@ class Panes(Container):
         self.go(self.all[(self.all.index(self.current) + direction) % len(self.all)])
 
     def enlarge(self) -> None:
-        self.toggle_class("-enlarged")
+        self._is_enlarged = not self._is_enlarged
 
     def start_filter(self) -> None:
         field = self.filter
@@ -151,16 +248,23 @@ class Panes(Container):
 
     # Other actions
 
-    async def move(self, action: str) -> None:
-        self.current.body.move(rows_moved(action, self.current.body.size.height))
-        if self.current is self.sessions and (chosen := self.sessions.rows.current):
-            await self.memories.set_query(with_term(self.memories.view.query, "session", chosen.key))
+    def move(self, action: str) -> Intent:
+        if self.current is self.detail:
+            self.detail.move(action)
+            return None
+        self.leading.rows.move(rows_moved(action, self._height_of(self.leading)))
+        is_elsewhere = self.current is self.sessions and self.sessions.section != self.section
+        return ShowSection(self.sessions.section) if is_elsewhere else None
+
+    def _height_of(self, pane: Pane) -> int:
+        return self._placed.regions[pane].height - _BORDERS
 
     def open(self) -> Intent:
         if self.item and not self.item.verdicts:
             self.review.open_hunches(self.item)
         elif item := self.item:
-            return ShowQuery(item.query or f"id:{','.join(item.memory_ids[:_LISTED_BY_ID])} is:any")
+            named = f"id:{','.join(item.memory_ids[:_LISTED_BY_ID])} is:any"
+            return ShowQuery(item.query or named, is_narrowed=bool(item.query))
         elif self.leading is not self.memories:
             self.go(self.memories)
         else:
@@ -171,8 +275,10 @@ class Panes(Container):
         self.ui.preferences.depth = max(0, min(2, depth))
         self.ui.preferences.save()
 
-    async def back(self) -> None:
-        if self.has_class("-enlarged"):
+    async def back(self) -> Intent:
+        if self.detail.marked:
+            self.detail.unmark()
+        elif self._is_enlarged:
             self.enlarge()
         elif self.current is not self.leading:
             self.go(self.leading)
@@ -180,10 +286,28 @@ class Panes(Container):
             self.unmark()
         elif self.memories.view.query:
             await self.memories.set_query("", follow=True)
+        elif self.current is self.memories and self.section and self.section.by != "project":
+            return ShowSection(Section(self.section.project))
         else:
             self.go(self.memories)
+        return None
 
-    def mark(self) -> None:
+    @property
+    def _turns_pages(self) -> bool:
+        return self.current is self.review and bool(self.item and self.item.kind == "candidate")
+
+    def mark(self) -> Intent:
+        if self._turns_pages:
+            self.detail.reader.turn()
+        elif self.current is self.sessions:
+            return ShowSection(self.sessions.fold())
+        elif self.current is self.detail:
+            self.detail.mark()
+        else:
+            self._mark_row()
+        return None
+
+    def _mark_row(self) -> None:
         if self.item:
             self.review.marks ^= {self.item.id}
         else:
@@ -192,11 +316,17 @@ class Panes(Container):
         self.leading.rows.refresh()
 
     def mark_range(self) -> None:
-        if self.leading is self.memories and self.memories.items:
+        if self.current is self.detail:
+            self.detail.mark_range()
+        elif self.item:
+            self._mark_row()
+        elif self.leading is self.memories and self.memories.items:
             self.memories.mark_range()
 
     def mark_all(self) -> None:
-        if self.item:
+        if self.current is self.detail:
+            self.detail.mark_all()
+        elif self.item:
             self.review.mark_like(self.item)
         else:
             self.go(self.memories)
@@ -204,6 +334,7 @@ class Panes(Container):
 
     def unmark(self) -> None:
         self.memories.unmark()
+        self.detail.unmark()
         self.review.marks = set()
         self.review.rows.refresh()
 
@@ -211,4 +342,11 @@ class Panes(Container):
         if not self.item:
             return self.selection().its_item
         self.review.postpone(self.item)
+        self.detail.leave()
         return Say("Moved to the end of the queue", "")
+
+
+def _is_same_text(one: Page, other: Page) -> bool:
+    return bool(one.memories and other.memories) and memory_view.subject_of(
+        one.memories
+    ) == memory_view.subject_of(other.memories)

@@ -3,44 +3,45 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, Self, TypeVar
 
-from rich.console import RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.geometry import Region
 
+from brain_tui.tui.panes.layout import Name
 from brain_tui.tui.reading import Overview
 from brain_tui.tui.ui import Ui
+from brain_tui.tui.views.page import Page
 from brain_tui.tui.views.text import Hint, title_of
-from brain_tui.tui.widgets.lines import Scroller
+from brain_tui.tui.widgets.reader import Reader
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
 T = TypeVar("T")
 
 
 class Pane(Vertical):
-    def __init__(self, ui: Ui, number: int, name: str, body: VirtualList[Any] | Scroller) -> None:
-        super().__init__(id=f"{name.lower()}-pane", classes="pane")
-        self.ui, self.body, self._heading = ui, body, f"{number} {name}"
+    def __init__(self, ui: Ui, number: int, name: Name, body: VirtualList[Any] | Reader) -> None:
+        super().__init__(id=f"{name}-pane", classes="pane")
+        self.ui, self.key, self.body, self.heading = ui, name, body, f"{number} {name.capitalize()}"
         self._shown: tuple[str | None, str | None] = None, None
-        self._bottom_only = False
+        self._edge: int | None = None
+        """The line of a caption that is being set. Textual would repaint the whole pane for it."""
 
     def compose(self) -> ComposeResult:
         yield self.body
 
     def caption(self, about: str = "", position: str = "") -> None:
-        if about != self._shown[0]:
-            self.border_title = title_of(f"{self._heading} ─ {about}" if about else self._heading)
+        if (title := f"{self.heading} ─ {about}" if about else self.heading) != self._shown[0]:
+            self._edge = -1
+            self.border_title = title_of(title)
         if position != self._shown[1]:
-            # It changes with every cursor key, and Textual would repaint the whole pane for it.
-            self._bottom_only = True
+            self._edge = self.size.height
             self.border_subtitle = title_of(position)
-            self._bottom_only = False
-        self._shown = about, position
+        self._shown, self._edge = (title, position), None
 
     def refresh(self, *regions: Region, **options: Any) -> Self:
-        bottom = (Region(-1, self.size.height, self.size.width + 2, 1),) if self._bottom_only else ()
-        return super().refresh(*regions, *bottom, **options)
+        edge = () if self._edge is None else (Region(-1, self._edge, self.size.width + 2, 1),)
+        return super().refresh(*regions, *edge, **options)
 
     def hinted(self, *actions: tuple[str, str]) -> list[Hint]:
         return [(self.ui.keys[name], label) for name, label in actions]
@@ -48,12 +49,11 @@ class Pane(Vertical):
 
 class ListPane(Pane, Generic[T]):
     def __init__(
-        self, ui: Ui, number: int, name: str, draw: Callable[[T, int], Text], key: Callable[[T], object]
+        self, ui: Ui, number: int, name: Name, draw: Callable[[T, int], Text], key: Callable[[T], object]
     ) -> None:
-        self.rows = VirtualList(draw, key, id=name.lower())
+        self.rows = VirtualList(draw, key, id=name)
         super().__init__(ui, number, name, self.rows)
-        self.add_class("list-pane")
-        self.overview = Overview()
+        self.overview, self.is_leading, self.is_narrow = Overview(), False, False
 
     @property
     def items(self) -> Sequence[T]:
@@ -62,8 +62,8 @@ class ListPane(Pane, Generic[T]):
     def redraw(self) -> None:
         self.caption()
 
-    def detail(self) -> tuple[str, RenderableType]:
-        """The caption and the content of the Detail pane, while it follows this list."""
+    def detail(self, *, is_whole: bool) -> Page:
+        """What Detail shows while it follows this list; `is_whole` while the passage cursor walks it."""
         raise NotImplementedError
 
     def hints(self) -> list[Hint]:

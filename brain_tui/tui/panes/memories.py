@@ -1,26 +1,26 @@
 """Pane 2: the table of memories, with its filter, order and marks."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from operator import attrgetter
 from typing import TypeVar
 
-from rich.console import RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input
 
-from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import count
+from brain_tui.model.sections import document_of
 from brain_tui.model.vocabulary import ORDERS
 from brain_tui.search.query import CHOICES, parse, value_of, with_term
 from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.reading import Rows, View, read_rows
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import memory as memory_view
-from brain_tui.tui.views import rows, states, welcome
+from brain_tui.tui.views import rows, states
+from brain_tui.tui.views.page import Page
+from brain_tui.tui.views.passages import Marks
 from brain_tui.tui.views.text import Hint
 from brain_tui.tui.widgets.completion import Completer, complete_query
 from brain_tui.tui.widgets.lines import Line
@@ -36,9 +36,9 @@ def _after(value: object, options: Sequence[T]) -> T:
 
 class MemoriesPane(ListPane[Memory]):
     def __init__(self, ui: Ui) -> None:
-        super().__init__(ui, 2, "Memories", self._draw, attrgetter("id"))
+        super().__init__(ui, 2, "memories", self._draw, attrgetter("id"))
         self.view, self._problem = View(), ""
-        self._words: list[str] = []
+        self._table, self._new = rows.Table(ui.brain.now()), set[str]()
         self._recent: list[Memory] = []
         self._marks: set[str] = set()
         self._anchor: int | None = None
@@ -53,7 +53,7 @@ class MemoriesPane(ListPane[Memory]):
             select_on_focus=False,
             classes="-typed",
         )
-        self._header = Line(lambda width: rows.table_header(width - 3) if self.items else Text())
+        self._header = Line(lambda width: rows.table_header(width - 3, self._table) if self.items else Text())
 
     def compose(self) -> ComposeResult:
         self.filter.cursor_blink = False
@@ -61,21 +61,35 @@ class MemoriesPane(ListPane[Memory]):
         yield from (Horizontal(prompt, self.filter, id="filter-row"), self._header, self.rows)
 
     def _draw(self, memory: Memory, width: int) -> Text:
-        return rows.memory_row(
-            memory, width, self.ui.brain.now(), memory.id in self.overview.disputed, self._words
+        is_disputed, is_new = memory.id in self.overview.disputed, memory.id in self._new
+        return rows.memory_row(memory, width, self._table, is_disputed=is_disputed, is_new=is_new)
+
+    def _alike(self) -> frozenset[str]:
+        section, sizes = self.view.section, self.overview.sizes
+        own = [one for one in sizes if not section or one.project == section.project]
+        files = {one.key for one in own if one.by == "file"}
+        is_one_document = bool(
+            section and section.by == "file" and all(memory.line for memory in self.items[:1])
         )
+        alike = {
+            "Project": len({one.project for one in own}) <= 1,
+            "File": not any(files) or is_one_document,
+            "Tokens": not any(files),
+        }
+        return frozenset(name for name, is_alike in alike.items() if is_alike)
 
     # The rows
 
     def show(self, found: Rows, *, follow: bool = True) -> None:
         self.view, memories, self._problem = found
-        with suppress(InvalidInput):
-            self._words = parse(self.view.query, typing=True).text.split()
+        words = [] if self._problem else parse(self.view.query, typing=True).text.split()
         self._recent = self._recent if self.view.query else memories[:_COMPLETED_FROM]
         if self._anchor is not None and [m.id for m in self.items] != [m.id for m in memories]:
             self._close_range()  # It is made of positions, which are about to shift.
         self._hidden_marks = len(self._marks.difference(m.id for m in memories)) if self._marks else 0
         self.rows.set_items(memories, follow=follow)
+        self._table = rows.Table(self.ui.brain.now(), self._alike(), words)
+        self._new = {event.memory.id for event in self.overview.news.events}
         self._header.redraw()
 
     async def _set_view(self, view: View, *, follow: bool) -> None:
@@ -162,9 +176,12 @@ class MemoriesPane(ListPane[Memory]):
     # What it says
 
     def redraw(self) -> None:
-        view, shown, live = self.view, len(self.items), self.overview.live
+        view, shown, live = self.view, len(self.items), self.overview.size_of(self.view.section).memories
         about = [f"{field}: {value_of(view.query, field) or 'all'}" for field in ("type", "tier")]
-        about += [] if view.order == "newest" else [f"by {view.order}"]
+        about += [] if view.order == View().order else [f"by {view.order}"]
+        if self.is_narrow and not self.is_leading:
+            self.caption(f"{shown:,}")
+            return
         position = f"{self.rows.cursor + 1:,} of {shown:,}" if shown else ""
         if view.query and 0 < shown < live:
             position += f" ({live:,} live)"
@@ -173,20 +190,22 @@ class MemoriesPane(ListPane[Memory]):
             position = f"{marked:,} marked{hidden} ─ {position}"
         self.caption(" ─ ".join(about), position)
         if not shown:
-            self.rows.when_empty = states.no_memories(self.overview, view.query, self._problem, self.ui.keys)
+            self.rows.when_empty = states.no_memories(self.overview, view, self._problem, self.ui.keys)
         if self._anchor is not None:
             self.rows.refresh()
 
-    def detail(self) -> tuple[str, RenderableType]:
+    def detail(self, *, is_whole: bool) -> Page:
         brain, keys, depth = self.ui.brain, self.ui.keys, self.ui.preferences.depth
-        if (found := self.overview.found) and found.memories:
-            return "found on this computer", welcome.stores(found)
         if not (memory := self.rows.current):
-            return "", ""
+            return Page()
+        if is_whole and document_of(memory):
+            return memory_view.document(brain.document(memory), memory)
         if depth == 2:
-            return "depth 2", memory_view.whole(brain.detail(memory.id), brain.now(), keys)
-        disputed = memory.id in self.overview.disputed
-        return f"depth {depth}", memory_view.brief(memory, depth, disputed, brain.now(), self._words, keys)
+            about = memory_view.all_about(brain.detail(memory.id), brain.now(), keys)
+        else:
+            about = memory_view.about(memory, depth, memory.id in self.overview.disputed, brain.now())
+        marks = Marks(before=brain.earlier_text(memory), words=self._table.words)
+        return memory_view.page(memory, 2 if is_whole else depth, marks, about, keys)
 
     def hints(self) -> list[Hint]:
         clearing = [("back", "clear filter")] if self.view.query else []
@@ -207,5 +226,11 @@ class MemoriesPane(ListPane[Memory]):
             [("review", f"review {count(len(self.overview.queue), 'item')}")] if self.overview.queue else []
         )
         opening = [*clearing, ("mark_all", "mark all")] if clearing else [("filter", "filter"), *waiting]
-        closing = ("edit", "edit"), ("open", "depth"), ("new", "new"), ("quit", "quit")
+        closing = (
+            ("edit", "edit"),
+            ("detail", "passages"),
+            ("open", "depth"),
+            ("new", "new"),
+            ("quit", "quit"),
+        )
         return self.hinted(*opening, ("approve", "approve"), trash, *closing)

@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from operator import attrgetter
 
-from rich.console import RenderableType
-
 from brain_tui.model.results import ReviewItem
 from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import review, rows
+from brain_tui.tui.views.page import Page
 from brain_tui.tui.views.text import Hint, notice
 
 
@@ -20,7 +19,7 @@ def _likeness(item: ReviewItem) -> tuple[object, ...]:
 
 class ReviewPane(ListPane[ReviewItem]):
     def __init__(self, ui: Ui) -> None:
-        super().__init__(ui, 3, "Review", rows.review_row, attrgetter("id"))
+        super().__init__(ui, 3, "review", rows.review_row, attrgetter("id"))
         self.marks: set[str] = set()
         self._postponed: dict[str, int] = {}
         self._opened: set[str | None] = set()
@@ -35,7 +34,7 @@ class ReviewPane(ListPane[ReviewItem]):
         if self._postponed:
             queue = sorted(queue, key=lambda item: self._postponed.get(item.id, 0))
         # While nobody is in the queue, its cursor waits on what matters most.
-        self.rows.set_items(queue, follow=self.has_class("-leading"))
+        self.rows.set_items(queue, follow=self.is_leading)
         done = notice("✓ Nothing to review", (self.ui.keys["scan"], "scan again"), style="success")
         self.rows.when_empty = "" if self.overview.revision < 0 or self.overview.found else done
 
@@ -64,24 +63,23 @@ class ReviewPane(ListPane[ReviewItem]):
         self.rows.refresh()
 
     def redraw(self) -> None:
-        marked = len(self.marked) if self.has_class("-leading") else 0
+        marked = len(self.marked) if self.is_leading else 0
         self.caption(
             f"{len(self.overview.queue):,}" if self.overview.queue else "",
             f"{marked:,} marked" if marked else "",
         )
 
-    def detail(self) -> tuple[str, RenderableType]:
+    def detail(self, *, is_whole: bool) -> Page:
+        brain, keys = self.ui.brain, self.ui.keys
         if not (item := self.rows.current):
-            return "", ""
+            return Page()
         if not item.verdicts:
-            own = [one for one in self.overview.hunches if one.project == item.project]
-            return "hunches", review.hunches_view(own, self.ui.keys)
-        brain = self.ui.brain
-        memories = [brain.show(memory_id) for memory_id in item.memory_ids[: review.SHOWN]]
-        earlier = brain.earlier_text(item)
-        return item.kind + "?" * item.hunch, review.item_view(
-            item, memories, earlier, brain.now(), self.ui.keys
-        )
+            return review.hunches_page(
+                [one for one in self.overview.hunches if one.project == item.project], keys
+            )
+        memories = [brain.show(memory_id) for memory_id in item.memory_ids[: review.LISTED]]
+        around, earlier = brain.document(memories[0]), brain.earlier_text(item)
+        return review.item_page(item, memories, around, earlier, brain.now(), keys, is_whole=is_whole)
 
     def hints(self) -> list[Hint]:
         if marked := self.marked:
@@ -90,7 +88,10 @@ class ReviewPane(ListPane[ReviewItem]):
                 *review.hints(marked[0], self.ui.keys)[:-1],
             ]
         if item := self.rows.current:
-            return [*review.hints(item, self.ui.keys), *self.hinted(("mark_all", "mark like items"))]
+            return [
+                *review.hints(item, self.ui.keys),
+                *self.hinted(("detail", "passages"), ("mark_all", "mark like items")),
+            ]
         return self.hinted(
             ("memories", "go to Memories"), ("scan", "scan"), ("health", "health"), ("quit", "quit")
         )

@@ -33,7 +33,7 @@ class Confirm(Dialog[bool]):
         return key in ("y", "n")
 
 
-class Page(Dialog[None]):
+class Viewer(Dialog[None]):
     def __init__(self, title: str, content: RenderableType, subtitle: str = "") -> None:
         super().__init__(title, "-full")
         self.box.border_subtitle = title_of(subtitle)

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from brain_tui.brain import Brain
+from brain_tui.model.errors import InvalidInput
 from brain_tui.model.results import Changed, ReviewItem, count
 from brain_tui.model.vocabulary import Verdict
-from brain_tui.tui.intents import Intent, Receipt, Selection, ShowReturned, Write
+from brain_tui.tui.intents import Intent, ReadOn, Receipt, Selection, ShowReturned, Write
 from brain_tui.tui.screens.simple import Confirm
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.verbs import settling
@@ -27,13 +28,22 @@ def apply(
     ui: Ui, at: Selection, method: Callable[[Brain], Callable[..., Changed]], verdict: Verdict | None = None
 ) -> Intent:
     """On a review item that takes `verdict`, that is given in place of the method."""
+    if at.passages and verdict != "approve":
+        raise InvalidInput(
+            f"That key acts on all of the note; {ui.keys['back']} first. {ui.keys['trash']} cuts the passage."
+        )
     if verdict and at.items and verdict in at.items[0].verdicts:
         return settling.settle(ui, at, verdict)
     ids = _ids(ui, at)
-    return Write(lambda: Receipt.of(method(ui.brain)(*ids)))
+    then = ReadOn() if at.is_reading and verdict == "approve" and not at.passages else None
+    return Write(lambda: Receipt.of(method(ui.brain)(*ids))._replace(then=then))
 
 
 def trash(ui: Ui, at: Selection) -> Intent:
+    if (note := at.row) and at.passages:
+        return Write(lambda: Receipt.of(ui.brain.cut(note, *at.passages)))
+    if at.is_reading:
+        at = at._replace(item=None, items=())
     if at.items and "cut" in at.items[0].verdicts:
         return settling.settle(ui, at, "cut")
     is_trashed = all(ui.brain.show(memory_id).state == "trashed" for memory_id in _ids(ui, at))

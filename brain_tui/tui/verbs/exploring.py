@@ -17,12 +17,13 @@ from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import memory as memory_view
 from brain_tui.tui.views.diff import word_diff
-from brain_tui.tui.views.review import side_by_side
-from brain_tui.tui.views.text import fit, literal, pairs
+from brain_tui.tui.views.markdown import rendered
+from brain_tui.tui.views.review import SideBySide
+from brain_tui.tui.views.text import fit, pairs
 
 
 def _preview(ui: Ui, at: Selection, memory: Memory) -> RenderableType:
-    return memory_view.brief(memory, 1, memory.id in at.overview.disputed, ui.brain.now(), (), ui.keys)
+    return memory_view.preview(memory, memory.id in at.overview.disputed, ui.brain.now())
 
 
 async def links(ui: Ui, at: Selection) -> Intent:
@@ -105,7 +106,7 @@ async def versions(ui: Ui, at: Selection) -> Intent:
 
     def compared(version: Version) -> RenderableType:
         then, now = word_diff(version.content, current.content)
-        return side_by_side((Text("This version", "bold"), then), (Text("Now", "bold"), now))
+        return SideBySide((Text("This version", "bold"), then), (Text("Now", "bold"), now))
 
     choices = [
         Choice(
@@ -123,7 +124,7 @@ async def versions(ui: Ui, at: Selection) -> Intent:
             (),
             Text(f"{local(current.at)}  ", "muted"),
             "current",
-            lambda: literal(current.content),
+            lambda: rendered(current.content),
         )
     )
     return await ui.ask(Picker(f"Versions of {memory.id}", lambda _: choices, layout="below"))

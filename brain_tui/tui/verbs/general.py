@@ -8,10 +8,10 @@ from rich.text import Text
 from brain_tui.brain import Brain
 from brain_tui.tui.intents import Intent, OpenBrain, Perform, Say, Selection
 from brain_tui.tui.screens.picker import Choice, Option, Picker
-from brain_tui.tui.screens.simple import Page
+from brain_tui.tui.screens.simple import Viewer
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views.charts import Columns
-from brain_tui.tui.views.rows import SIGNS
+from brain_tui.tui.views.rows import NEW, SIGNS
 from brain_tui.tui.views.text import pairs
 
 _FILTERS = (
@@ -34,14 +34,15 @@ async def show_help(ui: Ui, at: Selection) -> None:
         for title, actions in ui.keys.groups.items()
     }
     sections["Filter"] = section("In the filter", list(_FILTERS))
-    sections["Signs"] = section("In the table", [(glyph, name) for name, (glyph, _) in SIGNS.items()])
+    signs = [(glyph, name) for name, (glyph, _) in SIGNS.items()]
+    sections["Signs"] = section("Signs", [*signs, (NEW, "new or changed"), ("⇅ ⧉", "a synced file; a copy")])
     columns = (
         ("Review", "Curate", "Mark", "Sessions"),
         ("Find", "Filter", "Write"),
         ("App", "Move", "Signs"),
     )
     await ui.ask(
-        Page("Keys", Columns(*(Group(*map(sections.__getitem__, names)) for names in columns), least=37))
+        Viewer("Keys", Columns(*(Group(*map(sections.__getitem__, names)) for names in columns), least=37))
     )
 
 
@@ -91,11 +92,13 @@ async def palette(ui: Ui, at: Selection) -> Intent:
 
 
 async def demo(ui: Ui, at: Selection) -> Intent:
-    from brain_tui.demo import throwaway_brain
+    from brain_tui.demo import last_visit, throwaway_brain
 
     if ui.brain is not ui.own_brain:
         return OpenBrain(ui.own_brain)
     brain = await ui.read(lambda: ui.cleanup.enter_context(throwaway_brain()))
     return OpenBrain(
-        brain, f"This is a demo; nothing here is kept. {ui.keys['demo']} goes back to your own brain."
+        brain,
+        f"This is a demo; nothing here is kept. {ui.keys['demo']} goes back to your own brain.",
+        last_visit(brain),
     )

@@ -1,15 +1,29 @@
-"""Scan, Health and Runs."""
+"""Scan, the news, Health and Runs."""
 
 from functools import partial
 
 from rich.text import Text
 
 from brain_tui.model.keywords import Progress
+from brain_tui.model.news import OwnStep
 from brain_tui.model.results import count, counted
+from brain_tui.model.sections import Section
 from brain_tui.model.vocabulary import AGES
-from brain_tui.tui.intents import Background, Intent, Receipt, Selection, ShowItem, ShowQuery, Write
+from brain_tui.tui.intents import (
+    Background,
+    Intent,
+    Receipt,
+    Selection,
+    ShowItem,
+    ShowMemory,
+    ShowQuery,
+    ShowSection,
+    Write,
+)
+from brain_tui.tui.screens.news import NewsScreen
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
+from brain_tui.tui.verbs import curating
 from brain_tui.tui.views import charts
 
 
@@ -23,6 +37,17 @@ def scan(ui: Ui, at: Selection) -> Intent:
         )
 
     return Background(work, is_write=False)
+
+
+async def news(ui: Ui, at: Selection) -> Intent:
+    chosen = await ui.ask(NewsScreen(at.overview, await ui.read(ui.brain.steps)))
+    if isinstance(chosen, OwnStep):
+        return curating.travel(ui, at, lambda brain: brain.undo_to(chosen.number))
+    if chosen and chosen.project:
+        return ShowSection(
+            Section(chosen.project if isinstance(chosen.project, str) else chosen.project.name)
+        )
+    return ShowMemory(chosen.events[0].memory.id) if chosen else None
 
 
 async def health(ui: Ui, at: Selection) -> Intent:

@@ -9,7 +9,7 @@ from brain_tui.model.results import count
 from brain_tui.search.query import quote
 from brain_tui.tui.intents import Intent, Receipt, Selection
 from brain_tui.tui.screens.form import Field, Form, Values
-from brain_tui.tui.screens.simple import Page
+from brain_tui.tui.screens.simple import Viewer
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views.text import fit, literal
 
@@ -82,4 +82,4 @@ async def briefing(ui: Ui, at: Selection) -> None:
     found = await ui.read(lambda: brain.briefing(project, client=client))
     held = f"{count(len(found.memories), 'memory')}, {found.left_out:,} left out"
     size = f"{found.size:,} of {found.budget:,} bytes ─ {held}"
-    await ui.ask(Page(f"Briefing for {project}, as {client} gets it", literal(found.text), size))
+    await ui.ask(Viewer(f"Briefing for {project}, as {client} gets it", literal(found.text), size))

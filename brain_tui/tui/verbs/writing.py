@@ -1,5 +1,6 @@
 """Writing and editing memories."""
 
+from pathlib import PurePath
 from typing import Any
 
 from rich.console import RenderableType
@@ -12,6 +13,7 @@ from brain_tui.tui.intents import Intent, Receipt, Selection, ShowMemory
 from brain_tui.tui.screens.form import Field, Form, Objection, Values
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.verbs import sessions, settling
+from brain_tui.tui.views.memory import name_of
 from brain_tui.tui.views.review import changed_meanwhile
 from brain_tui.tui.views.text import TYPE_STYLES, dotted, fit, pairs
 
@@ -24,9 +26,16 @@ async def _memory_fields(ui: Ui, at: Selection, memory: Memory | None) -> list[F
         return ", ".join(found) if isinstance(found, tuple) else "" if found is None else str(found)
 
     guessed = "" if memory else "guessed"
-    session = None if memory else at.overview.current
+    session = at.overview.current
     return [
-        Field("content", "Memory", value("content"), "One fact, in your own words", multiline=True),
+        Field(
+            "content",
+            "Memory",
+            value("content"),
+            "One fact, in your own words",
+            multiline=True,
+            row=at.text_row if memory else None,
+        ),
         Field("type", "Type", value("type"), guessed, TYPES, half=True),
         Field("tier", "Tier", value("tier"), guessed, TIERS, half=True),
         Field("importance", "Importance", value("importance"), "1 to 10", half=True),
@@ -34,7 +43,7 @@ async def _memory_fields(ui: Ui, at: Selection, memory: Memory | None) -> list[F
         Field(
             "project",
             "Project",
-            value("project") or (session and session.project) or "",
+            value("project") if memory else (at.project if at.section else session and session.project) or "",
             "global",
             await sessions.project_names(ui),
         ),
@@ -43,6 +52,9 @@ async def _memory_fields(ui: Ui, at: Selection, memory: Memory | None) -> list[F
 
 
 async def new(ui: Ui, at: Selection) -> Intent:
+    section = at.section
+    file = section.key if section and section.by == "file" and at.overview.size_of(section).synced else None
+
     def given(values: Values) -> dict[str, Any]:
         return {
             name: value for name, value in values.items() if value.strip() or name in ("content", "project")
@@ -65,21 +77,26 @@ async def new(ui: Ui, at: Selection) -> Intent:
         )
 
     def save(values: Values) -> Receipt | None:
-        result = ui.brain.remember(**given(values))
+        result = ui.brain.remember(
+            **given(values), file=file if values["project"] == (at.project or "") else None
+        )
         return Receipt(
             result.message.rstrip("."), then=ShowMemory(result.memory_id) if result.memory_id else None
         )
 
-    return await ui.ask(Form("New memory", await _memory_fields(ui, at, None), save, preview=preview))
+    title = f"New memory in {PurePath(file).name}" if file else "New memory"
+    return await ui.ask(Form(title, await _memory_fields(ui, at, None), save, preview=preview))
 
 
 async def edit(ui: Ui, at: Selection) -> Intent:
     if at.session:
         return await sessions.edit_summary(ui, at.session)
+    if at.is_reading and at.item and at.item.kind == "candidate":
+        at = at._replace(item=None)  # To mend one passage is not to approve the rest.
     offer = at.item.offer_for("edit") if at.item else None
     approves = offer is not None and offer.verdict == "approve"
     if at.item and "merge" in at.item.verdicts and not approves:
-        return await settling.merge_by_editing(ui, at.item)
+        return await settling.merge_by_editing(ui, at.item, at.text_row)
     memory = ui.brain.show(at.memory_id)
     title, also = ("Edit and approve", {"status": "approved"}) if approves else ("Edit", {})
     fields, seen = await _memory_fields(ui, at, memory), memory.content
@@ -98,7 +115,7 @@ async def edit(ui: Ui, at: Selection) -> Intent:
         changes |= also
         return Receipt.of(ui.brain.edit_many(memory.id, **changes), unmarks=False) if changes else None
 
-    return await ui.ask(Form(f"{title} {memory.id}", fields, save))
+    return await ui.ask(Form(f"{title} ─ {name_of(memory)}", fields, save))
 
 
 async def set_fields(ui: Ui, at: Selection) -> Intent:

@@ -1,54 +1,56 @@
-"""The passages of a finding, each with its file, its evidence and its fix as a diff."""
+"""A finding in its note or document: the passages, the evidence, and the fix as a diff."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from pathlib import PurePath
 
-from rich.console import Group, RenderableType
-from rich.table import Table
+from rich.console import Group
 from rich.text import Text
 
-from brain_tui.model.records import Evidence, Place
+from brain_tui.model.memory import Memory
+from brain_tui.model.records import Evidence
 from brain_tui.model.results import ReviewItem
 from brain_tui.model.times import ago
-from brain_tui.tui.views.diff import word_diff
+from brain_tui.text.quotes import replaced
+from brain_tui.tui.views.markdown import inline
+from brain_tui.tui.views.passages import Marks
 from brain_tui.tui.views.text import dotted, literal
 
 
 def reasons(evidence: Sequence[Evidence], now: datetime) -> Group:
-    return Group(*(line for one in evidence for line in _reason(one, now)))
+    """What is said twice is shown once."""
+    each = {(one.reference, one.problem): one for one in evidence}
+    return Group(*(line for one in each.values() for line in _reason(one, now)))
 
 
 def _reason(one: Evidence, now: datetime) -> Iterator[Text]:
     yield Text.assemble(literal(one.reference, "bold"), " ", literal(one.problem), style="warning")
     if one.date:
-        yield dotted(one.commit, ago(one.date, now), literal(one.subject or "", "muted"))
+        yield dotted(
+            one.commit, ago(one.date, now), literal(f"“{one.subject}”", "muted") if one.subject else None
+        )
 
 
-def passages(item: ReviewItem, now: datetime) -> Group:
-    drawn: list[RenderableType] = []
-    for at, place in enumerate(item.places):
-        rows = range(place.row, place.row + place.text.count("\n") + 1)
-        own = [one for one in item.evidence if one.row in rows]
-        drawn += [
-            *([""] if at else []),
-            reasons(own, now),
-            _passage(place, item.fixes[at] if item.fixes else place.text, own),
-        ]
-    return Group(*drawn)
+def is_at_the_head(item: ReviewItem) -> bool:
+    """Much evidence stands in the text instead, each beside its line."""
+    return len({one.reference for one in item.evidence}) <= 2
 
 
-def _passage(place: Place, fixed: str, evidence: Sequence[Evidence]) -> Group:
-    table = Table.grid(padding=(0, 1, 0, 0))
-    table.add_column(no_wrap=True)
-    table.add_column(overflow="fold")
-    if fixed == place.text:
-        text = literal(place.text)
-        text.highlight_words([one.reference for one in evidence], "removed")
-        table.add_row(Text("│", "muted"), text)
-    else:
-        old, new = word_diff(place.text, fixed)
-        table.add_row(Text("-", "error"), old)
-        table.add_row(Text("+", "success"), new)
-    file = PurePath(place.path).name + (f":{place.line}" if place.line else "") if place.path else ""
-    return Group(*([literal(file, "secondary")] if file else []), table)
+def marks(item: ReviewItem, memory: Memory, now: datetime) -> Marks:
+    fixes = item.fixes or [place.text for place in item.places]
+    own = [
+        (place, fix) for place, fix in zip(item.places, fixes, strict=False) if place.memory_id == memory.id
+    ]
+    after = memory.content
+    for place, fix in reversed(own):
+        after = replaced(after, place.row, place.text, fix)
+    lines = memory.content.split("\n")
+    sentences = (
+        inline(place.text).plain for place, _ in own if place.text not in lines[place.row : place.row + 1]
+    )
+    rows = sorted({one.row for one in item.evidence}) if not is_at_the_head(item) else []
+    return Marks(
+        after=after if after != memory.content else None,
+        rows=frozenset(place.row + n for place, _ in own for n in range(place.text.count("\n") + 1)),
+        quotes=[one.reference for one in item.evidence] or list(filter(None, sentences)),
+        remarks=[(row, reasons([one for one in item.evidence if one.row == row], now)) for row in rows],
+    )

@@ -1,4 +1,4 @@
-"""A memory or a session in the Detail pane."""
+"""A memory or a document in the Detail pane."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -7,15 +7,28 @@ from pathlib import PurePath
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from brain_tui.model.bookkeeping import LOADED_FORMATS
 from brain_tui.model.memory import Memory
-from brain_tui.model.records import Session
 from brain_tui.model.results import Detail, count
+from brain_tui.model.sections import document_of, store_of
 from brain_tui.model.times import ago, local
-from brain_tui.text.context import forbids
+from brain_tui.text.context import forbids, headline
 from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import Keys
+from brain_tui.tui.views.markdown import rendered
+from brain_tui.tui.views.page import GAP, Page, Piece
+from brain_tui.tui.views.passages import Marks, signed, texts_of
 from brain_tui.tui.views.rows import SIGNS
-from brain_tui.tui.views.text import TYPE_STYLES, dotted, fit, highlighted, literal, pairs
+from brain_tui.tui.views.text import (
+    TYPE_STYLES,
+    dotted,
+    fit,
+    highlighted,
+    literal,
+    pairs,
+    short_number,
+    short_path,
+)
 
 _PLAIN_FIELDS = (
     "scope",
@@ -27,11 +40,13 @@ _PLAIN_FIELDS = (
     "workstream_key",
     "superseded_by",
 )
+_SUMMARY_LINES = 3
 _USUAL = {"kind": "fact", "category": "engineering", "domain": "software_engineering"}
 
 
-def _badges(memory: Memory, disputed: bool) -> Text:
+def badges(memory: Memory, disputed: bool, now: datetime) -> Text:
     glyph, style = SIGNS[memory.status]
+    end = memory.expires
     return dotted(
         Text(memory.type, TYPE_STYLES[memory.type]),
         memory.tier,
@@ -39,74 +54,109 @@ def _badges(memory: Memory, disputed: bool) -> Text:
         Text("! disputed", "error") if disputed else None,
         Text(memory.state, "warning") if memory.state != "active" else None,
         Text("held as junk", "warning") if memory.held else None,
-        f"importance {memory.importance}",
-        f"confidence {memory.confidence:g}",
+        f"{'expires' if end > now else 'expired'} {local(end)[:10]}" if end else None,
+        Text("a copy", "warning") if is_a_copy(memory) else None,
     )
 
 
-def _tags(memory: Memory) -> Text:
-    return dotted(memory.id, " ".join(f"#{tag}" for tag in memory.tags[:30]))
+def is_a_copy(memory: Memory) -> bool:
+    """Of something that agents load, which a change here does not reach."""
+    return bool(memory.imported) and not memory.synced and memory.source_format in LOADED_FORMATS
+
+
+def _numbers(memory: Memory) -> Text:
+    tags = " ".join(f"#{tag}" for tag in memory.tags[:30])
+    return dotted(memory.id, f"importance {memory.importance}", f"confidence {memory.confidence:g}", tags)
 
 
 def provenance(memory: Memory, now: datetime) -> list[str]:
-    who = memory.source_format if memory.imported and not memory.author else memory.author
-    return [part for part in (who, ago(memory.created, now)) if part]
+    return [part for part in (memory.author, ago(memory.created, now)) if part]
 
 
-def place(memory: Memory) -> list[Text]:
+def place(memory: Memory, line: int | None = None) -> list[Text]:
     """The line above a text that names its file and the headings that it stands under."""
-    name = PurePath(memory.source or "").name if memory.synced or memory.line else ""
-    file = f"{name}:{memory.line}" if memory.line else name
+    name, line = PurePath(memory.source or "").name if store_of(memory) else "", line or memory.line
+    file = literal(f"{name}:{line}" if line else name, "secondary") if name else None
     context = (
-        literal(memory.context, "warning" if forbids(memory.context) else "secondary")
-        if memory.context
-        else None
+        literal(memory.context, "warning" if forbids(memory.context) else "muted") if memory.context else None
     )
     return [dotted(file, context)] if file or context else []
 
 
-def brief(
-    memory: Memory, depth: int, disputed: bool, now: datetime, words: Sequence[str], keys: Keys
-) -> Group:
-    """Depths 0 and 1."""
-    parts: list[RenderableType] = [*place(memory)]
-    if depth == 0 or memory.has_own_title:
-        parts.append(highlighted(literal(memory.title, "bold"), words))
-    if depth:
-        parts.append(highlighted(literal(memory.summary), words))
-        more = sum(1 for line in memory.content.split("\n") if line.strip()) - 3
-        if more > 0:
-            parts.append(Text.assemble((f"… {count(more, 'more line')}: ", "muted"), (keys["deeper"], "key")))
-    parts += ["", _badges(memory, disputed)]
-    if depth:
-        end = memory.expires
-        expires = f"{'expires' if end > now else 'expired'} {local(end)[:10]}" if end else None
-        parts.append(dotted(memory.project or "global", *provenance(memory, now), expires))
-    return Group(*parts, _tags(memory))
+def name_of(memory: Memory) -> str:
+    """Its file and headings, else its id."""
+    return next((line.plain for line in place(memory)), memory.id)
 
 
-def _markdown(text: str) -> RenderableType:
-    from markdown_it import MarkdownIt
-    from rich.markdown import Markdown
+def title(memory: Memory, words: Sequence[str] = ()) -> Text:
+    shown = highlighted(Text(one_line(memory.title), "bold"), words)
+    shown.no_wrap, shown.overflow = True, "ellipsis"
+    return shown
 
-    plain = literal(text).plain
-    drawn = Markdown("", code_theme="ansi_dark", hyperlinks=False)
-    # Rich's own parser would swallow List<String> as HTML, and a line such as "[a]: b" as a reference.
-    parser = (
-        MarkdownIt("commonmark", {"html": False})
-        .enable("table")
-        .disable(["reference", "entity", "escape", "image"])
+
+def preview(memory: Memory, disputed: bool, now: datetime) -> Group:
+    heading = [title(memory)] if memory.has_own_title else []
+    return Group(*heading, *place(memory), rendered(memory.summary), "", badges(memory, disputed, now))
+
+
+def page(memory: Memory, depth: int, marks: Marks, about: Sequence[RenderableType], keys: Keys) -> Page:
+    """`about` starts with its badges, which a long text keeps above it."""
+    lines = sum(1 for line in memory.content.split("\n") if line.strip())
+    is_long = memory.has_own_title or lines > _SUMMARY_LINES
+    if depth == 0:
+        pieces = [
+            Piece(
+                highlighted(literal(headline(memory.context, memory.title), "bold"), marks.words), memory.id
+            )
+        ]
+        return Page("depth 0", [*pieces, GAP, *map(Piece, about)], memories=[memory], subject=memory.id)
+    pieces = texts_of([memory], {memory.id: marks})
+    point = signed(pieces) or range(len(pieces))
+    if depth == 1 and lines > _SUMMARY_LINES and marks.before is None:
+        pieces = texts_of([memory.but(content=memory.summary)], {memory.id: marks})
+        more = count(lines - _SUMMARY_LINES, "more line")
+        pieces.append(Piece(Text.assemble((f"… {more}: ", "muted"), (keys["deeper"], "key"))))
+        point = range(len(pieces))
+    head = [title(memory, marks.words)] if memory.has_own_title or (is_long and marks.before) else []
+    return Page(
+        f"depth {depth}",
+        [*pieces, GAP, *map(Piece, about[is_long:])],
+        Group(*head, about[0]) if is_long else "",
+        point=point,
+        memories=[memory],
+        subject=(memory.id, marks.before and memory.content),
     )
-    drawn.parsed = parser.parse(plain)
-    for token in (child for block in drawn.parsed for child in block.children or ()):
-        if token.type == "softbreak":
-            token.type = "hardbreak"
-        elif token.markup.startswith("_"):
-            token.type, token.tag, token.nesting, token.content = "text", "", 0, token.markup  # __init__.py
-    return drawn
 
 
-def whole(detail: Detail, now: datetime, keys: Keys) -> Group:
+def document(memories: Sequence[Memory], current: Memory | None = None) -> Page:
+    """A whole note or document, or some notes, for the passage cursor."""
+    pieces = texts_of(memories, {})
+    own = [at for at, piece in enumerate(pieces) if current and piece.memory_id == current.id]
+    point = range(own[0], own[-1] + 1) if own else range(0)
+    return Page("", pieces, size_of(memories), point=point, memories=memories, subject=subject_of(memories))
+
+
+def subject_of(memories: Sequence[Memory]) -> str | None:
+    first = memories[0]
+    return store_of(first) if memories[1:] or document_of(first) else first.id
+
+
+def size_of(memories: Sequence[Memory]) -> Text:
+    first = memories[0]
+    return dotted(
+        count(len(memories), "passage" if document_of(first) else "memory"),
+        f"{short_number(sum(memory.tokens for memory in memories))} tokens",
+        Text("a copy; changes here do not reach the file", "warning") if is_a_copy(first) else None,
+    )
+
+
+def about(memory: Memory, depth: int, disputed: bool, now: datetime) -> list[RenderableType]:
+    """Depths 0 and 1."""
+    more = [dotted(memory.project or "global", *provenance(memory, now))] if depth else []
+    return [badges(memory, disputed, now), *more, _numbers(memory)]
+
+
+def all_about(detail: Detail, now: datetime, keys: Keys) -> list[RenderableType]:
     """Depth 2."""
     memory = detail.memory
     used = f"stated {count(memory.frequency, 'time')}, recalled {count(memory.recalls, 'time')}"
@@ -116,9 +166,8 @@ def whole(detail: Detail, now: datetime, keys: Keys) -> Group:
         ("project", memory.project or "global"),
         ("created", dotted(local(memory.created), memory.author, memory.method, style="")),
         ("updated", local(memory.updated) if memory.updated != memory.created else None),
-        ("expires", local(memory.expires) if memory.expires else None),
         ("session", memory.session),
-        ("source", memory.source),
+        ("source", memory.source and short_path(memory.source)),
         ("use", used),
         (
             "entities",
@@ -128,44 +177,17 @@ def whole(detail: Detail, now: datetime, keys: Keys) -> Group:
         *((name, getattr(memory, name)) for name, usual in _USUAL.items() if getattr(memory, name) != usual),
         *((key, str(value)[:500]) for key, value in list(memory.metadata.items())[:40]),
     ]
-    parts: list[RenderableType] = [*place(memory)]
-    if memory.has_own_title:
-        parts.append(literal(memory.title, "bold"))
-    parts += [
-        _markdown(memory.content),
-        "",
-        _badges(memory, detail.disputed),
-        _tags(memory),
-        "",
-        pairs(facts),
-    ]
+    parts: list[RenderableType] = [badges(memory, detail.disputed, now), _numbers(memory), "", pairs(facts)]
     links = [(("← " if link.incoming else "→ ") + link.type, link.memory.title) for link in detail.links[:20]]
     links += [(edge.subject, f"{edge.type} {edge.object}") for edge in detail.relations[:20]]
     versions = [
         (local(version.at), fit(version.content, 200).rstrip()) for version in detail.versions[:-1][-10:]
     ]
-    for title, rows, key in (("Links", links, "links"), ("Earlier versions", versions, "versions")):
+    for heading, rows, key in (("Links", links, "links"), ("Earlier versions", versions, "versions")):
         if rows:
             parts += [
                 "",
-                Text.assemble((title, "heading"), "  ", (keys[key], "key"), (" opens", "muted")),
+                Text.assemble((heading, "heading"), "  ", (keys[key], "key"), (" opens", "muted")),
                 pairs(rows),
             ]
-    return Group(*parts)
-
-
-def session(found: Session, now: datetime) -> Group:
-    ended = local(found.ended) if found.ended else Text("still open", "success")
-    facts: list[tuple[str, str | Text]] = [
-        ("project", found.project or "none"),
-        (
-            "started",
-            f"{local(found.started)} ({ago(found.started, now)}) by {one_line(found.agent or 'you')}",
-        ),
-        ("ended", ended),
-        ("memories", f"{found.created:,} saved, {found.recalled:,} recalled"),
-        ("id", found.id),
-    ]
-    return Group(
-        literal(found.summary) if found.summary else Text("No summary yet.", "muted"), "", pairs(facts)
-    )
+    return parts

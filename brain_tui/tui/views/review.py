@@ -1,26 +1,32 @@
 """A review item in the Detail pane: the reason, both sides, and what each key will do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from msgspec.structs import replace
 from rich import box
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
 from brain_tui.model.memory import Memory
-from brain_tui.model.results import Offer, ReviewItem
+from brain_tui.model.results import Offer, ReviewItem, count
+from brain_tui.model.sections import document_of
 from brain_tui.model.times import ago
-from brain_tui.text.context import headline
 from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import Keys
+from brain_tui.tui.views import evidence
 from brain_tui.tui.views.diff import word_diff
-from brain_tui.tui.views.evidence import passages, reasons
-from brain_tui.tui.views.memory import place, provenance
-from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, Hint, dotted, literal, pairs
+from brain_tui.tui.views.markdown import inline, rendered
+from brain_tui.tui.views.memory import place, provenance, title
+from brain_tui.tui.views.page import GAP, Page, Piece
+from brain_tui.tui.views.passages import PLAIN, Marks, folded, signed, texts_of
+from brain_tui.tui.views.rows import label
+from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, Hint, dotted, fit, hint_line, literal, pairs
 
-SHOWN = 8
+LISTED = 200
+"""Memories of one item that are shown."""
 
 
 def hints(item: ReviewItem, keys: Keys) -> list[Hint]:
@@ -36,111 +42,149 @@ def folded_hunches(project: str | None, hunches: Sequence[ReviewItem]) -> Review
     )
 
 
-def hunches_view(hunches: Sequence[ReviewItem], keys: Keys) -> Group:
+def hunches_page(hunches: Sequence[ReviewItem], keys: Keys) -> Page:
     opening = f"These are only possibly right, so they are not counted. {keys['open']} lists them."
-    rows = (Text(one_line(item.reason), no_wrap=True, overflow="ellipsis") for item in hunches[: 3 * SHOWN])
-    return Group(Text(opening, "muted"), "", *rows)
+    rows = (inline(fit(item.reason, 300).rstrip()) for item in hunches[:LISTED])
+    return Page("hunches", list(map(Piece, rows)), Text(opening, "muted"), subject=hunches[0].id)
 
 
-def side_by_side(left: tuple[Text, RenderableType], right: tuple[Text, RenderableType]) -> Table:
-    table = Table(
-        box=box.MINIMAL,
-        show_edge=False,
-        show_header=False,
-        pad_edge=False,
-        expand=True,
-        border_style="border",
-    )
-    table.add_column(ratio=1, overflow="fold")
-    table.add_column(ratio=1, overflow="fold")
-    table.add_row(left[0], right[0])
-    table.add_row(left[1], right[1])
-    return table
+@dataclass
+class SideBySide:
+    """Two texts under their headings; one above the other where it is narrow."""
 
+    left: tuple[Text, RenderableType]
+    right: tuple[Text, RenderableType]
 
-def _heading(side: str, memory: Memory, now: datetime) -> Text:
-    first = dotted(Text(side, "bold"), memory.status, memory.project or "global")
-    return Text("\n").join([first, dotted(*provenance(memory, now)), *place(memory)])
-
-
-def _sides(
-    item: ReviewItem, memories: Sequence[Memory], earlier: str | None, now: datetime
-) -> RenderableType:
-    first = memories[0]
-    if "cut" in item.verdicts:
-        return passages(item, now)
-    if proposal := item.proposal:
-        heading = Text("\n").join(
-            [dotted(Text("New", "bold"), "proposed"), dotted(proposal.author, ago(item.created, now))]
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if options.max_width < 64:
+            yield from (*self.left, "", *self.right)
+            return
+        table = Table(
+            box=box.MINIMAL,
+            show_edge=False,
+            show_header=False,
+            pad_edge=False,
+            expand=True,
+            border_style="border",
         )
-        if proposal.action == "forget":
-            return side_by_side(
-                (_heading("Old", first, now), literal(first.content)),
-                (heading, Text.assemble(("Forget it.", "removed"))),
-            )
-        if "merge" not in item.verdicts:
-            return Group(*place(first), literal(first.content))
-        old, new = word_diff(first.content, str(proposal.fields.get("content", first.content)))
-        changed = [
-            (name, ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value))
-            for name, value in proposal.fields.items()
-            if proposal.action == "patch"
-            and name not in ("content", "title")
-            and value != getattr(first, name, None)
+        table.add_column(ratio=1, overflow="fold")
+        table.add_column(ratio=1, overflow="fold")
+        table.add_row(self.left[0], self.right[0])
+        table.add_row(self.left[1], self.right[1])
+        yield table
+
+
+def _heading(side: str, memory: Memory, item: ReviewItem, now: datetime) -> Text:
+    line = next((one.line for one in item.places if one.memory_id == memory.id), None)
+    first = dotted(Text(side, "bold"), memory.status, memory.project or "global", *provenance(memory, now))
+    return Text("\n").join([first, *place(memory, line)])
+
+
+def _sides(item: ReviewItem, old: Memory, new: Memory, now: datetime) -> Iterator[RenderableType]:
+    left, right = word_diff(old.content, new.content, item.focus)
+    yield SideBySide((_heading("Old", old, item, now), left), (_heading("New", new, item, now), right))
+    for one, fix in zip(item.places, item.fixes, strict=False):
+        if fix != one.text:
+            before, after = word_diff(one.text, fix)
+            yield from ("", Text("- ", "error") + before, Text("+ ", "success") + after)
+
+
+def _proposed(item: ReviewItem, memory: Memory) -> tuple[Marks, list[RenderableType]]:
+    assert item.proposal
+    if item.proposal.action == "forget":
+        return Marks(sign="-"), []
+    fields = item.proposal.fields
+    changed = [
+        (name, ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value))
+        for name, value in fields.items()
+        if item.proposal.action == "patch"
+        and name not in ("content", "title")
+        and value != getattr(memory, name, None)
+    ]
+    if (text := str(fields.get("content", memory.content))) == memory.content and not changed:
+        return Marks(sign="!" if document_of(memory) else ""), []
+    legend = dotted(Text("- old", "error"), Text("+ new", "success"), item.proposal.author)
+    return Marks(after=text), [legend, pairs(changed)]
+
+
+def _marks(
+    item: ReviewItem, memories: Sequence[Memory], earlier: str | None, now: datetime
+) -> tuple[Marks, list[RenderableType]]:
+    """What to pick out in its first memory, and what else the head must say."""
+    first = memories[0]
+    if item.proposal:
+        return _proposed(item, first)
+    if "cut" in item.verdicts and item.places:
+        others = [
+            Text("\n").join([*place(other, one.line), rendered(one.text)])
+            for other in memories[1:]
+            for one in item.places
+            if one.memory_id == other.id
         ]
-        return side_by_side((_heading("Old", first, now), old), (heading, Group(new, pairs(changed))))
-    if len(item.memory_ids) == 2 and not item.query:
-        old, new = word_diff(first.content, memories[1].content, item.focus)
-        return side_by_side((_heading("Old", first, now), old), (_heading("New", memories[1], now), new))
-    if len(item.memory_ids) > 1:
-        listed = Table.grid(padding=(0, 2, 0, 0))
-        listed.add_column(style="muted", no_wrap=True)
-        listed.add_column(no_wrap=True, ratio=1)
-        listed.expand = True
-        for memory in memories:
-            listed.add_row(
-                Text(ago(memory.created, now)), Text(one_line(headline(memory.context, memory.content[:300])))
-            )
-        more = len(item.memory_ids) - len(memories)
-        return Group(listed, *([Text(f"… and {more:,} more", "muted")] if more else []))
-    about = dotted(
-        Text(first.type, TYPE_STYLES[first.type]),
-        first.tier,
-        first.project or "global",
-        *provenance(first, now),
-    )
-    if earlier is None:
-        return Group(*place(first), literal(first.content), about)
-    old, new = word_diff(earlier, first.content)
-    return Group(
-        *place(first), side_by_side((Text("Before", "bold"), old), (Text("Now", "bold"), new)), about
-    )
+        return evidence.marks(item, first, now), list(others)
+    if item.variant == "unlisted":
+        return PLAIN, [
+            Text.assemble(("MEMORY.md ", "secondary"), literal(f"+ {fix}", "success")) for fix in item.fixes
+        ]
+    more: list[RenderableType] = [evidence.reasons(item.evidence[:2], now)] if item.evidence else []
+    return Marks(before=earlier, sign="▌" if document_of(first) and earlier is None else ""), more
 
 
-def item_view(
-    item: ReviewItem, memories: Sequence[Memory], earlier: str | None, now: datetime, keys: Keys
-) -> Group:
-    """`earlier` is the text that an agent's patch replaced."""
+def item_page(
+    item: ReviewItem,
+    memories: Sequence[Memory],
+    around: Sequence[Memory],
+    earlier: str | None,
+    now: datetime,
+    keys: Keys,
+    *,
+    is_whole: bool,
+) -> Page:
+    """`around` is the first memory's document, and `earlier` the text that a change replaced."""
     why = item.reason if item.proposal else item.reason[:1].upper() + item.reason[1:]
-    reason = literal(why, KIND_STYLES.get(item.kind, "warning"))
-    consequences = pairs(((keys[offer.action], Text(offer.effect, "muted")) for offer in item.offers), "key")
-    has_own_reasons = item.evidence and "cut" in item.verdicts
-    more = [passages(item, now)] if item.fixes and "cut" not in item.verdicts else []
-    more += [reasons(item.evidence, now)] if item.variant == "log" else []
-    opening: list[RenderableType] = [] if has_own_reasons else [reason, ""]
-    return Group(
-        *opening,
-        _sides(item, memories, earlier, now),
-        *more,
-        "",
-        consequences,
+    reason, first = inline(one_line(why), KIND_STYLES.get(item.kind, "warning")), memories[0]
+    effects = hint_line([(keys[offer.action], offer.effect) for offer in item.offers], 10**3)
+    page = Page(label(item), head=reason, foot="" if item.kind == "candidate" else effects, subject=item.id)
+    if item.query or len(item.memory_ids) > 2:
+        return _several(page, item, memories, around)
+    if memories[1:] and "cut" not in item.verdicts:
+        return page._replace(pieces=list(map(Piece, _sides(item, first, memories[1], now))))
+    marks, more = _marks(item, memories, earlier, now)
+    pieces = texts_of(around, {first.id: marks})
+    if not is_whole and item.variant != "changed":
+        pieces = folded(pieces)
+    head: list[RenderableType] = (
+        [title(first)] if first.has_own_title or first.content.count("\n") > 9 else []
     )
+    if item.kind == "candidate":
+        kind = Text(first.type, TYPE_STYLES[first.type])
+        more.append(dotted(reason, kind, ago(first.updated, now)))
+    elif "cut" in item.verdicts and item.evidence and evidence.is_at_the_head(item):
+        head.append(evidence.reasons(item.evidence, now))
+    elif "cut" in item.verdicts and item.evidence:
+        head.append(
+            Text(f"{count(len(item.evidence), 'reference')} that the code has left behind", "warning")
+        )
+    else:
+        head.append(reason)
+    return page._replace(pieces=pieces, head=Group(*head, *more), point=signed(pieces), memories=around)
+
+
+def _several(page: Page, item: ReviewItem, memories: Sequence[Memory], around: Sequence[Memory]) -> Page:
+    """An unread document is shown whole. What a verdict would not reach recedes."""
+    is_one_document = set(item.memory_ids) <= {memory.id for memory in around}
+    shown = around if is_one_document else memories
+    pieces = texts_of(shown, dict.fromkeys(item.memory_ids, PLAIN), Marks(recedes=True))
+    if not is_one_document and (more := len(item.memory_ids) - len(memories)):
+        pieces += [GAP, Piece(Text(f"… and {more:,} more", "muted"))]
+    start = next((at for at, piece in enumerate(pieces) if piece.memory_id in item.memory_ids), 0)
+    return page._replace(pieces=pieces, point=range(start, start + 1), memories=shown)
 
 
 def changed_meanwhile(stored: Memory, draft: str) -> Group:
     theirs, yours = word_diff(stored.content, draft)
     warning = "It changed while you were editing. ctrl+s saves your changes over it; esc leaves it."
-    sides = side_by_side(
+    sides = SideBySide(
         (dotted(Text("Stored now", "bold"), stored.author), theirs), (Text("Yours", "bold"), yours)
     )
     return Group(Text(warning, "warning"), sides)

@@ -1,16 +1,20 @@
-"""The one-line rows of the three lists."""
+"""The one-line rows of the table and the queue."""
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
+from pathlib import PurePath
+from typing import NamedTuple
 
 from rich.text import Text
 
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import ReviewItem
+from brain_tui.model.sections import store_of
 from brain_tui.model.times import age
-from brain_tui.text.context import headline
-from brain_tui.tui.reading import SessionRow
-from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, fit, highlighted
+from brain_tui.text.context import SEPARATOR, forbids, headline
+from brain_tui.tui.views.markdown import inline
+from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, fit, fit_end, highlighted, short_number
 
 SIGNS = {
     "disputed": ("!", "error"),
@@ -19,68 +23,92 @@ SIGNS = {
     "approved": ("✓", "success"),
     "rejected": ("✗", "error"),
 }
-# Width, and the narrowest table that shows it.
-_COLUMNS = {"Type": (11, 0), "Tier": (9, 72), "Project": (13, 104), "Imp": (4, 64), "Age": (5, 40)}
+NEW = "•"
+_COLUMNS = {"Type": 11, "Age": 5, "File": 15, "Project": 12, "Tokens": 7, "Tier": 9, "Imp": 4}
+"""The widths of those that may stand beside the memory, the most wanted first."""
+_LEAST = 38
+"""Cells that they leave for it."""
+_LABEL_STYLES = KIND_STYLES | dict.fromkeys(("unread", "changed"), "secondary") | {"stale": "warning"}
 
 
-def _widths(width: int) -> dict[str, int]:
-    shown = {name: size for name, (size, least) in _COLUMNS.items() if width >= least}
-    return shown | {"Memory": max(width - 3 - sum(shown.values()), 8)}
+class Table(NamedTuple):
+    """What all rows are drawn with."""
+
+    now: datetime
+    alike: frozenset[str] = frozenset()
+    """The columns that would say the same in every row."""
+    words: Sequence[str] = ()
 
 
-def _cells(width: int, cells: dict[str, Text]) -> Text:
-    line, widths = Text(), _widths(width)
+@lru_cache(maxsize=16)
+def _widths(width: int, alike: frozenset[str]) -> dict[str, int]:
+    shown = {"Memory": max(width - 3, 8)}
+    for name, size in _COLUMNS.items():
+        if name not in alike and shown["Memory"] - size >= _LEAST:
+            shown |= {name: size, "Memory": shown["Memory"] - size}
+    return shown
+
+
+def _cells(widths: dict[str, int], cells: dict[str, Text]) -> Text:
+    line = Text()
     for name, cell in cells.items():
         if name in widths:
-            cell.align("right" if name in ("Imp", "Age") else "left", widths[name])
+            cell.align("right" if name in ("Tokens", "Imp", "Age") else "left", widths[name])
             line.append_text(cell)
     return line
 
 
-def table_header(width: int) -> Text:
-    names = ("Type", "Tier", "Memory", "Project", "Imp", "Age")
-    return Text("    ", "muted") + _cells(width, {name: Text(name) for name in names})
+def table_header(width: int, table: Table) -> Text:
+    names = ("Type", "Tier", "Memory", "Project", "File", "Tokens", "Imp", "Age")
+    return Text("    ", "muted") + _cells(_widths(width, table.alike), {name: Text(name) for name in names})
 
 
-def memory_row(memory: Memory, width: int, now: datetime, disputed: bool, words: Sequence[str]) -> Text:
+def _title(memory: Memory, width: int) -> Text:
     state = memory.state if memory.state != "active" else "junk" if memory.held else ""
-    tag = f"{state} · " if state else ""
     # A title that was only cut from the first line can use the whole column.
-    cut = memory.title.endswith("…") and not memory.has_own_title
-    line = memory.content.partition("\n")[0]
-    title = headline(memory.context, line if cut and line.startswith(memory.title[:-1]) else memory.title)
-    text = Text(fit(tag + title, _widths(width)["Memory"] - 1), "muted" if state else "")
-    text.stylize("italic", 0, len(tag))
+    is_cut = memory.title.endswith("…") and not memory.has_own_title
+    line = inline(memory.content[: 4 * width].partition("\n")[0]).plain if is_cut else ""
+    title = line if line.startswith(memory.title[:-1]) and is_cut else inline(memory.title).plain
+    heading = (memory.context or "").rpartition(SEPARATOR)[2].rstrip(":") if width >= _LEAST - 1 else ""
+    has_heading = heading and not forbids(memory.context)
+    lead = (f"{state} · " if state else "") + (
+        f"{fit(heading, width // 3).rstrip()} › " if has_heading else ""
+    )
+    text = Text(fit(lead + headline(memory.context, title), width), "muted" if state else "")
+    text.stylize("muted", 0, len(lead))
+    return text
+
+
+def memory_row(memory: Memory, width: int, table: Table, *, is_disputed: bool, is_new: bool) -> Text:
+    widths, store = _widths(width, table.alike), store_of(memory)
     cells = {
         "Type": Text(memory.type, TYPE_STYLES[memory.type]),
         "Tier": Text(memory.tier, "muted"),
-        "Memory": highlighted(text, words),
-        "Project": Text(fit(memory.project or "global", 13), "muted"),
+        "Memory": highlighted(_title(memory, widths["Memory"] - 1), table.words),
+        "Project": Text(fit(memory.project or "global", 11), "muted"),
+        "File": Text(fit(PurePath(memory.source or "").name if store else "", 15), "muted"),
+        "Tokens": Text(short_number(memory.tokens), "muted"),
         "Imp": Text(str(memory.importance), "" if memory.importance >= 8 else "muted"),
-        "Age": Text(age(memory.created, now), "muted"),
+        "Age": Text(age(memory.created, table.now), "muted"),
     }
-    return Text.assemble(" ", SIGNS["disputed" if disputed else memory.status], " ", _cells(width, cells))
+    sign = SIGNS["disputed" if is_disputed else memory.status]
+    return Text.assemble(" ", sign, (NEW if is_new else " ", "accent"), _cells(widths, cells))
 
 
-def session_row(row: SessionRow, width: int, now: datetime) -> Text:
-    session, size = row.session, f" {row.size:>3,}"
-    is_open = session is not None and not session.ended
-    when = ""
-    if session:
-        when = " " + (
-            fit((session.agent or "you").removesuffix("-code"), 7).rstrip()
-            if is_open
-            else age(session.started, now)
-        )
-    label = fit(row.label, width - 2 - len(when) - len(size))
-    return Text.assemble(
-        ("● " if is_open else "  ", "success"),
-        label,
-        (when, "success" if is_open else "muted"),
-        (size, "muted"),
-    )
+def label(item: ReviewItem) -> str:
+    if not item.verdicts:
+        return "hunches"
+    if item.kind == "candidate" and (item.query or item.variant != "candidate"):
+        return "unread" if item.query else "changed"
+    return item.kind + "?" * item.hunch
 
 
 def review_row(item: ReviewItem, width: int) -> Text:
-    kind = "hunches" if not item.verdicts else f"{item.kind[:8]}?" if item.hunch else item.kind
-    return Text.assemble((f"{kind:<9} ", KIND_STYLES.get(kind, "muted")), fit(item.gist, width - 10))
+    name = label(item)
+    kind = f"{name:<9} " if width >= 36 else f"{name} "
+    gist = fit(inline(item.gist[:300]).plain, width - len(kind))
+    if item.evidence and "cut" in item.verdicts:
+        first, others = item.evidence[0], len({one.reference for one in item.evidence}) - 1
+        fate = f" +{others}" if others else " moved" if first.problem.startswith("moved") else ""
+        gist = fit_end(first.reference + fate, width - len(kind))
+    return Text.assemble((kind, _LABEL_STYLES.get(name, "muted")), gist)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -10,27 +11,49 @@ from brain_tui.brain import Brain
 from brain_tui.model.results import count
 from brain_tui.model.times import age
 from brain_tui.tui.keys import Keys
-from brain_tui.tui.reading import Overview
+from brain_tui.tui.reading import Overview, View
 from brain_tui.tui.views import welcome
-from brain_tui.tui.views.text import KIND_STYLES, dotted, fit, literal, notice
+from brain_tui.tui.views.text import dotted, fit, literal, notice, short_number
 
 
-def top_bar(brain: Brain, overview: Overview, busy: str, width: int) -> Text:
-    left = Text.assemble((" brain", "heading"), (" · ", "muted"), fit(brain.path.name, 20).rstrip(), "   ")
+def _day(moment: datetime, now: datetime) -> str:
+    days = (now.astimezone().date() - moment.astimezone().date()).days
+    spelling = "%H:%M" if days < 1 else "yesterday" if days == 1 else "%A" if days < 7 else "%b %d"
+    return moment.astimezone().strftime(spelling)
+
+
+def news_counts(overview: Overview) -> str:
+    happened = Counter(event.what for event in overview.news.events)
+    parts = [f"{happened[what]:,} {what}" for what in ("new", "changed", "gone") if happened[what]]
+    projects = len(overview.news.projects) + len(overview.newly_offered)
+    return ", ".join(parts + [count(projects, "new project")] * bool(projects))
+
+
+def top_bar(brain: Brain, overview: Overview, view: View, busy: str, keys: Keys, width: int) -> Text:
+    """Where it is narrow, the last of each side gives way, and the news stays longest."""
+    now, section = brain.now(), view.section
+    names = [brain.path.name] * (brain.path.name != "default") + (
+        [section.project or "Global"] if section else []
+    )
+    left = [dotted(Text(" brain", "heading"), *(Text(fit(name, 24).rstrip()) for name in names))]
     if busy:
-        left.append(busy, "warning")
+        left.append(Text(busy, "warning"))
     elif session := overview.current:
         project = Text(f"● {fit(session.project or 'session', 20).rstrip()}", "success")
-        left.append_text(dotted(project, age(session.started, brain.now()), f"{session.created} saved"))
-    waiting: Counter[str] = Counter()
-    for item in overview.queue:
-        kind = item.kind if item.kind in ("conflict", "candidate") else "finding"
-        waiting[kind] += len(item.memory_ids) if kind == "candidate" else 1
-    parts = [Text(count(n, kind), KIND_STYLES.get(kind, "warning")) for kind, n in waiting.items()]
-    while parts and left.cell_len + dotted(*parts).cell_len + 3 > width:
-        parts.pop()
-    right = dotted(*parts)
-    return Text.assemble(left, " " * (width - left.cell_len - right.cell_len - 1), right)
+        left.append(dotted(project, age(session.started, now)))
+    news = []
+    if not busy and view.since and (counts := news_counts(overview)):
+        opening = f"since {_day(view.since, now)}: " if width >= 100 else ""
+        news = [Text.assemble((opening, "muted"), (counts, "accent"), " ", (keys["news"], "key"))]
+    findings = sum(item.kind != "candidate" for item in overview.queue)
+    unread, tokens = len(overview.queue) - findings, overview.size_of(section).tokens
+    right = [Text(count(findings, "finding"), "warning")] if findings else []
+    right += [Text(f"{unread:,} to read", "secondary")] if unread else []
+    right += [Text(f"{short_number(tokens)} tokens", "muted")] if tokens else []
+    start = Text("   ").join(left + news)
+    while right and start.cell_len + dotted(*right).cell_len + 3 > width:
+        right.pop()
+    return Text.assemble(start, " " * (width - start.cell_len - dotted(*right).cell_len - 1), dotted(*right))
 
 
 def progress_text(stage: str, done: int, total: int) -> str:
@@ -47,17 +70,19 @@ def receipt(message: str, undo_key: str, notes: Sequence[str]) -> Text:
     return Text(" ").join([text + "." if notes else text, *(literal(note, "muted") for note in notes)])
 
 
-def no_memories(overview: Overview, query: str, problem: str, keys: Keys) -> RenderableType:
+def no_memories(overview: Overview, view: View, problem: str, keys: Keys) -> RenderableType:
     if overview.failure:
         return notice(overview.failure, (keys["quit"], "quit"), style="error")
     if problem:
         return notice(problem, (keys["back"], "clear the filter"), style="warning")
     if overview.revision < 0:
         return notice("Loading…", style="muted")
-    if query:
-        widening = [] if "is:" in query else [("is:any", "in the filter also finds retired ones")]
-        return notice("No memory matches this filter.", (keys["back"], "clear it"), *widening)
+    everywhere = [(f"{keys['sessions']} {keys['top']}", "look in all projects")] if view.section else []
+    if view.query:
+        widening = [] if "is:" in view.query else [("is:any", "in the filter also finds retired ones")]
+        return notice("No memory matches this filter.", (keys["back"], "clear it"), *everywhere, *widening)
     if overview.found:
         return welcome.offer(overview.found, keys)
     retired = (f"{keys['filter']} is:any", "see the retired ones")
-    return notice("No memory is live.", (keys["undo"], "undo"), (keys["new"], "write one"), retired)
+    message = "No memory is live here." if view.section else "No memory is live."
+    return notice(message, (keys["undo"], "undo"), (keys["new"], "write one"), *everywhere, retired)

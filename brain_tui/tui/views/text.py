@@ -96,3 +96,17 @@ def short_number(number: int) -> str:
         if number >= size:
             return f"{number // size}{unit}" if number >= 10 * size else f"{number * 10 // size / 10}{unit}"
     return str(number)
+
+
+def file_name(path: str, checkout: str | None) -> str:
+    """From the top of its checkout, or else from the home, and short."""
+    if checkout and Path(path).is_relative_to(checkout):
+        return str(Path(path).relative_to(checkout))
+    parts = Path(short_path(path)).parts
+    return str(Path(*parts[:2], "…", parts[-1]) if len(parts) > 4 else Path(*parts))
+
+
+def fit_end(text: str, width: int) -> str:
+    """As `fit`, for a path: its start gives way."""
+    text = one_line(text)
+    return fit(text, width) if cell_len(text) <= width else fit(fit(text[::-1], width).rstrip()[::-1], width)

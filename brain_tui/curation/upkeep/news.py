@@ -1,0 +1,115 @@
+"""What agents and files have done since a moment, and the steps that a person can take back."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import lru_cache
+from itertools import islice
+from operator import attrgetter
+
+from brain_tui.curation import sessions
+from brain_tui.curation.core import Core, building, holding, steps
+from brain_tui.model.bookkeeping import Step
+from brain_tui.model.memory import Memory
+from brain_tui.model.news import Event, News, OwnStep, Work
+from brain_tui.model.records import Session
+
+_EVENTS_OF_A_STEP = 20
+
+
+def _arrival(memory: Memory) -> datetime:
+    return memory.imported or memory.created
+
+
+@lru_cache
+def _grouping(moment: datetime) -> Callable[[Memory], list[tuple[str | None, bool]]]:
+    """By project, and whether it may be news. One function for each moment, so that its groups are kept."""
+
+    def keys(memory: Memory) -> list[tuple[str | None, bool]]:
+        is_touched = memory.updated > moment or (memory.vanished or _arrival(memory)) > moment
+        return [(memory.project, is_touched)]
+
+    return keys
+
+
+def since(core: Core, moment: datetime) -> News:
+    """What a person has approved, rejected or written since is no news."""
+    core.require_person("see what is new")
+    with core.reading():
+        groups = core.grouped(core.store.memories, _grouping(moment))
+        touched = {project: list(own.values()) for (project, is_touched), own in groups.items() if is_touched}
+        projects = [
+            project
+            for project, own in touched.items()
+            if project
+            and (project, False) not in groups
+            and all((m.imported or moment) > moment for m in own)
+        ]
+        memories = holding.as_held(
+            core, (m for name, own in touched.items() if name not in projects for m in own)
+        )
+        every = core.store.sessions.all()
+        events = [event for memory in memories if (event := _event(core, memory, moment, every))]
+    return News(sorted(events, key=attrgetter("at"), reverse=True), sorted(projects))
+
+
+def _event(core: Core, memory: Memory, moment: datetime, every: list[Session]) -> Event | None:
+    def session_at(at: datetime) -> str | None:
+        own = (one for one in reversed(every) if one.agent and one.project == memory.project)
+        return next((one.id for one in own if one.started <= at <= (one.ended or at)), None)
+
+    is_new, is_unseen = _arrival(memory) > moment, memory.status == "candidate" and memory.author != "person"
+    if not memory.in_use:
+        at = memory.vanished if memory.is_missing else memory.updated if memory.trashed_by else None
+        return (
+            Event("gone", memory, at, session=session_at(at)) if at and at > moment and not is_new else None
+        )
+    if not is_unseen:
+        return None
+    if is_new:
+        return Event("new", memory, _arrival(memory), session=memory.session or session_at(_arrival(memory)))
+    texts = building.replaced_texts(core, memory.id)
+    then = next((version for version in reversed(texts) if version.at <= moment), texts[0] if texts else None)
+    if not then or then.content == memory.content or memory.updated <= moment:
+        return None
+    return Event("changed", memory, memory.updated, then.content, session_at(memory.updated))
+
+
+def _sessions_of(memory: Memory) -> tuple[str, ...]:
+    return (memory.session, *memory.recalled_in) if memory.session else memory.recalled_in
+
+
+def work_of(core: Core, session_id: str) -> Work:
+    core.require_person("see what a session did")
+    with core.reading():
+        name = sessions.find(core, session_id).id
+        own = sorted(core.group(core.store.memories, _sessions_of, name), key=attrgetter("created"))
+    saved = [memory for memory in own if memory.session == name]
+    return Work(
+        [memory for memory in saved if not memory.refusal],
+        [memory for memory in own if name in memory.recalled_in],
+        [memory for memory in saved if memory.refusal],
+    )
+
+
+def own_steps(core: Core, limit: int) -> list[OwnStep]:
+    """Newest first."""
+    core.require_person("list the steps to undo")
+    with core.reading():
+        return [
+            OwnStep(
+                int(step.id), step.label, step.at, list(islice(_events_of(core, step), _EVENTS_OF_A_STEP))
+            )
+            for step in islice(steps.to_undo(core.store), limit)
+        ]
+
+
+def _events_of(core: Core, step: Step) -> Iterator[Event]:
+    for change in step.changes:
+        if change.table == "memories" and (stored := core.store.memories.get(change.id)):
+            (memory,) = holding.as_held(core, [stored])
+            if change.restore is None:
+                yield Event("new", memory, step.at)
+            elif not memory.in_use and not change.restore.keys().isdisjoint(("state", "status")):
+                yield Event("gone", memory, step.at)
+            else:
+                yield Event("changed", memory, step.at, change.restore.get("content"))

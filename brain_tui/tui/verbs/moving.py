@@ -1,0 +1,62 @@
+"""Moving memories and passages to another project or file, and splitting them."""
+
+from pathlib import Path
+
+from rich.text import Text
+
+from brain_tui.config import expanded
+from brain_tui.model.results import count
+from brain_tui.model.sections import store_of
+from brain_tui.tui.intents import Intent, Receipt, Selection, Write
+from brain_tui.tui.screens.picker import Choice, Option, Picker
+from brain_tui.tui.ui import Ui
+from brain_tui.tui.views.text import file_name, fit
+
+
+def split(ui: Ui, at: Selection) -> Intent:
+    memory = at.row if at.row and at.passages else at.memory_id
+    return Write(lambda: Receipt.of(ui.brain.split(memory, *at.passages)))
+
+
+async def move(ui: Ui, at: Selection) -> Intent:
+    first, checkouts = ui.brain.show(at.targets[0]), at.overview.checkouts
+
+    def choice(kind: str, text: str, to: str | Path, project: str | None = None) -> Choice[str | Path]:
+        return Choice(
+            text, [Option("enter", "move it there", to)], Text(fit(kind, 9), "secondary"), project or ""
+        )
+
+    stores = [one for one in ui.brain.sync.list() if one.format != "markdown" and one.path != store_of(first)]
+    known = [
+        choice(
+            "file",
+            file_name(one.path, checkouts.get(one.project or "")),
+            Path(one.path),
+            one.project or "global",
+        )
+        for one in sorted(
+            stores, key=lambda one: (one.project != first.project, one.project or "", one.path.count("/"))
+        )
+    ]
+    projects = {"global", *checkouts, *(section.project or "global" for section in at.overview.sizes)}
+    own = sum(one.project == first.project for one in stores)
+    known[own:own] = [
+        choice("project", name, name) for name in sorted(projects - {first.project or "global"})
+    ]
+
+    def matching(typed: str) -> list[Choice[str | Path]]:
+        words, name = typed.lower().split(), typed.strip()
+        found = [one for one in known if all(word in f"{one.text} {one.aside}".lower() for word in words)]
+        if not name or any(one.text == name for one in found):
+            return found
+        if not name.lower().endswith((".md", ".mdc")):
+            return [*found, choice("new", f"a project named {name}", name)]
+        path = Path(checkouts.get(first.project or "", ".")) / expanded(name)
+        return [*found, choice("new", file_name(str(path), None), path)]
+
+    what = count(len(at.passages), "passage") if at.passages else count(len(at.targets), "memory")
+    if not (to := await ui.ask(Picker(f"Move {what} to", matching, search="A file, a project or global"))):
+        return None
+    if (note := at.row) and at.passages:
+        return Write(lambda: Receipt.of(ui.brain.move_passages(note, *at.passages, to=to)))
+    return Write(lambda: Receipt.of(ui.brain.move(*at.targets, to=to)))

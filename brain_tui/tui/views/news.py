@@ -1,0 +1,118 @@
+"""What happened since the last visit, and a person's own steps: as rows, and as pages with diffs."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from rich.console import Group
+from rich.text import Text
+
+from brain_tui.model.news import Event, OwnStep
+from brain_tui.model.results import FoundProject, count
+from brain_tui.model.sections import Section, store_of
+from brain_tui.model.times import age, ago
+from brain_tui.text.context import headline
+from brain_tui.tui.discovery import Discovery
+from brain_tui.tui.reading import Overview
+from brain_tui.tui.views import memory, sections, welcome
+from brain_tui.tui.views.page import GAP, Page, Piece
+from brain_tui.tui.views.passages import Marks, folded, signed, text_of
+from brain_tui.tui.views.text import dotted, fit, literal
+
+_STYLES = {"new": "success", "changed": "warning", "gone": "error"}
+_SHOWN = 50
+_AROUND = 2
+
+
+class Row(NamedTuple):
+    """A session's or a project's heading, with all its events; or one of those."""
+
+    label: str
+    events: Sequence[Event] = ()
+    is_heading: bool = False
+    project: str | FoundProject | None = None
+    """One that is new."""
+
+
+def rows(overview: Overview) -> Iterator[Row]:
+    for name in overview.news.projects:
+        yield Row(f"New project: {name}", is_heading=True, project=name)
+    for found in overview.newly_offered:
+        yield Row(f"New project: {welcome.project_name(found)}", is_heading=True, project=found)
+    groups: dict[tuple[str | None, str | None], list[Event]] = defaultdict(list)
+    for event in overview.news.events:
+        groups[event.memory.project, event.session].append(event)
+    for (project, session_id), events in groups.items():
+        session = overview.sessions.get(session_id or "")
+        where = sections.session_title(session) if session else "outside a session"
+        yield Row(f"{project or 'Global'} · {where}", events, is_heading=True)
+        yield from (Row(headline(one.memory.context, one.memory.title), [one]) for one in events)
+
+
+def row_text(row: Row, width: int, now: datetime) -> Text:
+    if row.is_heading:
+        return Text(" " + fit(row.label, width - 1), "bold")
+    event = row.events[0]
+    when = f" {age(event.at, now):>3}"
+    return Text.assemble(
+        (f"   {event.what:<8}", _STYLES[event.what]), fit(row.label, width - 11 - len(when)), (when, "muted")
+    )
+
+
+def step_text(step: OwnStep, width: int, now: datetime) -> Text:
+    when, label = f" {age(step.at, now):>3}", step.label[:1].upper() + step.label[1:]
+    about = f" · {step.events[0].memory.title}" if len(step.events) == 1 else ""
+    text = Text(" " + fit(label + about, width - 1 - len(when)))
+    text.stylize("muted", len(label) + 1)
+    return text + Text(when, "muted")
+
+
+def _heading(event: Event) -> Text:
+    own = event.memory
+    return dotted(
+        Text(event.what, _STYLES[event.what]),
+        literal(own.title, "bold") if own.has_own_title else None,
+        *memory.place(own),
+        None if store_of(own) else own.author,
+    )
+
+
+def _pieces(event: Event) -> list[Piece]:
+    sign = {"new": "+", "gone": "-"}.get(event.what, "")
+    return folded(text_of(event.memory, Marks(before=event.earlier, sign=sign)))
+
+
+def _one_after_another(events: Sequence[Event]) -> Iterator[Piece]:
+    """Of a long text, only what changed or how it starts."""
+    for event in events[:_SHOWN]:
+        pieces = _pieces(event)
+        changed = signed(pieces) if event.earlier is not None else range(_AROUND, 4 * _AROUND)
+        shown = pieces[max(0, changed.start - _AROUND) : changed.stop + _AROUND]
+        more = [Piece(Text("  ⋯", "muted"))] if pieces[changed.stop + _AROUND :] else []
+        yield from (Piece(_heading(event)), *shown, *more, GAP)
+    if events[_SHOWN:]:
+        yield Piece(Text(f"… and {len(events) - _SHOWN:,} more", "muted"))
+
+
+def page(row: Row, overview: Overview) -> Page:
+    if isinstance(row.project, FoundProject):
+        opening = Text("Your agents have worked in it, and it is not followed.", "muted")
+        return Page.of("", opening, "", welcome.stores(Discovery([row.project], [])), subject=row.label)
+    if row.project:
+        section = Section(row.project)
+        return sections.project_page(overview, sections.Row(section, row.project, overview.size_of(section)))
+    if row.is_heading:
+        return Page(
+            pieces=list(_one_after_another(row.events)), head=literal(row.label, "bold"), subject=row.label
+        )
+    pieces = _pieces(event := row.events[0])
+    return Page(pieces=pieces, head=_heading(event), point=signed(pieces), subject=event.memory.id)
+
+
+def step_page(step: OwnStep, later: int, now: datetime) -> Page:
+    undoing = (
+        f"Undoing it also undoes the {count(later, 'step')} after it." if later else "It is your last step."
+    )
+    head = Group(dotted(literal(step.label.capitalize(), "bold"), ago(step.at, now)), Text(undoing, "muted"))
+    return Page(pieces=list(_one_after_another(step.events)), head=head, subject=step.number)

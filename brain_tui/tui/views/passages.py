@@ -1,0 +1,160 @@
+"""The text of memories as pieces of a page: plain, as a diff, or with what a finding is about picked out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby, zip_longest
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.padding import Padding
+from rich.text import Text
+
+from brain_tui.model.memory import Memory
+from brain_tui.model.results import count
+from brain_tui.model.sections import document_of
+from brain_tui.text.context import SEPARATOR, forbids
+from brain_tui.tui.views.diff import picked_out
+from brain_tui.tui.views.markdown import Block, blocks
+from brain_tui.tui.views.page import GAP, Piece
+from brain_tui.tui.views.text import highlighted, literal
+
+_AROUND = 2
+"""Pieces that stay on each side of a change, when what lies between changes is folded."""
+_SHORT = 300
+
+
+class Marks(NamedTuple):
+    """What is to be seen in one memory's text."""
+
+    before: str | None = None
+    """The text that it had."""
+    after: str | None = None
+    """The text that it would get."""
+    rows: frozenset[int] = frozenset()
+    quotes: Sequence[str] = ()
+    """Picked out on those rows."""
+    remarks: Sequence[tuple[int, RenderableType]] = ()
+    """Each to stand above a row."""
+    words: Sequence[str] = ()
+    """Of the filter."""
+    sign: str = ""
+    recedes: bool = False
+
+
+PLAIN = Marks()
+
+
+@dataclass(slots=True)
+class _Drawn:
+    block: Block
+    marks: Marks
+    sign: str
+    counterpart: Block | None = None
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        text = highlighted(self.block.styled(), self.marks.words)
+        if self.counterpart:
+            other = self.counterpart.styled()
+            picked_out(*((text, other) if self.sign == "-" else (other, text)))
+        elif self.sign in ("-", "+"):
+            text.stylize("error" if self.sign == "-" else "success")
+        elif self.sign == "!" and self.marks.quotes:
+            text.highlight_words(self.marks.quotes, "removed")
+        if self.marks.recedes:
+            text.stylize("muted")
+        for line in self.block.lines(text, console, options.max_width):
+            yield from Text.assemble(line).render(console, end="\n")
+
+
+def _blocks(text: str, as_item: bool) -> Sequence[Block]:
+    own = blocks(text)
+    if not as_item or not own or own[0].lead or own[0].columns:
+        return own
+    return [one._replace(lead=("  " if at else "• ") + one.lead) for at, one in enumerate(own)]
+
+
+def _compared(old: Sequence[Block], new: Sequence[Block]) -> Iterator[tuple[Block | None, Block | None]]:
+    for change in Levenshtein.opcodes([one.source for one in old], [one.source for one in new]):
+        yield from zip_longest(
+            old[change.src_start : change.src_end], new[change.dest_start : change.dest_end]
+        )
+
+
+def text_of(memory: Memory, marks: Marks = PLAIN, *, as_item: bool = False) -> list[Piece]:
+    own, pieces, row = _blocks(memory.content, as_item), list[Piece](), 0
+    remarks = sorted(marks.remarks, key=lambda remark: -remark[0])
+    pairs: Iterator[tuple[Block | None, Block | None]] = zip(own, own, strict=True)
+    if marks.before is not None:
+        pairs = _compared(_blocks(marks.before, as_item), own)
+    elif marks.after is not None:
+        pairs = _compared(own, _blocks(marks.after, as_item))
+    for old, new in pairs:
+        block = old if marks.before is None else new
+        row = block.row if block else row
+        while block and remarks and remarks[-1][0] <= row + block.source.count("\n"):
+            pieces.append(Piece(remarks.pop()[1], memory.id, row))
+        if block and old and new and old.source == new.source:
+            is_named = marks.rows and not marks.rows.isdisjoint(
+                range(row, row + block.source.count("\n") + 1)
+            )
+            sign = "!" if is_named else marks.sign
+            pieces.append(Piece(_Drawn(block, marks, sign), memory.id, row, sign))
+            continue
+        for side, other, sign in ((old, new, "-"), (new, old, "+")):
+            if side and (side.source or side is block):
+                pieces.append(Piece(_Drawn(side, marks, sign, other), memory.id, row, sign))
+    return pieces
+
+
+def _headings(context: str | None, above: str | None) -> Text:
+    """Without the title of the file, once that has been shown."""
+    parts = (context or "").split(SEPARATOR)
+    is_shown = len(parts) > 1 and (above or "").startswith(parts[0]) and not forbids(parts[0])
+    return literal(SEPARATOR.join(parts[is_shown:]), "warning" if forbids(context) else "heading")
+
+
+def texts_of(memories: Sequence[Memory], marks: Mapping[str, Marks], others: Marks = PLAIN) -> list[Piece]:
+    """One note, the passages of a document under their headings, or some memories one after the other."""
+    if len(memories) == 1 and not document_of(memories[0]):
+        return text_of(memories[0], marks.get(memories[0].id, others))
+    pieces: list[Piece] = []
+    above, was_long = None, False
+    for memory in memories:
+        is_long = (
+            not memory.context
+            and not document_of(memory)
+            and (len(memory.content) > _SHORT or memory.has_own_title)
+        )
+        if pieces and (is_long or was_long or memory.context != above):
+            pieces.append(GAP)
+        if is_long:
+            pieces.append(Piece(literal(memory.title, "heading"), memory.id))
+        elif memory.context and memory.context != above:
+            pieces.append(Piece(_headings(memory.context, above)))
+        pieces += text_of(memory, marks.get(memory.id, others), as_item=not is_long)
+        above, was_long = memory.context, is_long
+    return pieces
+
+
+def signed(pieces: Sequence[Piece]) -> range:
+    """From the first piece with a sign, and the remarks above it, to the last."""
+    if not (own := [at for at, piece in enumerate(pieces) if piece.sign]):
+        return range(0)
+    start = own[0]
+    while start and pieces[start - 1][1:3] == pieces[own[0]][1:3]:
+        start -= 1
+    return range(start, own[-1] + 1)
+
+
+def folded(pieces: Sequence[Piece]) -> list[Piece]:
+    """Without the long stretches between one change and the next, so that all are seen."""
+    runs = [list(run) for _, run in groupby(pieces, lambda piece: bool(piece.sign))]
+    for run in runs[1:-1]:
+        end = (
+            next((at for at in range(len(run), 0, -1) if isinstance(run[at - 1].shown, _Drawn)), 0) - _AROUND
+        )
+        if not run[0].sign and end - _AROUND > 2:
+            left_out = Text(f"⋯ {count(run[end].row - run[_AROUND].row, 'line')}", "muted")
+            run[_AROUND:end] = [Piece(Padding(left_out, (0, 2)))]
+    return [piece for run in runs for piece in run]

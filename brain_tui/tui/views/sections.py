@@ -1,0 +1,168 @@
+"""Projects, with their sessions or files: as rows of pane 1, and in the Detail pane."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from brain_tui.model.memory import Memory
+from brain_tui.model.news import Work
+from brain_tui.model.records import Session
+from brain_tui.model.results import count
+from brain_tui.model.sections import Section, Size
+from brain_tui.model.times import age, ago, local
+from brain_tui.text.context import headline
+from brain_tui.text.literal import one_line
+from brain_tui.tui.reading import Overview
+from brain_tui.tui.views.markdown import inline
+from brain_tui.tui.views.page import GAP, Page, Piece
+from brain_tui.tui.views.text import dotted, file_name, fit, fit_end, literal, pairs, short_number, short_path
+
+Tab = Literal["session", "file"]
+_LISTED = 50
+
+
+class Row(NamedTuple):
+    section: Section | None
+    """None for all projects."""
+    label: str
+    size: Size
+    findings: int = 0
+    mark: str = " "
+    session: Session | None = None
+
+
+def rows(
+    overview: Overview, tab: Tab, unfolded: Collection[str | None], chosen: Section | None
+) -> Iterator[Row]:
+    """The chosen section keeps its row when nothing is left in it."""
+    of_sessions = (Section(one.project, "session", one.id) for one in overview.sessions.values())
+    sizes = {**dict.fromkeys((*of_sessions, *filter(None, [chosen])), Size()), **overview.sizes}
+    parts: dict[str | None, list[Section]] = defaultdict(list)
+    for section in sizes:
+        parts[section.project] += [section] if section.by == tab else []
+    offered = {one.name: one for one in overview.offered}
+    yield Row(None, "All projects", overview.size_of(None), sum(overview.findings.values()))
+    for project in sorted(parts.keys() - offered.keys(), key=lambda name: (name is None, name)):
+        own = parts[project] if any(section.key for section in parts[project]) else []
+        mark = " " if not own else "▾" if project in unfolded else "▸"
+        size = sizes.get(Section(project), Size())
+        yield Row(Section(project), project or "Global", size, overview.findings.get(project, 0), mark)
+        if project in unfolded:
+            yield from _parts(overview, {section: sizes[section] for section in own})
+    for name, found in offered.items():
+        yield Row(Section(name), name or "Global", Size(found.memories), mark="+")
+
+
+def _parts(overview: Overview, sizes: dict[Section, Size]) -> list[Row]:
+    """Sessions as the brain lists them, files by name, and last what has neither."""
+    found, order = [], {name: at for at, name in enumerate(overview.sessions)}
+    for section, size in sizes.items():
+        session = overview.sessions.get(section.key or "") if section.by == "session" else None
+        if not section.key:
+            name = f"No {section.by}"
+        elif section.by == "file":
+            name = file_name(section.key, overview.checkouts.get(section.project or ""))
+        else:
+            name = session_title(session) if session else section.key
+        found.append(Row(section, name, size, session=session))
+    return sorted(
+        found,
+        key=lambda row: (
+            not (row.section and row.section.key),
+            order.get(row.session.id, 0) if row.session else 0,
+            row.label.lower(),
+        ),
+    )
+
+
+def session_title(session: Session) -> str:
+    return session.summary or f"{session.agent or 'You'}, {local(session.started)[5:]}"
+
+
+def row_text(row: Row, width: int, now: datetime) -> Text:
+    section, session, size = row.section, row.session, row.size
+    number = (f" {short_number(size.memories) if size.memories > 9_999 else size.memories:>4}", "muted")
+    if not section or section.by == "project":
+        aside = (
+            ("not followed", "accent")
+            if row.mark == "+"
+            else (f" {row.findings:,} !" * bool(row.findings), "warning")
+        )
+        name = fit(row.label, width - 2 - len(aside[0]) - len(number[0]))
+        return Text.assemble((f"{row.mark} ", "muted"), (name, "bold" if section else ""), aside, number)
+    if section.by == "file" and section.key:
+        aside = (f" {short_number(size.tokens)} tok", "muted")
+        lead = ("  ⇅ ", "success") if size.synced else ("  ⧉ ", "warning")
+        return Text.assemble(
+            lead, fit_end(row.label, width - 4 - len(aside[0]) - len(number[0])), aside, number
+        )
+    is_open = bool(session and not session.ended)
+    when = f" {age(session.started, now):>3}" if session else ""
+    name = fit(row.label, width - 4 - len(when) - len(number[0]))
+    return Text.assemble(
+        ("  ● " if is_open else "    ", "success"),
+        (name, "" if session else "muted"),
+        (when, "muted"),
+        number,
+    )
+
+
+def _titles(heading: str, memories: Sequence[Memory]) -> Iterator[RenderableType]:
+    if memories:
+        yield from ("", Text.assemble((heading, "heading"), (f"  {len(memories):,}", "muted")))
+    for memory in memories[:_LISTED]:
+        line = Text("• ", "muted") + inline(one_line(headline(memory.context, memory.title)))
+        line.no_wrap, line.overflow = True, "ellipsis"
+        yield line
+
+
+def session_page(session: Session, work: Work, now: datetime) -> Page:
+    when = f"{local(session.started)}, {ago(session.started, now)}"
+    ended = f"until {local(session.ended)[11:]}" if session.ended else Text("still open", "success")
+    return Page.of(
+        "session",
+        literal(session.summary, "bold") if session.summary else Text("No summary yet.", "muted"),
+        dotted(session.agent or "you", session.project, when, ended, session.id),
+        *_titles("Saved", work.saved),
+        *_titles("Read", work.read),
+        *_titles("Rejected", work.rejected),
+        subject=session.id,
+    )
+
+
+def project_page(overview: Overview, row: Row) -> Page:
+    """With its files; for all projects, with those."""
+    project, size = row.section.project if row.section else None, row.size
+    checkout = overview.checkouts.get(project or "")
+    head = dotted(
+        literal(row.label, "bold"),
+        checkout and short_path(checkout),
+        count(size.memories, "memory"),
+        Text(count(row.findings, "finding"), "warning") if row.findings else None,
+    )
+    is_listed = not row.section or row.section.by == "project"
+    parts = [
+        (one, size)
+        for one, size in overview.sizes.items()
+        if is_listed
+        and (
+            (one.by == "file" and one.key and one.project == project) if row.section else one.by == "project"
+        )
+    ]
+    lines = [
+        (
+            f"{short_number(size.tokens):>4} tokens" if size.tokens else "",
+            dotted(
+                literal(file_name(one.key, checkout) if one.key else one.project or "Global"),
+                count(size.memories, "memory"),
+                ("synced" if size.synced else Text("a copy", "warning")) if one.key else None,
+            ),
+        )
+        for one, size in sorted(parts, key=lambda part: -part[1].tokens)[: 4 * _LISTED]
+    ]
+    pieces = [Piece(head), GAP, Piece(pairs(lines))]
+    return Page("project" if is_listed else "", pieces, subject=row.section)
