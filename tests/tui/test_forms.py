@@ -1,17 +1,25 @@
-import shlex
-import sys
-
 import pytest
+from textual import events
 
+from brain_tui.tui.screens.form import Field, Form
 from tests.helpers import texts
 from tests.tui.driver import opened
 
 pytestmark = pytest.mark.anyio
+LONG = "\n".join(f"Line {number} of the note." for number in range(200))
 
 
-def editor(monkeypatch, code):
-    script = f"import sys, pathlib; path = pathlib.Path(sys.argv[1]); text = path.read_text(); {code}"
-    monkeypatch.setenv("VISUAL", shlex.join([sys.executable, "-c", script]))
+async def editing(ui, text, row=None):
+    """The editor of a form with one text."""
+    form = Form("Edit", [Field("text", "Text", text, multiline=True, row=row)], lambda values: None)
+    ui.app.later(lambda: ui.app.ask(form))
+    await ui.until(lambda: form.ready.is_set())
+    return form.focused
+
+
+def style_of(ui, word):
+    strips = ui.app.screen._compositor.render_strips()
+    return next(part.style for strip in strips for part in strip if word in part.text)
 
 
 async def test_a_new_memory_shows_its_guess_and_its_rival_while_typed(brain):
@@ -56,24 +64,78 @@ async def test_editing_a_field_leaves_the_text_byte_for_byte(brain):
     assert [(m.type, m.content) for m in brain.list()] == [("gotcha", "Colour is \x1b[31m here")]
 
 
-async def test_a_failed_edit_in_the_editor_keeps_the_draft(brain, monkeypatch):
-    brain.remember("The logo needs padding.", tags="design", project="web")
+async def test_editing_a_text_keeps_its_control_characters_and_shows_none(brain):
+    text = "Red \x1b[31m\tand\x0cmore\nOne\u2028line \x85 \u202e \U000f0000 ␛\nThe \x07 end"
+    brain.remember(text)
     async with opened(brain) as ui:
-        editor(
-            monkeypatch, "path.write_text(text.replace('type: fact', 'type: nope').replace('logo', 'icon'))"
-        )
-        await ui.press("E")
-        assert "Your draft is kept" in " ".join(ui.screen.split())
-        editor(monkeypatch, "sys.exit(3)")
-        await ui.press("E")
-        assert ui.rows == ["The logo needs padding."]
-        editor(monkeypatch, "path.write_text(text.replace('nope', 'gotcha'))")
-        await ui.press("E")
-    found = brain.list()[0]
-    assert (found.content, found.type, found.tags, found.project) == (
-        "The icon needs padding.",
-        "gotcha",
-        ("design",),
-        "web",
-    )
-    assert list((brain.path / "drafts").iterdir()) == []
+        await ui.press("e", "!")
+        assert "One␤line" in ui.screen and "Red ␛[31m" in ui.screen
+        await ui.press("ctrl+s")
+    assert texts(brain.list()) == [text + "!"]
+
+
+@pytest.mark.parametrize(("size", "lines"), [((120, 36), 24), ((80, 24), 12), ((200, 50), 38)])
+async def test_the_text_fills_the_screen_and_stays_put_under_a_preview(brain, size, lines):
+    brain.remember("Always rebase feature branches.")
+    async with opened(brain, size) as ui:
+        await ui.press("n")
+        region = ui.app.focused.region
+        await ui.press(*"Never rebase feature branches.")
+        await ui.until(lambda: "conflicts  Always rebase" in ui.screen)
+        assert ui.app.focused.region == region and region.height >= lines
+        assert all(label in ui.screen for label in ("Importance", "Tags", "ctrl+s"))
+
+
+async def test_two_texts_share_the_height(brain):
+    async with opened(brain) as ui:
+        await ui.press("i", *"Be brief", "tab", *"Likes tea")
+        assert [editor.size.height for editor in ui.app.screen.query("Editor")] == [14, 14]
+        assert "The AI" in ui.screen
+        await ui.press("ctrl+s")
+    assert brain.identity() == {"ai": "Be brief", "user": "Likes tea"}
+
+
+@pytest.mark.parametrize(
+    ("text", "row", "cursor"),
+    [("One\nTwo", None, (1, 3)), (LONG, None, (0, 0)), (LONG, 100, (100, 21)), ("One\nTwo", 9, (1, 3))],
+    ids=["short", "long", "at a row", "past the end"],
+)
+async def test_where_the_editor_opens(brain, text, row, cursor):
+    async with opened(brain) as ui:
+        editor = await editing(ui, text, row)
+        assert editor.cursor_location == cursor
+        assert 0 <= cursor[0] - editor.scroll_y < editor.size.height / 3
+
+
+@pytest.mark.parametrize("theme", ["dark", "light", "terminal"])
+async def test_markdown_is_highlighted_and_follows_a_fence_as_it_opens(configured, theme):
+    with configured(f'[ui]\ntheme = "{theme}"') as brain:
+        async with opened(brain) as ui:
+            await editing(ui, "``\n# Title\n1. **strong** `code` [link](target) plain", row=0)
+            assert style_of(ui, "Title").bold and style_of(ui, "strong").bold
+            assert style_of(ui, "link").underline
+            code, marker, plain = (style_of(ui, word).color for word in ("code", "1.", "plain"))
+            assert len({code, marker, plain}) == 3
+            await ui.press("`")
+            assert style_of(ui, "Title").color == code and not style_of(ui, "Title").bold
+            await ui.press("ctrl+z")
+            assert style_of(ui, "Title").bold
+
+
+@pytest.mark.parametrize("size", [(120, 36), (20, 4)])
+async def test_a_paste_that_is_typed_ahead_lands_at_the_cursor(brain, size):
+    brain.remember("Ship daily.")
+    async with opened(brain, size) as ui:
+        ui.send("e")
+        ui.app.post_message(events.Paste(" Ask first."))
+        await ui.press("ctrl+s")
+    assert texts(brain.list()) == ["Ship daily. Ask first."]
+
+
+async def test_the_largest_note_takes_keys(brain):
+    text = "\n".join([LONG] * 55)
+    async with opened(brain) as ui:
+        editor = await editing(ui, text, row=5_000)
+        await ui.press("enter", *"New")
+        assert "New" in ui.screen
+        assert editor.value.replace("\nNew", "") == text

@@ -54,6 +54,9 @@ class Dialog(KeyedScreen[T | None], ModalScreen[T | None]):
     def on_mount(self) -> None:
         self.watch(self.ui, "waiting", self.hint_bar.redraw, init=False)
         self.opened()
+        self.get_ready()
+
+    def get_ready(self) -> None:
         self.ready.set()
 
     async def take_key(self, key: str) -> bool:

@@ -10,17 +10,18 @@ from typing import NamedTuple
 from rich.console import RenderableType
 from textual import widgets, work
 from textual.app import ComposeResult
-from textual.containers import Container, Horizontal
+from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Input
 
 from brain_tui.model.errors import BrainError
-from brain_tui.text.literal import one_line, printable
+from brain_tui.text.literal import one_line
 from brain_tui.tui.intents import Receipt
 from brain_tui.tui.screens.dialog import Dialog
 from brain_tui.tui.screens.simple import Confirm
 from brain_tui.tui.ui import in_thread
 from brain_tui.tui.views.text import Hint
 from brain_tui.tui.widgets.completion import Completer, first_fit
+from brain_tui.tui.widgets.editor import Editor
 
 Values = dict[str, str]
 
@@ -33,6 +34,8 @@ class Field(NamedTuple):
     choices: Sequence[str] = ()
     multiline: bool = False
     half: bool = False
+    row: int | None = None
+    """The line of a multiline text at whose end the cursor starts, from 0."""
 
 
 class Objection(Exception):
@@ -56,23 +59,38 @@ class Form(Dialog[Receipt]):
         verb: str = "save",
     ) -> None:
         self._has_text = any(field.multiline for field in fields)
-        super().__init__(title, "" if self._has_text else "-small", note)
+        super().__init__(title, "-full -writing" if self._has_text else "-small", note)
+        self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-usual")]
+        self.note.set_class(preview is not None, "-preview")
         self._fields, self._save, self._preview, self._verb = fields, save, preview, verb
         self._editors = [_editor(field) for field in fields]
-        self._at_first = [_text_in(editor) for editor in self._editors]
+        self._at_first = [editor.value for editor in self._editors]
 
     def body(self) -> ComposeResult:
-        with Container(id="fields"):
-            for field, editor in zip(self._fields, self._editors, strict=True):
-                classes = "field -half" if field.half else "field -text" if field.multiline else "field"
-                yield Horizontal(widgets.Label(field.label, markup=False), editor, classes=classes)
+        texts, small = [], []
+        for field, editor in zip(self._fields, self._editors, strict=True):
+            label = widgets.Label(field.label, markup=False)
+            if field.multiline:
+                label.display = sum(other.multiline for other in self._fields) > 1
+                texts.append(Vertical(label, editor, classes="field -text"))
+            else:
+                small.append(Horizontal(label, editor, classes="field -half" if field.half else "field"))
+        yield from texts
+        if small:
+            yield Container(*small, id="fields")
 
     def opened(self) -> None:
         self.set_focus(self._editors[0])
         for editor in self._editors:
             editor.cursor_blink = False
-            if isinstance(editor, widgets.TextArea):
-                editor.move_cursor(editor.document.end)
+
+    def get_ready(self) -> None:
+        """What is typed ahead waits until the cursor of a text is in its place."""
+        if not isinstance(self.focused, Editor):
+            self.ready.set()
+
+    def on_editor_placed(self) -> None:
+        self.ready.set()
 
     def hints(self) -> Sequence[Hint]:
         moving = [("tab", "next field")] if len(self._fields) > 1 else []
@@ -81,12 +99,12 @@ class Form(Dialog[Receipt]):
     @property
     def values(self) -> Values:
         """An untouched field gives back exactly what it was given, control characters included."""
-        shown = zip(self._fields, map(_text_in, self._editors), self._at_first, strict=True)
+        shown = zip(self._fields, (editor.value for editor in self._editors), self._at_first, strict=True)
         return {field.name: field.value if text == first else text for field, text, first in shown}
 
     @property
     def _has_draft(self) -> bool:
-        return self._has_text and [_text_in(editor) for editor in self._editors] != self._at_first
+        return self._has_text and [editor.value for editor in self._editors] != self._at_first
 
     async def press(self, key: str) -> bool:
         if key == "ctrl+s" or (key == "enter" and isinstance(self.focused, Input)):
@@ -129,17 +147,8 @@ class Form(Dialog[Receipt]):
                 self.note.show("")  # Half-typed input is no error yet.
 
 
-def _editor(field: Field) -> Input | widgets.TextArea:
+def _editor(field: Field) -> Input | Editor:
     if field.multiline:
-        return widgets.TextArea(
-            printable(field.value),
-            placeholder=field.placeholder,
-            highlight_cursor_line=False,
-            classes="-typed",
-        )
+        return Editor(field.value, field.placeholder, field.row)
     completer = Completer(lambda text: first_fit(text, text, field.choices))
     return Input(one_line(field.value), field.placeholder, suggester=completer, classes="-typed")
-
-
-def _text_in(editor: Input | widgets.TextArea) -> str:
-    return editor.value if isinstance(editor, Input) else editor.text
