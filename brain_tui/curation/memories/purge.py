@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from functools import reduce
 from itertools import product
-from pathlib import Path
 from typing import Any, Protocol
 
 import msgspec
@@ -55,10 +54,6 @@ class Eraser(Protocol):
     def redact(self, ids: set[str], secrets: list[str]) -> tuple[set[str], list[str]]: ...
 
 
-def draft_path(core: Core, memory_id: str) -> Path:
-    return core.store.folder / DRAFTS / f"{memory_id}.md"
-
-
 def purge(core: Core, files: Eraser, targets: Targets, *, dry_run: bool = False) -> Changed:
     core.require_person("purge a memory")
     with core.reading():
@@ -86,8 +81,10 @@ def purge(core: Core, files: Eraser, targets: Targets, *, dry_run: bool = False)
                 entries = [f"{opening} {title}{end}" for title in listed]
                 _mask(core, ["sessions"], entries, f"{opening} [purged]{end}")
             with explained("clean", store.folder):
-                for memory_id in ids:  # Masking would miss a draft's tags, and whatever was typed into it.
-                    draft_path(core, memory_id).unlink(missing_ok=True)
+                # Masking would miss a draft's tags, and whatever was typed into it.
+                for path in (store.folder / DRAFTS).glob("*"):
+                    if path.is_file() and any(memory_id in path.name for memory_id in ids):
+                        path.unlink(missing_ok=True)
             titles = [memory.title for memory in memories if len(memory.title) >= _DISTINCTIVE]
             _mask_kept_files(core, traces + titles, "[purged]")
             operation.ids = ids
