@@ -58,7 +58,7 @@ def _looks_like_a_path(text: str) -> bool:
 
 def _first_file(core: Core, now: SyncedFolder, project: str | None) -> Location | None:
     """Where the agent that loads `now` would look: among the user's own files, or in a followed checkout."""
-    folders = Search().tools
+    folders = {} if core.caller.is_demo else Search().tools
     if project:
         followed = core.store.followed.where(project=project)
         folders = {ANY_FOLDER: Path(followed[0].id)} if followed else {}

@@ -34,6 +34,8 @@ def follow(core: Core, paths: Sequence[str | os.PathLike[str]]) -> list[Followed
     from brain_tui.formats.discovery import top_to_follow
 
     core.require_person("follow a project")
+    if core.caller.is_demo:
+        raise InvalidInput("The demo follows no project. Leave it first.")
     wanted = [Followed(OWN_FILES, None)]
     for path in paths:
         if not str(path).strip() or not (folder := real(path)).is_dir():

@@ -34,6 +34,11 @@ class Caller:
         return self.interface == "hook"
 
     @property
+    def is_demo(self) -> bool:
+        """The demo keeps away from the user's own files."""
+        return self.interface == "demo"
+
+    @property
     def author(self) -> str:
         return self.agent or "person"
 

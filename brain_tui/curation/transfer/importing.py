@@ -305,10 +305,12 @@ class _Plan:
 
 
 def discover(core: Core) -> list[Found]:
-    return formats.discover(Path.home(), projects.working_folder(core))
+    return [] if core.caller.is_demo else formats.discover(Path.home(), projects.working_folder(core))
 
 
 def discover_projects(core: Core) -> list[FoundProject]:
+    if core.caller.is_demo:
+        return []
     with core.reading():
         followed = {one.id for one in core.store.followed.all()}
     return [
