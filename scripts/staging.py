@@ -3,6 +3,7 @@
 import asyncio
 import os
 import random
+import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,27 +13,41 @@ from unittest import mock
 
 from textual.pilot import Pilot
 
+from brain_tui import Brain
 from brain_tui.demo import throwaway_brain
+from brain_tui.model.ids import id_from
 from brain_tui.tui.app import BrainApp
 
 NOW = datetime(2026, 12, 18, 15, 30, tzinfo=UTC)
 
 
+def _id_without_folder(seed: bytes) -> str:
+    """The item for an unread file is named after its path, which holds the temporary folder."""
+    return id_from(re.sub(rb"'[^']*shop-api", b"", seed))
+
+
 @contextmanager
-def staged_app(theme: str = "dark") -> Iterator[BrainApp]:
+def staged_brain() -> Iterator[Brain]:
     try:
         with (
             mock.patch.dict(os.environ, TZ="UTC"),
             mock.patch("brain_tui.model.ids.os", SimpleNamespace(urandom=random.Random(1).randbytes)),
+            mock.patch("brain_tui.curation.review.queue.id_from", _id_without_folder),
             mock.patch("brain_tui.curation.upkeep.health._size", return_value=300_000),
         ):
             time.tzset()
             with throwaway_brain(lambda: NOW) as brain:
-                app = BrainApp(brain)
-                app.theme = theme
-                yield app
+                yield brain
     finally:
         time.tzset()
+
+
+@contextmanager
+def staged_app(theme: str = "dark") -> Iterator[BrainApp]:
+    with staged_brain() as brain:
+        app = BrainApp(brain)
+        app.theme = theme
+        yield app
 
 
 async def play(pilot: Pilot[None], keys: Sequence[str]) -> None:

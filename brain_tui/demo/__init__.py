@@ -1,18 +1,26 @@
 """A throwaway brain with a believable, messy history, made through the real core."""
 
 import tempfile
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
 from brain_tui.brain import Brain
+from brain_tui.checkout.naming import real
 from brain_tui.config import Config, load_config
+from brain_tui.curation.core import Core, Shared
+from brain_tui.curation.core.policy import Caller
+from brain_tui.demo.checkout import Checkout, load
+from brain_tui.formats.locating import Search
+from brain_tui.model.records import Project
 from brain_tui.model.times import Clock, utc_now
+from brain_tui.sync import containers
+
+_PROJECT = "shop-api"
 
 
 class _Past:
@@ -29,27 +37,47 @@ class _Past:
         return self._time
 
 
-def populate(folder: Path, now: datetime) -> None:
-    story = tomllib.loads((Path(__file__).parent / "story.toml").read_text(encoding="utf-8"))
-    clock = _Past(now)
-    with Brain.open(folder, clock=clock, config=Config(semantic=False), interface="demo") as opened:
-        # Not the real working folder, whose checkout the demo would learn and check.
-        person = opened.acting(folder=folder)
+def populate(folder: Path, checkout: Checkout, now: datetime) -> None:
+    story, clock = load("story"), _Past(now)
+    # It works outside the checkout until the last scan, so git is asked once and its evidence is newest.
+    core = Core(Shared(folder, Config(semantic=False)), Caller(interface="demo", folder=folder), clock)
+    with Brain(core) as person:
         clock.go_back(200)
         person.set_identity(**story["identity"])
         for day in story["days"]:
             clock.go_back(day["days_ago"])
-            _live_through(day, person)
-        for run in story["runs"]:
-            scores = run.pop("scores", [None])
-            for days_ago, score in enumerate(reversed(scores), 1):
-                clock.go_back(days_ago)
-                outcome: dict[str, Any] = (
-                    {} if score is None else {"judge_score": score, "passed": score >= 0.7}
-                )
-                person.acting(agent="ci").runs.record(**run, **outcome)
-        clock.go_back(0)
-        person.scan()
+            if "approved_files" in day:
+                _sync_with(checkout, core)
+                for name in day["approved_files"]:
+                    person.approve(*_ids_from(checkout.top / name, person))
+            else:
+                _live_through(day, person)
+            checkout.change(day, clock())
+        with core.operation("project", undoable=False):
+            core.store.projects.put(Project(_PROJECT, str(checkout.top)))
+        person.sync.run()  # It scans too, since files have changed.
+        with core.operation("runs", undoable=False):  # One write for all, to open sooner.
+            for run in story["runs"]:
+                _record(run, person.acting(agent="ci"), clock)
+
+
+def _record(run: dict[str, Any], agent: Brain, clock: _Past) -> None:
+    for days_ago, score in enumerate(reversed(run.pop("scores", [None])), 1):
+        clock.go_back(days_ago)
+        outcome: dict[str, Any] = {} if score is None else {"judge_score": score, "passed": score >= 0.7}
+        agent.runs.record(**run, **outcome)
+
+
+def _sync_with(checkout: Checkout, core: Core) -> None:
+    """`sync.add` and `sync.follow` would both look at the user's own files."""
+    records = map(containers.record_for, Search().in_checkout(checkout.top))
+    # An empty `followed` makes the files the truth, as in a followed project, though none is followed.
+    containers.enrol(core, [replace(one, followed="") for one in sorted(records, key=lambda one: one.id)])
+    Brain(core).sync.run()
+
+
+def _ids_from(path: Path, brain: Brain) -> list[str]:
+    return [one.id for one in brain.list() if one.source and Path(one.source).is_relative_to(path)]
 
 
 def _live_through(day: dict[str, Any], person: Brain) -> None:
@@ -70,13 +98,13 @@ def _live_through(day: dict[str, Any], person: Brain) -> None:
 def throwaway_brain(clock: Clock = utc_now) -> Iterator[Brain]:
     # The user's keys and theme, but none of their routes, destinations or listeners.
     own = load_config()
-    config = msgspec.structs.replace(
-        Config(semantic=False), keys=own.keys, theme=own.theme, problems=own.problems
-    )
+    config = replace(Config(semantic=False), keys=own.keys, theme=own.theme, problems=own.problems)
     with tempfile.TemporaryDirectory(prefix="brain-", ignore_cleanup_errors=True) as temporary:
-        populate(Path(temporary) / "demo", clock())
-        with Brain.open(Path(temporary) / "demo", clock=clock, config=config, interface="tui") as brain:
-            yield brain
+        folder, checkout, now = real(temporary) / "demo", Checkout(real(temporary) / _PROJECT), clock()
+        checkout.create(now)
+        populate(folder, checkout, now)
+        with Brain.open(folder, clock=clock, config=config, interface="demo") as brain:
+            yield brain.acting(folder=checkout.top)
 
 
 def last_visit(brain: Brain) -> datetime:

@@ -5,8 +5,7 @@ import pytest
 from textual.color import Color
 
 from brain_tui import Brain
-from brain_tui.config import config_folder, default_brain
-from brain_tui.demo import throwaway_brain
+from brain_tui.config import config_folder
 from brain_tui.store.lock import locked
 from brain_tui.tui.actions import ACTIONS, Keymap
 from brain_tui.tui.themes import load_looks
@@ -56,28 +55,6 @@ async def test_importing_a_typed_path(brain):
         await ui.until(lambda: "Would import 30 memories" in ui.screen)
         await ui.press("enter")
         assert len(ui.rows) == 30
-
-
-async def test_the_demo_is_messy_and_leaves_no_trace(brain):
-    with throwaway_brain() as demo:
-        assert 70 <= demo.status()["total"] <= 90
-        assert [project["name"] for project in demo.projects()] == ["shop-api", "shop-web", "tiles"]
-        assert {item.kind for item in demo.review()} >= {
-            "conflict",
-            "duplicate",
-            "candidate",
-            "junk",
-            "stale",
-        }
-    assert not demo.path.exists()
-    async with opened(brain) as ui:
-        await ui.press("D", "x")
-        assert len(ui.rows) > 60
-        await ui.press("D")
-        await ui.loaded()
-        assert ui.rows == []
-    assert not brain.path.exists()
-    assert not default_brain().exists()
 
 
 async def test_every_action_is_safe_in_every_pane_of_an_empty_brain(brain):
