@@ -493,13 +493,13 @@ class Brain:
             self._core, Path(path) if path else None, format, query, overwrite=overwrite
         )
 
-    def discover(self) -> builtins.list[Found]:
-        """Other tools' stores on this computer."""
-        return jobs.importing.discover(self._core)
+    def discover(self, besides: Sequence[str] = ()) -> builtins.list[Found]:
+        """Other tools' stores on this computer, except those at the paths `besides`."""
+        return jobs.importing.discover(self._core, besides)
 
-    def discover_projects(self) -> builtins.list[r.FoundProject]:
-        """The checkouts that agents have worked in, and last the user's own files; for `sync.follow`."""
-        return jobs.importing.discover_projects(self._core)
+    def discover_projects(self, at: str | Path | None = None) -> builtins.list[r.FoundProject]:
+        """The checkouts that agents have worked in, or the one `at` a path; last, the user's own files."""
+        return jobs.importing.discover_projects(self._core, at)
 
     def status(self) -> r.Status:
         return jobs.health.status(self._core)

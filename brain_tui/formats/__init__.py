@@ -3,10 +3,11 @@
 Importing this package is cheap: a format's module, and YAML, load when first needed.
 """
 
+from collections.abc import Collection
 from pathlib import Path
 
 from brain_tui.formats import registry
-from brain_tui.formats.base import Bundle, Contents, FolderFormat, Found, Location, Record, Skipped
+from brain_tui.formats.base import Bundle, Contents, FolderFormat, Found, Location, Measure, Record, Skipped
 from brain_tui.formats.markdown.conflicts import split_conflict
 from brain_tui.formats.registry import DOCUMENTS, READABLE, SYNCABLE, WRITABLE, folder_format
 from brain_tui.model.results import FoundProject
@@ -47,18 +48,20 @@ def render(contents: Contents, format: str) -> bytes | dict[str, bytes]:
     return registry.writer(format).render(contents)
 
 
-def discover(home: Path, cwd: Path) -> list[Found]:
+def discover(home: Path, cwd: Path, measure: Measure, besides: Collection[str] = ()) -> list[Found]:
     """Stores in their usual places. Never raises."""
     from brain_tui.formats import discovery
 
-    return discovery.discover(home, cwd)
+    return discovery.discover(home, cwd, measure, besides)
 
 
-def discover_projects(home: Path, cwd: Path) -> list[FoundProject]:
+def discover_projects(
+    home: Path, cwd: Path, measure: Measure, *, only_here: bool = False
+) -> list[FoundProject]:
     """The checkouts that agents have worked in, and the user's own files. Never raises."""
     from brain_tui.formats import discovery
 
-    return discovery.discover_projects(home, cwd)
+    return discovery.discover_projects(home, cwd, measure, only_here=only_here)
 
 
 def stores_of(top: Path) -> list[Path]:

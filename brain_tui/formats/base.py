@@ -1,6 +1,7 @@
 """What every format reads into, and what a writer is given."""
 
 import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -9,6 +10,7 @@ import msgspec
 from brain_tui.formats.places import When
 from brain_tui.model.memory import History, Memory, Version
 from brain_tui.model.records import Finding, Identity, Project, Relation, Run, Session, Tombstone
+from brain_tui.model.results import StoreSize
 
 
 class Skipped(NamedTuple):
@@ -74,6 +76,10 @@ class Bundle(msgspec.Struct, kw_only=True):
     """Those of the warnings that do not apply if the caller names the project."""
 
 
+Measure = Callable[[Sequence[Record]], StoreSize]
+"""What a brain would make of a store's records."""
+
+
 class Found(NamedTuple):
     """A store in its usual place on this computer."""
 
@@ -81,6 +87,11 @@ class Found(NamedTuple):
     path: Path
     count: int  # type: ignore[assignment]  # Hides tuple.count, which nobody needs here.
     syncable: bool
+    tokens: int = 0
+    known: int = 0
+    """How many of its memories are in this brain already."""
+    runs: int = 0
+    """Counted for a store that holds no memories."""
 
 
 class Location(NamedTuple):

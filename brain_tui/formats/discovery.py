@@ -2,50 +2,65 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from brain_tui.checkout.naming import checkout_of, project_of, real, work_tree_of
-from brain_tui.formats import owners, reading, registry
-from brain_tui.formats.base import Found, Location
+from brain_tui.formats import files, owners, reading, registry
+from brain_tui.formats.base import FolderFormat, Found, Location, Measure, Record
 from brain_tui.formats.documents import Document
 from brain_tui.formats.locating import Search
+from brain_tui.formats.mapping import Keys
+from brain_tui.formats.markdown.conflicts import split_conflict
 from brain_tui.formats.source import Source
 from brain_tui.model.bookkeeping import INDEX_FORMAT
 from brain_tui.model.errors import BrainError
 from brain_tui.model.results import FoundProject
 
+T = TypeVar("T")
 
-def discover(home: Path, cwd: Path) -> list[Found]:
+
+def discover(home: Path, cwd: Path, measure: Measure, besides: Collection[str] = ()) -> list[Found]:
     """The user's own stores, those kept for any checkout, and those in this one."""
-    search, found = Search(home), dict[Path, Found]()
+    search, found, seen = Search(home), list[Found](), set(map(real, besides))
     top = _checkout_at(search, cwd)
-    located = [*search.in_tool_folders(), *(search.in_checkout(top) if top else ())]
+    located = [*search.in_tool_folders(), *(search.in_checkout(top_to_follow(top)) if top else ())]
     located.sort(key=lambda location: registry.BY_NAME[location.format].document)
     located += (Location(path, format) for format, path in _other_tools(home, cwd))
     for location in located:
-        row = registry.BY_NAME[location.format]
-        if size := _count(location):
-            found.setdefault(
-                real(location.path), Found(row.name, location.path, size, bool(row.synced_as) or row.document)
-            )
-    return list(found.values())
+        row, path = registry.BY_NAME[location.format], location.path
+        if real(path) in seen:
+            continue
+        size, syncable = measure(_records(location)), bool(row.synced_as) or row.document
+        runs = 0 if size.memories or syncable else _runs(location)
+        if size.memories or runs:
+            seen.add(real(path))
+            found.append(Found(row.name, path, size.memories, syncable, size.tokens, size.known, runs))
+    return found
 
 
-def discover_projects(home: Path, cwd: Path) -> list[FoundProject]:
+def discover_projects(
+    home: Path, cwd: Path, measure: Measure, *, only_here: bool = False
+) -> list[FoundProject]:
     """This checkout, the others that agents have worked in, then the user's own files; each if it has any."""
     search = Search(home)
     kept: dict[Path | None, list[Location]] = defaultdict(list)
     for location in search.in_tool_folders():
         if location.checkout or location.is_users_own:
             kept[location.checkout].append(location)
-    worked_in = (folder for folder in owners.worked_in(search.walker, search.tools, home) if folder)
-    folders = [_checkout_at(search, cwd), *kept, *(_checkout_at(search, folder) for folder in worked_in)]
+    folders = [_checkout_at(search, cwd)]
+    if not only_here:
+        worked_in = owners.worked_in(search.walker, search.tools, home)
+        folders += [*kept, *(_checkout_at(search, folder) for folder in worked_in if folder)]
     found = []
     for top in dict.fromkeys(top_to_follow(folder) for folder in folders if folder and folder.is_dir()):
-        found.append(_project(project_of(top), top, [*search.in_checkout(top), *kept[checkout_of(top)]]))
-    return [project for project in (*found, _project(None, home, kept[None])) if project.memories]
+        if not real(home).is_relative_to(top):  # Such a folder cannot be followed.
+            located = [*search.in_checkout(top), *kept[checkout_of(top)]]
+            found.append(_project(project_of(top), top, located, measure))
+    return [project for project in (*found, _project(None, home, kept[None], measure)) if project.memories]
 
 
 def stores_of(top: Path) -> list[Path]:
@@ -68,23 +83,44 @@ def _checkout_at(search: Search, folder: Path) -> Path | None:
     return folder if not real(search.home).is_relative_to(folder) and search.has_stores(folder) else None
 
 
-def _project(name: str | None, path: Path, located: Iterable[Location]) -> FoundProject:
-    sizes = {str(location.path): size for location in located if (size := _count(location))}
-    return FoundProject(name, str(path), list(sizes), sum(sizes.values()))
+def _project(name: str | None, path: Path, located: Iterable[Location], measure: Measure) -> FoundProject:
+    sizes = {str(one.path): size for one in located if (size := measure(_records(one))).memories}
+    memories, tokens = sum(one.memories for one in sizes.values()), sum(one.tokens for one in sizes.values())
+    return FoundProject(name, str(path), list(sizes), memories, tokens=tokens, sizes=sizes)
 
 
-def _count(location: Location) -> int:
-    """How many memories a store holds; none if it cannot be read."""
+def _records(location: Location) -> list[Record]:
+    """What can be read of a store. Passages are left undated, since asking git is slow."""
     row, path = registry.BY_NAME[location.format], location.path
     with suppress(BrainError, OSError, ValueError):
         if row.document:
-            return len(Document(location, Source(path).saved).passages)
+            document, keys = Document(location, Source(path).saved), Keys(path)
+            return _readable(document.passages, lambda one: document.record(one, keys.of(one.text)))
         if row.synced_as:
             layout = row.synced_as()
-            index = _count(Location(path / layout.index_name, INDEX_FORMAT)) if layout.index_name else 0
-            return index + sum(status.st_size > 0 for status in layout.list_files(path).values())
-        return sum(len(bundle.records) + len(bundle.contents.runs) for bundle in reading.read(path, row.name))
+            index = _records(Location(path / layout.index_name, INDEX_FORMAT)) if layout.index_name else []
+            return index + _readable(layout.list_files(path), partial(_note, layout, path))
+        return [record for bundle in reading.read(path, row.name) for record in bundle.records]
+    return []
+
+
+def _runs(location: Location) -> int:
+    with suppress(BrainError, OSError, ValueError):
+        return sum(len(bundle.contents.runs) for bundle in reading.read(location.path, location.format))
     return 0
+
+
+def _note(layout: FolderFormat, folder: Path, name: str) -> Record:
+    data = files.load(folder / name)
+    return layout.parse(folder, name, (split_conflict(data) or [data])[0])
+
+
+def _readable(parts: Iterable[T], read: Callable[[T], Record]) -> list[Record]:
+    records = []
+    for part in parts:
+        with suppress(BrainError, OSError, ValueError):
+            records.append(read(part))
+    return records
 
 
 def _other_tools(home: Path, cwd: Path) -> Iterator[tuple[str, Path]]:

@@ -88,6 +88,9 @@ class NoteFolder(ABC):
         saved = decode(data)
         note = header.parse(saved.text)
         record = self.record(note, f"{resolved}/{name}", f"{folder}{os.sep}{name}")
+        text = record.fields["content"]
+        if text[:4] in ("---", "---\n") and "\n---" not in text and data.count(b"---") == text.count("---"):
+            raise InvalidInput("Its frontmatter is never closed, so it may be half written.")
         record.warnings += saved.warnings + note.warnings
         if project:
             record.fields.setdefault("project", project)

@@ -150,11 +150,16 @@ class Search:
             if not os.path.isfile(path) or not _is_text(path):  # noqa: PTH113  # It cannot raise.
                 self.warnings.append(f"{importer.path} pulls in {name}, which is not there.")
             elif is_trusted or (top and real(path).is_relative_to(top)):
-                yield importer._replace(path=path)
+                yield self._notes_around(path) or importer._replace(path=path)
             else:
                 self.warnings.append(
                     f"{importer.path} pulls in {name} from outside its checkout; name that file to read it."
                 )
+
+    def _notes_around(self, path: Path) -> Location | None:
+        """A file in a folder of notes belongs to that folder, whoever imports it."""
+        near = (one for folder in path.parents[:_DEEPEST_PATTERN] for one in self._in_folder(folder, None))
+        return next((one for one in near if real(one.path) in real(path).parents), None)
 
 
 def _location(place: Place, path: Path, folder: Path | None) -> Location:

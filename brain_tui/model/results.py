@@ -362,6 +362,15 @@ class Plan(msgspec.Struct):
     applied: bool = False
 
 
+class StoreSize(msgspec.Struct, frozen=True):
+    """What would arrive from a store."""
+
+    memories: int = 0
+    tokens: int = 0
+    known: int = 0
+    """How many of the memories are in this brain already."""
+
+
 class FoundProject(msgspec.Struct, frozen=True):
     """A checkout that agents have worked in, or, with no name, the user's own files."""
 
@@ -370,6 +379,9 @@ class FoundProject(msgspec.Struct, frozen=True):
     stores: list[str]
     memories: int
     followed: bool = False
+    tokens: int = 0
+    sizes: dict[str, StoreSize] = {}
+    """Of each of the stores."""
 
 
 class Exported(msgspec.Struct, kw_only=True):

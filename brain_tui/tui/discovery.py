@@ -1,5 +1,6 @@
 """What agents keep on this computer, and could be brought in."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,8 +20,32 @@ class Discovery(NamedTuple):
     def memories(self) -> int:
         return sum(project.memories for project in self.projects) + sum(one.count for one in self.others)
 
+    @property
+    def tokens(self) -> int:
+        return sum(project.tokens for project in self.projects) + sum(one.tokens for one in self.others)
+
+    @property
+    def known(self) -> int:
+        """How many of the memories are in this brain already."""
+        sizes = (size for project in self.projects for size in project.sizes.values())
+        return sum(size.known for size in sizes) + sum(one.known for one in self.others)
+
+    @property
+    def paths(self) -> list[Path]:
+        stores = [Path(store) for project in self.projects for store in project.stores]
+        return stores + [one.path for one in self.others]
+
+    def with_own_files(self, among: Sequence[FoundProject]) -> "Discovery":
+        """All that following these brings, since the user's own files come with the first project."""
+        own = [one for one in among if not (one.name or one.followed or one in self.projects)]
+        return self._replace(projects=self.projects + own) if self.projects else self
+
 
 def discover(brain: Brain) -> Discovery:
     projects = brain.discover_projects()
-    covered = {Path(store).resolve() for project in projects for store in project.stores}
-    return Discovery(projects, [one for one in brain.discover() if one.path.resolve() not in covered])
+    return Discovery(projects, brain.discover([store for project in projects for store in project.stores]))
+
+
+def discover_at(brain: Brain, folder: Path) -> Discovery:
+    """What following the checkout around a folder would bring."""
+    return Discovery([one for one in brain.discover_projects(folder) if not one.followed], [])

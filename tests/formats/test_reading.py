@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from brain_tui.formats import Contents, claude_index_problems, discover, read, render
+from brain_tui.formats import Contents, claude_index_problems, read, render
 from brain_tui.model.errors import InvalidInput, NotFound
 
 TOPIC = "---\nname: A title\ntype: user\n---\nThe text."
@@ -200,10 +200,11 @@ def test_claude_project_is_the_checkout_that_gives_the_slug(write, tmp_path):
     assert not any("guess" in warning for warning in bundle.warnings)
 
 
-def test_discover_finds_the_usual_places(samples, home, write, tmp_path, monkeypatch):
+def test_discover_finds_the_usual_places(brain, samples, home, write, tmp_path, monkeypatch):
     for name in ("BASIC_MEMORY_HOME", "MEMORY_FILE_PATH"):
         monkeypatch.delenv(name, raising=False)
-    assert discover(home, tmp_path) == []
+    monkeypatch.chdir(tmp_path)
+    assert brain.discover() == []
     shutil.copytree(samples / "claude-memory", home / ".claude")
     shutil.copytree(samples / "wicked-brain", home / ".wicked-brain")
     shutil.copytree(samples / "basic-memory", home / "basic-memory")
@@ -213,15 +214,16 @@ def test_discover_finds_the_usual_places(samples, home, write, tmp_path, monkeyp
     write("AGENTS.md", "- One\n- Two")
     write("CLAUDE.md", b"\0")
     monkeypatch.setenv("AMEM_DIR", str(samples / "amem"))
-    assert [(found.format, found.count, found.syncable) for found in discover(home, tmp_path)] == [
+    assert [(found.format, found.count, found.syncable) for found in brain.discover()] == [
         ("claude-memory", 8, True),
         ("claude-memory", 1, True),
         ("claude-md", 2, True),
         ("wicked-brain", 9, True),
         ("amem", 10, False),
         ("basic-memory", 9, False),
-        ("skillweave", 10, False),
+        ("skillweave", 0, False),
     ]
+    assert brain.discover()[-1].runs == 10
 
 
 def test_importing_the_package_loads_no_format():

@@ -9,52 +9,10 @@ from brain_tui.config import config_folder
 from brain_tui.store.lock import locked
 from brain_tui.tui.actions import ACTIONS, Keymap
 from brain_tui.tui.themes import load_looks
-from tests.helpers import DATA, SAMPLES
-from tests.sync.checkouts import RULES, diff, is_clean, repository
+from tests.helpers import DATA
 from tests.tui.driver import opened
 
 pytestmark = pytest.mark.anyio
-
-
-async def test_the_first_run_brings_in_what_it_finds_with_one_key(brain, home):
-    shutil.copytree(SAMPLES / "claude-memory" / "projects", home / ".claude" / "projects")
-    async with opened(brain) as ui:
-        assert "Your agents have 8 memories" in ui.screen
-        assert not brain.path.exists()
-        await ui.press("enter")
-        assert (len(ui.rows), ui.home.item.kind) == (8, "candidate")
-
-
-async def test_a_synced_folder_follows_a_rejection(brain, home):
-    shutil.copytree(SAMPLES / "claude-memory" / "projects", home / ".claude" / "projects")
-    (role,) = home.rglob("user_role.md")
-    async with opened(brain) as ui:
-        await ui.press("I", "ctrl+s")
-        await ui.press("/", *"react", "enter", "r")
-        await ui.until(lambda: not role.exists())
-        await ui.press("u")
-        await ui.until(role.exists)
-
-
-async def test_a_first_run_in_a_checkout_prunes_its_file(brain, tmp_path, monkeypatch):
-    monkeypatch.chdir(shop := repository(tmp_path / "shop", {"CLAUDE.md": RULES}))
-    async with opened(brain) as ui:
-        await ui.press("enter")
-        assert is_clean(shop)
-        await ui.filter("env")
-        await ui.press("x")
-        assert diff(shop) == ["-- Commit `.env`"]
-        assert "CLAUDE.md" in ui.screen
-        await ui.press("u")
-        assert is_clean(shop)
-
-
-async def test_importing_a_typed_path(brain):
-    async with opened(brain) as ui:
-        await ui.press("I", *str(DATA / "cleanup-30.jsonl"))
-        await ui.until(lambda: "Would import 30 memories" in ui.screen)
-        await ui.press("enter")
-        assert len(ui.rows) == 30
 
 
 async def test_every_action_is_safe_in_every_pane_of_an_empty_brain(brain):

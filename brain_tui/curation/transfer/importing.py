@@ -2,7 +2,8 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,14 +18,15 @@ from brain_tui.curation.review import queue
 from brain_tui.curation.review.scan import scan
 from brain_tui.curation.transfer import backups
 from brain_tui.formats import Bundle, Found, Record
+from brain_tui.formats.base import Measure
 from brain_tui.model import fields as validate
 from brain_tui.model.bookkeeping import INDEX_FORMAT, OWN_FILES
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.keywords import Progress
-from brain_tui.model.memory import History, Link, Memory
+from brain_tui.model.memory import History, Link, Memory, tokens_in
 from brain_tui.model.records import Project, Proposal
-from brain_tui.model.results import FoundProject, Imported, counted
+from brain_tui.model.results import FoundProject, Imported, StoreSize, counted
 from brain_tui.text.matching import Now, Was, match
 from brain_tui.text.passages import plain_title
 from brain_tui.text.secrets import find_secrets
@@ -304,19 +306,50 @@ class _Plan:
         return memory != known and bool(self.core.store.memories.put(memory))
 
 
-def discover(core: Core) -> list[Found]:
-    return [] if core.caller.is_demo else formats.discover(Path.home(), projects.working_folder(core))
+def _measure(core: Core) -> Measure:
+    """Counts by the rules that an import and a sync go by."""
+    with core.reading():
+        keys = {memory.source_key for memory in core.store.memories.all()}
+
+    def measure(records: Sequence[Record]) -> StoreSize:
+        tokens, known = [], 0
+        for record in records:
+            with suppress(InvalidInput):
+                incoming = accept(record, record.where, "")
+                if not tombstones.was_purged(core, text := incoming.fields["content"]):
+                    tokens.append(tokens_in(text))
+                    known += incoming.record.key in keys
+        return StoreSize(len(tokens), sum(tokens), known)
+
+    return measure
 
 
-def discover_projects(core: Core) -> list[FoundProject]:
+def discover(core: Core, besides: Collection[str] = ()) -> list[Found]:
+    if core.caller.is_demo:
+        return []
+    return formats.discover(Path.home(), projects.working_folder(core), _measure(core), besides)
+
+
+def discover_projects(core: Core, at: str | os.PathLike[str] | None = None) -> list[FoundProject]:
     if core.caller.is_demo:
         return []
     with core.reading():
         followed = {one.id for one in core.store.followed.all()}
+    folder = expanded(at) if at else projects.working_folder(core)
     return [
         msgspec.structs.replace(found, followed=(found.path if found.name else OWN_FILES) in followed)
-        for found in formats.discover_projects(Path.home(), projects.working_folder(core))
+        for found in formats.discover_projects(Path.home(), folder, _measure(core), only_here=bool(at))
     ]
+
+
+def _read_once(paths: Sequence[str | os.PathLike[str]], format: str | None) -> list[Bundle]:
+    """A file that an earlier one pulled in with `@` is not read again, as whatever it looks like alone."""
+    bundles, read = list[Bundle](), set[str]()
+    for path in map(expanded, paths):
+        if os.path.realpath(path) not in read:
+            bundles += (new := formats.read(path.absolute(), format))
+            read.update(os.path.realpath(document) for bundle in new for document in bundle.documents)
+    return bundles
 
 
 def import_paths(
@@ -333,7 +366,7 @@ def import_paths(
     if approve:
         core.require_person("approve memories")
     progress("Reading", 0, 0)
-    bundles = [bundle for path in paths for bundle in formats.read(expanded(path).absolute(), format)]
+    bundles = _read_once(paths, format)
     for record in (record for bundle in bundles for record in bundle.records if approve):
         if str(record.fields.get("status")).lower() != "rejected":
             record.fields["status"] = "approved"

@@ -68,9 +68,6 @@ def parse(folder: Folder, name: str, data: bytes) -> Note:
 
 def _whole(folder: Folder, name: str, data: bytes) -> Note:
     record = folder.format.parse(folder.path, name, data)
-    text = record.fields["content"]
-    if text[:4] in ("---", "---\n") and "\n---" not in text and data.count(b"---") == text.count("---"):
-        raise InvalidInput("Its frontmatter is never closed, so it may be half written.")
     incoming = importing.accept(record, record.where, folder.format.name)
     stated = {field: value for field, value in incoming.fields.items() if field in checksums.SHARED}
     if folder.project or folder.record.is_truth:

@@ -83,6 +83,9 @@ class Picker(Dialog[T]):
         self._catch_up()
 
     def on_input_changed(self) -> None:
+        self._text_changed()
+
+    def _text_changed(self) -> None:
         self._catch_up()
 
     def on_virtual_list_clicked(self, message: VirtualList.Clicked) -> None:
@@ -104,7 +107,7 @@ class Picker(Dialog[T]):
             self._follow_cursor()
 
     def _follow_cursor(self) -> None:
-        choice = self.rows.current
+        choice = self._choice
         self.hint_bar.refresh()
         if choice and choice.on_cursor:
             choice.on_cursor()
@@ -119,8 +122,13 @@ class Picker(Dialog[T]):
             self.scroller.show(literal(describe_crash(error), "error"))
 
     @property
+    def _choice(self) -> Choice[T] | None:
+        """What the keys act on, and the preview shows."""
+        return self.rows.current
+
+    @property
     def _options(self) -> Sequence[Option[T]]:
-        return self.rows.current.options if self.rows.current else ()
+        return choice.options if (choice := self._choice) else ()
 
     def hints(self) -> Sequence[Hint]:
         keys, hints = self.ui.keys, [(option.key, option.label) for option in self._options]

@@ -1,36 +1,51 @@
 """The Import screen: stores on this computer, a path field, and synced folders."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from brain_tui.config import expanded
+from brain_tui.checkout.naming import real, work_tree_of
 from brain_tui.model.keywords import Progress
-from brain_tui.model.results import FoundProject, count
+from brain_tui.model.results import FoundProject, Imported, count
 from brain_tui.sync import FolderSummary
-from brain_tui.tui.discovery import Discovery, discover
+from brain_tui.tui.discovery import Discovery, discover, discover_at
 from brain_tui.tui.intents import Background, Intent, Receipt, Selection, ShowItem, Write
-from brain_tui.tui.screens.picker import Choice, Option, Picker
+from brain_tui.tui.paths import path_of
+from brain_tui.tui.screens.path_picker import PathChoice, PathPicker
+from brain_tui.tui.screens.picker import Choice, Option
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.views.text import fit, literal, short_path
-from brain_tui.tui.views.welcome import project_files, project_name
+from brain_tui.tui.views import welcome
+from brain_tui.tui.views.text import fit, literal, short_number, short_path
 
-_PREVIEWED = 500
-"""A preview reads the whole store so a larger one is only counted."""
-Row = Choice[Intent | Path]
-"""A path asks for the preview of that folder."""
+if TYPE_CHECKING:
+    from brain_tui.formats import Found
+
+_PREVIEWED, _PREVIEWED_BYTES = 500, 500_000
+"""A preview reads the whole store, so a larger one is only counted, or read when asked."""
+_LEAD, _NAME = 15, 34
+Row = Choice[Intent]
+
+
+def _first_skipped(report: Imported) -> str:
+    return "".join(f" ({Path(entry['where']).name}: {entry['reason']})" for entry in report.skipped[:1])
 
 
 def _bring_in(ui: Ui, paths: Sequence[Path]) -> Background:
     def work(progress: Progress) -> Receipt:
         report = ui.brain.import_(*paths, progress=progress)
-        first = "".join(f" ({Path(entry['where']).name}: {entry['reason']})" for entry in report.skipped[:1])
-        return Receipt(report.message + first, then=ShowItem())
+        return Receipt(report.message + _first_skipped(report), then=ShowItem())
 
     return Background(work)
+
+
+def copy(ui: Ui, found: Discovery) -> Background:
+    """Bring in a copy of every store."""
+    return _bring_in(ui, found.paths)
 
 
 def follow(ui: Ui, found: Discovery) -> Background:
@@ -38,25 +53,79 @@ def follow(ui: Ui, found: Discovery) -> Background:
     others = [store.path for store in found.others]
 
     def work(progress: Progress) -> Receipt:
+        progress("Reading", 0, 0)
         report = ui.brain.sync.follow(*(project.path for project in found.projects), progress=progress)
         copied = ui.brain.import_(*others, progress=progress).imported if others else 0
-        names = [project_name(project) for project in found.projects]
-        whose = ", ".join(names) if len(names) <= 3 else count(len(names), "project")
-        parts = [f"Following {whose}: {count(report.added, 'memory')}, and no file was changed"]
-        parts += [f"{copied:,} more copied from other stores"] if copied else []
-        return Receipt("; ".join(parts + report.errors[:1]), undoable=False, then=ShowItem())
+        parts = [f"Following {welcome.whose(found, 3)}: {count(report.added + copied, 'memory')}"]
+        parts += [f"{copied:,} of them copied from other stores"] if copied else []
+        parts += [f"besides {found.known:,} already here"] if found.known else []
+        message = f"{', '.join(parts)}. {welcome.UNCHANGED}"
+        return Receipt(message, undoable=False, notes=report.errors[:1], then=ShowItem())
 
-    return Background(work) if found.projects else _bring_in(ui, others)
+    return Background(work) if found.projects else copy(ui, found)
 
 
-def _project(ui: Ui, project: FoundProject) -> Row:
-    options = [
-        Option("enter", "follow", follow(ui, Discovery([project], []))),
-        Option("ctrl+o", "import a copy", _bring_in(ui, list(map(Path, project.stores)))),
-    ]
-    about = Text("Following changes no file. What you then prune here is gone from it.")
-    lead, preview = Text(fit("project", 15), "secondary"), partial(Group, about, project_files(project, 40))
-    return Choice(project_name(project), options, lead, f"{project.memories:,}", preview)
+def _sync(ui: Ui, path: Path) -> Option[Intent]:
+    def work(progress: Progress) -> Receipt:
+        return Receipt(ui.brain.sync.add(path, progress=progress).message.rstrip("."), False, then=ShowItem())
+
+    return Option("ctrl+s", "sync", Background(work))
+
+
+def _options(ui: Ui, chosen: Discovery, found: Discovery) -> list[Option[Intent]]:
+    copying = Option[Intent]("enter", "import a copy", copy(ui, chosen))
+    if not chosen.projects:
+        return [copying]
+    following = follow(ui, chosen.with_own_files(found.projects))
+    return [Option("enter", "follow", following), copying._replace(key="ctrl+o")]
+
+
+def _size(memories: int, tokens: int) -> str:
+    return f"{memories:,} · {short_number(tokens):>4} tokens"
+
+
+def _about(found: Discovery) -> RenderableType:
+    """What `enter` would bring."""
+    if not (found.projects or found.others):
+        return Text("Nothing new is here yet. Once it is followed, what agents write arrives.", "muted")
+    brings = "Following" if found.projects else "A copy"
+    brings += f" brings {count(found.memories - found.known, 'memory')}"
+    if len(found.projects) > 1 and not found.projects[-1].name:
+        brings += ", with your own files"
+    return Group(Text(brings, "bold"), Text(welcome.UNCHANGED, "muted"), welcome.stores(found))
+
+
+def _preview(ui: Ui, path: Path) -> RenderableType:
+    report = ui.brain.import_(path, dry_run=True)
+    problems = [f"{entry['where']}: {entry['reason']}" for entry in report.skipped] + report.warnings
+    return Group(
+        literal(short_path(path), "muted"),
+        Text(report.message, "bold"),
+        *(Text(f"· {fit(title, 72)}") for title in report.sample),
+        *(literal(line, "warning") for line in problems[:10]),
+    )
+
+
+def _project(ui: Ui, project: FoundProject, found: Discovery) -> Row:
+    chosen = Discovery([project], [])
+    return Choice(
+        welcome.project_name(project),
+        _options(ui, chosen, found),
+        Text(fit("project", _LEAD), "secondary"),
+        _size(project.memories, project.tokens),
+        partial(_about, chosen.with_own_files(found.projects)),
+    )
+
+
+def _store(ui: Ui, store: "Found", found: Discovery) -> Row:
+    chosen = Discovery([], [store])
+    return Choice(
+        welcome.path_end(short_path(store.path), _NAME),
+        _options(ui, chosen, found) + ([_sync(ui, store.path)] if store.syncable else []),
+        Text(fit(store.format, _LEAD), "secondary"),
+        count(store.runs, "run") if store.runs else _size(store.count, store.tokens),
+        partial(_preview, ui, store.path) if store.count <= _PREVIEWED else partial(_about, chosen),
+    )
 
 
 def _followed(ui: Ui, name: str) -> Row:
@@ -65,13 +134,8 @@ def _followed(ui: Ui, name: str) -> Row:
         return Receipt("No longer followed; the files and the memories stay")
 
     about = partial(literal, "Every file that its agents load is kept in step, new ones too.")
-    return Choice(
-        name,
-        [Option("ctrl+x", "stop following", Write(stop))],
-        Text(fit("✓ followed", 15), "success"),
-        "",
-        about,
-    )
+    options = [Option("ctrl+x", "stop following", Write(stop))]
+    return Choice(name, options, Text(fit("✓ followed", _LEAD), "success"), "", about)
 
 
 def _synced(ui: Ui, folder: FolderSummary) -> Row:
@@ -80,77 +144,80 @@ def _synced(ui: Ui, folder: FolderSummary) -> Row:
         return Receipt("No longer synced; the files and the memories stay", undoable=False)
 
     about = f"Kept in step both ways ({folder.format}): pruning here changes what the agent loads."
-    options, lead = [Option("ctrl+x", "stop syncing", Write(stop))], Text(fit("✓ synced", 15), "success")
+    options, lead = [Option("ctrl+x", "stop syncing", Write(stop))], Text(fit("✓ synced", _LEAD), "success")
     return Choice(short_path(folder.path), options, lead, f"{folder.files:,}", partial(literal, about))
 
 
-def _preview(ui: Ui, path: Path, size: int) -> RenderableType:
-    where = literal(short_path(path), "muted")
-    if size > _PREVIEWED:
-        return Group(where, Text(count(size, "memory"), "bold"))
-    report = ui.brain.import_(path, dry_run=True)
-    problems = [f"{entry['where']}: {entry['reason']}" for entry in report.skipped] + report.warnings
-    titles = (Text(f"· {fit(title, 78)}") for title in report.sample)
-    return Group(
-        where, Text(report.message, "bold"), *titles, *(literal(line, "warning") for line in problems[:10])
-    )
+def _checkout(ui: Ui, path: Path) -> tuple[list[Option[Intent]], Callable[[], RenderableType]]:
+    """Its options and preview. Its stores are searched for only when one of them is used."""
+
+    def following(progress: Progress) -> Receipt:
+        found = discover_at(ui.brain, path)
+        if not any(project.name for project in found.projects):
+            found.projects.insert(0, FoundProject(path.name, str(path), [], 0))
+        return follow(ui, found).work(progress)
+
+    def copying(progress: Progress) -> Receipt:
+        found = Discovery([one for one in ui.brain.discover_projects(path) if one.name], [])
+        return _bring_in(ui, found.paths or [path]).work(progress)
+
+    options = [
+        Option[Intent]("enter", "follow", Background(following)),
+        Option[Intent]("ctrl+o", "import a copy", Background(copying)),
+    ]
+    return options, lambda: _about(discover_at(ui.brain, path))
 
 
-def _store(ui: Ui, path: Path, format: str, size: int, syncable: bool) -> Row:
-    def sync(progress: Progress) -> Receipt:
-        return Receipt(ui.brain.sync.add(path, progress=progress).message.rstrip("."), False, then=ShowItem())
+def _at_path(ui: Ui, typed: str) -> PathChoice[Intent]:
+    path = path_of(typed)
+    options = [Option[Intent]("enter", "import a copy", _bring_in(ui, [path]))]
 
-    options = [Option("enter", "import a copy", _bring_in(ui, [path]))]
-    options += [Option("ctrl+s", "sync both ways", Background(sync))] if syncable else []
-    name, lead = short_path(path), Text(fit(format, 15), "secondary")
-    name = name if len(name) <= 52 else "…" + name[-51:]
-    return Choice(name, options, lead, f"{size:,}" if size else "", partial(_preview, ui, path, size))
+    def row(kind: str, preview: Callable[[], RenderableType]) -> Row:
+        style = "muted" if kind == "file" else "secondary"
+        return Choice(welcome.path_end(typed, 60), options, Text(fit(kind, 10), style), "", preview)
 
-
-def _typed_path(ui: Ui, typed: str) -> list[Row]:
-    path = expanded(typed).absolute()
-    if not path.exists():
-        return []
-    if path.is_file():
-        choice = _store(ui, path, "file", 0, path.suffix in (".md", ".mdc"))
-        return [choice if path.stat().st_size < _PREVIEWED * 1_000 else choice._replace(preview=None)]
+    unread, preview = partial(literal, short_path(path), "muted"), partial(_preview, ui, path)
+    if not os.path.isdir(path):  # noqa: PTH112  # It cannot raise.
+        options += [_sync(ui, path)] if path.suffix in (".md", ".mdc") else []
+        is_small = os.path.isfile(path) and path.stat().st_size < _PREVIEWED_BYTES  # noqa: PTH113
+        return PathChoice(row("file", preview)) if is_small else PathChoice(row("file", unread), preview)
+    if work_tree_of(path) == real(path):
+        options, about = _checkout(ui, path)
+        return PathChoice(row("checkout", about))
     # Each key of a path passes through folders such as the home, which are too large to search.
-    choice = _store(ui, path, "folder", 0, True)
-    options: list[Option[Intent | Path]] = [*choice.options, Option("tab", "preview", path)]
-    if (path / ".git").exists():
-        checkout = Discovery([FoundProject(path.name, str(path), [], 0)], [])
-        options.append(Option("ctrl+f", "follow", follow(ui, checkout)))
-    return [choice._replace(options=options, preview=None)]
+    options.append(_sync(ui, path))
+    return PathChoice(row("folder", unread), preview)
 
 
 async def choose(ui: Ui, at: Selection) -> Intent:
-    from brain_tui.formats import detect_folder
+    every, followed = ui.brain.sync.list(), ui.brain.sync.followed()
+    found, synced = await ui.read(partial(discover, ui.brain)), {folder.path for folder in every}
+    projects = [project for project in found.projects if not project.followed]
+    others = [store for store in found.others if str(real(store.path)) not in synced]
 
-    every, followed, found = (
-        ui.brain.sync.list(),
-        ui.brain.sync.followed(),
-        await ui.read(partial(discover, ui.brain)),
-    )
-    paths = {folder.path for folder in every}
-    others = (store for store in found.others if str(store.path.resolve()) not in paths)
-    known = [_project(ui, project) for project in found.projects if not project.followed]
-    known += [_store(ui, store.path, store.format, store.count, store.syncable) for store in others]
+    def together(rows: Sequence[int]) -> Row:
+        chosen = Discovery(
+            [one for row, one in enumerate(projects) if row in rows],
+            [one for row, one in enumerate(others, len(projects)) if row in rows],
+        )
+        about = partial(_about, chosen.with_own_files(found.projects))
+        return Choice("", _options(ui, chosen, found), preview=about)
+
+    known = [_project(ui, project, found) for project in projects]
+    known += [_store(ui, store, found) for store in others]
     known += [_followed(ui, name) for name in followed]
     known += [
         _synced(ui, one)
         for one in every
         if one.format == "markdown" or (one.project or "global") not in followed
     ]
-    picker = Picker(
+    picker = PathPicker(
         "Import and sync",
-        lambda typed: _typed_path(ui, typed.strip()) if typed.strip() else known,
-        search="Choose a store below, or type the path of a file or folder",
-        layout="below",
+        known,
+        partial(_at_path, ui),
+        together,
+        markable=len(projects) + len(others),
+        search="Choose below, or type the path of a file, a folder or a checkout",
         empty="No store here. Type the path of a file or folder above.",
     )
-    while isinstance(chosen := await ui.ask(picker), Path):
-        known[:] = [
-            _store(ui, chosen, "folder", 0, await ui.read(partial(detect_folder, chosen)) is not None)
-        ]
-        picker = Picker("Import and sync", lambda _: known, layout="below")
-    return chosen
+    return await ui.ask(picker)

@@ -1,15 +1,24 @@
 """What could be brought in, and the keys that do it."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from rich.console import Group, RenderableType
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.padding import Padding
 from rich.text import Text
 
 from brain_tui.model.results import FoundProject, count
+from brain_tui.text.literal import one_line
 from brain_tui.tui.discovery import Discovery
 from brain_tui.tui.keys import Keys
-from brain_tui.tui.views.text import literal, notice, pairs, short_path
+from brain_tui.tui.views.text import fit, literal, notice, pairs, short_number, short_path
+
+UNCHANGED = "No file changes until you change it."
+_WIDEST = 68
+_FILES_SHOWN, _FILES_OF_EACH = 24, 3
+"""In all, and at least for each project."""
 
 
 def offer(found: Discovery, keys: Keys) -> RenderableType:
@@ -17,34 +26,89 @@ def offer(found: Discovery, keys: Keys) -> RenderableType:
     if not found.memories:
         message = "This brain is empty, and no agent memories were found on this computer."
         return notice(message, *others, (keys["import"], "import from a path"))
-    total = count(found.memories, "memory")
-    first = "follow their files; none changes until you act" if found.projects else "bring in a copy of them"
-    offers = [(keys["open"], first), (keys["import"], "choose, or sync both ways"), *others]
-    offered = pairs(((key, Text(what)) for key, what in offers), "key")
-    return Padding(Group(Text(f"Your agents have {total} on this computer.", "bold"), "", offered), (0, 1))
+    named = [project.name for project in found.projects if project.name]
+    where = (
+        f"in {named[0]}"
+        if len(found.projects) == len(named) == 1 and not found.others
+        else "on this computer"
+    )
+    offers = [(keys["open"], "bring in a copy of them")]
+    if found.projects:
+        offers = [(keys["open"], f"follow {whose(found, 1)}"), (keys["copy"], "take a copy instead")]
+    offers += [(keys["import"], "choose, or import from a path"), *others]
+    lines = (
+        literal(f"Your agents have {count(found.memories, 'memory')} {where}.", "bold"),
+        Text(UNCHANGED, "muted"),
+        "",
+        pairs(offers, "key"),
+    )
+    return Padding(Group(*lines), (0, 1))
 
 
 def project_name(project: FoundProject) -> str:
     return project.name or "your own files"
 
 
-def project_files(project: FoundProject, most: int) -> Text:
-    top = Path(project.path)
-    names = [
-        str(path.relative_to(top)) if project.name and path.is_relative_to(top) else short_path(path)
-        for path in map(Path, project.stores)
-    ]
-    more = f", and {len(names) - most:,} more" if len(names) > most else ""
-    return literal(", ".join(names[:most]) + more, "muted")
+def whose(found: Discovery, most: int) -> str:
+    """The projects by name, or their number if there are more than `most`."""
+    named = [project.name for project in found.projects if project.name]
+    parts = [", ".join(named) if len(named) <= most else count(len(named), "project")]
+    parts += [project_name(project) for project in found.projects if not project.name]
+    return " and ".join(filter(None, parts))
+
+
+def path_end(path: str, width: int) -> str:
+    """Cut at the start, since the end tells paths apart."""
+    path = one_line(path)
+    if cell_len(path) <= width:
+        return path
+    return "…" + fit(path[::-1], max(width, 2)).rstrip()[-2::-1]
+
+
+class _Row(NamedTuple):
+    name: str
+    memories: int
+    tokens: int
+    is_part: bool = False
+
+
+class _Sizes:
+    def __init__(self, rows: list[_Row]) -> None:
+        self._rows = rows
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        heading = " memories  tokens"
+        room = min(options.max_width, _WIDEST) - len(heading)
+        yield Text(fit("", room) + heading, "muted")
+        for name, memories, tokens, is_part in self._rows:
+            shown = fit(f"  {path_end(name, room - 2)}" if is_part else name, room)
+            yield Text(f"{shown}{memories:>9,}{short_number(tokens):>8}", "muted" if is_part else "bold")
+
+
+def _files(project: FoundProject, most: int) -> Iterator[_Row]:
+    """The largest first."""
+    top, sizes = Path(project.path), sorted(project.sizes.items(), key=lambda store: -store[1].tokens)
+    shown, rest = (
+        (sizes, []) if len(sizes) <= most + 1 else (sizes[:most], [size for _, size in sizes[most:]])
+    )
+    for store, size in shown:
+        path = Path(store)
+        name = str(path.relative_to(top)) if project.name and path.is_relative_to(top) else short_path(path)
+        yield _Row(name, size.memories, size.tokens, True)
+    if rest:
+        memories, tokens = sum(size.memories for size in rest), sum(size.tokens for size in rest)
+        yield _Row(f"and {len(rest):,} more", memories, tokens, True)
 
 
 def stores(found: Discovery) -> RenderableType:
-    rows = [
-        (f"{one.memories:,}", literal(f"{project_name(one)}\n") + project_files(one, 4))
-        for one in found.projects
-    ]
-    rows += [
-        (f"{store.count:,}", Text(store.format) + literal(f"\n{short_path(store.path)}", "muted"))
-        for store in found.others
-    ]
-    return pairs(rows)
+    """Each project and its files, and each other store, with their memories and tokens."""
+    groups, rows = len(found.projects) + len(found.others), list[_Row]()
+    for project in found.projects:
+        rows.append(_Row(project_name(project), project.memories, project.tokens))
+        rows += _files(project, max(_FILES_OF_EACH, _FILES_SHOWN // groups - 2))
+    for store in found.others:
+        what = count(store.runs, "run") if store.runs else "as a copy"
+        rows.append(_Row(f"{store.format}, {what}", store.count, store.tokens))
+        rows.append(_Row(short_path(store.path), store.count, store.tokens, True))
+    known = [Text(f"Already in this brain: {count(found.known, 'memory')}", "warning")] if found.known else []
+    return Group(*known, _Sizes(rows))

@@ -1,0 +1,138 @@
+"""A picker whose field takes a path, and whose rows can be marked while that is empty."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import Generic, NamedTuple, TypeVar
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.widgets import Input
+
+from brain_tui.tui import paths
+from brain_tui.tui.screens.picker import Choice, Picker
+from brain_tui.tui.views.text import Hint, literal
+
+T = TypeVar("T")
+_LISTED = 200
+_PREVIEW_KEY = "ctrl+p"
+_EDITING = ("backspace", "delete", "left", "right")
+
+
+class PathChoice(NamedTuple, Generic[T]):
+    choice: Choice[T]
+    slow_preview: Callable[[], RenderableType] | None = None
+    """Shown only when it is asked for."""
+
+
+class PathPicker(Picker[T]):
+    search: Input
+
+    def __init__(
+        self,
+        title: str,
+        known: Sequence[Choice[T]],
+        at_path: Callable[[str], PathChoice[T]],
+        together: Callable[[Sequence[int]], Choice[T]],
+        *,
+        markable: int,
+        search: str,
+        empty: str,
+    ) -> None:
+        """The first `markable` of the `known` rows can be marked; `together` makes them one choice."""
+        super().__init__(title, lambda _: known, search=search, layout="below", empty=empty)
+        self._known, self._at_path, self._together, self._markable = known, at_path, together, markable
+        self._list_folder = lru_cache(maxsize=4)(paths.names_in)
+        self._matches, self._listed = paths.Matches("", []), list[PathChoice[T]]()
+        self._marks, self._has_moved, self._when_empty = set[int](), False, self.rows.when_empty
+        self.search.select_on_focus = False
+        self.rows.is_marked = lambda row: not self._searched and row in self._marks
+
+    def _catch_up(self) -> None:
+        """Only the first rows are shown at once. Later ones come from `_look`."""
+        if self._searched is None:
+            super()._catch_up()
+
+    def _text_changed(self) -> None:
+        self.ui.later(self._look)
+
+    def _find(self, typed: str) -> tuple[paths.Matches, list[PathChoice[T]]]:
+        found = paths.matches(typed, self._list_folder) if typed else paths.Matches("", [])
+        return found, [self._at_path(path) for path in found.every[:_LISTED]]
+
+    async def _look(self) -> None:
+        """Show the rows for what is typed. The disk is read in a thread, while the keys wait."""
+        if not self.is_attached or not self.is_current or (typed := self.search.value) == self._searched:
+            return
+        self._matches, self._listed = await self.ui.read(partial(self._find, typed))
+        self._searched, self._has_moved = typed, False
+        problem, more = self._matches.problem, len(self._matches.every) - _LISTED
+        self.rows.when_empty = literal(f" {problem}", "warning") if typed else self._when_empty
+        self.rows.set_items([one.choice for one in self._listed] if typed else self._known, follow=False)
+        note = f"and {more:,} more; type on to narrow them" if more > 0 else problem if self._listed else ""
+        self.note.show(literal(note, "warning" if problem else "muted"))
+        self._show_count()
+        super()._follow_cursor()
+
+    def _follow_cursor(self) -> None:
+        self._has_moved = self._searched != ""
+        super()._follow_cursor()
+
+    def _show_count(self) -> None:
+        self.box.border_subtitle = f"{len(self._marks)} marked" if self._marked else ""
+
+    @property
+    def _marked(self) -> list[int]:
+        return [] if self._searched else sorted(self._marks)
+
+    @property
+    def _can_mark(self) -> bool:
+        return not self._searched and self.rows.cursor < self._markable
+
+    @property
+    def _slow_preview(self) -> Callable[[], RenderableType] | None:
+        return self._listed[self.rows.cursor].slow_preview if self._listed else None
+
+    @property
+    def _choice(self) -> Choice[T] | None:
+        return self._together(self._marked) if self._marked else super()._choice
+
+    def hints(self) -> Sequence[Hint]:
+        hints = [(option.key, option.label) for option in self._options]
+        hints += [("space", "mark")] if self._can_mark and self._markable > 1 else []
+        hints += [("tab", "complete")] if self._listed else []
+        hints += [(_PREVIEW_KEY, "preview")] if self._slow_preview else []
+        hints += [("↑ ↓", "move")] if len(self.rows.items) > 1 else []
+        return [*hints, ("esc", "unmark" if self._marked else "close")]
+
+    async def press(self, key: str) -> bool:
+        if len(key) == 1 or key in _EDITING or (key == "space" and self.search.value):
+            return False
+        await self._look()
+        if key == "tab":
+            await self._complete()
+        elif key == "space":
+            toggled = {self.rows.cursor} if self._can_mark else set()
+            self.rows.move(1)
+            self._mark(toggled)
+        elif key == "escape" and self._marked:
+            self._mark(set(self._marks))
+        elif key == _PREVIEW_KEY and self._slow_preview:
+            self.scroller.show(Text("Reading…", "muted"))
+            self._show_preview(self._slow_preview)
+        else:
+            return key in ("shift+tab", _PREVIEW_KEY) or await super().press(key)
+        return True
+
+    def _mark(self, toggled: set[int]) -> None:
+        self._marks ^= toggled
+        self._show_count()
+        self.rows.refresh()
+        self._follow_cursor()
+
+    async def _complete(self) -> None:
+        """To the row that the cursor was moved to, else as far as the rows agree."""
+        if self._listed:
+            found = self._matches
+            self.search.value = found.every[self.rows.cursor] if self._has_moved else found.completed
+            self.search.cursor_position = len(self.search.value)
+            await self._look()
