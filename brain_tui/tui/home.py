@@ -211,12 +211,12 @@ class Home(KeyedScreen[None]):
             """Someone who has gone on working must not have the focus moved under their next key."""
             try:
                 if job.is_write:
-                    await self._brought_in(was_news=was_news, is_left_alone=is_left_alone)
+                    await self._brought_in(before, is_left_alone=is_left_alone)
             finally:
                 ui.progress = ""
             await self._changed(running.result() if is_left_alone else running.result()._replace(then=None))
 
-        ui.progress, was_news = "Working…", bool(self.overview.news.events or self.overview.news.projects)
+        ui.progress, before = "Working…", self.overview
         running = asyncio.ensure_future(
             (ui.write if job.is_write else in_thread)(partial(job.work, progress))
         )
@@ -230,9 +230,9 @@ class Home(KeyedScreen[None]):
                 lambda _: self._later(lambda: finish(is_left_alone=ui.keys_typed == typed))
             )
 
-    async def _brought_in(self, *, was_news: bool, is_left_alone: bool) -> None:
+    async def _brought_in(self, before: Overview, *, is_left_alone: bool) -> None:
         """What a person has just brought in is no news to them, and must not lie outside the section."""
-        before, section = self.overview, self.panes.section
+        section, was_news = self.panes.section, before.news.events or before.news.projects
         await self._look(**({} if was_news else {"since": self.ui.brain.now()}))
         grown = {one.project for one, size in self.overview.sizes.items() if size != before.size_of(one)}
         if is_left_alone and grown and not (section and section.by == "project" and section.project in grown):

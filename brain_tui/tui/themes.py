@@ -50,6 +50,12 @@ class Look:
             variables=(BUILTIN_THEMES["ansi-dark"].variables if self.is_ansi else {}) | own,
         )
 
+    def _tint(self, ink: str) -> Style:
+        if self.is_ansi:
+            return Style()
+        background = Color.parse(self.colors["background"])
+        return Style(bgcolor=background.blend(Color.parse(self.colors[ink]), 0.1).rich_color)
+
     @cached_property
     def console(self) -> Console:
         """Turns the style names that views use into this theme's colours."""
@@ -66,6 +72,8 @@ class Look:
             "idle_cursor": Style(bold=True) if self.is_ansi else Style(bgcolor=color["idle_cursor"]),
         }
         styles |= {"code": styles["secondary"], "subheading": styles["primary"] + Style(italic=True)}
+        styles |= {"emphasis": Style(italic=True)}
+        styles |= {"removed_line": self._tint("error"), "added_line": self._tint("success")}
         return Console(
             theme=RichTheme(styles), color_system="truecolor", markup=False, emoji=False, highlight=False
         )

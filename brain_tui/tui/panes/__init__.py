@@ -186,7 +186,7 @@ class Panes(Container):
         placed: dict[Widget, Region] = {pane: regions[pane.key] for pane in self.all if pane.key in regions}
         if placed != self._placed.regions:
             self._placed.regions = placed
-            self.refresh(layout=True)
+            self.detail.refresh(layout=True)  # Only a child can make Textual forget the old arrangement.
 
     def hints(self) -> list[Hint]:
         if self.is_filtering:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from brain_tui.model.memory import Memory
 from brain_tui.model.sections import document_of, store_of
+from brain_tui.text.context import SEPARATOR
 from brain_tui.tui.keys import rows_moved
 from brain_tui.tui.panes.base import Pane
 from brain_tui.tui.reading import Overview
@@ -108,8 +109,8 @@ class DetailPane(Pane):
             later = (texts.get(stop.text) for stop in old[self._at :] if not is_edited)
             self._at = min(next((at for at in later if at is not None), self._at), len(stops) - 1)
         if anew or [stop.text for stop in old] != [stop.text for stop in stops]:
-            self.unmark()
-        self._show_cursor()
+            self._marks, self._anchor = set(), None
+        self._show_cursor(stays=bool(self.stop and reader.in_view.start in self.stop.pieces[1:]))
 
     def leave(self) -> None:
         if self._stops:
@@ -118,10 +119,10 @@ class DetailPane(Pane):
 
     # Moving and marking
 
-    def _show_cursor(self) -> None:
+    def _show_cursor(self, *, stays: bool = False) -> None:
         self.reader.cursor = self.stop.pieces if self.stop else range(0)
         self.reader.marked = [stop.pieces for stop in self.marked]
-        if self.stop:
+        if self.stop and not stays:
             self.reader.reveal(self.stop.pieces)
         else:
             self.reader.repaint()
@@ -184,12 +185,12 @@ class DetailPane(Pane):
             self.ui.brain.line_of(memory, piece.row),
         )
         name = file_name(memory.source, checkout) if document_of(memory) else PurePath(memory.source).name
-        return [f"{name}:{line}" if line else name, memory.context or ""]
+        return [f"{name}:{line}" if line else name, (memory.context or "").rpartition(SEPARATOR)[2]]
 
     def redraw(self, overview: Overview) -> None:
         page, marked = self.reader.page, len(self.marked)
         position = f"{self._at + 1:,} of {len(self._stops):,}" if self._stops[1:] else self.reader.position
-        about = [page.caption, *self._where(page.memories, overview)[: 1 + bool(self.stop)]]
+        about = [page.caption, *self._where(page.memories, overview)]
         self.caption(
             " ─ ".join(filter(None, about)), f"{marked:,} marked ─ {position}" if marked else position
         )

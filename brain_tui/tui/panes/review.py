@@ -4,12 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from operator import attrgetter
 
+from rich.text import Text
+
 from brain_tui.model.results import ReviewItem
 from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import review, rows
 from brain_tui.tui.views.page import Page
 from brain_tui.tui.views.text import Hint, notice
+
+_ALIGNED = 200
 
 
 def _likeness(item: ReviewItem) -> tuple[object, ...]:
@@ -19,11 +23,15 @@ def _likeness(item: ReviewItem) -> tuple[object, ...]:
 
 class ReviewPane(ListPane[ReviewItem]):
     def __init__(self, ui: Ui) -> None:
-        super().__init__(ui, 3, "review", rows.review_row, attrgetter("id"))
+        super().__init__(ui, 3, "review", self._draw, attrgetter("id"))
+        self._label_width = 0
         self.marks: set[str] = set()
         self._postponed: dict[str, int] = {}
         self._opened: set[str | None] = set()
         self.rows.is_marked = lambda row: self.items[row].id in self.marks
+
+    def _draw(self, item: ReviewItem, width: int) -> Text:
+        return rows.review_row(item, width, self._label_width)
 
     @property
     def marked(self) -> list[ReviewItem]:
@@ -33,6 +41,7 @@ class ReviewPane(ListPane[ReviewItem]):
         queue = [*self.overview.queue, *self._hunch_rows()]
         if self._postponed:
             queue = sorted(queue, key=lambda item: self._postponed.get(item.id, 0))
+        self._label_width = max((len(rows.label(item)) for item in queue[:_ALIGNED]), default=0)
         # While nobody is in the queue, its cursor waits on what matters most.
         self.rows.set_items(queue, follow=self.is_leading)
         done = notice("✓ Nothing to review", (self.ui.keys["scan"], "scan again"), style="success")

@@ -31,6 +31,7 @@ _INLINE = re.compile(
     r"(?<!`)(?P<ticks>`+)(?P<code>[^`].*?)(?<!`)(?P=ticks)(?!`)"
     r"|(?<![A-Za-z0-9*/])\*\*(?P<bold>(?=[^\s*/])(?:`[^`]*+`|[^`])+?)(?<![\s/])\*\*"
     r"|(?<![\w*/.])\*(?P<italic>\w[^*`]*?)(?<![\s/_-])\*(?![\w*])"
+    r"|(?<![^\s(])_(?P<emphasis>[^\W_][^_`]*?)(?<!\s)_(?![^\s.,;:!?)])"
     r"|~~(?P<strike>\w[^~]*?)~~"
     r"|(?<![\w\]])\[(?P<link>[^\[\]]+)\]\((?P<target>[^()\s]+)\)"
 )
@@ -199,7 +200,7 @@ def _fitted(wanted: list[int], width: int) -> list[int]:
 
 
 def _table_lines(text: Text, widths: list[int], console: Console) -> list[Text]:
-    bar, cells = Text(" │ ", "border"), list(text.split("\t", allow_blank=True))
+    bar, cells = Text.assemble((" │ ", "border")), list(text.split("\t", allow_blank=True))
     cells[len(widths) - 1 :] = [bar.join(cells[len(widths) - 1 :])]
     widths = widths[: len(cells)]
     wrapped = (cell.wrap(console, size, overflow="fold") for cell, size in zip(cells, widths, strict=True))

@@ -23,7 +23,7 @@ from brain_tui.tui.views.memory import place, provenance, title
 from brain_tui.tui.views.page import GAP, Page, Piece
 from brain_tui.tui.views.passages import PLAIN, Marks, folded, signed, texts_of
 from brain_tui.tui.views.rows import label
-from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, Hint, dotted, fit, hint_line, literal, pairs
+from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, Hint, dotted, fit, literal, pairs
 
 LISTED = 200
 """Memories of one item that are shown."""
@@ -143,8 +143,9 @@ def item_page(
     """`around` is the first memory's document, and `earlier` the text that a change replaced."""
     why = item.reason if item.proposal else item.reason[:1].upper() + item.reason[1:]
     reason, first = inline(one_line(why), KIND_STYLES.get(item.kind, "warning")), memories[0]
-    effects = hint_line([(keys[offer.action], offer.effect) for offer in item.offers], 10**3)
-    page = Page(label(item), head=reason, foot="" if item.kind == "candidate" else effects, subject=item.id)
+    effects = pairs(((keys[offer.action], Text(offer.effect, "muted")) for offer in item.offers), "key")
+    is_plain = item.kind == "candidate" or "cut" in item.verdicts
+    page = Page(label(item), head=reason, foot="" if is_plain else effects, subject=item.id)
     if item.query or len(item.memory_ids) > 2:
         return _several(page, item, memories, around)
     if memories[1:] and "cut" not in item.verdicts:
@@ -153,9 +154,8 @@ def item_page(
     pieces = texts_of(around, {first.id: marks})
     if not is_whole and item.variant != "changed":
         pieces = folded(pieces)
-    head: list[RenderableType] = (
-        [title(first)] if first.has_own_title or first.content.count("\n") > 9 else []
-    )
+    is_titled = not document_of(first) and (first.has_own_title or first.content.count("\n") > 9)
+    head: list[RenderableType] = [title(first)] if is_titled else []
     if item.kind == "candidate":
         kind = Text(first.type, TYPE_STYLES[first.type])
         more.append(dotted(reason, kind, ago(first.updated, now)))

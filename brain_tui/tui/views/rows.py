@@ -9,12 +9,13 @@ from typing import NamedTuple
 from rich.text import Text
 
 from brain_tui.model.memory import Memory
+from brain_tui.model.records import Evidence
 from brain_tui.model.results import ReviewItem
 from brain_tui.model.sections import store_of
 from brain_tui.model.times import age
 from brain_tui.text.context import SEPARATOR, forbids, headline
 from brain_tui.tui.views.markdown import inline
-from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, fit, fit_end, highlighted, short_number
+from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, fit, fit_path, highlighted, short_number
 
 SIGNS = {
     "disputed": ("!", "error"),
@@ -24,9 +25,9 @@ SIGNS = {
     "rejected": ("✗", "error"),
 }
 NEW = "•"
-_COLUMNS = {"Type": 11, "Age": 5, "File": 15, "Project": 12, "Tokens": 7, "Tier": 9, "Imp": 4}
+_COLUMNS = {"Type": 11, "Age": 5, "File": 13, "Project": 12, "Tokens": 7, "Tier": 9, "Imp": 4}
 """The widths of those that may stand beside the memory, the most wanted first."""
-_LEAST = 38
+_LEAST = 42
 """Cells that they leave for it."""
 _LABEL_STYLES = KIND_STYLES | dict.fromkeys(("unread", "changed"), "secondary") | {"stale": "warning"}
 
@@ -70,7 +71,7 @@ def _title(memory: Memory, width: int) -> Text:
     line = inline(memory.content[: 4 * width].partition("\n")[0]).plain if is_cut else ""
     title = line if line.startswith(memory.title[:-1]) and is_cut else inline(memory.title).plain
     heading = (memory.context or "").rpartition(SEPARATOR)[2].rstrip(":") if width >= _LEAST - 1 else ""
-    has_heading = heading and not forbids(memory.context)
+    has_heading = heading and not forbids(memory.context) and not (memory.source or "").endswith(heading)
     lead = (f"{state} · " if state else "") + (
         f"{fit(heading, width // 3).rstrip()} › " if has_heading else ""
     )
@@ -86,13 +87,13 @@ def memory_row(memory: Memory, width: int, table: Table, *, is_disputed: bool, i
         "Tier": Text(memory.tier, "muted"),
         "Memory": highlighted(_title(memory, widths["Memory"] - 1), table.words),
         "Project": Text(fit(memory.project or "global", 11), "muted"),
-        "File": Text(fit(PurePath(memory.source or "").name if store else "", 15), "muted"),
+        "File": Text(fit(PurePath(memory.source or "").name if store else "", 13), "muted"),
         "Tokens": Text(short_number(memory.tokens), "muted"),
         "Imp": Text(str(memory.importance), "" if memory.importance >= 8 else "muted"),
         "Age": Text(age(memory.created, table.now), "muted"),
     }
     sign = SIGNS["disputed" if is_disputed else memory.status]
-    return Text.assemble(" ", sign, (NEW if is_new else " ", "accent"), _cells(widths, cells))
+    return Text.assemble((NEW if is_new else " ", "accent"), sign, " ", _cells(widths, cells))
 
 
 def label(item: ReviewItem) -> str:
@@ -103,12 +104,20 @@ def label(item: ReviewItem) -> str:
     return item.kind + "?" * item.hunch
 
 
-def review_row(item: ReviewItem, width: int) -> Text:
+def _fate(evidence: Evidence) -> str:
+    if evidence.kind not in ("path", "symbol", "command"):
+        return ""
+    if evidence.problem.startswith(("moved", "became")):
+        return " moved"
+    return " renamed" if evidence.fix else " is gone"
+
+
+def review_row(item: ReviewItem, width: int, label_width: int) -> Text:
     name = label(item)
-    kind = f"{name:<9} " if width >= 36 else f"{name} "
+    kind = f"{name:<{label_width}} " if width - label_width >= 22 else f"{name} "
     gist = fit(inline(item.gist[:300]).plain, width - len(kind))
     if item.evidence and "cut" in item.verdicts:
         first, others = item.evidence[0], len({one.reference for one in item.evidence}) - 1
-        fate = f" +{others}" if others else " moved" if first.problem.startswith("moved") else ""
-        gist = fit_end(first.reference + fate, width - len(kind))
+        fate = f" +{others}" if others else _fate(first)
+        gist = fit_path(first.reference + fate, width - len(kind))
     return Text.assemble((kind, _LABEL_STYLES.get(name, "muted")), gist)

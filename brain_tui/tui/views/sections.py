@@ -19,10 +19,19 @@ from brain_tui.text.literal import one_line
 from brain_tui.tui.reading import Overview
 from brain_tui.tui.views.markdown import inline
 from brain_tui.tui.views.page import GAP, Page, Piece
-from brain_tui.tui.views.text import dotted, file_name, fit, fit_end, literal, pairs, short_number, short_path
+from brain_tui.tui.views.text import (
+    dotted,
+    file_name,
+    fit,
+    fit_path,
+    literal,
+    pairs,
+    short_number,
+    short_path,
+)
 
 Tab = Literal["session", "file"]
-_LISTED = 50
+_LISTED, _NARROW = 50, 26
 
 
 class Row(NamedTuple):
@@ -80,7 +89,7 @@ def _parts(overview: Overview, sizes: dict[Section, Size]) -> list[Row]:
 
 
 def session_title(session: Session) -> str:
-    return session.summary or f"{session.agent or 'You'}, {local(session.started)[5:]}"
+    return session.summary or session.agent or "Your session"
 
 
 def row_text(row: Row, width: int, now: datetime) -> Text:
@@ -95,10 +104,10 @@ def row_text(row: Row, width: int, now: datetime) -> Text:
         name = fit(row.label, width - 2 - len(aside[0]) - len(number[0]))
         return Text.assemble((f"{row.mark} ", "muted"), (name, "bold" if section else ""), aside, number)
     if section.by == "file" and section.key:
-        aside = (f" {short_number(size.tokens)} tok", "muted")
+        aside = (f" {short_number(size.tokens)} tok" if width > _NARROW else "", "muted")
         lead = ("  ⇅ ", "success") if size.synced else ("  ⧉ ", "warning")
         return Text.assemble(
-            lead, fit_end(row.label, width - 4 - len(aside[0]) - len(number[0])), aside, number
+            lead, fit_path(row.label, width - 4 - len(aside[0]) - len(number[0])), aside, number
         )
     is_open = bool(session and not session.ended)
     when = f" {age(session.started, now):>3}" if session else ""

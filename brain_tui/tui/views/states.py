@@ -1,5 +1,6 @@
 """The top bar, and what an empty list says. Each state names the next key."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
@@ -14,6 +15,9 @@ from brain_tui.tui.keys import Keys
 from brain_tui.tui.reading import Overview, View
 from brain_tui.tui.views import welcome
 from brain_tui.tui.views.text import dotted, fit, literal, notice, short_number
+
+_FOLDERS = re.compile(r"^(?:/|[A-Z]:\\)[^:]*[/\\](?=[^:]+: )")
+"""Of the file that a note on a receipt is about."""
 
 
 def _day(moment: datetime, now: datetime) -> str:
@@ -39,8 +43,11 @@ def top_bar(brain: Brain, overview: Overview, view: View, busy: str, keys: Keys,
     if busy:
         left.append(Text(busy, "warning"))
     elif session := overview.current:
-        project = Text(f"● {fit(session.project or 'session', 20).rstrip()}", "success")
-        left.append(dotted(project, age(session.started, now)))
+        is_elsewhere = session.project and not (section and section.project == session.project)
+        name = (session.project if is_elsewhere else session.agent) or "session"
+        left.append(
+            Text.assemble((f"● {fit(name, 20).rstrip()} ", "success"), (age(session.started, now), "muted"))
+        )
     news = []
     if not busy and view.since and (counts := news_counts(overview)):
         opening = f"since {_day(view.since, now)}: " if width >= 100 else ""
@@ -67,7 +74,9 @@ def receipt(message: str, undo_key: str, notes: Sequence[str]) -> Text:
     text = literal(message, "success")
     if undo_key:
         text += Text.assemble((" · ", "muted"), (undo_key, "key"), (" to undo", "muted"))
-    return Text(" ").join([text + "." if notes else text, *(literal(note, "muted") for note in notes)])
+    return Text(" ").join(
+        [text + "." if notes else text, *(literal(_FOLDERS.sub("", note), "muted") for note in notes)]
+    )
 
 
 def no_memories(overview: Overview, view: View, problem: str, keys: Keys) -> RenderableType:

@@ -106,7 +106,8 @@ def file_name(path: str, checkout: str | None) -> str:
     return str(Path(*parts[:2], "…", parts[-1]) if len(parts) > 4 else Path(*parts))
 
 
-def fit_end(text: str, width: int) -> str:
-    """As `fit`, for a path: its start gives way."""
-    text = one_line(text)
-    return fit(text, width) if cell_len(text) <= width else fit(fit(text[::-1], width).rstrip()[::-1], width)
+def fit_path(path: str, width: int) -> str:
+    """As `fit`: its first folders give way, and then its end."""
+    parts = one_line(path).split("/")
+    shorter = (("…/" if at else "") + "/".join(parts[at:]) for at in range(len(parts)))
+    return fit(next((one for one in shorter if cell_len(one) <= width), parts[-1] or path), width)

@@ -16,6 +16,7 @@ from brain_tui.tui.widgets.themed import Themed, console_of, strips_of
 Spot = tuple[int, int]
 """A piece, and one of its lines."""
 _SIGN_STYLES = {"-": "error", "+": "success", "!": "warning", "●": "accent", "▌": "primary"}
+_TINTS = {"-": "removed_line", "+": "added_line"}
 _MARGIN, _WIDEST, _ABOVE, _OVERLAP, _ROOM_FOR_A_FOOT = 2, 120, 4, 2, 24
 
 
@@ -176,19 +177,19 @@ class Reader(Themed, can_focus=True, inherit_bindings=False):
 
     def _line(self, strip: Strip, sign: str = "", *, is_current: bool = False) -> Strip:
         style, console = self.base_style, console_of(self)
-        margin = Segment(
-            sign.ljust(_MARGIN), style + console.get_style(_SIGN_STYLES[sign]) if sign else style
+        signs = sign + "▌" * (is_current and sign != "▌")
+        margin = [Segment(one, style + console.get_style(_SIGN_STYLES[one])) for one in signs]
+        line = Strip([*margin, Segment(" " * (_MARGIN - len(signs)), style), *strip]).adjust_cell_length(
+            self.room.width, style
         )
-        line = Strip([margin, *strip]).adjust_cell_length(self.room.width, style)
-        return (
-            Strip(Segment.apply_style(line, None, console.get_style("idle_cursor"))) if is_current else line
-        )
+        if behind := "idle_cursor" if is_current else _TINTS.get(sign):
+            return Strip(Segment.apply_style(line, None, console.get_style(behind)))
+        return line
 
     def _piece_line(self, at: int, line: int) -> Strip:
         sign, is_current = self.page.pieces[at].sign, at in self.cursor
         is_marked = any(at in pieces for pieces in self.marked)
-        sign = "●" if is_marked else sign or ("▌" if is_current else "")
-        return self._line(self._lines(at)[line], sign, is_current=is_current)
+        return self._line(self._lines(at)[line], "●" if is_marked else sign, is_current=is_current)
 
     def repaint(self) -> None:
         body = [self._piece_line(*spot) for spot in islice(self._spots(self._top), self.rows)]
