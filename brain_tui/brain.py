@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from threading import Event
 
     from brain_tui.curation.runs import Runs
-    from brain_tui.formats import Found
+    from brain_tui.formats import Found, FoundStore
     from brain_tui.model import results as r
     from brain_tui.model.bookkeeping import SyncedFolder
     from brain_tui.model.memory import Memory, Version
@@ -493,9 +493,13 @@ class Brain:
             self._core, Path(path) if path else None, format, query, overwrite=overwrite
         )
 
-    def discover(self, besides: Sequence[str] = ()) -> builtins.list[Found]:
-        """Other tools' stores on this computer, except those at the paths `besides`."""
-        return jobs.importing.discover(self._core, besides)
+    def discover(self) -> builtins.list[Found]:
+        """Other tools' stores on this computer."""
+        return jobs.importing.discover(self._core)
+
+    def discover_stores(self, besides: Sequence[str] = ()) -> builtins.list[FoundStore]:
+        """The same with their sizes, except those at the paths `besides`."""
+        return jobs.importing.discover_stores(self._core, besides)
 
     def discover_projects(self, at: str | Path | None = None) -> builtins.list[r.FoundProject]:
         """The checkouts that agents have worked in, or the one `at` a path; last, the user's own files."""

@@ -10,11 +10,14 @@ from scripts.staging import play, staged_app
 
 FOLDER = Path(__file__).parent.parent / "screenshots"
 SHOTS = {
-    "home": ("dark", ["j", "j", "j", "j", "j"]),
+    "finding": ("dark", ["3", "j", "j", "j"]),
+    "home": ("dark", []),
+    "passages": ("dark", ["3", "j", "j", "j", "4", "j", "space", "space"]),
+    "news": ("dark", ["w"]),
     "conflict": ("dark", ["3", "j", "j"]),
     "health": ("dark", ["H"]),
     "runs": ("dark", ["R", "j", "j"]),
-    **{f"theme-{name}": (name, ["3"]) for name in ("dark", "light", "terminal", "high-contrast")},
+    **{f"theme-{name}": (name, ["3", *"jjjj"]) for name in ("dark", "light", "terminal", "high-contrast")},
 }
 
 

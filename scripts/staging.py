@@ -14,7 +14,7 @@ from unittest import mock
 from textual.pilot import Pilot
 
 from brain_tui import Brain
-from brain_tui.demo import throwaway_brain
+from brain_tui.demo import last_visit, throwaway_brain
 from brain_tui.model.ids import id_from
 from brain_tui.tui.app import BrainApp
 
@@ -45,7 +45,7 @@ def staged_brain() -> Iterator[Brain]:
 @contextmanager
 def staged_app(theme: str = "dark") -> Iterator[BrainApp]:
     with staged_brain() as brain:
-        app = BrainApp(brain)
+        app = BrainApp(brain, last_visit(brain))
         app.theme = theme
         yield app
 

@@ -56,8 +56,8 @@ def test_the_scan_finds_its_evidence_in_the_history(demo):
     items = with_evidence(demo)
     assert [(item.evidence[0].reference, item.evidence[0].fix) for item in items] == [
         ("src/tax/rates.py", "src/billing/tax.py"),
-        ("make e2e", None),
         ("post_entry", "record_transfer"),
+        ("make e2e", None),
     ]
     assert items[0] == next(item for item in demo.review() if item.kind == "stale")
     moved = items[0].evidence[0]
@@ -79,7 +79,7 @@ def test_an_agent_has_just_changed_added_and_removed_something(demo):
 def test_verdicts_change_the_throwaway_files(demo):
     rules, ledger = top_of(demo) / "CLAUDE.md", top_of(demo) / ".claude/memory/project_ledger.md"
     before = rules.read_bytes(), ledger.read_bytes()
-    for item, verdict in zip(with_evidence(demo), ("fix", "cut", "fix"), strict=True):
+    for item, verdict in zip(with_evidence(demo), ("fix", "fix", "cut"), strict=True):
         demo.resolve(item, verdict)
     assert b"`src/billing/tax.py`" in rules.read_bytes()
     assert b"make e2e" not in rules.read_bytes()

@@ -7,7 +7,17 @@ from collections.abc import Collection
 from pathlib import Path
 
 from brain_tui.formats import registry
-from brain_tui.formats.base import Bundle, Contents, FolderFormat, Found, Location, Measure, Record, Skipped
+from brain_tui.formats.base import (
+    Bundle,
+    Contents,
+    FolderFormat,
+    Found,
+    FoundStore,
+    Location,
+    Measure,
+    Record,
+    Skipped,
+)
 from brain_tui.formats.markdown.conflicts import split_conflict
 from brain_tui.formats.registry import DOCUMENTS, READABLE, SYNCABLE, WRITABLE, folder_format
 from brain_tui.model.results import FoundProject
@@ -21,6 +31,7 @@ __all__ = [
     "Contents",
     "FolderFormat",
     "Found",
+    "FoundStore",
     "Location",
     "Record",
     "Skipped",
@@ -48,7 +59,7 @@ def render(contents: Contents, format: str) -> bytes | dict[str, bytes]:
     return registry.writer(format).render(contents)
 
 
-def discover(home: Path, cwd: Path, measure: Measure, besides: Collection[str] = ()) -> list[Found]:
+def discover(home: Path, cwd: Path, measure: Measure, besides: Collection[str] = ()) -> list[FoundStore]:
     """Stores in their usual places. Never raises."""
     from brain_tui.formats import discovery
 

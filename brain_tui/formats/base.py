@@ -87,6 +87,15 @@ class Found(NamedTuple):
     path: Path
     count: int  # type: ignore[assignment]  # Hides tuple.count, which nobody needs here.
     syncable: bool
+
+
+class FoundStore(msgspec.Struct, frozen=True):
+    """As `Found`, which cannot grow, with more of what it holds."""
+
+    format: str
+    path: Path
+    count: int
+    syncable: bool
     tokens: int = 0
     known: int = 0
     """How many of its memories are in this brain already."""

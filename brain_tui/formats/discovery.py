@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from brain_tui.checkout.naming import checkout_of, project_of, real, work_tree_of
 from brain_tui.formats import files, owners, reading, registry
-from brain_tui.formats.base import FolderFormat, Found, Location, Measure, Record
+from brain_tui.formats.base import FolderFormat, FoundStore, Location, Measure, Record
 from brain_tui.formats.documents import Document
 from brain_tui.formats.locating import Search
 from brain_tui.formats.mapping import Keys
@@ -23,9 +23,9 @@ from brain_tui.model.results import FoundProject
 T = TypeVar("T")
 
 
-def discover(home: Path, cwd: Path, measure: Measure, besides: Collection[str] = ()) -> list[Found]:
+def discover(home: Path, cwd: Path, measure: Measure, besides: Collection[str] = ()) -> list[FoundStore]:
     """The user's own stores, those kept for any checkout, and those in this one."""
-    search, found, seen = Search(home), list[Found](), set(map(real, besides))
+    search, found, seen = Search(home), list[FoundStore](), set(map(real, besides))
     top = _checkout_at(search, cwd)
     located = [*search.in_tool_folders(), *(search.in_checkout(top_to_follow(top)) if top else ())]
     located.sort(key=lambda location: registry.BY_NAME[location.format].document)
@@ -38,7 +38,7 @@ def discover(home: Path, cwd: Path, measure: Measure, besides: Collection[str] =
         runs = 0 if size.memories or syncable else _runs(location)
         if size.memories or runs:
             seen.add(real(path))
-            found.append(Found(row.name, path, size.memories, syncable, size.tokens, size.known, runs))
+            found.append(FoundStore(row.name, path, size.memories, syncable, size.tokens, size.known, runs))
     return found
 
 

@@ -60,7 +60,7 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("detail_up", "K", "Scroll Detail up", lambda p: p.detail.reader.move(SCROLLS["detail_up"])),
         Action("sessions", "1", "Sessions; again, Files", Panes.go_to_sessions),
         Action("memories", "2", "Go to Memories", lambda p: p.go(p.all[1])),
-        Action("review", "3", "Go to Review", lambda p: p.go(p.all[2])),
+        Action("review", "3", "Go to Review", Panes.go_to_review),
         Action("detail", "4", "Detail, passage by passage", lambda p: p.go(p.all[3])),
         Action("next_pane", "tab", "Next pane", lambda p: p.cycle(1)),
         Action("previous_pane", "shift+tab", "Previous pane", lambda p: p.cycle(-1)),

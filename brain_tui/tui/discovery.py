@@ -8,12 +8,12 @@ from brain_tui.brain import Brain
 from brain_tui.model.results import FoundProject
 
 if TYPE_CHECKING:
-    from brain_tui.formats import Found
+    from brain_tui.formats import FoundStore
 
 
 class Discovery(NamedTuple):
     projects: list[FoundProject]
-    others: "list[Found]"
+    others: "list[FoundStore]"
     """The stores that belong to none of them, of which only a copy can be had with one key."""
 
     @property
@@ -43,7 +43,9 @@ class Discovery(NamedTuple):
 
 def discover(brain: Brain) -> Discovery:
     projects = brain.discover_projects()
-    return Discovery(projects, brain.discover([store for project in projects for store in project.stores]))
+    return Discovery(
+        projects, brain.discover_stores([store for project in projects for store in project.stores])
+    )
 
 
 def discover_at(brain: Brain, folder: Path) -> Discovery:

@@ -49,6 +49,8 @@ class Overview(NamedTuple):
     current: Session | None = None
     queue: Sequence[ReviewItem] = ()
     hunches: Sequence[ReviewItem] = ()
+    waiting: int = 0
+    """Items in the queues of all projects."""
     findings: Mapping[str | None, int] = {}
     """By project, whatever the queue is narrowed to."""
     disputed: frozenset[str] = frozenset()
@@ -102,6 +104,7 @@ def _read_overview(brain: Brain, view: View) -> Overview:
         current=brain.current_session(),
         queue=counted(queue),
         hunches=[item for item in queue if item.hunch],
+        waiting=len(counted(whole)),
         findings=Counter(item.project for item in counted(whole) if item.kind != "candidate"),
         disputed=frozenset(name for item in whole if item.disputes for name in item.memory_ids),
         news=brain.news(view.since) if view.since else News(),

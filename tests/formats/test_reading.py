@@ -221,9 +221,9 @@ def test_discover_finds_the_usual_places(brain, samples, home, write, tmp_path, 
         ("wicked-brain", 9, True),
         ("amem", 10, False),
         ("basic-memory", 9, False),
-        ("skillweave", 0, False),
+        ("skillweave", 10, False),
     ]
-    assert brain.discover()[-1].runs == 10
+    assert brain.discover_stores()[-1].runs == 10
 
 
 def test_importing_the_package_loads_no_format():

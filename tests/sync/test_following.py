@@ -36,7 +36,7 @@ def test_following_changes_no_file_and_an_unread_file_is_one_item(brain, shop):
         2025,
     )
     (item,) = brain.review()
-    assert (item.gist, len(item.memory_ids)) == ("6 from shop/CLAUDE.md", 6)
+    assert (item.gist, len(item.memory_ids)) == ("CLAUDE.md, 6 passages", 6)
     assert len(brain.list(item.query)) == 6
     assert counts(brain.sync.run()) == {}
 

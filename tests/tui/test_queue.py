@@ -41,7 +41,7 @@ async def test_merging_by_editing(disputed):
 async def test_later_moves_on_and_keeps_the_item(disputed, bot):
     bot.remember("Invoices are numbered per country.")
     async with opened(disputed) as ui:
-        await ui.press("3", "z")
+        await ui.press("1", "g", "3", "z")
         assert ui.home.item.kind == "candidate"
         await ui.press("a")
         assert ui.home.item.kind == "conflict"
@@ -65,7 +65,7 @@ async def test_a_folded_item_opens_as_a_filter(brain, bot, tmp_path):
     bot.remember("Invoices are numbered per country.")
     brain.import_(write_jsonl(tmp_path / "notes.jsonl", [f"Note {n}" for n in range(25)]))
     async with opened(brain) as ui:
-        await ui.press("3", "enter")
+        await ui.press("1", "g", "3", "j", "enter")
         assert len(ui.rows) == 25
         await ui.press("*", "r")
     assert texts(brain.list()) == ["Invoices are numbered per country."]

@@ -91,9 +91,9 @@ async def test_choosing_a_session_narrows_the_table(stocked):
     stocked.session_start("shop")
     stocked.remember("Refunds take a week.")
     async with opened(stocked) as ui:
-        await ui.press("1", "j")
+        await ui.press("1", "j", "j")
         assert ui.rows == ["Refunds take a week."]
-        await ui.press("e", *"Looked at refunds", "ctrl+s", "j")
+        await ui.press("e", *"Looked at refunds", "ctrl+s", "G")
         assert ui.rows == FACTS
     assert stocked.sessions()[0].summary == "Looked at refunds"
 
@@ -110,11 +110,11 @@ async def test_the_wheel_scrolls_a_long_table_and_a_long_detail(brain, tmp_path)
     rows = [f"Note {n}" for n in range(60)] + ["\n\n".join(f"Line {n}" for n in range(60))]
     brain.import_(write_jsonl(tmp_path / "notes.jsonl", rows))
     async with opened(brain) as ui:
-        await ui.press("]")
-        for widget in (ui.home.panes.memories.rows, ui.home.panes.detail):
-            await ui.until(lambda widget=widget: widget.show_vertical_scrollbar)
+        table, reader = ui.home.panes.memories.rows, ui.home.panes.detail.reader
+        await ui.until(lambda: table.show_vertical_scrollbar)
+        for widget in (table, reader):
             widget.post_message(events.MouseScrollDown(widget, 1, 1, 0, 1, 0, False, False, False))
-            await ui.until(lambda widget=widget: widget.scroll_y > 0)
+        await ui.until(lambda: table.scroll_y > 0 and reader.in_view.start > 0)
 
 
 async def test_links_are_added_followed_and_removed(stocked):

@@ -15,11 +15,11 @@ async def test_a_first_day_is_all_there_after_a_restart(tmp_path, cli, size):
     async with opened(Brain.open(tmp_path / "brain"), size) as ui:
         assert len(ui.rows) == 10
         await ui.press("t", "T", "T", "T")
-        assert "type: correction ─ tier: semantic" in ui.screen
+        assert "correction · semantic" in ui.screen
         assert [memory.type for memory in ui.home.panes.memories.items] == ["correction"] * 3
 
         await ui.press("enter")
-        assert "depth 2" in ui.screen
+        assert "depth 0" in ui.screen
         approved = ui.cursor
         await ui.press("a", "j")
         trashed = ui.cursor
@@ -50,4 +50,4 @@ async def test_a_first_day_is_all_there_after_a_restart(tmp_path, cli, size):
     assert [(s.summary, s.created, bool(s.ended)) for s in brain.sessions()] == [("Tidied up", 1, True)]
     assert brain.identity() == {"ai": "Be brief.", "user": ""}
     async with opened(brain, size) as ui:
-        assert "depth 2" in ui.screen
+        assert "depth 0" in ui.screen

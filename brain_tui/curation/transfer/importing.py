@@ -17,7 +17,7 @@ from brain_tui.curation.memories import comparing, from_files
 from brain_tui.curation.review import queue
 from brain_tui.curation.review.scan import scan
 from brain_tui.curation.transfer import backups
-from brain_tui.formats import Bundle, Found, Record
+from brain_tui.formats import Bundle, Found, FoundStore, Record
 from brain_tui.formats.base import Measure
 from brain_tui.model import fields as validate
 from brain_tui.model.bookkeeping import INDEX_FORMAT, OWN_FILES
@@ -324,7 +324,11 @@ def _measure(core: Core) -> Measure:
     return measure
 
 
-def discover(core: Core, besides: Collection[str] = ()) -> list[Found]:
+def discover(core: Core) -> list[Found]:
+    return [Found(one.format, one.path, one.count or one.runs, one.syncable) for one in discover_stores(core)]
+
+
+def discover_stores(core: Core, besides: Collection[str] = ()) -> list[FoundStore]:
     if core.caller.is_demo:
         return []
     return formats.discover(Path.home(), projects.working_folder(core), _measure(core), besides)

@@ -221,6 +221,13 @@ class Panes(Container):
         self.go(self.sessions)
         return None
 
+    def go_to_review(self) -> Intent:
+        """Once more, with nothing left here, it goes on to the other projects."""
+        if self.current is self.review and not self.overview.queue and self.overview.waiting:
+            return ShowSection(None)
+        self.go(self.review)
+        return None
+
     @property
     def _focused_pane(self) -> Pane:
         return next((one for one in self.all if one.body is self.screen.focused), self.memories)

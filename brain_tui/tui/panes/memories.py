@@ -177,7 +177,10 @@ class MemoriesPane(ListPane[Memory]):
 
     def redraw(self) -> None:
         view, shown, live = self.view, len(self.items), self.overview.size_of(self.view.section).memories
-        about = [f"{field}: {value_of(view.query, field) or 'all'}" for field in ("type", "tier")]
+        chosen = {field: value_of(view.query, field) for field in ("type", "tier")}
+        about = [f"{field}: {value or 'all'}" for field, value in chosen.items()]
+        if all(chosen.values()):
+            about = [" · ".join(map(str, chosen.values()))]
         about += [] if view.order == View().order else [f"by {view.order}"]
         if self.is_narrow and not self.is_leading:
             self.caption(f"{shown:,}")

@@ -9,9 +9,9 @@ from rich.text import Text
 from brain_tui.model.results import ReviewItem
 from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.views import review, rows
+from brain_tui.tui.views import review, rows, states
 from brain_tui.tui.views.page import Page
-from brain_tui.tui.views.text import Hint, notice
+from brain_tui.tui.views.text import Hint
 
 _ALIGNED = 200
 
@@ -44,8 +44,7 @@ class ReviewPane(ListPane[ReviewItem]):
         self._label_width = max((len(rows.label(item)) for item in queue[:_ALIGNED]), default=0)
         # While nobody is in the queue, its cursor waits on what matters most.
         self.rows.set_items(queue, follow=self.is_leading)
-        done = notice("✓ Nothing to review", (self.ui.keys["scan"], "scan again"), style="success")
-        self.rows.when_empty = "" if self.overview.revision < 0 or self.overview.found else done
+        self.rows.when_empty = states.no_items(self.overview, self.ui.keys)
 
     def _hunch_rows(self) -> Iterator[ReviewItem]:
         """A project's hunches are one row, until that is opened."""

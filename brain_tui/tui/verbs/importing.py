@@ -23,7 +23,7 @@ from brain_tui.tui.views import welcome
 from brain_tui.tui.views.text import fit, literal, short_number, short_path
 
 if TYPE_CHECKING:
-    from brain_tui.formats import Found
+    from brain_tui.formats import FoundStore
 
 _PREVIEWED, _PREVIEWED_BYTES = 500, 500_000
 """A preview reads the whole store, so a larger one is only counted, or read when asked."""
@@ -117,7 +117,7 @@ def _project(ui: Ui, project: FoundProject, found: Discovery) -> Row:
     )
 
 
-def _store(ui: Ui, store: "Found", found: Discovery) -> Row:
+def _store(ui: Ui, store: "FoundStore", found: Discovery) -> Row:
     chosen = Discovery([], [store])
     return Choice(
         welcome.path_end(short_path(store.path), _NAME),

@@ -95,3 +95,12 @@ def no_memories(overview: Overview, view: View, problem: str, keys: Keys) -> Ren
     retired = (f"{keys['filter']} is:any", "see the retired ones")
     message = "No memory is live here." if view.section else "No memory is live."
     return notice(message, (keys["undo"], "undo"), (keys["new"], "write one"), *everywhere, retired)
+
+
+def no_items(overview: Overview, keys: Keys) -> RenderableType:
+    if overview.revision < 0 or overview.found:
+        return ""
+    if overview.waiting:
+        elsewhere = (keys["review"], f"see {count(overview.waiting, 'item')} elsewhere")
+        return notice("✓ Nothing to review here", elsewhere, style="success")
+    return notice("✓ Nothing to review", (keys["scan"], "scan again"), style="success")
