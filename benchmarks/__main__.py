@@ -136,6 +136,24 @@ class Bench:
             yield "Idle UI", f"{terminal.idle_share(10):.1f}% of a core"
             yield "Peak memory of the UI", f"{terminal.peak:.0f} MB"
 
+    def reading(self) -> Figures:
+        if self.size != 1_000:
+            return
+        notes = [{"content": self.fresh.note(size), "title": "Note"} for size in [250_000, *[4_000] * 80]]
+        other = ["--brain", str(self.folder / "reading")]
+        run([BRAIN, "import", str(write_lines(self.folder / "notes.jsonl", notes)), "--approve", *other])
+        moves, opens, walks = [], [], []
+        for _ in range(3):
+            with Terminal([BRAIN, *other]) as terminal:
+                terminal.shows("1 of ")
+                terminal.press("", 2)
+                moves += [terminal.press("j", 0.08) for _ in range(79)]
+                opens.append(terminal.press("j", 0.5))
+                walks.append(terminal.press("4", 1))
+        yield "Cursor between 4 KB notes, 95th percentile", _against(quantiles(moves, n=20)[-1], None)
+        yield "Opening a 250 KB note", _against(median(opens), None)
+        yield "The passage cursor on it", _against(median(walks), None)
+
     def busy(self) -> Figures:
         if self.size != 10_000:
             return
@@ -190,7 +208,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ("scan", "ui", "busy", "calls", "hooks", "markdown", "checkouts", "tinydb")
+    parts = ("scan", "ui", "reading", "busy", "calls", "hooks", "markdown", "checkouts", "tinydb")
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("sizes", nargs="*", type=int, default=[1_000, 10_000, 100_000])
     parser.add_argument("--only", nargs="*", choices=parts, default=parts)
@@ -207,7 +225,7 @@ def main() -> None:
             print(f"\n{size:,} memories")
             for part in ("importing", *arguments.only):
                 for name, figure in getattr(bench, part)():
-                    print(f"  {name:<42}{figure}", flush=True)
+                    print(f"  {name:<44}{figure}", flush=True)
 
 
 if __name__ == "__main__":

@@ -47,6 +47,17 @@ class Corpus:
     def sentence(self) -> str:
         return self._random.choice(SHAPES).format(*self.words(6))
 
+    def note(self, size: int) -> str:
+        """Markdown of about so many bytes: headings, lists, code and tables."""
+        text = ""
+        while len(text) < size:
+            a, b, c = self.words(3)
+            text += f"## The {a} {b}\n\n**Why:** {self.sentence()} See `{a}_{c}`. {self.sentence()}\n\n"
+            text += "".join(f"- {self.sentence()}\n" for _ in range(4))
+            text += f'\n```python\ndef {a}({b}):\n    return {c}({b}, "{a}")\n```\n\n'
+            text += f"| {a} | {b} |\n|---|---|\n| `{c}` | {self.sentence()} |\n\n"
+        return text
+
     def rows(self, count: int) -> list[dict[str, Any]]:
         """One in ten is a long note, and three in a hundred repeat or contradict another."""
         chance, now = self._random, utc_now()

@@ -44,7 +44,7 @@ def staged_brain() -> Iterator[Brain]:
 
 @contextmanager
 def staged_app(theme: str = "dark") -> Iterator[BrainApp]:
-    with staged_brain() as brain:
+    with staged_brain() as brain, mock.patch("pathlib.Path.home", return_value=brain.path.parent):
         app = BrainApp(brain, last_visit(brain))
         app.theme = theme
         yield app

@@ -53,8 +53,12 @@ class Driver:
         return self.home.panes.memories.rows.current.content
 
     @property
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
+
+    @property
     def screen(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        return "\n".join(strip.text for strip in self.strips)
 
 
 @asynccontextmanager

@@ -39,7 +39,7 @@ async def test_a_fix_is_shown_and_then_takes_one_key(brain, shop):
 async def test_hunches_are_one_last_row_that_takes_no_verdict(brain, shop):
     async with opened(brain) as ui:
         await ui.press("3", "G", "x", "a")
-        assert "hunches 1 in shop" in ui.screen and is_clean(shop)
+        assert "hunches   1 in shop" in ui.screen and is_clean(shop)
         await ui.press("enter")
         assert "stale?" in ui.screen
         await ui.press("x")

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests.sync.checkouts import repository, write_all
 from tests.tui.driver import opened
 
 pytestmark = pytest.mark.anyio
@@ -51,3 +52,23 @@ async def test_brackets_can_be_searched_for(brain):
         await ui.press("escape")
         await ui.filter("list[int")
         assert ui.rows == ["Annotate with list[int]"]
+
+
+async def test_a_note_is_inert_in_every_view_of_it(brain, clock, tmp_path):
+    sly = "[@click=app.quit]x[/] \x1b]8;;http://a\x07"
+    links = "![logo](http://localhost/a.png) [site](file:///a) <img src=b>"
+    text = f"# {sly}\n\n{links}\n\n```[/]\n{sly}\n```\n\n| a | b |\n|-|-|\n| {sly} | c |\n"
+    folder = repository(tmp_path / "[b]shop", {"CLAUDE.md": "- One\n"})
+    brain.sync.follow(folder)
+    async with opened(brain):
+        pass
+    clock.advance(days=1)
+    write_all(folder, {"CLAUDE.md": text, ".claude/memory/[b]a.md": text})
+    brain.sync.run()
+    async with opened(brain, (160, 50)) as ui:
+        for keys in (["2"], ["4"], ["3"], ["4"], ["1", "G"], ["w"], ["j"], ["escape", "2", "e"]):
+            await ui.press(*keys)
+            assert "[@click=app.quit]x[/]" in ui.screen and "http://localhost/a.png" in ui.screen, keys
+            assert not CONTROL.search(ui.screen), keys
+            styles = [part.style for strip in ui.strips for part in strip if part.style]
+            assert not any(style.link or "@click" in style.meta for style in styles), keys

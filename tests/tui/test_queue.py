@@ -65,7 +65,7 @@ async def test_a_folded_item_opens_as_a_filter(brain, bot, tmp_path):
     bot.remember("Invoices are numbered per country.")
     brain.import_(write_jsonl(tmp_path / "notes.jsonl", [f"Note {n}" for n in range(25)]))
     async with opened(brain) as ui:
-        await ui.press("1", "g", "3", "j", "enter")
+        await ui.press("1", "g", "3", "enter")
         assert len(ui.rows) == 25
         await ui.press("*", "r")
     assert texts(brain.list()) == ["Invoices are numbered per country."]

@@ -9,15 +9,28 @@ from brain_tui.tui.app import BrainApp
 from scripts.staging import play, staged_app
 from tests.helpers import SAMPLES
 
+FINDING = ["3", "j", "j", "j"]
 SCENES = {
     "memories": [],
     "filtered": ["/", *"port", "enter", "space"],
-    "depth_0": ["["],
-    "depth_2": ["/", *"money", "enter", "]", "4", "+"],
+    "depth_0": ["[", "["],
+    "depth_1": ["/", *"webhooks", "enter", "["],
+    "enlarged": ["/", *"webhooks", "enter", "4", "+"],
     "no_match": ["/", *"zebra"],
-    "sessions": ["1", "j", "j", "j"],
-    "conflict": ["3", "j", "j", "j"],
-    "duplicate": ["3", *"j" * 5],
+    "session": ["1", "j", "j"],
+    "files": ["1", "1"],
+    "file": ["1", "1", "j", "j", "j"],
+    "proposal": ["3"],
+    "conflict": ["3", "j"],
+    "finding": FINDING,
+    "duplicate": ["3", *"j" * 7],
+    "changed": ["3", *"j" * 10],
+    "unread": ["3", "G", "k"],
+    "hunches": ["3", "G"],
+    "passages": [*FINDING, "4", "j", "space", "space"],
+    "move": [*FINDING, "4", "j", "M"],
+    "news": ["w"],
+    "steps": ["w", "tab", "j"],
     "new": ["n", *"Never use tabs"],
     "edit": ["e"],
     "discard": ["n", "x", "escape"],
@@ -44,21 +57,22 @@ def test_scene(snap_compare, scene):
 
 
 @pytest.mark.parametrize(("width", "height"), [(80, 24), (60, 24), (200, 50)])
-def test_size(snap_compare, width, height):
+@pytest.mark.parametrize("keys", [[], FINDING], ids=["home", "review"])
+def test_size(snap_compare, width, height, keys):
     with staged_app() as app:
-        assert snap_compare(app, terminal_size=(width, height), run_before=partial(play, keys=[]))
+        assert snap_compare(app, terminal_size=(width, height), run_before=partial(play, keys=keys))
 
 
 @pytest.mark.parametrize("theme", ["light", "terminal", "high-contrast"])
 def test_theme(snap_compare, theme):
     with staged_app(theme) as app:
-        assert snap_compare(app, terminal_size=(120, 36), run_before=partial(play, keys=["3"]))
+        assert snap_compare(app, terminal_size=(120, 36), run_before=partial(play, keys=[*FINDING, "j"]))
 
 
 def test_no_color(snap_compare, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     with staged_app() as app:
-        assert snap_compare(app, terminal_size=(120, 36), run_before=partial(play, keys=["3"]))
+        assert snap_compare(app, terminal_size=(120, 36), run_before=partial(play, keys=[*FINDING, "j"]))
 
 
 @pytest.mark.parametrize("keys", ["", "I"], ids=["first_run", "import"])
