@@ -122,7 +122,7 @@ class Bench:
         yield "First frame", _against(median(frames), median(empty))
         yield "First rows", _against(median(rows), median(empty))
         with Terminal([BRAIN]) as terminal:
-            terminal.shows("candidate")
+            terminal.shows("to read")
             terminal.press("", 2)
             moves = [terminal.press("j", 0.08) for _ in range(80)]
             letters = []
@@ -160,7 +160,7 @@ class Bench:
         with sqlite3.connect(self.path / "index.sqlite") as index:
             index.execute("DELETE FROM scanned")
         with Terminal([BRAIN]) as terminal:
-            terminal.shows("candidate")
+            terminal.shows("to read")
             terminal.send("F")
             terminal.shows("Scanning")
             waits = [terminal.answers("j", f"{row} of ") for row in range(2, 22)]

@@ -37,8 +37,9 @@ class Terminal:
 
     def shows(self, text: str) -> float:
         """Milliseconds from the start of the process until this text has been drawn."""
+        deadline = time.monotonic() + 120
         while text.encode() not in self.seen:
-            if not select.select([self._screen], [], [], 120)[0]:
+            if not select.select([self._screen], [], [], max(0, deadline - time.monotonic()))[0]:
                 raise TimeoutError(text)
             self.seen += os.read(self._screen, 1 << 16)
         return (time.perf_counter() - self._started) * 1000

@@ -321,7 +321,7 @@ class Brain:
         return self._written(lambda: jobs.moving.cut(self._core, memory_id, (number, *more)))
 
     def move_passages(self, memory_id: str | Memory, number: int, *more: int, to: Where) -> r.Changed:
-        """Take passages out of a longer memory, and `move` each as a memory of its own."""
+        """Take passages out of a longer memory, and `move` them."""
         from brain_tui.sync import destinations
 
         target = destinations.for_move(

@@ -7,7 +7,7 @@ from pathlib import Path
 from brain_tui.checkout.naming import real
 from brain_tui.curation.core import Core, holding, quietly
 from brain_tui.curation.memories import homes
-from brain_tui.curation.memories.moving import GLOBAL
+from brain_tui.curation.memories.moving import GLOBAL, Destination
 from brain_tui.formats import Location
 from brain_tui.formats.locating import Search
 from brain_tui.formats.places import ANY_FOLDER, INSTRUCTIONS, PLACES
@@ -33,14 +33,16 @@ def at(core: Core, path: enrolling.Where) -> SyncedFolder:
     return container
 
 
-def for_move(core: Core, ids: Sequence[str], to: enrolling.Where) -> str | SyncedFolder:
-    """A file's container; or the name as it is, once its project has a file for each of the memories."""
+def for_move(core: Core, ids: Sequence[str], to: enrolling.Where) -> Destination:
+    """A note or a file's container; or the name as it is, once its project has a file for each memory."""
     core.require_person("move a memory")
     with core.reading():
         memories = [core.memory(name) for name in ids]
         is_name = to == GLOBAL or any(memory.project == to for memory in core.store.memories.all())
     if not isinstance(to, str) or (not is_name and _looks_like_a_path(to)):
-        return at(core, to)
+        container = at(core, to)
+        with core.reading():
+            return homes.note_at(core, container, to) or container
     project = None if to == GLOBAL else fields.project(to)
     for memory in memories:
         with core.reading():

@@ -1,5 +1,6 @@
 """Making the files follow a person's step at once, and saying so in its receipt."""
 
+import os
 from pathlib import PurePath
 
 from brain_tui.curation.core import Core, holding, quietly
@@ -37,7 +38,7 @@ def after(core: Core, before: tuple[str, str], result: Changed) -> None:
 def sentence(core: Core, before: tuple[str, str]) -> str:
     """Like `after`, for a receipt that is only text. Empty if no file was concerned."""
     after(core, before, result := Changed())
-    changed = [f"Changed {_names(result.files)}."] if result.files else []
+    changed = [f"{(done := _done_to(result.files))[0].upper()}{done[1:]}."] if result.files else []
     return "".join(f" {line}" for line in (*changed, *result.notes))
 
 
@@ -70,7 +71,13 @@ def _tell(result: Changed, report: SyncReport) -> None:
     if report.conflicts:
         result.notes.append("Its file had changed too, so that stays as it is until you decide in Review.")
     if report.files:
-        result.message += f"; changed {_names(report.files)}"
+        result.message += f"; {_done_to(report.files)}"
+
+
+def _done_to(paths: list[str]) -> str:
+    gone = [path for path in paths if not os.path.lexists(path)]
+    parts = {"removed": gone, "changed": [path for path in paths if path not in gone]}
+    return ", ".join(f"{verb} {_names(own)}" for verb, own in parts.items() if own)
 
 
 def _names(paths: list[str]) -> str:

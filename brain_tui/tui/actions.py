@@ -89,7 +89,7 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("check", "c", "Mark as checked", _verb(curating.apply, lambda b: b.check)),
         Action("reject", "r", "Reject", _verb(curating.apply, lambda b: b.reject, "reject")),
         Action("trash", "x", "Trash, restore, or cut a passage", _verb(curating.trash)),
-        Action("archive", "A", "Archive", _verb(curating.apply, lambda b: b.archive, "archive")),
+        Action("archive", "A", "Archive, or restore", _verb(curating.archive)),
         Action("restore", "", "Restore what is retired", _verb(curating.apply, lambda b: b.restore)),
         Action("purge", "X", "Purge, or redact a secret", _verb(curating.purge)),
         Action("promote", "p", "Promote a tier", _verb(curating.apply, lambda b: b.promote, "promote")),

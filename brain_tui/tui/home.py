@@ -186,6 +186,7 @@ class Home(KeyedScreen[None]):
         if receipt.unmarks:
             panes.unmark()
         if isinstance(then, intents.ShowReturned):
+            panes.detail.awaits_return = bool(panes.detail.stop)
             known = {item.id for item in before}
             ids = (
                 (item.id for item in panes.review.items if item.id not in known)

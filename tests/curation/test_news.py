@@ -5,7 +5,7 @@ import pytest
 from brain_tui import InvalidInput, NotAllowed, NotFound
 from brain_tui.model.sections import Section
 from tests.helpers import texts
-from tests.sync.checkouts import RULES, diff, is_clean, note, one, repository, write_all
+from tests.sync.checkouts import RULES, commit, diff, is_clean, note, one, repository, write_all
 
 DEPLOY = "Tag the release.\n\nHold the canary for an hour.\n\nTell support.\n\nClose the milestone."
 
@@ -128,3 +128,26 @@ def test_passages_are_not_cut_from_a_text_that_has_changed_or_all_at_once(brain,
     brain.cut(seen, 1)
     with pytest.raises(NotFound, match="changed meanwhile"):
         brain.cut(seen, 2)
+
+
+def test_a_passage_or_a_memory_moves_to_the_end_of_a_note(brain, shop):
+    tax = write_all(shop, {".claude/memory/tax.md": note("Tax", "Rates vary.")}) / ".claude/memory/tax.md"
+    commit(shop)
+    brain.sync.run()
+    brain.move_passages(one(brain, "canary"), 3, to=tax)
+    brain.move(one(brain, ".env").id, to=tax)
+    assert tax.read_text().endswith("Rates vary.\n\nTell support.\n\nShop › Never: Commit `.env`\n")
+    assert {"-Tell support.", "-- Commit `.env`"} <= set(diff(shop))
+    brain.undo_to(brain.steps()[1].number)
+    assert is_clean(shop)
+
+
+def test_a_file_stays_one_item_while_it_is_being_read(brain, shop):
+    brain.approve(one(brain, "seven years").id)
+    replace_in(shop / "CLAUDE.md", "- Commit", "- Push to main\n- Commit")
+    brain.sync.run()
+    assert {item.gist for item in brain.review()} == {
+        "CLAUDE.md, 5 passages",
+        "Never: Push to main",
+        "Deploy",
+    }

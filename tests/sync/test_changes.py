@@ -302,7 +302,7 @@ def test_a_secret_returns_with_its_file_and_is_kept_only_outside_the_store(brain
 
 def test_an_index_line_follows_what_it_repeats_and_is_flagged_otherwise(brain, claude, mocks):
     reword(brain, mocks, OLD, OURS)
-    assert "check that its line in MEMORY.md is still true" in brain.sync.run().warnings[0]
+    assert "Check its line in MEMORY.md" in brain.sync.run().warnings[0]
     before = (claude / "MEMORY.md").read_bytes()
     brain.edit(mocks, title="Tests run on staging")
     brain.sync.run()

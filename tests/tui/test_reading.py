@@ -110,3 +110,47 @@ async def test_an_empty_queue_leads_to_the_other_projects(brain, bot, shop):
         assert "1 item elsewhere" in ui.screen
         await ui.press("3")
         assert ui.home.item.project == "maps"
+
+
+async def test_undo_puts_the_cursor_on_what_came_back(brain, shop):
+    async with opened(brain) as ui:
+        await ui.press("3", "4", "j", "x", "j", "u", "x")
+        assert diff(shop) == [f"-- {STEPS[1]}"]
+
+
+async def test_rejecting_a_change_puts_the_old_text_back(brain, shop):
+    brain.approve(query="project:shop")
+    deploy = shop / ".claude/memory/deploy.md"
+    deploy.write_text(deploy.read_text().replace("tool70", "hammer"))
+    brain.sync.run()
+    async with opened(brain) as ui:
+        await ui.press("3", "r")
+        assert is_clean(shop)
+        await ui.press("2", "/", *"tool70", "enter", "x")
+        assert "removed deploy.md, changed MEMORY.md" in ui.screen
+
+
+async def test_an_edit_keeps_a_change_that_arrives_elsewhere_in_the_note(brain, shop):
+    deploy = shop / ".claude/memory/deploy.md"
+    async with opened(brain) as ui:
+        await ui.press("3", "4", "e", *"Now ")
+        deploy.write_text(deploy.read_text() + "- Tell support.\n")
+        await ui.until(lambda: brain.list("support"))
+        await ui.press("ctrl+s")
+    assert "Now " in deploy.read_text() and "Tell support." in deploy.read_text()
+
+
+async def test_what_its_file_lost_can_be_restored(brain, shop):
+    async with opened(brain) as ui:
+        (shop / "CLAUDE.md").write_text(RULES.replace("- Commit `.env`\n", ""))
+        await ui.until(lambda: "1 gone" in ui.screen)
+        await ui.press("w", "j", "enter")
+        assert "A restore" in ui.screen
+        await ui.press("A")
+        assert is_clean(shop)
+
+
+async def test_marking_like_notes_leaves_out_unread_files(brain, shop):
+    async with opened(brain) as ui:
+        await ui.press("3", "*", "a")
+    assert len(brain.list("status:candidate")) == 6

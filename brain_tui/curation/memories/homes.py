@@ -24,6 +24,15 @@ def container_at(core: Core, path: str | os.PathLike[str]) -> SyncedFolder | Non
     return found
 
 
+def note_at(core: Core, container: SyncedFolder, path: str | os.PathLike[str]) -> Memory | None:
+    """The live note that this file of a container is."""
+    entries = () if container.is_document else holding.entries_in(core, container.id).values()
+    wanted = real(path)
+    named = (entry for entry in entries if entry.name and real(container.id) / entry.name == wanted)
+    notes = filter(None, (core.store.memories.get(entry.memory_id) for entry in named))
+    return next((note for note in notes if note.in_use), None)
+
+
 def best_for(core: Core, memory: Memory, project: str | None) -> SyncedFolder | None:
     """The container of a project that is most like the one that holds the memory now."""
     if not (now := holding.container_of(core, memory.id)):

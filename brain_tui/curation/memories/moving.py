@@ -10,7 +10,7 @@ from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import Changed, count
-from brain_tui.text.context import joined, with_context
+from brain_tui.text.context import forbids, joined, standing_alone, with_context
 from brain_tui.text.passages import Passage, passages_of, plain_title
 from brain_tui.text.rewriting import without
 
@@ -18,9 +18,14 @@ GLOBAL = "global"
 _INHERITED = ("project", "scope", "type", "tier", "status", "importance", "confidence", "ttl_days", "method")
 
 
-def move(core: Core, ids: Sequence[str], to: str | SyncedFolder) -> Changed:
-    """To a container, or to a project or `global`, where a synced memory gets the likeliest file."""
+Destination = str | SyncedFolder | Memory
+"""A project or `global`, where a synced memory gets the likeliest file; a container; or a note."""
+
+
+def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
     core.require_person("move a memory")
+    if isinstance(to, Memory):
+        return _join(core, ids, to)
     project = _project(to)
     with core.operation("move") as operation:
         for memory in editing.chosen(core, editing.Targets(ids)):
@@ -43,7 +48,31 @@ def move(core: Core, ids: Sequence[str], to: str | SyncedFolder) -> Changed:
     )
 
 
-def _name(to: str | SyncedFolder) -> str:
+def _join(core: Core, ids: Sequence[str], note: Memory) -> Changed:
+    """Each text goes to the end of the note, which takes its memory's place."""
+    with core.operation("move", f"move {count(len(ids), 'memory')}") as operation:
+        memories = editing.chosen(core, editing.Targets(ids))
+        if retired := next((memory for memory in memories if not memory.in_use), None):
+            raise InvalidInput(f"{retired.id} cannot be moved: it is not live.")
+        _append(core, note, memories, [standing_alone(memory).content for memory in memories])
+        for memory in memories:
+            core.store.memories.put(memory.but(state="superseded", superseded_by=note.id, updated=core.now()))
+        operation.ids = [note.id, *(memory.id for memory in memories)]
+    return Changed(changed=operation.ids, message=f"Moved {count(len(memories), 'memory')} to {note.title}")
+
+
+def _append(core: Core, note: Memory, sources: Sequence[Memory], texts: Sequence[str]) -> None:
+    for source in sources:
+        if source.id == note.id:
+            raise InvalidInput(f"{source.id} is that note. Name another file.")
+        homes.refuse_secrets(core, source, "moved")
+    content = "\n\n".join([core.memory(note.id).content, *texts])
+    editing.edit(core, editing.Targets([note.id]), content=content)
+
+
+def _name(to: Destination) -> str:
+    if isinstance(to, Memory):
+        return to.title
     return PurePath(to.id).name if isinstance(to, SyncedFolder) else to
 
 
@@ -119,17 +148,25 @@ def _split(core: Core, memory: Memory, numbers: Sequence[int], home: SyncedFolde
     return ids
 
 
-def move_passages(core: Core, given: str | Memory, numbers: Sequence[int], to: str | SyncedFolder) -> Changed:
-    """Each leaves the memory, and arrives as a memory of its own."""
+def move_passages(core: Core, given: str | Memory, numbers: Sequence[int], to: Destination) -> Changed:
+    """Each leaves the memory, and arrives at the end of a note, or else as a memory of its own."""
     core.require_person("move a passage")
     with core.operation("move", f"move {count(len(numbers), 'passage')}") as operation:
         memory = _as_seen(core, given)
-        home = _home_for(core, memory, to)
-        operation.ids = _split(core, memory, numbers, None)
-        move(core, operation.ids[1:], home or to)
-    return Changed(
-        changed=operation.ids, message=f"Moved {count(len(operation.ids) - 1, 'passage')} to {_name(to)}"
-    )
+        parts, rest = _parted(memory, numbers)
+        if isinstance(to, Memory):
+            _append(core, to, [memory], [_beside_others(part) for part in parts])
+            editing.edit(core, editing.Targets([memory.id]), content=rest)
+            operation.ids = [memory.id, to.id]
+        else:
+            home = _home_for(core, memory, to)
+            operation.ids = _split(core, memory, numbers, None)
+            move(core, operation.ids[1:], home or to)
+    return Changed(changed=operation.ids, message=f"Moved {count(len(parts), 'passage')} to {_name(to)}")
+
+
+def _beside_others(part: Passage) -> str:
+    return with_context(part.context if forbids(part.context) else None, part.text)
 
 
 def _part(memory: Memory, part: Passage, home: SyncedFolder | None) -> dict[str, str | None]:

@@ -83,7 +83,7 @@ def between(
             yield replace(_conflict(old, one, new, other, found.reason, found.gist, now), rule=found.rule)
         elif are_siblings and (old.context == new.context or not found):
             continue
-        elif old.imported and new.imported and not (found or sentences.changes_a_value(one, other)):
+        elif old.imported and new.imported and not sentences.changes_a_value(one, other):
             continue  # Two files often say one thing in slightly different words.
         elif change := sentences.one_change(one.text, other.text):
             hunches.append((shared, one, other, _may_have_become(change), _gist(change), "one-change"))

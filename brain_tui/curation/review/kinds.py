@@ -177,12 +177,26 @@ KINDS = {
     "stale": Kind("stale", 1, _AGEING, _AGEING_OFFERS, lapses_when_confirmed=True),
     "unused": Kind("stale", 1, _AGEING, _AGEING_OFFERS),
     "candidate": Kind("candidate", 4, _UNSEEN, _UNSEEN_OFFERS),
-    "changed": Kind("candidate", 3, _UNSEEN, _UNSEEN_OFFERS),
+    "changed": Kind(
+        "candidate",
+        3,
+        _UNSEEN,
+        (
+            _UNSEEN_OFFERS[0],
+            Offer("reject", "reject", "reject it all", "not only the change"),
+            _UNSEEN_OFFERS[2],
+        ),
+    ),
     "rewritten": Kind(
         "candidate",
         3,
         _UNSEEN | {"old": "put_back"},
-        (*_UNSEEN_OFFERS, Offer("keep_old", "old", "old text", "put your text back in the file")),
+        (
+            _UNSEEN_OFFERS[0],
+            Offer("keep_old", "old", "old text", "put your text back in the file"),
+            _UNSEEN_OFFERS[2],
+            Offer("trash", None, "trash it all", "take all of it out of its file"),
+        ),
     ),
 }
 
@@ -244,7 +258,8 @@ class Waiting(NamedTuple):
 
 def _why_unseen(core: Core, memory: Memory, now: datetime) -> str:
     if any(version.reason == "patched" for version in building.past_versions(core, memory.id)):
-        return f"Changed by {memory.author}; no person has seen it"
+        how = "in its file" if (memory.source or "").endswith(memory.author or "/") else f"by {memory.author}"
+        return f"Changed {how}; no person has seen it"
     if memory.imported:
         return f"Imported from {memory.source_format or 'a file'}; no person has seen it"
     return f"Saved by {memory.author or 'an agent'}; no person has seen it"

@@ -167,13 +167,19 @@ class Queue(Timed):
     def _items_of(self, group: Group) -> list[ReviewItem]:
         members, hidden = self._groups[group], self._hidden
         ids = sorted([name for name in members if name not in hidden], key=self._order.__getitem__)
-        if len(ids) > 1 and (len(members) > FOLD_ABOVE or self._is_unread(group)):
-            return [_folded(group, [members[name] for name in ids])]
-        return [self._single(group.kind, members[name]) for name in ids]
+        own = [members[name] for name in ids]
+        unread = own if len(members) > FOLD_ABOVE else self._unread(group, own)
+        folded = {memory.id for memory in unread} if unread[1:] else set()
+        singles = [self._single(group.kind, memory) for memory in own if memory.id not in folded]
+        return [_folded(group, unread), *singles] if folded else singles
 
-    def _is_unread(self, group: Group) -> bool:
-        is_file = (group.kind, group.field) == ("candidate", "file")
-        return is_file and not self._core.grouped(self._store.memories, _source_if_read).get(group.value)
+    def _unread(self, group: Group, waiting: list[Memory]) -> list[Memory]:
+        """The passages of a document that were there before any was approved."""
+        if (group.kind, group.field) != ("candidate", "file"):
+            return []
+        read = self._core.group(self._store.memories, _source_if_read, group.value)
+        begun = min((memory.confirmed or memory.updated for memory in read), default=None)
+        return [memory for memory in waiting if not begun or (memory.imported or memory.created) < begun]
 
     def _single(self, key: str, memory: Memory) -> ReviewItem:
         if key == "candidate" and memory.id in self._store.histories and _earlier(self._core, memory):
@@ -253,7 +259,8 @@ def _folded(group: Group, memories: list[Memory]) -> ReviewItem:
     kind, waiting = KINDS[key], WAITING[key]
     name = value if field == "author" else str(PurePath(*PurePath(value).parts[-2:]))
     if field == "file":
-        gist = f"{PurePath(value).name}, {count(len(ids), 'passage')}"
+        is_nested = PurePath(value).parent.name in PurePath(last.scope or "").parts
+        gist = f"{name if is_nested else PurePath(value).name}, {count(len(ids), 'passage')}"
     else:
         gist = f"{len(ids):,} from {last.source_format if field == 'source' else name}"
     return ReviewItem(

@@ -138,9 +138,7 @@ class Index:
         for line in own:
             line.text = _reworded(line.text, was, now)
         if own and texts == [line.text for line in own] and old.content != new.content:
-            self._folder.warn(
-                new.name, f"Its text changed; check that its line in {self._name} is still true."
-            )
+            self._folder.warn(new.name, f"Check its line in {self._name}.")
 
     def unlist(self, entry: SyncedFile) -> None:
         """A line that lists other notes too is replaced by one that lists only them."""

@@ -41,6 +41,8 @@ class DetailPane(Pane):
         self._at = 0
         self._marks: set[tuple[str, int | None]] = set()
         self._anchor: int | None = None
+        self.awaits_return = False
+        """After an undo, the cursor goes to what has come back."""
 
     @property
     def stop(self) -> Stop | None:
@@ -107,7 +109,12 @@ class DetailPane(Pane):
             texts = {stop.text: at for at, stop in reversed(list(enumerate(stops)))}
             is_edited = len(stops) == len(old)
             later = (texts.get(stop.text) for stop in old[self._at :] if not is_edited)
-            self._at = min(next((at for at in later if at is not None), self._at), len(stops) - 1)
+            known = {stop.text for stop in old} if self.awaits_return else texts
+            returned = [at for at, stop in enumerate(stops) if stop.text not in known]
+            self._at = min(
+                next((at for at in (*returned, *later) if at is not None), self._at), len(stops) - 1
+            )
+        self.awaits_return = False
         if anew or [stop.text for stop in old] != [stop.text for stop in stops]:
             self._marks, self._anchor = set(), None
         self._show_cursor(stays=bool(self.stop and reader.in_view.start in self.stop.pieces[1:]))

@@ -8,6 +8,8 @@ from textual.widget import Widget
 
 Name = Literal["sessions", "memories", "review", "detail"]
 _TINY, _NARROW, _WIDE = 70, 100, 161
+_TABLE = 9
+"""The least height of the table, which leaves it five rows."""
 _FOLDED = 2
 """The height of a pane of which only the title is left."""
 
@@ -39,7 +41,7 @@ def _stacked(x: int, width: int, heights: dict[Name, int]) -> dict[Name, Region]
 def _detail_height(height: int, needed: int) -> int:
     """One of three, so that the table does not change its height with every row."""
     steps = height // 3 + 1, height // 2, 2 * height // 3
-    return next((step for step in steps if step >= needed), steps[-1])
+    return min(next((step for step in steps if step >= needed), steps[-1]), max(height - _TABLE, steps[0]))
 
 
 def arrange(

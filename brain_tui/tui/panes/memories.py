@@ -217,6 +217,7 @@ class MemoriesPane(ListPane[Memory]):
                 *clearing, ("new", "new"), ("import", "import"), self.session_hint, ("quit", "quit")
             )
         trash = ("trash", "restore" if memory.state == "trashed" else "trash")
+        trash = ("archive", "restore") if memory.state == "archived" else trash
         if marked := len(self.marked):
             return self.hinted(
                 ("back", f"unmark {marked:,}"),
@@ -230,8 +231,8 @@ class MemoriesPane(ListPane[Memory]):
         )
         opening = [*clearing, ("mark_all", "mark all")] if clearing else [("filter", "filter"), *waiting]
         closing = (
-            ("edit", "edit"),
             ("detail", "passages"),
+            ("edit", "edit"),
             ("open", "depth"),
             ("new", "new"),
             ("quit", "quit"),

@@ -18,7 +18,7 @@ _ALIGNED = 200
 
 def _likeness(item: ReviewItem) -> tuple[object, ...]:
     """Sure duplicates and mere look-alikes do not deserve one verdict, nor do passages and whole notes."""
-    return item.kind, item.certain, item.hunch, item.said_by, "cut" in item.verdicts, item.variant == "log"
+    return rows.label(item), item.certain, item.said_by, "cut" in item.verdicts, item.variant == "log"
 
 
 class ReviewPane(ListPane[ReviewItem]):

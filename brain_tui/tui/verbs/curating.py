@@ -32,11 +32,19 @@ def apply(
         raise InvalidInput(
             f"That key acts on all of the note; {ui.keys['back']} first. {ui.keys['trash']} cuts the passage."
         )
+    if verdict == "reject" and at.items and all(item.variant == "rewritten" for item in at.items):
+        verdict = "old"  # What is shown is the change, so that is what is rejected.
     if verdict and at.items and verdict in at.items[0].verdicts:
         return settling.settle(ui, at, verdict)
     ids = _ids(ui, at)
     then = ReadOn() if at.is_reading and verdict == "approve" and not at.passages else None
     return Write(lambda: Receipt.of(method(ui.brain)(*ids))._replace(then=then))
+
+
+def archive(ui: Ui, at: Selection) -> Intent:
+    if not at.items and all(ui.brain.show(memory_id).state == "archived" for memory_id in at.targets):
+        return apply(ui, at, lambda brain: brain.restore)
+    return apply(ui, at, lambda brain: brain.archive, "archive")
 
 
 def trash(ui: Ui, at: Selection) -> Intent:

@@ -1,12 +1,13 @@
 """Moving memories and passages to another project or file, and splitting them."""
 
+from functools import partial
 from pathlib import Path
 
 from rich.text import Text
 
 from brain_tui.config import expanded
 from brain_tui.model.results import count
-from brain_tui.model.sections import store_of
+from brain_tui.model.sections import Section, document_of, store_of
 from brain_tui.tui.intents import Intent, Receipt, Selection, Write
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
@@ -26,10 +27,11 @@ async def move(ui: Ui, at: Selection) -> Intent:
             text, [Option("enter", "move it there", to)], Text(fit(kind, 9), "secondary"), project or ""
         )
 
-    stores = [one for one in ui.brain.sync.list() if one.format != "markdown" and one.path != store_of(first)]
+    synced = [one for one in ui.brain.sync.list() if one.format != "markdown"]
+    stores = [one for one in synced if one.path != store_of(first) or at.passages]
     known = [
         choice(
-            "file",
+            "file" if Path(one.path).suffix else "new note",
             file_name(one.path, checkouts.get(one.project or "")),
             Path(one.path),
             one.project or "global",
@@ -40,8 +42,13 @@ async def move(ui: Ui, at: Selection) -> Intent:
     ]
     projects = {"global", *checkouts, *(section.project or "global" for section in at.overview.sizes)}
     own = sum(one.project == first.project for one in stores)
+    held = await ui.read(partial(ui.brain.list, "is:synced", within=Section(first.project)))
+    notes = sorted(
+        Path(one.source) for one in held if one.source and not document_of(one) and one.id != first.id
+    )
     known[own:own] = [
-        choice("project", name, name) for name in sorted(projects - {first.project or "global"})
+        *(choice("project", name, name) for name in sorted(projects - {first.project or "global"})),
+        *(choice("note", path.name, path, first.project) for path in notes),
     ]
 
     def matching(typed: str) -> list[Choice[str | Path]]:
@@ -52,10 +59,12 @@ async def move(ui: Ui, at: Selection) -> Intent:
         if not name.lower().endswith((".md", ".mdc")):
             return [*found, choice("new", f"a project named {name}", name)]
         path = Path(checkouts.get(first.project or "", ".")) / expanded(name)
-        return [*found, choice("new", file_name(str(path), None), path)]
+        return [*found, choice("file" if path.exists() else "new file", file_name(str(path), None), path)]
 
     what = count(len(at.passages), "passage") if at.passages else count(len(at.targets), "memory")
-    if not (to := await ui.ask(Picker(f"Move {what} to", matching, search="A file, a project or global"))):
+    if not (
+        to := await ui.ask(Picker(f"Move {what} to", matching, search="A file, a note, a project or global"))
+    ):
         return None
     if (note := at.row) and at.passages:
         return Write(lambda: Receipt.of(ui.brain.move_passages(note, *at.passages, to=to)))

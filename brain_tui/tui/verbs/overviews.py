@@ -30,8 +30,8 @@ from brain_tui.tui.views import charts
 def scan(ui: Ui, at: Selection) -> Intent:
     def work(progress: Progress) -> Receipt:
         caveats: list[str] = []
-        items = counted(ui.brain.scan(progress, warn=caveats.append))
-        found = len({item.id for item in items} - {item.id for item in at.overview.queue})
+        before = {item.id for item in ui.brain.review()}
+        found = sum(item.id not in before for item in counted(ui.brain.scan(progress, warn=caveats.append)))
         return Receipt(
             f"Scanned: {count(found, 'new item') if found else 'nothing new'} to review", False, caveats
         )

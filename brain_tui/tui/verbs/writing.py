@@ -9,6 +9,7 @@ from rich.text import Text
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import count
 from brain_tui.model.vocabulary import TIERS, TYPES
+from brain_tui.text.merging import merged
 from brain_tui.tui.intents import Intent, Receipt, Selection, ShowMemory
 from brain_tui.tui.screens.form import Field, Form, Objection, Values
 from brain_tui.tui.ui import Ui
@@ -107,13 +108,17 @@ async def edit(ui: Ui, at: Selection) -> Intent:
             field.name: values[field.name] for field in fields if values[field.name] != field.value
         }
         stored = ui.brain.show(memory.id)
-        if stored.content != seen:
+        both = stored.content != memory.content and merged(memory.content, stored.content, values["content"])
+        if stored.content != seen and (not both or approves):
             seen = stored.content
-            raise Objection(changed_meanwhile(stored, values["content"]))
-        if seen != memory.content:
-            changes["content"] = values["content"]
-        changes |= also
-        return Receipt.of(ui.brain.edit_many(memory.id, **changes), unmarks=False) if changes else None
+            raise Objection(changed_meanwhile(stored, both or values["content"]))
+        if stored.content != memory.content:
+            changes["content"] = both or values["content"]
+        if not (changes := changes | also):
+            return None
+        result = ui.brain.edit_many(memory.id, **changes)
+        result.notes += ["A change that arrived meanwhile was kept."] if both else []
+        return Receipt.of(result, unmarks=False)
 
     return await ui.ask(Form(f"{title} ─ {name_of(memory)}", fields, save))
 

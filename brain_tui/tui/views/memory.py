@@ -61,7 +61,8 @@ def badges(memory: Memory, disputed: bool, now: datetime) -> Text:
 
 def is_a_copy(memory: Memory) -> bool:
     """Of something that agents load, which a change here does not reach."""
-    return bool(memory.imported) and not memory.synced and memory.source_format in LOADED_FORMATS
+    is_loose = memory.imported and memory.in_use and not memory.synced
+    return bool(is_loose) and memory.source_format in LOADED_FORMATS
 
 
 def _numbers(memory: Memory) -> Text:

@@ -62,7 +62,8 @@ def row_text(row: Row, width: int, now: datetime) -> Text:
 
 def step_text(step: OwnStep, width: int, now: datetime) -> Text:
     when, label = f" {age(step.at, now):>3}", step.label[:1].upper() + step.label[1:]
-    about = f" · {step.events[0].memory.title}" if len(step.events) == 1 else ""
+    first = step.events[0].memory if step.events else None
+    about = f" · {name}" if first and (name := first.project if step.events[1:] else first.title) else ""
     text = Text(" " + fit(label + about, width - 1 - len(when)))
     text.stylize("muted", len(label) + 1)
     return text + Text(when, "muted")

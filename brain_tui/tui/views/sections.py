@@ -1,8 +1,9 @@
 """Projects, with their sessions or files: as rows of pane 1, and in the Detail pane."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 from rich.console import RenderableType
@@ -42,6 +43,7 @@ class Row(NamedTuple):
     findings: int = 0
     mark: str = " "
     session: Session | None = None
+    has_namesake: bool = False
 
 
 def rows(
@@ -78,11 +80,13 @@ def _parts(overview: Overview, sizes: dict[Section, Size]) -> list[Row]:
         else:
             name = session_title(session) if session else section.key
         found.append(Row(section, name, size, session=session))
+    names = Counter(PurePath(row.label).name for row in found)
     return sorted(
-        found,
+        (row._replace(has_namesake=names[PurePath(row.label).name] > 1) for row in found),
         key=lambda row: (
             not (row.section and row.section.key),
             order.get(row.session.id, 0) if row.session else 0,
+            row.has_namesake and "/" in row.label,
             row.label.lower(),
         ),
     )
@@ -106,9 +110,8 @@ def row_text(row: Row, width: int, now: datetime) -> Text:
     if section.by == "file" and section.key:
         aside = (f" {short_number(size.tokens)} tok" if width > _NARROW else "", "muted")
         lead = ("  ⇅ ", "success") if size.synced else ("  ⧉ ", "warning")
-        return Text.assemble(
-            lead, fit_path(row.label, width - 4 - len(aside[0]) - len(number[0])), aside, number
-        )
+        name = fit_path(row.label, width - 4 - len(aside[0]) - len(number[0]), keep=1 + row.has_namesake)
+        return Text.assemble(lead, name, aside, number)
     is_open = bool(session and not session.ended)
     when = f" {age(session.started, now):>3}" if session else ""
     name = fit(row.label, width - 4 - len(when) - len(number[0]))

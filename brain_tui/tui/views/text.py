@@ -106,8 +106,9 @@ def file_name(path: str, checkout: str | None) -> str:
     return str(Path(*parts[:2], "…", parts[-1]) if len(parts) > 4 else Path(*parts))
 
 
-def fit_path(path: str, width: int) -> str:
-    """As `fit`: its first folders give way, and then its end."""
-    parts = one_line(path).split("/")
-    shorter = (("…/" if at else "") + "/".join(parts[at:]) for at in range(len(parts)))
-    return fit(next((one for one in shorter if cell_len(one) <= width), parts[-1] or path), width)
+def fit_path(path: str, width: int, keep: int = 1) -> str:
+    """As `fit`: its first folders give way, down to `keep` parts, and then its end."""
+    parts = one_line(path).rstrip("/").split("/")
+    shorter = ("…/" + "/".join(parts[at:]) for at in range(1, len(parts) - keep + 1))
+    fitting = (one for one in (path, *shorter) if cell_len(one) <= width)
+    return fit(next(fitting, "/".join(parts[-keep:])), width)
