@@ -108,13 +108,15 @@ class Brain:
 
         return Sync(self._core)
 
-    def _written(self, step: Callable[[], r.Changed]) -> r.Changed:
-        """Take a step, and have the synced files follow it."""
+    def _written(self, step: Callable[[], r.Changed], settling: Sequence[str] = ()) -> r.Changed:
+        """Take a step, and have the synced files follow it. `settling` are the ids of its review items."""
         from brain_tui.sync import write_back
 
         before = write_back.marks(self._core)
         result = step()
         write_back.after(self._core, before, result)
+        if before != write_back.marks(self._core):
+            jobs.rechecking.after_edits(self._core, result, settling)
         return result
 
     def _eraser(self) -> Eraser:
@@ -407,15 +409,19 @@ class Brain:
 
     def resolve(self, item: str | r.ReviewItem, verdict: str, text: str | None = None) -> r.Changed:
         """`verdict` is one of the item's `verdicts`; `merge` may take the merged text."""
-        return self._settled(lambda: jobs.verdicts.resolve(self._core, self._eraser(), item, verdict, text))
+        return self._settled(
+            [item], lambda: jobs.verdicts.resolve(self._core, self._eraser(), item, verdict, text)
+        )
 
     def resolve_each(self, items: Sequence[r.ReviewItem], verdict: str) -> r.Changed:
         """One verdict on many items, as one undo step."""
-        return self._settled(lambda: jobs.verdicts.resolve_each(self._core, self._eraser(), items, verdict))
+        return self._settled(
+            items, lambda: jobs.verdicts.resolve_each(self._core, self._eraser(), items, verdict)
+        )
 
-    def _settled(self, verdict: Callable[[], r.Changed]) -> r.Changed:
+    def _settled(self, items: Sequence[str | r.ReviewItem], verdict: Callable[[], r.Changed]) -> r.Changed:
         """A verdict reaches every synced folder at once, whoever gives it."""
-        result = self._written(verdict)
+        result = self._written(verdict, [item if isinstance(item, str) else item.id for item in items])
         result.notes += [error for error in self.sync.run().errors if error not in result.notes]
         return result
 

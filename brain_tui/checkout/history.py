@@ -80,7 +80,7 @@ def read(top: Path, head: str, earlier: History, progress: Callable[[int, int], 
 
 def _commit(line: bytes) -> Commit:
     name, time, subject = line.decode(errors="replace").split(" ", 2)
-    return Commit(name, int(time), subject[:120])
+    return Commit(name, int(time), subject if len(subject) <= 120 else f"{subject[:119]}…")
 
 
 def _read_deletions(history: History, top: Path, span: str) -> set[str]:

@@ -70,4 +70,5 @@ def _lines(item: ReviewItem) -> Iterator[tuple[str, str, str]]:
         return
     yield f"{_where(first)}:", kind, item.reason
     if item.kind in ("conflict", "duplicate"):
-        yield from ((f"    {_where(place)}:", "", place.text[:160]) for place in (first, item.places[-1]))
+        other = next((place for place in item.places if place.memory_id != first.memory_id), item.places[-1])
+        yield from ((f"    {_where(place)}:", "", place.text[:160]) for place in (first, other))

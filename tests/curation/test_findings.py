@@ -1,6 +1,7 @@
 """Memories against each other: findings, hunches, and verdicts on passages."""
 
 import json
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -9,7 +10,7 @@ from brain_tui import Brain
 from brain_tui.curation.core import findings
 from brain_tui.model.errors import InvalidInput
 from tests.helpers import items_of, texts, write_jsonl
-from tests.sync.checkouts import diff, is_clean, one, repository, write_all
+from tests.sync.checkouts import commit, diff, is_clean, one, repository, write_all
 
 SETUP = "# Setup\n\nThe API has a proxy.\n\n- Use pnpm for all packages.\n- Orders are kept for years.\n"
 BUILD = "# Build\n\nUse yarn for all packages. Images are built nightly.\n"
@@ -277,3 +278,42 @@ def test_near_copies_are_queued(brain, pair):
     for text in pair:
         brain.remember(text)
     assert len(items_of(brain, "duplicate")) == 1
+
+
+def test_each_repeated_statement_is_shown_beside_its_instruction(brain, tmp_path):
+    rules = [
+        "Run the database migrations before every deploy.",
+        "Keep pull requests under four hundred lines.",
+    ]
+    files = {
+        "CLAUDE.md": "".join(f"- {rule}\n" for rule in rules),
+        ".serena/memories/a.md": "\n\n".join(rules),
+    }
+    brain.sync.follow(repository(tmp_path / "shop", files))
+    (item,) = items_of(brain, "duplicate")
+    assert [(Path(one.path).name, one.line) for one in item.places] == [
+        ("a.md", 1),
+        ("a.md", 3),
+        ("CLAUDE.md", 1),
+        ("CLAUDE.md", 2),
+    ]
+
+
+@pytest.mark.parametrize("step", ["cut", "edit", "settle"])
+def test_findings_that_a_change_did_not_mend_stay_in_the_queue(brain, tmp_path, step):
+    rule = "Run the database migrations before every deploy."
+    text = f"Refunds take a week.\n\n{rule}\n\nRates are in `src/rates.py`.\n"
+    files = {"CLAUDE.md": f"- {rule}\n", ".serena/memories/a.md": text, "src/rates.py": "", "src/app.py": "x"}
+    shop = repository(tmp_path / "shop", files)
+    (shop / "src/rates.py").unlink()
+    brain.sync.follow(commit(shop, date="2025-06-01T12:00:00Z"))
+    note = one(brain, "Refunds")
+    if step == "cut":
+        brain.cut(note, 1)
+    elif step == "edit":
+        brain.edit(note.id, content=note.content.replace("week", "month"))
+    else:
+        brain.resolve(items_of(brain, "stale")[0], "cut")
+    assert (len(items_of(brain, "duplicate")), len(items_of(brain, "stale"))) == (1, step != "settle")
+    brain.undo()
+    assert (len(items_of(brain, "duplicate")), len(items_of(brain, "stale"))) == (1, 1)

@@ -1,13 +1,12 @@
 """After a change to the looks: pytest tests/tui/test_snapshots.py --snapshot-update, and look at each."""
 
-import shutil
 from functools import partial
 
 import pytest
 
 from brain_tui.tui.app import BrainApp
 from scripts.staging import play, staged_app
-from tests.helpers import SAMPLES
+from tests.sync.checkouts import RULES, note, repository, write_all
 
 FINDING = ["3", "j", "j", "j"]
 SCENES = {
@@ -37,7 +36,7 @@ SCENES = {
     "merge": ["3", "m"],
     "fields": ["#"],
     "purge": ["X"],
-    "links": ["/", *"money", "enter", "L"],
+    "links": ["/", *"idempotency", "enter", "L"],
     "versions": ["/", *"middleware", "enter", "V"],
     "session_start": ["s"],
     "session_end": ["S"],
@@ -76,6 +75,11 @@ def test_no_color(snap_compare, monkeypatch):
 
 
 @pytest.mark.parametrize("keys", ["", "I"], ids=["first_run", "import"])
-def test_empty_brain(snap_compare, brain, home, keys):
-    shutil.copytree(SAMPLES / "claude-memory" / "projects", home / ".claude" / "projects")
+def test_empty_brain(snap_compare, brain, home, monkeypatch, keys):
+    shop = repository(
+        home / "code" / "shop-api", {"CLAUDE.md": RULES, ".serena/memories/tax.md": "Tax is 20%."}
+    )
+    monkeypatch.chdir(shop)
+    write_all(shop, {".claude/memory/money.md": note("Money", "Amounts are integer cents.")})
+    write_all(home, {".claude/CLAUDE.md": "- Answer briefly.\n"})
     assert snap_compare(BrainApp(brain), terminal_size=(120, 36), run_before=partial(play, keys=keys))

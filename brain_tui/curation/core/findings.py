@@ -5,7 +5,7 @@ from datetime import datetime
 
 import msgspec
 
-from brain_tui.curation.core import Core
+from brain_tui.curation.core import Core, building
 from brain_tui.model.ids import digest, id_from
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence, Finding, Place, Proposal
@@ -95,6 +95,18 @@ def _memory_ids(finding: Finding) -> dict[str, str]:
 
 def about(core: Core, memory_id: str) -> list[Finding]:
     return core.group(core.store.findings, _memory_ids, memory_id)
+
+
+def lapsed_by_editing(core: Core, memory_ids: Sequence[str]) -> list[Finding]:
+    """The unsettled findings on the text that each of these memories had before its last edit."""
+    return [
+        finding
+        for memory_id in memory_ids
+        for finding in about(core, memory_id)
+        if not (finding.dismissed or finding.proposal)
+        and (texts := building.replaced_texts(core, memory_id))
+        and finding.texts[memory_id] == digest(texts[-1].content)
+    ]
 
 
 def _disputes(finding: Finding) -> bool:

@@ -12,8 +12,9 @@ from brain_tui.formats.base import FolderFormat
 from brain_tui.formats.encoding import decode
 from brain_tui.formats.markdown import header
 from brain_tui.model.errors import BrainError
-from brain_tui.model.memory import Memory, title_of
+from brain_tui.model.memory import Memory
 from brain_tui.text.blocks import MARKER, lines_of, prose_lines
+from brain_tui.text.passages import plain_title
 
 NAME = "MEMORY.md"
 MAX_LINES = 200
@@ -62,7 +63,7 @@ def bare_line(name: str, title: str) -> str:
 
 
 def hook_of(memory: Memory) -> str:
-    return " ".join(str(memory.metadata.get("description") or title_of(memory.content)).split())
+    return " ".join(str(memory.metadata.get("description") or plain_title(memory.content)).split())
 
 
 def without_note(line: str, name: str, listed_elsewhere: Collection[str]) -> str:

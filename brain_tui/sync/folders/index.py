@@ -15,6 +15,7 @@ from brain_tui.sync.folders.notes import Note
 from brain_tui.sync.folders.outward import Write
 from brain_tui.sync.ledger import Ledger, Line
 from brain_tui.text.blocks import lines_of
+from brain_tui.text.terms import terms
 
 
 class _Entry(NamedTuple):
@@ -137,7 +138,8 @@ class Index:
         texts = [line.text for line in own]
         for line in own:
             line.text = _reworded(line.text, was, now)
-        if own and texts == [line.text for line in own] and old.content != new.content:
+        dropped = set(terms(old.content)) - set(terms(new.content))
+        if texts == [line.text for line in own] and not dropped.isdisjoint(terms("".join(texts))):
             self._folder.warn(new.name, f"Check its line in {self._name}.")
 
     def unlist(self, entry: SyncedFile) -> None:

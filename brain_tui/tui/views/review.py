@@ -18,7 +18,7 @@ from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import Keys
 from brain_tui.tui.views import evidence
 from brain_tui.tui.views.diff import word_diff
-from brain_tui.tui.views.markdown import inline, rendered
+from brain_tui.tui.views.markdown import inline
 from brain_tui.tui.views.memory import place, provenance, title
 from brain_tui.tui.views.page import GAP, Page, Piece
 from brain_tui.tui.views.passages import PLAIN, Marks, folded, signed, texts_of
@@ -115,13 +115,7 @@ def _marks(
     if item.proposal:
         return _proposed(item, first)
     if "cut" in item.verdicts and item.places:
-        others = [
-            Text("\n").join([*place(other, one.line), rendered(one.text)])
-            for other in memories[1:]
-            for one in item.places
-            if one.memory_id == other.id
-        ]
-        return evidence.marks(item, first, now), list(others)
+        return evidence.marks(item, first, now), []
     if item.variant == "unlisted":
         return PLAIN, [
             Text.assemble(("MEMORY.md ", "secondary"), literal(f"+ {fix}", "success")) for fix in item.fixes

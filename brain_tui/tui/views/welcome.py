@@ -58,7 +58,7 @@ def whose(found: Discovery, most: int) -> str:
 
 
 def path_end(path: str, width: int) -> str:
-    """Cut at the start, since the end tells paths apart."""
+    """Unlike `fit_path` this cuts inside a name, since a tool names its folders after whole paths."""
     path = one_line(path)
     if cell_len(path) <= width:
         return path

@@ -80,9 +80,13 @@ def _repetition(
     note: Memory, repeats: dict[Sentence, tuple[Memory, Sentence]], now: datetime
 ) -> Finding | None:
     """A long note shares a few statements with the rules by chance."""
-    rule, stated = repeats[min(repeats, key=lambda said: said.row)]
+    in_order = sorted(repeats, key=lambda said: said.row)
+    rule = repeats[in_order[0]][0]
     file, total = PurePath(rule.source or "").name, len(statements.statements_of(note))
-    own = [places.at(note, said.row, said.text) for said in sorted(repeats, key=lambda said: said.row)]
+    own = [places.at(note, said.row, said.text) for said in in_order]
+    rules = [
+        places.at(other, stated.row, stated.text) for other, stated in map(repeats.__getitem__, in_order)
+    ]
     is_sure = 3 * len(own) >= total or (len(own) >= 3 and 12 * len(own) >= total)
     if len(own) == 1 and not is_sure:
         return None
@@ -93,6 +97,6 @@ def _repetition(
         reason,
         now,
         gist=f"repeats {file}",
-        places=(*own, places.at(rule, stated.row, stated.text)),
+        places=(*own, *rules),
     )
     return replace(found, variant="repeat", rule="repeats-instruction", hunch=not is_sure)
