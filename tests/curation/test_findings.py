@@ -317,3 +317,20 @@ def test_findings_that_a_change_did_not_mend_stay_in_the_queue(brain, tmp_path, 
     assert (len(items_of(brain, "duplicate")), len(items_of(brain, "stale"))) == (1, step != "settle")
     brain.undo()
     assert (len(items_of(brain, "duplicate")), len(items_of(brain, "stale"))) == (1, 1)
+
+
+def test_a_persons_edit_neither_hides_nor_goes_back_with_an_unseen_change(brain, tmp_path, clock):
+    brain.sync.follow(notes := repository(tmp_path / "shop", {".serena/memories/a.md": SETUP}))
+    file, note = notes / ".serena/memories/a.md", one(brain, "proxy")
+    brain.approve(note.id)
+    clock.advance(days=1)
+    left = clock()
+    clock.advance(days=1)
+    file.write_text(SETUP.replace("a proxy", "no proxy"))
+    brain.sync.run()
+    brain.edit(note.id, content=brain.show(note.id).content.replace("years", "months"))
+    assert [event.what for event in brain.news(left).events] == ["changed"]
+    (item,) = [item for item in items_of(brain, "candidate") if item.memory_ids == (note.id,)]
+    assert brain.earlier_text(item) == SETUP.replace("years", "months").strip()
+    brain.resolve(item, "old")
+    assert file.read_text() == SETUP.replace("years", "months")

@@ -58,3 +58,28 @@ async def test_a_second_opinion_asks_first(brain, tmp_path, monkeypatch):
         await ui.until(lambda: "adds 1 item to review" in ui.screen)
         await ui.press("3")
         assert "says: It is [red]over." in ui.screen and "[bold]done[/]" in ui.screen
+
+
+async def test_editing_a_finding_keeps_a_line_that_arrives_meanwhile(brain, tmp_path):
+    name = ".serena/memories/a.md"
+    folder = repository(tmp_path / "shop", {name: "See `src/rates.py`\n\nTax is 20%.\n", "src/rates.py": "x"})
+    git(folder, "mv", "src", "lib")
+    brain.sync.follow(commit(folder, date="2025-06-01T12:00:00Z"))
+    async with opened(brain) as ui:
+        await ui.press("3", "e", *" now")
+        (folder / name).write_text("See `src/rates.py`\n\nTax is 25%.\n")
+        brain.sync.run()
+        await ui.press("ctrl+s")
+        assert (folder / name).read_text() == "See `src/rates.py` now\n\nTax is 25%.\n"
+
+
+async def test_archiving_many_notes_says_first_that_their_files_go(brain, tmp_path, clock):
+    notes = {
+        f".serena/memories/journal/2025-01-0{n}.md": f"Worked on part {n} of the cart." for n in range(1, 7)
+    }
+    brain.sync.follow(folder := repository(tmp_path / "shop", notes))
+    async with opened(brain) as ui:
+        await ui.press("3", "A")
+        assert "Archive 6 memories?" in ui.screen and is_clean(folder)
+        await ui.press("y")
+        assert not list(folder.rglob("*.md"))

@@ -164,8 +164,25 @@ def save_revision(core: Core, old: Memory, new: Memory, reason: str, author: str
     """Store a changed memory. Its old text, if replaced, becomes a version."""
     if new.content != old.content:
         _add_version(core, old.id, Version(old.content, old.updated, old.author, reason))
-        new = new.but(author=author or core.caller.author)
+        # A person's edit elsewhere in the text must not make another's unseen change theirs.
+        if core.caller.agent or not (new.status == "candidate" and vouched_text(core, old)):
+            new = new.but(author=author or core.caller.author)
     return core.store.memories.put(new)
+
+
+def vouched_text(core: Core, memory: Memory) -> Version | None:
+    """The text that a person vouched for or wrote, with their later edits, if its file has another now."""
+    versions = replaced_texts(core, memory.id) if memory.status == "candidate" else []
+    marked = (at for at, one in enumerate(versions) if one.status and one.content != memory.content)
+    if (start := max(marked, default=None)) is None:
+        return None
+    from brain_tui.text.merging import merged
+
+    text, following = versions[start].content, [one.content for one in versions[start + 1 :]]
+    for version, after in zip(versions[start:], [*following, memory.content], strict=True):
+        if version.reason == "edited":
+            text = merged(version.content, text, after) or text
+    return msgspec.structs.replace(versions[start], content=text) if text != memory.content else None
 
 
 def keep_wording(core: Core, memory: Memory, wording: str, now: datetime) -> None:

@@ -70,7 +70,7 @@ def _edit(core: Core, case: Case) -> str:
 
 
 def _put_back(core: Core, case: Case) -> str:
-    vouched = kinds.replaced_text(core, memory := case.memories[0]) or memory
+    vouched = building.vouched_text(core, memory := case.memories[0]) or memory
     _keep(core, memory, {"content": vouched.content}, case.now)
     return "Put the old text back"
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from brain_tui.curation.core import Core, building, findings, places
-from brain_tui.model.memory import Memory, Version
+from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 from brain_tui.model.results import Offer, count
 from brain_tui.model.times import age
@@ -53,7 +53,7 @@ _AGEING: dict[Verdict, Effect] = {
 }
 _AGEING_OFFERS = (
     Offer("approve", "approve", "still true", "restart the clock"),
-    Offer("archive", "archive", "archive{all}", "take it out of use"),
+    Offer("archive", "archive", "archive{all}", "take it out of use, and out of a synced file"),
     Offer("promote", "promote", "promote", "keep it, a tier higher"),
 )
 _SIDES: dict[Verdict, Effect] = {
@@ -228,12 +228,6 @@ def members(core: Core, finding: Finding, now: datetime) -> list[Memory]:
         m.confirmed and m.confirmed > finding.created for m in found
     )
     return [] if is_confirmed else found
-
-
-def replaced_text(core: Core, memory: Memory) -> Version | None:
-    """The text that a person vouched for or wrote, if its file has another now."""
-    versions = reversed(building.past_versions(core, memory.id)) if memory.status == "candidate" else ()
-    return next((v for v in versions if v.status and v.content != memory.content), None)
 
 
 def waits_as(memory: Memory, now: datetime, stale_before: datetime) -> str | None:

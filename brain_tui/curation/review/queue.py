@@ -44,7 +44,7 @@ def _earlier(core: Core, memory: Memory) -> Version | None:
     if memory.status != "candidate" or memory.author == "person":
         return None
     edits = (v for v in building.replaced_texts(core, memory.id)[::-1] if v.content != memory.content)
-    return kinds.replaced_text(core, memory) or next(edits, None)
+    return building.vouched_text(core, memory) or next(edits, None)
 
 
 class Group(NamedTuple):
@@ -124,7 +124,7 @@ class Queue(Timed):
                 self.due[name] = memory
             if not kind:
                 continue
-            if kind == "candidate" and name in self._rewritten and kinds.replaced_text(core, memory):
+            if kind == "candidate" and name in self._rewritten and building.vouched_text(core, memory):
                 group = Group("rewritten", "id", name)
             else:
                 group = _group(

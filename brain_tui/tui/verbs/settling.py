@@ -57,6 +57,5 @@ async def merge_by_editing(ui: Ui, item: ReviewItem, row: int | None) -> Intent:
     if item.variant == "conflict of passages":
         texts = list(item.focus)
     texts += [item.proposal.fields["content"]] if item.proposal and "content" in item.proposal.fields else []
-    title, verb = ("Merge into one", "merge") if "new" in item.verdicts else ("Edit", "save")
     field = Field("text", "Text", "\n".join(dict.fromkeys(texts)), multiline=True, row=row)
-    return await ui.ask(Form(title, [field], save, verb=verb))
+    return await ui.ask(Form("Merge into one", [field], save, verb="merge"))

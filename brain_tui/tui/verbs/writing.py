@@ -96,7 +96,7 @@ async def edit(ui: Ui, at: Selection) -> Intent:
         at = at._replace(item=None)  # To mend one passage is not to approve the rest.
     offer = at.item.offer_for("edit") if at.item else None
     approves = offer is not None and offer.verdict == "approve"
-    if at.item and "merge" in at.item.verdicts and not approves:
+    if at.item and "merge" in at.item.verdicts and "new" in at.item.verdicts:
         return await settling.merge_by_editing(ui, at.item, at.text_row)
     memory = ui.brain.show(at.memory_id)
     title, also = ("Edit and approve", {"status": "approved"}) if approves else ("Edit", {})
