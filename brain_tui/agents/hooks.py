@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +14,7 @@ from brain_tui.brain import Brain
 from brain_tui.config import load_config
 from brain_tui.model.errors import InvalidInput, NotFound, StoreDamaged, StoreError, describe_crash
 from brain_tui.model.results import count
+from brain_tui.text.prompts import own_words
 
 _VALUE_FLAGS = ("--brain", "--client", "--agent", "--session")
 _LOCK_SECONDS = 2
@@ -27,6 +29,7 @@ class Event(NamedTuple):
     session: str | None
     folder: Path | None
     prompt: str
+    follows_clear: bool
 
 
 class Reply(NamedTuple):
@@ -55,6 +58,8 @@ def respond(arguments: list[str], given: bytes) -> dict[str, Any]:
         _complain(f"Name a hook: {', '.join(_HOOKS)}.")
         return {}
     event = _event(hook, flags, _payload(given))
+    if _is_answered_elsewhere(event, flags):
+        return {}
     try:
         config = load_config()
         config.lock_timeout = min(config.lock_timeout, _LOCK_SECONDS)
@@ -66,7 +71,18 @@ def respond(arguments: list[str], given: bytes) -> dict[str, Any]:
     return _shaped(event, reply)
 
 
+def _is_answered_elsewhere(event: Event, flags: dict[str, str]) -> bool:
+    """Cursor runs Claude Code's hooks beside its own."""
+    if event.client != "cursor" or flags.get("--client") != "claude-code":
+        return False
+    from brain_tui.formats.places import has_our_hooks
+
+    return has_our_hooks("cursor")
+
+
 def _start(brain: Brain, event: Event) -> Reply:
+    if event.client == "gemini" and event.follows_clear and event.session:
+        return Reply()  # Gemini would drop the briefing, so the first prompt opens the session and gives it.
     notices = list(brain.config.problems[:1])
     try:
         brain.sync.run()
@@ -88,13 +104,13 @@ def _start(brain: Brain, event: Event) -> Reply:
 
 def _prompt(brain: Brain, event: Event) -> Reply:
     brain = brain.acting(session=event.session)
+    opening = Reply()
     if event.session and not _is_open(brain, event.session):
         # The start hook was skipped, or the session lay idle until it was closed as abandoned.
-        try:
-            brain.session_start()
-        except StoreError:
-            brain = brain.acting(session=None)
-    return Reply(brain.reminder(event.prompt))
+        started = _start(brain, event)
+        opening = started if event.client == "gemini" else opening
+        brain = brain if _is_open(brain, event.session) else brain.acting(session=None)
+    return Reply("\n\n".join(filter(None, (opening.context, brain.reminder(event.prompt)))), opening.notice)
 
 
 def _end(brain: Brain, event: Event) -> Reply:
@@ -160,12 +176,14 @@ def _text(value: object) -> str:
 
 def _event(hook: str, flags: dict[str, str], payload: dict[str, Any]) -> Event:
     session = _text(payload.get("conversation_id") or payload.get("session_id")).strip()
+    named = "cursor" if "cursor_version" in payload else flags.get("--client") or flags.get("--agent")
     return Event(
         hook=hook,
-        client=agent_name(flags.get("--client") or flags.get("--agent") or _guess_client(payload)),
+        client=agent_name(named or _guess_client(payload)),
         session=session or flags.get("--session") or os.environ.get("BRAIN_SESSION") or None,
         folder=_folder(payload),
-        prompt=_text(payload.get("prompt")),
+        prompt=own_words(_text(payload.get("prompt"))),
+        follows_clear=hook == "start" and payload.get("source") == "clear",
     )
 
 
@@ -182,6 +200,7 @@ def _guess_client(payload: dict[str, Any]) -> str:
 def _folder(payload: dict[str, Any]) -> Path | None:
     roots = payload.get("workspace_roots")
     named = _text(roots[0] if isinstance(roots, list) and roots else payload.get("cwd"))
+    named = re.sub(r"^/(?=[A-Za-z]:/)", "", named)  # Cursor on Windows writes /c:/code.
     root = project_folder()
     # `cwd` follows the agent into subfolders, while its MCP server stays where the client started.
     return root if not named or (root and Path(named).is_relative_to(root)) else Path(named)

@@ -8,7 +8,17 @@ from pathlib import Path
 from brain_tui.checkout.naming import checkout_of, project_of, real, work_tree_of
 from brain_tui.formats import files, owners, registry
 from brain_tui.formats.base import Location
-from brain_tui.formats.places import ANY_FOLDER, CLAUDE_NOTES, INSTRUCTIONS, PLACES, TOOL_FOLDERS, TOP, Place
+from brain_tui.formats.places import (
+    ANY_FOLDER,
+    CLAUDE_NOTES,
+    INSTRUCTIONS,
+    PLACES,
+    TOOL_FOLDERS,
+    TOP,
+    Place,
+    below_home,
+    tool_folder,
+)
 from brain_tui.formats.walking import Walker
 
 _IMPORT = re.compile(r"(?<!\S)@((?:[\w~./-]|\\ )+\.(?:md|markdown))\b")
@@ -24,12 +34,7 @@ class Search:
     def __init__(self, home: Path | None = None) -> None:
         self.walker, self.home = Walker(), home or Path.home()
         self.warnings: list[str] = []
-        self.tools = {
-            name: _expanded(os.environ[variable], self.home) / below
-            if os.environ.get(variable)
-            else self.home / usual
-            for name, (variable, below, usual) in TOOL_FOLDERS.items()
-        }
+        self.tools = {name: tool_folder(name, self.home) for name in TOOL_FOLDERS}
         self._found: set[Path] = set()
         self._folders: list[Path] = []
 
@@ -118,7 +123,7 @@ class Search:
         if (
             not isinstance(moved, str)
             or "\0" in moved
-            or not (path := _expanded(moved, self.home)).is_absolute()
+            or not (path := below_home(moved, self.home)).is_absolute()
         ):
             return []
         self.walker.note(path)
@@ -143,7 +148,7 @@ class Search:
     def _imports(self, importer: Location) -> Iterator[Location]:
         text = self.walker.text(importer.path)
         for name in _IMPORT.findall(_CODE.sub("", text)) if "@" in text else ():
-            named = importer.path.parent / _expanded(name.replace("\\ ", " "), self.home)
+            named = importer.path.parent / below_home(name.replace("\\ ", " "), self.home)
             self.walker.note(path := Path(os.path.normpath(named)))
             top = work_tree_of(importer.path.parent) or importer.checkout
             is_trusted = not importer.checkout or ".local." in importer.path.name
@@ -168,10 +173,6 @@ def _location(place: Place, path: Path, folder: Path | None) -> Location:
     return Location(
         path, place.format, project_of(folder), checkout_of(folder), None, place.clients, place.when
     )
-
-
-def _expanded(text: str, home: Path) -> Path:
-    return home / text[2:] if text.startswith("~/") else Path(text)
 
 
 def _is_text(path: Path) -> bool:

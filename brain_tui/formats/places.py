@@ -1,7 +1,9 @@
 """Where agents keep what they load. A new tool of a known shape is one row."""
 
+import os
+from contextlib import suppress
 from functools import lru_cache
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Literal, NamedTuple
 
 When = Literal["start", "demand"]
@@ -25,6 +27,7 @@ TOOL_FOLDERS = {
     "claude": ("CLAUDE_CONFIG_DIR", "", ".claude"),
     "codex": ("CODEX_HOME", "", ".codex"),
     "gemini": ("GEMINI_CLI_HOME", ".gemini", ".gemini"),
+    "cursor": ("", "", ".cursor"),
     "opencode": ("XDG_CONFIG_HOME", "opencode", ".config/opencode"),
     "hermes": ("HERMES_HOME", "memories", ".hermes/memories"),
     "codex-memories": ("CODEX_HOME", "memories", ".codex/memories"),
@@ -95,6 +98,28 @@ PLACES = (
     Place(ANY_FOLDER, ".serena/memories/", NOTES, when="demand"),
     Place(TOP, "memory-bank/", NOTES, ("cline",)),
 )
+
+
+def below_home(text: str, home: Path) -> Path:
+    return home / text[2:] if text.startswith("~/") else Path(text)
+
+
+def tool_folder(name: str, home: Path | None = None) -> Path:
+    variable, below, usual = TOOL_FOLDERS[name]
+    home, moved = home or Path.home(), os.environ.get(variable)
+    return below_home(moved, home).absolute() / below if moved else home / usual
+
+
+def hooks_file(client: str) -> Path:
+    """Where one of the clients that `connect` knows keeps the user's hooks."""
+    is_apart = client in ("codex", "cursor")
+    return tool_folder(client.removesuffix("-code")) / ("hooks.json" if is_apart else "settings.json")
+
+
+def has_our_hooks(client: str) -> bool:
+    with suppress(OSError, KeyError):
+        return f"hook start --client {client}".encode() in hooks_file(client).read_bytes()
+    return False
 
 
 @lru_cache(maxsize=1_024)

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from brain_tui.model.errors import StoreError
+from brain_tui.retrying import retried
 
 _BINARY = getattr(os, "O_BINARY", 0)
 
@@ -38,7 +39,7 @@ def write_atomic(path: Path, data: bytes, mode: int = 0o600, *, durable: bool = 
             write_all(descriptor, data)
             if durable:
                 os.fsync(descriptor)
-        temporary.replace(path)
+        retried(lambda: temporary.replace(path))
     except BaseException:
         with suppress(OSError):
             temporary.unlink()

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from brain_tui.retrying import retried
 from brain_tui.store.files import opened, sync_folder, write_all
 
 CHANGED_MEANWHILE = "Someone else wrote to it meanwhile. Their text stays, and it was read again."
@@ -19,7 +20,8 @@ def swap(path: Path, old: bytes | None, new: bytes | None, *, durable: bool = Tr
     try:
         if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
             raise PermissionError(errno.EACCES, "It is read-only, so it was left as it is")
-        return _remove(path, old) if new is None else _replace(path, old, new)
+        # Each try compares the bytes anew, since the program in the way may be a writer.
+        return retried(lambda: _remove(path, old) if new is None else _replace(path, old, new))
     except FileNotFoundError:
         return False
 

@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from brain_tui import Brain
 from brain_tui.agents.clients import CLIENTS
 from brain_tui.agents.connect import changes, json_edit
+from brain_tui.agents.connect.launch import Launch, is_our_hook
 from brain_tui.cli.context import Invocation
 
 THEIR_HOOK = {"matcher": "startup", "hooks": [{"type": "command", "command": "say héllo"}]}
@@ -66,7 +68,8 @@ def test_each_client_gets_its_own_shape(connect, home):
     server = found[".claude.json"]["mcpServers"]["brain"]
     assert Path(server["command"]).is_absolute() and Path(server["command"]).is_file()
     assert server["args"] == ["mcp"]
-    assert tomllib.loads((home / ".codex/config.toml").read_text()) == {"mcp_servers": {"brain": server}}
+    codex = tomllib.loads((home / ".codex/config.toml").read_text())
+    assert codex == {"mcp_servers": {"brain": server}, "mcp_optional_startup_grace_ms": 8_000}
     assert list(found[".claude/settings.json"]["hooks"]) == ["SessionStart", "UserPromptSubmit", "SessionEnd"]
     assert found[".codex/hooks.json"]["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] == 3
     assert found[GEMINI]["hooks"]["BeforeAgent"][0]["hooks"][0]["timeout"] == 5_000
@@ -242,3 +245,55 @@ def test_a_json_edit_changes_one_value_and_can_be_taken_back(document, value, in
     edited = json_edit.put(text, ["ours", "list", 0], value)
     assert json.loads(edited) == document | {"ours": {"list": [value]}}
     assert json_edit.delete(edited, ["ours"]) == text
+
+
+COMMENTED = [
+    '// mine\n{\n  "theme": "dark" // easy on the eyes\n}\n',
+    '{\n  /* "hooks": {}, */\n  "url": "http://x//y", // not a comment in there\n  "a": 1\n  // last\n}\n',
+    '{\n  "mcpServers": {\n    // none yet\n    "gh": {"command": "gh"} /* work */\n  }\n}\n',
+    '{ "a": 1 // one line\n}',
+    "{\n  // nothing yet\n}\n",
+]
+
+
+@pytest.mark.parametrize("text", COMMENTED)
+def test_comments_in_geminis_settings_stay(connect, home, text):
+    path = write(home / GEMINI, text)
+    assert connect("gemini").code == 0
+    assert json_edit.parse(path.read_text())["mcpServers"]["brain"]["args"] == ["mcp"]
+    assert set(text.replace(",", "").split()) - {"}"} <= set(path.read_text().replace(",", "").split())
+    path.with_name("settings.json.brain-tui.bak").unlink()
+    connect("gemini", "--remove")
+    assert path.read_text() == text
+
+
+def test_gemini_is_found_where_its_variable_says(connect, home, monkeypatch):
+    monkeypatch.setenv("GEMINI_CLI_HOME", str(home / "moved"))
+    connect("gemini")
+    assert list(files(home)) == [f"moved/{GEMINI}"]
+
+
+@pytest.mark.parametrize(("own", "grace"), [("", 8_000), ("mcp_optional_startup_grace_ms = 0\n", 0)])
+def test_codex_waits_for_the_server_unless_the_user_chose_how_long(connect, home, own, grace):
+    path = write(home / ".codex/config.toml", own + CODEX)
+    connect("codex")
+    settings = tomllib.loads(path.read_text())
+    assert settings["mcp_optional_startup_grace_ms"] == grace
+    assert "required" not in settings["mcp_servers"]["brain"]
+    write(path, path.read_text() + "\n[features]\napps = false\n")
+    connect("codex", "--remove")
+    assert path.read_text() == own + CODEX + "\n[features]\napps = false\n"
+
+
+@pytest.mark.parametrize(
+    ("client", "opening"),
+    [
+        ("gemini", "& 'C:/My Tools/$x/brain.exe' hook"),
+        ("cursor", "& 'C:/My Tools/$x/brain.exe' hook"),
+        ("claude-code", '"C:/My Tools/$x/brain.exe" hook'),
+    ],
+)
+def test_on_windows_a_hook_is_written_for_the_clients_shell(monkeypatch, client, opening):
+    monkeypatch.setattr(sys, "platform", "win32")
+    line = Launch(("C:\\My Tools\\$x\\brain.exe",), (), {}).hook_line("start", client)
+    assert line.startswith(opening) and is_our_hook(line)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from brain_tui.agents.connect.entries import SettingsFile, files_of
 from brain_tui.agents.connect.launch import Launch
 from brain_tui.model.errors import BrainError
+from brain_tui.retrying import retried
 
 _BACKUP_SUFFIX = ".brain-tui.bak"
 
@@ -157,6 +158,6 @@ def _write(path: Path, data: bytes | None) -> None:
             os.fsync(descriptor)
         with suppress(FileNotFoundError):
             temporary.chmod(stat.S_IMODE(target.stat().st_mode))
-        temporary.replace(target)
+        retried(lambda: temporary.replace(target))
     finally:
         temporary.unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """Where each client keeps its settings, and which entries in them are ours."""
 
+import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from brain_tui.agents.clients import EVENTS, PROJECT_VARIABLE
 from brain_tui.agents.connect import json_edit, toml_edit
 from brain_tui.agents.connect.json_edit import Key
 from brain_tui.agents.connect.launch import Launch, is_our_hook, runs_us
-from brain_tui.config import expanded
+from brain_tui.formats.places import hooks_file
 
 SERVER = "brain"
 Place = tuple[Key, ...]
@@ -20,6 +21,8 @@ _TIMEOUTS = {
     "gemini": {"start": 10_000, "prompt": 5_000, "end": 5_000},
 }
 """Gemini counts in milliseconds, and Codex allows the end of a session three seconds."""
+_GRACE, _GRACE_MS = "mcp_optional_startup_grace_ms", 8_000
+"""Codex waits for its servers about as long as ours takes to start, and then goes on without them."""
 
 
 class Syntax(Protocol):
@@ -45,6 +48,8 @@ class SettingsFile:
     def connected(self, text: str, launch: Launch) -> str:
         if self.servers_key:
             text = self._with_server(text, self.servers_key, launch)
+            if self.client == "codex" and _GRACE not in self._read(text):
+                text = self.syntax.put(text, [_GRACE], _GRACE_MS)
         if self.holds_hooks:
             if self.client == "cursor" and "version" not in self._read(text):
                 text = self.syntax.put(text, ["version"], 1)
@@ -60,7 +65,7 @@ class SettingsFile:
 
     def is_blank(self, text: str) -> bool:
         """Whether it says no more than a missing file would."""
-        if self.syntax is toml_edit:
+        if self.syntax is toml_edit or json_edit.without_comments(text) != text:
             return not text.strip()
         return self._read(text) in ({}, {"version": 1} if self.client == "cursor" else {})
 
@@ -72,6 +77,8 @@ class SettingsFile:
             if place[0] == "hooks":
                 shown = entry if self.client == "cursor" else {"hooks": [entry]}
                 part.setdefault("hooks", {}).setdefault(place[1], []).append(shown)
+            elif place == (_GRACE,):
+                part[_GRACE] = entry
             else:
                 shown = {key: value for key, value in entry.items() if key in ("command", "args")}
                 if isinstance(entry.get("env"), dict):
@@ -80,13 +87,16 @@ class SettingsFile:
         return self.syntax.render(part) if part else ""
 
     def _read(self, text: str) -> dict[str, Any]:
-        settings = self.syntax.parse(text)
+        allows_comments = self.syntax is toml_edit or self.client == "gemini"
+        settings = self.syntax.parse(text) if allows_comments or not text.strip() else json.loads(text)
         if not isinstance(settings, dict):
             raise ValueError("it does not hold an object")
         return settings
 
     def _our_places(self, settings: dict[str, Any]) -> Iterator[Place]:
         if self.servers_key and _is_our_server(_at(settings, (self.servers_key, SERVER))):
+            if settings.get(_GRACE) == _GRACE_MS:
+                yield (_GRACE,)
             yield self.servers_key, SERVER
         events = settings.get("hooks") if self.holds_hooks else None
         for event in events if isinstance(events, dict) else ():
@@ -117,7 +127,7 @@ class SettingsFile:
         return text
 
     def _with_hook(self, text: str, hook: str, event: str, launch: Launch) -> str:
-        settings, line = self._read(text), launch.shell_line("hook", hook, "--client", self.client)
+        settings, line = self._read(text), launch.hook_line(hook, self.client)
         _expect(settings, ("hooks",), dict)
         others = _expect(settings, ("hooks", event), list)
         ours = [place for place in self._our_places(settings) if place[:2] == ("hooks", event)]
@@ -144,28 +154,17 @@ class SettingsFile:
 
 
 def files_of(client: str) -> list[SettingsFile]:
-    home = Path.home()
-    if client == "claude-code":
-        moved = _folder_from("CLAUDE_CONFIG_DIR")
-        return [
-            SettingsFile(client, (moved or home) / ".claude.json", "mcpServers"),
-            SettingsFile(client, (moved or home / ".claude") / "settings.json", holds_hooks=True),
-        ]
+    hooks = hooks_file(client)
     if client == "gemini":
-        return [SettingsFile(client, home / ".gemini" / "settings.json", "mcpServers", holds_hooks=True)]
-    if client == "codex":
-        folder, name, key = _folder_from("CODEX_HOME") or home / ".codex", "config.toml", "mcp_servers"
+        return [SettingsFile(client, hooks, "mcpServers", holds_hooks=True)]
+    if client == "claude-code":
+        folder = hooks.parent if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+        servers = SettingsFile(client, folder / ".claude.json", "mcpServers")
+    elif client == "codex":
+        servers = SettingsFile(client, hooks.with_name("config.toml"), "mcp_servers")
     else:
-        folder, name, key = home / ".cursor", "mcp.json", "mcpServers"
-    return [
-        SettingsFile(client, folder / name, key),
-        SettingsFile(client, folder / "hooks.json", holds_hooks=True),
-    ]
-
-
-def _folder_from(variable: str) -> Path | None:
-    named = os.environ.get(variable)
-    return expanded(named).absolute() if named else None
+        servers = SettingsFile(client, hooks.with_name("mcp.json"), "mcpServers")
+    return [servers, SettingsFile(client, hooks, holds_hooks=True)]
 
 
 def _at(value: Any, place: Place) -> Any:

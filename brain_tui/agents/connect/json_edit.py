@@ -1,4 +1,4 @@
-"""Adding and deleting one value in JSON text. Every other character stays as it is."""
+"""Adding and deleting one value in JSON text. Every other character stays as it is, comments too."""
 
 import json
 import re
@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 Key = str | int
+_COMMENT = r"//[^\r\n]*|/\*(?s:.*?)\*/"
 _SPACE = re.compile(r"[ \t\r\n]*")
+_STRING_OR_COMMENT = re.compile(rf'("[^"\\]*(?:\\.[^"\\]*)*")|{_COMMENT}')
 _DECODER = json.JSONDecoder()
 
 
@@ -17,45 +19,60 @@ class _Member(NamedTuple):
     end: int
 
 
+def without_comments(text: str) -> str:
+    """With spaces in their place, so that positions hold."""
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
+
+
 def parse(text: str) -> Any:
-    return json.loads(text) if text.strip() else {}
+    return json.loads(without_comments(text)) if text.strip() else {}
 
 
 def put(text: str, path: Sequence[Key], value: object) -> str:
     """Set a value, making the containers on the way. An index past a list's end appends."""
     newline = "\r\n" if "\r\n" in text else "\n"
     text = text if text.strip() else "{}" + newline
-    opening = _skip(text, 0)
+    bare = without_comments(text)
+    opening = _skip(bare, 0)
     for depth, key in enumerate(path):
-        members, closing = _members(text, opening)
+        members, closing = _members(bare, opening)
         found = {member.key: member for member in members}.get(key)
         if not found:
             for inner in reversed(path[depth + 1 :]):
                 value = {inner: value} if isinstance(inner, str) else [value]
             label = f"{json.dumps(key)}: " if isinstance(key, str) else ""
-            if members:
-                last = members[-1]
-                gap = text[len(text[: last.start].rstrip()) : last.start]
-                return f"{text[: last.end]},{gap}{label}{_render(text, value, gap)}{text[last.end :]}"
-            outer = newline + _indent_at(text, opening)
+            end, outer = len(text[:closing].rstrip()), newline + _indent_at(text, opening)
             gap = outer + _indent_unit(text)
-            return f"{text[: opening + 1]}{gap}{label}{_render(text, value, gap)}{outer}{text[closing:]}"
+            if not members:
+                return f"{text[:end]}{gap}{label}{_render(text, value, gap)}{outer}{text[closing:]}"
+            last = members[-1]
+            before_last, comment = text[len(text[: last.start].rstrip()) : last.start], text[last.end : end]
+            gap = gap if comment and "\n" not in before_last else before_last
+            return f"{text[: last.end]},{comment}{gap}{label}{_render(text, value, gap)}{text[end:]}"
         opening, end = found.value, found.end
     return text[:opening] + _render(text, value, newline + _indent_at(text, opening)) + text[end:]
 
 
 def delete(text: str, path: Sequence[Key]) -> str:
-    value = _skip(text, 0)
+    bare = without_comments(text)
+    value = _skip(bare, 0)
     for key in path:
         opening = value
-        members, closing = _members(text, opening)
+        members, closing = _members(bare, opening)
         number = {member.key: number for number, member in enumerate(members)}[key]
         value = members[number].value
-    if len(members) == 1:
-        return text[: opening + 1] + text[closing:]
+    member = members[number]
+    if members[number + 1 :]:
+        comma = _skip(bare, member.end)
+        return text[: member.start] + (text[member.end : comma] + text[comma + 1 :]).lstrip()
+    start, rest = len(text[: member.start].rstrip()), text[member.end :]
+    if bare[start - 1] != text[start - 1] and not rest.startswith(("\r", "\n")):
+        start = member.start  # The line break ends a comment.
     if number:
-        return text[: members[number - 1].end] + text[members[number].end :]
-    return text[: members[0].start] + text[members[1].start :]
+        comma = _skip(bare, members[number - 1].end)
+        return text[:comma] + text[comma + 1 : start] + rest
+    is_empty = start == opening + 1 and not text[member.end : closing].strip()
+    return text[:start] + (text[closing:] if is_empty else rest)
 
 
 def render(value: dict[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """The command by which a client starts us, and knowing such a command again."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from brain_tui.config import expanded
 
 _SCRIPTS = ("brain", "brain-tui", "brain.exe", "brain-tui.exe")
+_USE_POWERSHELL = ("gemini", "cursor")
 _CONFIG_VARIABLES = ("BRAIN_CONFIG", "XDG_CONFIG_HOME")
 
 
@@ -23,11 +25,19 @@ class Launch(NamedTuple):
     def words(self, *arguments: str) -> list[str]:
         return [*self.program, *arguments, *self.options]
 
-    def shell_line(self, *arguments: str) -> str:
-        words = self.words(*arguments)
-        if os.name == "nt":  # Forward slashes, because some clients run hooks in Git Bash.
-            return subprocess.list2cmdline(word.replace("\\", "/") for word in words)
-        return shlex.join(words)
+    def hook_line(self, hook: str, client: str) -> str:
+        words = self.words("hook", hook, "--client", client)
+        if sys.platform != "win32":
+            return shlex.join(words)
+        # Forward slashes, because some clients run hooks in Git Bash.
+        words = [word.replace("\\", "/") for word in words]
+        if client not in _USE_POWERSHELL:
+            return subprocess.list2cmdline(words)
+        return " ".join(["&", *map(_for_powershell, words)])
+
+
+def _for_powershell(word: str) -> str:
+    return word if re.fullmatch(r"[\w:/.-]+", word) else "'" + word.replace("'", "''") + "'"
 
 
 def this_installation(brain: Path, *, named: bool) -> Launch:
@@ -58,7 +68,7 @@ def is_our_hook(line: object) -> bool:
     """A line that goes on to run something else is the user's own."""
     if not isinstance(line, str):
         return False
-    reader = shlex.shlex(line, posix=True, punctuation_chars=True)
+    reader = shlex.shlex(line.removeprefix("& "), posix=True, punctuation_chars=True)
     reader.whitespace_split = True
     try:
         words = list(reader)

@@ -33,6 +33,9 @@ def put(text: str, path: Sequence[Key], value: object) -> str:
         with suppress(tomllib.TOMLDecodeError):  # The table is there already, or its parent is inline.
             parse(appended)
             return appended
+    elif len(path) == 1 and path[0] not in parse(text):
+        # Only above every table is it sure to belong to none.
+        return render({str(path[0]): value}).replace("\n", newline) + text
     document = tomlkit.parse(text)
     parent: Any = document
     for key in path[:-1]:

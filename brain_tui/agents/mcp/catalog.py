@@ -165,10 +165,14 @@ _ACCEPTED: dict[str, tuple[tuple[type, ...], str]] = {
 }
 
 
+def unknown(name: str) -> str:
+    return f"Unknown tool {shown(name)}. Use one of: {', '.join(TOOLS)}."
+
+
 def checked(name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments of a call, less those that are null. The core goes on to check their values."""
     if name not in TOOLS:
-        raise InvalidInput(f"Unknown tool {shown(name)}. Use one of: {', '.join(TOOLS)}.")
+        raise InvalidInput(unknown(name))
     tool = TOOLS[name]
     refuse_others(arguments, tool.properties, name)
     given = {key: value for key, value in arguments.items() if value is not None}

@@ -6,7 +6,8 @@ import msgspec
 
 MAX_BYTES = 30_000
 """Claude Code warns at 10,000 tokens of tool output and drops what is over 25,000."""
-_PAGE_BYTES = 20_000
+_CODEX_BYTES = 16_000
+"""Codex cuts an answer at 10,000 tokens, and may count both its text and its structured content."""
 _STEPS = ((4_000, 50), (1_000, 50), (1_000, 25), (400, 15), (200, 10), (100, 5), (40, 2))
 """Ever fewer characters in a text and items in a list."""
 _NEWEST_LAST = ("records", "conflicts", "scores", "history")
@@ -16,11 +17,15 @@ def size(value: object) -> int:
     return len(msgspec.json.encode(value))
 
 
-def fitted(shape: dict[str, Any]) -> dict[str, Any]:
+def room_for(agent: str | None) -> int:
+    return _CODEX_BYTES if agent == "codex" else MAX_BYTES
+
+
+def fitted(shape: dict[str, Any], room: int) -> dict[str, Any]:
     """The answer itself if it fits; else a shorter one that says so. A page of `content` stays whole."""
     short = shape
     for characters, items in _STEPS:
-        if size(short) <= MAX_BYTES:
+        if size(short) <= room:
             break
         short = {
             key: value if key == "content" else _clipped(key, value, characters, items)
@@ -33,10 +38,11 @@ def fitted(shape: dict[str, Any]) -> dict[str, Any]:
     return short
 
 
-def page(text: str, offset: int) -> tuple[str, int | None]:
+def page(text: str, offset: int, room: int) -> tuple[str, int | None]:
     """As much of a text as fits from an offset, and the offset of the rest, if there is more."""
-    part = text[offset : offset + _PAGE_BYTES]
-    while size(part) > _PAGE_BYTES:
+    most = room * 2 // 3
+    part = text[offset : offset + most]
+    while size(part) > most:
         part = part[: len(part) * 9 // 10]
     end = offset + len(part)
     return part, end if end < len(text) else None

@@ -5,6 +5,8 @@ ignores unknown arguments, and words its errors for programmers.
 """
 
 import gc
+import os
+from functools import partial
 from typing import Any
 
 import anyio
@@ -14,6 +16,7 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from brain_tui import __version__
 from brain_tui.agents.clients import agent_name, project_folder
@@ -33,12 +36,15 @@ def build(brain: Brain, session: str | None = None) -> Server[Any]:
         return types.ListToolsResult(tools=[_described(name, tool) for name, tool in catalog.TOOLS.items()])
 
     async def call_tool(request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if params.name not in catalog.TOOLS:
+            raise MCPError(types.INVALID_PARAMS, catalog.unknown(params.name))
         client = request.session.client_params
         agent = agent_name(client.client_info.name if client else brain.agent or "")
+        call = partial(tools.call, agent, params.name, params.arguments or {}, _window(agent, request))
         try:
             # On a thread, so that the client's pings are answered while we wait for the store's lock.
             async with one_at_a_time:
-                shape = await anyio.to_thread.run_sync(tools.call, agent, params.name, params.arguments or {})
+                shape = await anyio.to_thread.run_sync(call)
             text = msgspec.json.encode(shape).decode()
         except Exception as error:
             return types.CallToolResult(
@@ -53,6 +59,14 @@ def build(brain: Brain, session: str | None = None) -> Server[Any]:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+
+
+def _window(agent: str, request: Request) -> str | None:
+    """The session that the client is in. Another client may have inherited Claude Code's variable."""
+    if agent == "claude-code":
+        return os.environ.get("CLAUDE_CODE_SESSION_ID")
+    named = dict(request.meta or {}).get("sessionId")
+    return named if isinstance(named, str) else None
 
 
 def _described(name: str, tool: catalog.Tool) -> types.Tool:

@@ -15,6 +15,15 @@ from brain_tui.search.query import parse
 _ANY = 10**9
 
 
+def _open_session(brain: Brain, session_id: str | None) -> Session | None:
+    """None if it has ended, as the one that Claude Code names has after `/clear`."""
+    with suppress(NotFound, InvalidInput):
+        session = brain.acting(session=session_id).current_session() if session_id else None
+        if session and session.id == session_id and not session.ended:
+            return session
+    return None
+
+
 class Tools:
     """Takes one call at a time. There is a method for each name in `catalog.TOOLS`."""
 
@@ -25,14 +34,16 @@ class Tools:
         self._project: str | None = None
         """That session's project, if it is not the working folder's."""
 
-    def call(self, agent: str, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    def call(
+        self, agent: str, name: str, arguments: Mapping[str, Any], window: str | None = None
+    ) -> dict[str, Any]:
+        """`window` is the session that the client says the call is from."""
         given = catalog.checked(name, arguments)
         brain = self._brain.acting(agent=agent, session=None)
-        session = self._own_session(brain)
+        session = self._own_session(brain) or _open_session(brain, window)
         self._project = session.project if session and session.project != brain.working_project() else None
-        return limits.fitted(
-            plain(getattr(self, name)(brain.acting(session=session.id if session else None), **given))
-        )
+        answer = getattr(self, name)(brain.acting(session=session.id if session else None), **given)
+        return limits.fitted(plain(answer), limits.room_for(agent))
 
     def _own_session(self, brain: Brain) -> Session | None:
         """Looked up for every call, because a hook or a person may have ended it."""
@@ -60,7 +71,7 @@ class Tools:
     def show(self, brain: Brain, id: str, offset: object = 0) -> object:
         shape = brain.show_view(id)
         start = fields.whole(0, len(shape["content"]), offset, "offset")
-        shape["content"], following = limits.page(shape["content"], start)
+        shape["content"], following = limits.page(shape["content"], start, limits.room_for(brain.agent))
         return shape | {"next_offset": following} if following else shape
 
     def forget(self, brain: Brain, id: str) -> object:

@@ -1,0 +1,24 @@
+"""A person's own words in a prompt, to which clients add their own."""
+
+import re
+
+from brain_tui.text.lazy import lazy_pattern
+
+_ADDED = lazy_pattern(
+    r"<((?:hook|session|environment)_context|user_instructions|system-reminder|task-notification"
+    r"|user-prompt-submit-hook|turn_aborted|(?:local-command|command|bash)-[a-z]+|ide_\w+)>.*?(?:</\1>|\Z)"
+    r"|\A\[Request interrupted[^\]]*\]",
+    re.DOTALL,
+)
+_OWN_COMMAND = lazy_pattern(
+    r"\s*<command-message>[^<]*</command-message>\s*<command-name>([^<]*)</command-name>"
+    r"(?:\s*<command-args>(.*?)</command-args>)?",
+    re.DOTALL,
+)
+"""A skill or a custom command. Claude Code's own, such as `/clear`, start with their name."""
+
+
+def own_words(prompt: str) -> str:
+    if command := _OWN_COMMAND().match(prompt):
+        return " ".join(filter(None, command.groups()))
+    return _ADDED().sub("", prompt).strip()
