@@ -15,6 +15,7 @@ from brain_tui.curation.core import Core, Shared, quietly
 from brain_tui.curation.core.policy import Caller
 from brain_tui.model import fields as validate
 from brain_tui.model.keywords import Acting, Edits, ImportOptions, MemoryFields, Progress
+from brain_tui.model.results import plain
 from brain_tui.model.times import Clock, utc_now
 from brain_tui.model.vocabulary import Verb
 from brain_tui.store import lock
@@ -223,8 +224,18 @@ class Brain:
         return jobs.browsing.show(self._core, memory_id)
 
     def show_view(self, memory_id: str) -> dict[str, Any]:
-        """`detail` in its JSON shape."""
-        return jobs.shapes.shown(self._core, memory_id)
+        """`detail` in its JSON shape; for a person, with `why`."""
+        shape = jobs.shapes.shown(self._core, memory_id)
+        return shape if self.agent else shape | {"why": plain(self.why(memory_id))}
+
+    def why(self, memory_id: str) -> r.Reason | None:
+        """The person's words just before an agent wrote it, read from that session's transcript."""
+        self._core.require_person("read a transcript")
+        if not (memory := self.show(memory_id)).session:
+            return None
+        from brain_tui.sync import transcripts
+
+        return transcripts.reason_for(self._core, memory.id)
 
     def detail(self, memory_id: str) -> r.Detail:
         return jobs.browsing.detail(self._core, memory_id)
@@ -454,6 +465,10 @@ class Brain:
     def briefing(self, project: str | None = None, *, client: str | None = None) -> r.Briefing:
         """What a session starting in a project is given. `client` leaves out what it loads itself."""
         return jobs.briefing.brief(self._core, validate.project(project), client)
+
+    def context(self, project: str | None = None, *, client: str = "claude-code") -> r.Context:
+        """The files that a client loads in a project, by default this one, and what they cost."""
+        return jobs.briefing.context(self._core, validate.project(project), client)
 
     def reminder(self, prompt: str) -> str:
         """A few quoted memories that fit a prompt, or an empty text."""

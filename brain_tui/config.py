@@ -42,6 +42,7 @@ class Config(msgspec.Struct, kw_only=True):
     stale_days: int = 90
     lock_timeout: int = 30
     theme: str | None = None
+    transcripts: bool = True
     semantic: bool = True
     model: str | None = None
     on_event: str | list[str] | None = None
@@ -142,6 +143,7 @@ _SETTINGS: dict[str, tuple[str, Check]] = {
     "review.gate": ("gate", partial(_typed, bool)),
     "review.stale_days": ("stale_days", partial(fields.whole, 1, 36_500)),
     "store.lock_timeout": ("lock_timeout", partial(fields.whole, 0, 3_600)),
+    "sessions.transcripts": ("transcripts", partial(_typed, bool)),
     "ui.theme": ("theme", _text),
     "semantic.enabled": ("semantic", partial(_typed, bool)),
     "semantic.model": ("model", _folder),

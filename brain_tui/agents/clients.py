@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from brain_tui.model.vocabulary import CLIENTS
+
 _USUAL_EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "end": "SessionEnd"}
 EVENTS = {
     "claude-code": _USUAL_EVENTS,
@@ -11,7 +13,6 @@ EVENTS = {
     "cursor": {"start": "sessionStart", "prompt": "beforeSubmitPrompt", "end": "sessionEnd"},
 }
 """For each client, its name for each of our hooks."""
-CLIENTS = tuple(EVENTS)
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 
 

@@ -4,10 +4,10 @@ import os
 
 import click
 
-from brain_tui.agents.clients import CLIENTS
 from brain_tui.cli import output
 from brain_tui.cli.context import Invocation, command
 from brain_tui.model.results import count
+from brain_tui.model.vocabulary import CLIENTS
 from brain_tui.text.literal import printable
 
 _NEXT_STEPS = {"codex": "Restart it, and trust the three hooks under /hooks."}

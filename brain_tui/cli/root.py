@@ -23,7 +23,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "queue": ("review", "scan", "resolve", "consolidate"),
     },
     "Sessions": {
-        "sessions": ("session", "start", "stop", "briefing", "identity"),
+        "sessions": ("session", "start", "stop", "context", "briefing", "identity"),
         "runs": ("runs",),
     },
     "Files": {"projects": ("project",), "files": ("import", "export", "dump"), "sync": ("sync",)},

@@ -1,4 +1,4 @@
-"""Sessions, the briefing and identity."""
+"""Sessions, what they start with, and identity."""
 
 import copy
 
@@ -7,7 +7,7 @@ import click
 from brain_tui.cli import output
 from brain_tui.cli.context import Group, Invocation, command, text_from
 from brain_tui.model.records import Session
-from brain_tui.model.results import count
+from brain_tui.model.results import Context, count
 from brain_tui.model.times import local
 
 
@@ -48,11 +48,11 @@ def _print_sessions(sessions: list[Session], empty: str) -> None:
             local(s.ended) if s.ended else "open",
             s.created,
             s.recalled,
-            s.summary,
+            s.title or s.summary,
         )
         for s in sessions
     ]
-    output.table(("Id", "Project", "Started", "Ended", "Saved", "Recalled", "Summary"), rows, empty)
+    output.table(("Id", "Project", "Started", "Ended", "Saved", "Recalled", "About"), rows, empty)
 
 
 @session.command()
@@ -66,6 +66,8 @@ def current(run: Invocation) -> None:
 @click.option("--limit", type=click.IntRange(1))
 def list_sessions(run: Invocation, limit: int | None) -> None:
     """List sessions, open ones first."""
+    with output.progress() as progress:
+        run.brain.sync.read_transcripts(progress)
     found = run.brain.sessions(limit)
     run.answer(
         {"sessions": found}, lambda: _print_sessions(found, "No sessions yet. `brain start` opens one.")
@@ -82,7 +84,35 @@ def edit_session(run: Invocation, id: str, summary: str) -> None:
 
 @command()
 @click.option("--project", help="Default: that of the working folder")
-@click.option("--client", help="Leave out what this client loads from synced files")
+@click.option("--client", default="claude-code", help="Such as codex, gemini or cursor. Default: claude-code")
+def context(run: Invocation, project: str | None, client: str) -> None:
+    """List what a session starts with, and what that costs."""
+    found = run.brain.context(project, client=client)
+    run.answer(found, lambda: _print_context(found))
+
+
+def _print_context(found: Context) -> None:
+    rows = [
+        (
+            one.when,
+            f"{one.tokens:,}",
+            one.path + (f" (cut off from line {one.cut_from_line})" if one.cut_from_line else ""),
+        )
+        for one in found.files
+    ]
+    if found.is_briefed:
+        rows.insert(
+            sum(row[0] == "start" for row in rows), ("start", f"{found.briefing_tokens:,}", "The briefing")
+        )
+    output.table(("When", "Tokens", "File"), rows, f"{found.client} loads no file here.")
+    output.say(
+        f"A session of {found.client} in {found.project} starts with about {count(found.tokens, 'token')}."
+    )
+
+
+@command()
+@click.option("--project", help="Default: that of the working folder")
+@click.option("--client", help="Leave out what this client loads by itself")
 def briefing(run: Invocation, project: str | None, client: str | None) -> None:
     """Print what a starting agent is told."""
     found = run.brain.briefing(project or run.brain.working_project(), client=client)

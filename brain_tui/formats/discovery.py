@@ -24,10 +24,11 @@ T = TypeVar("T")
 
 
 def discover(home: Path, cwd: Path, measure: Measure, besides: Collection[str] = ()) -> list[FoundStore]:
-    """The user's own stores, those kept for any checkout, and those in this one."""
+    """The user's own stores, those kept for any checkout, and those in or above this one."""
     search, found, seen = Search(home), list[FoundStore](), set(map(real, besides))
     top = _checkout_at(search, cwd)
     located = [*search.in_tool_folders(), *(search.in_checkout(top_to_follow(top)) if top else ())]
+    located += search.above(top) if top else ()
     located.sort(key=lambda location: registry.BY_NAME[location.format].document)
     located += (Location(path, format) for format, path in _other_tools(home, cwd))
     for location in located:

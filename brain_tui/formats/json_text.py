@@ -14,6 +14,8 @@ _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 _PREVIEW = 65_536
 _LINE = re.compile(r"[^\n]*\n?")
 
+_STRING_OR_COMMENT = r'("[^"\\]*(?:\\.[^"\\]*)*")|//[^\r\n]*|/\*(?s:.*?)\*/'
+
 
 class TooDeep(InvalidInput):
     def __init__(self) -> None:
@@ -76,3 +78,8 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
 
 def dumps(value: object, indent: int | None = None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent)
+
+
+def without_comments(text: str) -> str:
+    """With spaces in their place, so that positions hold."""
+    return re.sub(_STRING_OR_COMMENT, lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)

@@ -64,6 +64,22 @@ class Search:
             found += self._new(_location(_MOVED_MEMORY, path, top) for path in own)
         return found
 
+    def above(self, top: Path) -> list[Location]:
+        """Claude Code also loads the files of every folder above a checkout."""
+        found = (one for folder in reversed(top.parents) for one in self._in_folder(folder, folder))
+        return self._new(one for one in found if "claude-code" in one.clients)
+
+    def claude_memory_of(self, top: Path) -> Path:
+        """Claude Code's folder of notes for a checkout."""
+        claude = self.tools["claude"]
+        settings = (
+            top / ".claude/settings.local.json",
+            top / ".claude/settings.json",
+            claude / "settings.json",
+        )
+        moved = (path for file in settings for path in self._moved_memory(file))
+        return next(moved, claude / "projects" / owners.slug_of(checkout_of(top)) / "memory")
+
     def at(self, path: Path) -> list[Location]:
         """The stores at or below a path, or the folder of notes that it is in."""
         found = self.in_tool_folders(near=path)
@@ -145,11 +161,15 @@ class Search:
                 found += self._new(self._imports(location), depth + 1)
         return found
 
-    def _imports(self, importer: Location) -> Iterator[Location]:
-        text = self.walker.text(importer.path)
+    def imports_of(self, file: Path) -> Iterator[tuple[str, Path]]:
+        """Each file that it pulls in with `@`: as written, and where that is."""
+        text = self.walker.text(file)
         for name in _IMPORT.findall(_CODE.sub("", text)) if "@" in text else ():
-            named = importer.path.parent / below_home(name.replace("\\ ", " "), self.home)
-            self.walker.note(path := Path(os.path.normpath(named)))
+            yield name, Path(os.path.normpath(file.parent / below_home(name.replace("\\ ", " "), self.home)))
+
+    def _imports(self, importer: Location) -> Iterator[Location]:
+        for name, path in self.imports_of(importer.path):
+            self.walker.note(path)
             top = work_tree_of(importer.path.parent) or importer.checkout
             is_trusted = not importer.checkout or ".local." in importer.path.name
             if not os.path.isfile(path) or not _is_text(path):  # noqa: PTH113  # It cannot raise.

@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from brain_tui.formats import files
+from brain_tui.formats.json_text import without_comments
 from brain_tui.formats.walking import Walker
 
 _SLUG = re.compile(r"-.*|[A-Za-z]--.*")
@@ -20,6 +21,7 @@ _USUAL_PARENTS = re.compile(
     r"(?:(?:code|src|source|projects?|dev|work|workspaces?|repos?|git|github|documents|desktop)-)*"
 )
 _CWD = re.compile(rb'"cwd":\s*("(?:[^"\\]|\\.)*")')
+_LONGEST_SLUG = 200
 _OPENING = 256 * 1024
 """Bytes of a transcript in which its working folder is looked for."""
 
@@ -79,7 +81,7 @@ def worked_in(walker: Walker, tools: dict[str, Path], home: Path) -> Iterator[Pa
 
 def json_in(walker: Walker, path: Path) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
-        if isinstance(found := json.loads(walker.text(path)), dict):
+        if isinstance(found := json.loads(without_comments(walker.text(path))), dict):
             return found
     return {}
 
@@ -91,6 +93,20 @@ def _absolute(text: str) -> Path | None:
 def _slug(name: str) -> str:
     # Claude Code counts in UTF-16, so a character beyond it gives two dashes.
     return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", name)
+
+
+def slug_of(folder: Path) -> str:
+    """A long one is cut, and ends in Java's hash of the path, in base 36."""
+    if len(slug := _slug(str(folder))) <= _LONGEST_SLUG:
+        return slug
+    code, digits = 0, ""
+    for unit in memoryview(str(folder).encode("utf-16", "surrogatepass")).cast("H")[1:]:
+        code = (code * 31 + unit + 2**31) % 2**32 - 2**31
+    code = abs(code)
+    while code:
+        code, digit = divmod(code, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return f"{slug[:_LONGEST_SLUG]}-{digits}"
 
 
 def _find(folder: str, rest: str) -> Path | None:

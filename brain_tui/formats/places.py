@@ -100,6 +100,9 @@ PLACES = (
 )
 
 
+LOADING_CLIENTS = tuple(dict.fromkeys(client for place in PLACES for client in place.clients))
+
+
 def below_home(text: str, home: Path) -> Path:
     return home / text[2:] if text.startswith("~/") else Path(text)
 

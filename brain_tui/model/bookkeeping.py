@@ -39,7 +39,9 @@ class Followed(msgspec.Struct, frozen=True):
 
     id: str
     """The checkout's absolute path, or `OWN_FILES`."""
-    project: str | None
+    project: str | None = None
+    cleared: datetime | None = None
+    """When the sessions were last cleared. What transcripts say of the time before is left out."""
 
 
 OWN_FILES = "~"

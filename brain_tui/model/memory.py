@@ -9,6 +9,9 @@ import msgspec
 from brain_tui.model.frozen import EMPTY, freeze
 from brain_tui.model.vocabulary import TITLE_LENGTH, MemoryType, State, Status, Tier
 
+BYTES_PER_TOKEN = 4
+"""An estimate."""
+_SESSIONS_KEPT = 8
 _MARKS = re.compile(r"\A(?:```|~~~).*|\A\[[xX]\]|\]\([^)]*\)|[\W_]")
 
 
@@ -167,6 +170,13 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
         state = self.state_at(now)
         return self if state == self.state else self.but(state=state)
 
+    def recalled_at(self, moment: datetime, session: str | None) -> "Memory":
+        used = self.but(recalls=self.recalls + 1, recalled=max(moment, self.recalled or moment))
+        if not session or session in self.recalled_in:
+            return used
+        recent = (*self.recalled_in, session)[-_SESSIONS_KEPT:]
+        return used.but(recall_sessions=self.recall_sessions + 1, recalled_in=recent)
+
     def but(self, **changes: Any) -> "Memory":
         return msgspec.structs.replace(self, **changes)
 
@@ -199,5 +209,4 @@ def title_of(content: str) -> str:
 
 
 def tokens_in(text: str) -> int:
-    """An estimate: four bytes to a token."""
-    return -(-len(text.encode(errors="replace")) // 4)
+    return -(-len(text.encode(errors="replace")) // BYTES_PER_TOKEN)

@@ -10,6 +10,8 @@ from brain_tui.model.ids import digest
 from brain_tui.model.memory import Version
 from brain_tui.model.vocabulary import KindName
 
+PURGED = "[purged]"
+
 
 class Session(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
@@ -24,6 +26,12 @@ class Session(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     recalled: int = 0
     active: datetime | None = None
     """When it was last resumed or recalled in."""
+    title: str | None = None
+    """From its transcript, as is `branch`."""
+    branch: str | None = None
+    wrote: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
+    """Memory ids. Only those from a transcript are stored; a reader is given those of our tools too."""
 
 
 class Identity(msgspec.Struct, frozen=True, omit_defaults=True):

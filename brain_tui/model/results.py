@@ -27,6 +27,8 @@ _INTERNAL = (
     "is_nothing",
     "row",
     "is_sure",
+    "shortened",
+    "whole_text",
 )
 
 
@@ -99,6 +101,8 @@ class Changed(msgspec.Struct, kw_only=True):
     notes: list[str] = []
     files: list[str] = []
     """The synced files that were changed with the memories."""
+    spared: int = 0
+    """The tokens by which those have shortened what a session starts with."""
     dry_run: bool = False
     is_nothing: bool = False
     """There was nothing to do, so there is nothing to undo."""
@@ -219,6 +223,15 @@ class Detail(msgspec.Struct, frozen=True):
     relations: list[Relation]
 
 
+class Reason(msgspec.Struct, frozen=True):
+    """What the person said just before an agent wrote a memory."""
+
+    words: str
+    at: datetime
+    session: str
+    client: str
+
+
 class Entity(msgspec.Struct, frozen=True):
     name: str
     memories: list[Memory]
@@ -231,6 +244,29 @@ class Briefing(msgspec.Struct, frozen=True):
     left_out: int
     size: int
     budget: int
+
+
+class LoadedFile(msgspec.Struct, frozen=True):
+    path: str
+    when: Literal["start", "demand"]
+    tokens: int
+    """Of the part that is loaded."""
+    cut_from_line: int | None = None
+    """The first line, from 1, that the client does not load whole."""
+    whole_text: str = ""
+
+
+class Context(msgspec.Struct, frozen=True):
+    """What a session of one client starts with."""
+
+    project: str | None
+    client: str
+    files: list[LoadedFile]
+    briefing_tokens: int
+    is_briefed: bool
+    """The client has our hooks."""
+    tokens: int
+    """Of the files that are loaded at the start, and the briefing if it is given."""
 
 
 class Stats(TypedDict):

@@ -111,3 +111,7 @@ def first_tier(importance: int) -> Tier:
     if importance >= 7:
         return "semantic"
     return "working" if importance <= 3 else "episodic"
+
+
+CLIENTS = ("claude-code", "codex", "gemini", "cursor")
+"""Those that can be connected."""

@@ -10,10 +10,13 @@ from os import PathLike
 
 from brain_tui.curation.core import Core, quietly
 from brain_tui.model.bookkeeping import SyncedFolder
+from brain_tui.model.errors import BrainError
 from brain_tui.model.keywords import Progress
 from brain_tui.sync.report import FolderSummary, SyncReport
 
 __all__ = ["FolderSummary", "Sync", "SyncReport"]
+_CANNOT_WAIT = ("hook", "tui")
+"""For transcripts. The UI reads them in the background."""
 
 
 def _summary(folder: SyncedFolder) -> FolderSummary:
@@ -58,7 +61,24 @@ class Sync:
 
     def run(self, progress: Progress = quietly) -> SyncReport:
         """Sync everything. A bad folder or file goes in `errors` and stops nothing else."""
-        return self._run(progress, SyncReport())
+        if self._core.caller.interface in _CANNOT_WAIT:
+            return self._run(progress, SyncReport())
+        return self.read_transcripts(progress) or self._run(progress, SyncReport())
+
+    def read_transcripts(self, progress: Progress = quietly) -> SyncReport | None:
+        """Sync, and record the sessions of followed projects. Nothing is done if no transcript has grown."""
+        if self._core.caller.is_hook or not self.followed():
+            return None
+        from brain_tui.sync import transcripts
+
+        if not (grown := transcripts.grown(self._core)):
+            return None
+        report = self._run(progress, SyncReport())
+        try:
+            transcripts.read(self._core, grown, progress)
+        except BrainError as error:
+            report.errors.append(str(error))
+        return report
 
     def _run(self, progress: Progress, report: SyncReport) -> SyncReport:
         store = self._core.store

@@ -11,6 +11,8 @@ from brain_tui.sync.report import SyncReport
 _LOOKED_UP = 50
 """Memories. For more, every container is looked at."""
 _NAMED = 3
+_WORTH_TELLING = 3
+"""Tokens. Fewer are a word that was mended, and no pruning."""
 
 
 def marks(core: Core) -> tuple[str, str]:
@@ -32,7 +34,11 @@ def after(core: Core, before: tuple[str, str], result: Changed) -> None:
     if ids:
         from brain_tui.sync import running
 
-        _tell(result, running.run(core, quietly, SyncReport(), lambda record: record.id in ids))
+        report = running.run(core, quietly, SyncReport(), lambda record: record.id in ids)
+        _tell(result, report)
+        if any(tokens > 0 for tokens in report.shortened.values()):
+            written = (one for one in containers if one.id in report.shortened)
+            _tell_spared(core, result, {one.project for one in written}, report.shortened)
 
 
 def sentence(core: Core, before: tuple[str, str]) -> str:
@@ -72,6 +78,14 @@ def _tell(result: Changed, report: SyncReport) -> None:
         result.notes.append("Its file had changed too, so that stays as it is until you decide in Review.")
     if report.files:
         result.message += f"; {_done_to(report.files)}"
+
+
+def _tell_spared(core: Core, result: Changed, projects: set[str | None], shortened: dict[str, int]) -> None:
+    from brain_tui.curation.sessions import starting
+
+    result.spared = max([0, *(starting.spared(core, project, shortened) for project in projects)])
+    if result.spared >= _WORTH_TELLING:
+        result.message += f"; each session is spared {count(result.spared, 'token')}"
 
 
 def _done_to(paths: list[str]) -> str:

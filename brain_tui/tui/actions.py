@@ -18,6 +18,7 @@ from brain_tui.tui.verbs import (
     overviews,
     sessions,
     settling,
+    starting,
     writing,
 )
 
@@ -122,7 +123,7 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("session_start", "s", "Start a session", _verb(sessions.start)),
         Action("session_end", "S", "End the session", _verb(sessions.end)),
         Action("identity", "i", "Edit the identities", _verb(sessions.edit_identity)),
-        Action("briefing", "b", "Preview the briefing", _verb(sessions.briefing)),
+        Action("briefing", "b", "What the agent starts with", _verb(starting.context)),
     ),
     "App": (
         Action("news", "w", "What changed, and your steps", _verb(overviews.news)),

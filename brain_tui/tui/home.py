@@ -313,7 +313,8 @@ class Home(KeyedScreen[None]):
 
         def caught_up() -> None:
             self._later(partial(self._catch_up, typed))
-            self.run_worker(self._look_for_projects(typed), group="watching")
+            for work in (self._look_for_projects(typed), watcher.follow_sessions(brain)):
+                self.run_worker(work, group="watching")
 
         for loop in (
             watcher.watch(brain, lambda: (self.overview, self.view), show),

@@ -1,4 +1,4 @@
-"""The two loops that notice what agents write, and keep synced files in step."""
+"""The loops that notice what agents write, and keep synced files and sessions in step."""
 
 import asyncio
 import threading
@@ -39,6 +39,20 @@ async def watch(
             show(*news)
     finally:
         cancelled.set()
+
+
+async def follow_sessions(brain: Brain) -> None:
+    """Apart from the sync, since a first reading of the transcripts may take a while."""
+
+    def read() -> float:
+        started = time.thread_time()
+        with suppress(Exception):  # The sync names the cause.
+            if brain.sync.read_transcripts():
+                return 0
+        return time.thread_time() - started
+
+    while True:
+        await asyncio.sleep(max(_SYNC, min(await in_thread(read) / _SYNC_SHARE, 30)))
 
 
 async def keep_in_step(

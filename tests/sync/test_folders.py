@@ -76,7 +76,6 @@ def test_other_memories_are_written_only_on_request(brain, claude):
     brain.edit(sent, content="Deploys go out on Fridays")
     assert counts(brain.sync.run()) == {"written": 1}
     assert "Tuesdays" not in (claude / "MEMORY.md").read_text() + file_of(claude, sent).read_text()
-    assert "Fridays" not in brain.briefing("shop-api", client="claude-code").text
     with pytest.raises(InvalidInput, match="no other tool's folder is synced for the project blog"):
         brain.sync.send(elsewhere)
 

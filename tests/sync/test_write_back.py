@@ -22,7 +22,8 @@ from tests.sync.tools import contents, disputes, swap
 def test_a_retired_passage_leaves_the_file_and_undo_brings_it_back(brain, shop, verb):
     result = getattr(brain, verb)(one(brain, ".env").id)
     assert diff(shop) == ["-- Commit `.env`"]
-    assert (result.files, result.message[-17:]) == ([str(shop / "CLAUDE.md")], "changed CLAUDE.md")
+    assert result.files == [str(shop / "CLAUDE.md")]
+    assert result.message.endswith("changed CLAUDE.md; each session is spared 4 tokens")
     brain.undo()
     assert is_clean(shop)
 

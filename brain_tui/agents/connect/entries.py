@@ -11,6 +11,7 @@ from brain_tui.agents.clients import EVENTS, PROJECT_VARIABLE
 from brain_tui.agents.connect import json_edit, toml_edit
 from brain_tui.agents.connect.json_edit import Key
 from brain_tui.agents.connect.launch import Launch, is_our_hook, runs_us
+from brain_tui.formats.json_text import without_comments
 from brain_tui.formats.places import hooks_file
 
 SERVER = "brain"
@@ -65,7 +66,7 @@ class SettingsFile:
 
     def is_blank(self, text: str) -> bool:
         """Whether it says no more than a missing file would."""
-        if self.syntax is toml_edit or json_edit.without_comments(text) != text:
+        if self.syntax is toml_edit or without_comments(text) != text:
             return not text.strip()
         return self._read(text) in ({}, {"version": 1} if self.client == "cursor" else {})
 

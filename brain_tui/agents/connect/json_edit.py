@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from brain_tui.formats.json_text import without_comments
+
 Key = str | int
-_COMMENT = r"//[^\r\n]*|/\*(?s:.*?)\*/"
 _SPACE = re.compile(r"[ \t\r\n]*")
-_STRING_OR_COMMENT = re.compile(rf'("[^"\\]*(?:\\.[^"\\]*)*")|{_COMMENT}')
 _DECODER = json.JSONDecoder()
 
 
@@ -17,11 +17,6 @@ class _Member(NamedTuple):
     start: int
     value: int
     end: int
-
-
-def without_comments(text: str) -> str:
-    """With spaces in their place, so that positions hold."""
-    return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
 
 
 def parse(text: str) -> Any:

@@ -6,6 +6,7 @@ from operator import attrgetter
 from brain_tui.curation.core import Core
 from brain_tui.model.bookkeeping import LOADED_FORMATS, SyncedFile, SyncedFolder
 from brain_tui.model.memory import Memory
+from brain_tui.model.records import Session
 
 
 def _loaded_ids(container: SyncedFolder) -> tuple[str, ...]:
@@ -37,18 +38,29 @@ def entries_of(core: Core, memory_id: str) -> list[tuple[SyncedFolder, SyncedFil
     return [(container, entry) for container, entry in entries if entry]
 
 
+def _written_ids(session: Session) -> tuple[str, ...]:
+    return session.wrote
+
+
 def as_held(core: Core, memories: Iterable[Memory]) -> list[Memory]:
-    """The memories for a reader: each synced one with its present file and line."""
+    """For a reader: each synced memory with its present file and line, and the session that wrote it."""
     with core.store.mutex:
         if not (synced := core.grouped(core.store.folders, _loaded_ids)):
             return list(memories)
-        return [_as_held(core, m, synced[m.id][max(synced[m.id])]) if m.id in synced else m for m in memories]
+        writers = core.grouped(core.store.sessions, _written_ids)
+        return [
+            _as_held(core, m, synced[m.id][max(synced[m.id])], writers.get(m.id)) if m.id in synced else m
+            for m in memories
+        ]
 
 
-def _as_held(core: Core, memory: Memory, container: SyncedFolder) -> Memory:
+def _as_held(
+    core: Core, memory: Memory, container: SyncedFolder, writers: dict[str, Session] | None
+) -> Memory:
     entry = None if container.is_document else core.store.files.get(SyncedFile(container.id, memory.id).id)
     source = f"{container.id}/{entry.name}" if entry else container.id
-    return memory.but(synced=True, line=container.line_of.get(memory.id), source=source)
+    session = memory.session or (min(writers.values(), key=attrgetter("started")).id if writers else None)
+    return memory.but(synced=True, line=container.line_of.get(memory.id), source=source, session=session)
 
 
 def is_from_a_file(core: Core, memory: Memory) -> bool:

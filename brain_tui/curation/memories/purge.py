@@ -16,6 +16,7 @@ from brain_tui.curation.memories.editing import Targets
 from brain_tui.model.bookkeeping import Change
 from brain_tui.model.errors import StoreError
 from brain_tui.model.memory import History, Memory
+from brain_tui.model.records import PURGED
 from brain_tui.model.results import Changed, count
 from brain_tui.store.files import explained, write_atomic
 from brain_tui.store.repair import DAMAGED
@@ -25,6 +26,8 @@ from brain_tui.text.secrets import find_secrets, is_unmistakable
 DRAFTS = "drafts"
 _DISTINCTIVE = 20
 """A shorter text, such as "Use pnpm", is not hunted down inside other texts."""
+_SHARED = 30
+"""Characters that a title must share with a text to give it away."""
 _OWN_TEXTS, _QUOTING = ("memories", "histories"), ("sessions", "identities", "runs", "findings")
 _PROSE = frozenset(
     {
@@ -41,7 +44,9 @@ _PROSE = frozenset(
         "rewrite",
     }
 )
-_OUT_OF_REACH = "Out of reach: exports, git history, and the files that it was imported from."
+_OUT_OF_REACH = (
+    "Out of reach: exports, git history, agents' transcripts, and the files that it was imported from."
+)
 
 
 class Eraser(Protocol):
@@ -73,20 +78,21 @@ def purge(core: Core, files: Eraser, targets: Targets, *, dry_run: bool = False)
             _remove(core, set(ids), every)
             _forget_versions(core, every)
             others = _still_holding(core, every)
+            _forget_titles(core, memories, every)
             traces = [text.rstrip(".") for text in every if len(text) >= _DISTINCTIVE]
-            _mask(core, _QUOTING, traces, "[purged]")
+            _mask(core, _QUOTING, traces, PURGED)
             # A person may have edited and kept the list of titles that we made for its session.
             listed = [memory.title.rstrip(".") for memory in memories if memory.session]
             for opening, end in product(":;", ";."):
                 entries = [f"{opening} {title}{end}" for title in listed]
-                _mask(core, ["sessions"], entries, f"{opening} [purged]{end}")
+                _mask(core, ["sessions"], entries, f"{opening} {PURGED}{end}")
             with explained("clean", store.folder):
                 # Masking would miss a draft's tags, and whatever was typed into it.
                 for path in (store.folder / DRAFTS).glob("*"):
                     if path.is_file() and any(memory_id in path.name for memory_id in ids):
                         path.unlink(missing_ok=True)
             titles = [memory.title for memory in memories if len(memory.title) >= _DISTINCTIVE]
-            _mask_kept_files(core, traces + titles, "[purged]")
+            _mask_kept_files(core, traces + titles, PURGED)
             operation.ids = ids
         _finish(core)
     notes = [_OUT_OF_REACH, *unreached]
@@ -179,6 +185,36 @@ def _forget_versions(core: Core, texts: set[str]) -> None:
         return any(version.get("content") in texts for version in (fields, *(fields.get("versions") or ())))
 
     _drop_changes(core, lambda change: change.table in _OWN_TEXTS and restores_one(change))
+
+
+def _forget_titles(core: Core, memories: list[Memory], texts: set[str]) -> None:
+    """A session's title is the start of a prompt, which may have dictated a text, in whole or in part."""
+    store, ids = core.store, {memory.id for memory in memories}
+    saved_in, lowered = (
+        {memory.session for memory in memories},
+        [" ".join(text.lower().split()) for text in texts],
+    )
+
+    def is_telling(name: str, fields: dict[str, Any]) -> bool:
+        if not (title := str(fields.get("title") or "").lower()):
+            return False
+        if name in saved_in or not ids.isdisjoint(fields.get("wrote") or ()):
+            return True
+        parts = (title[at : at + _SHARED] for at in range(len(title) - _SHARED + 1))
+        return any(part in joined for part in parts) or any(text.rstrip(".") in title for text in short)
+
+    joined, short = "\n".join(lowered), [text for text in lowered if _SHARED // 3 <= len(text) <= _SHARED]
+    for session in store.sessions.all():
+        if is_telling(session.id, msgspec.structs.asdict(session)):
+            store.sessions.put(replace(session, title=PURGED))
+    for step in store.steps.containing("sessions"):
+        changes = [
+            replace(one, restore=one.restore | {"title": PURGED})
+            if one.table == "sessions" and one.restore and is_telling(one.id, one.restore)
+            else one
+            for one in step.changes
+        ]
+        store.steps.put(replace(step, changes=tuple(changes)))
 
 
 def _holding(table: Records[R], texts: Collection[str]) -> list[R]:

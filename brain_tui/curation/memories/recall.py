@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from brain_tui.curation import sessions
 from brain_tui.curation.core import Core, findings, holding, projects
 from brain_tui.curation.memories import browsing
+from brain_tui.curation.sessions import starting
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, StoreError
 from brain_tui.model.memory import Memory
@@ -21,7 +22,6 @@ from brain_tui.store.table import doc_id_of
 from brain_tui.text import quoting
 from brain_tui.text.terms import terms, tokens
 
-_SESSIONS_KEPT = 8
 _VECTOR_SHARE, _VECTOR_FLOOR = 0.7, 0.25
 _PROMPT_HITS, _PROMPT_CHARACTERS, _PROMPT_BUDGET = 3, 2_000, 2_000
 
@@ -72,6 +72,10 @@ def _fitting(core: Core, prompt: str) -> list[Hit]:
     hits, ranker = core.index.using(partial(_rank, core, query, 10, project_for(core, None), None))
     needed = 1 if len(wanted) <= 3 else 2
     close = [hit for hit in hits if ranker and ranker.coverage(hit.memory) >= needed]
+    if client := core.caller.agent:
+        known = starting.Known(core, project_for(core, None), client)
+        lacking = {memory.id for memory in known.lacking(hit.memory for hit in close)}
+        close = [hit for hit in close if hit.memory.id in lacking]
     return [hit for hit in close if hit.score >= close[0].score / 2][:_PROMPT_HITS]
 
 
@@ -131,10 +135,8 @@ def _record_use(core: Core, memories: list[Memory], project: str | None) -> None
     with suppress(StoreError), core.operation("recall", undoable=False) as operation:
         now, session = core.now(), sessions.current(core, project)
         for memory in filter(None, (core.store.memories.get(hit.id) for hit in memories)):
-            memory = memory.but(recalls=memory.recalls + 1, recalled=now)
-            if session and session.id not in memory.recalled_in:
-                recent = (*memory.recalled_in, session.id)[-_SESSIONS_KEPT:]
-                memory = memory.but(recall_sessions=memory.recall_sessions + 1, recalled_in=recent)
-            operation.ids.append(core.store.memories.put(memory).id)
+            operation.ids.append(
+                core.store.memories.put(memory.recalled_at(now, session.id if session else None)).id
+            )
         if session:
             core.store.sessions.put(replace(session, recalled=session.recalled + len(memories), active=now))

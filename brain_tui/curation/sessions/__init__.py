@@ -1,6 +1,6 @@
 """Sessions: which one a caller is in, and starting and ending them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 
@@ -47,25 +47,47 @@ def current(core: Core, project: str | None = None) -> Session | None:
     return (preferred or candidates)[-1] if candidates else None
 
 
-def _session_of(memory: Memory) -> list[str]:
-    return [memory.session] if memory.session else []
+def _sessions_of(memory: Memory) -> tuple[str, ...]:
+    return (memory.session, *memory.recalled_in) if memory.session else memory.recalled_in
 
 
-def _saved_in(core: Core, session: Session) -> list[Memory]:
-    if core.caller.interface in ("hook", "cli"):
-        # A process that asks once is spared decoding every memory.
-        return [m for m in core.store.memories.containing(session.id) if m.session == session.id]
-    return core.group(core.store.memories, _session_of, session.id)
+def _touched_in(core: Core, session_id: str) -> list[Memory]:
+    """Saved or recalled."""
+    return core.group(core.store.memories, _sessions_of, session_id)
 
 
-def counted(core: Core, session: Session, saved: Sequence[Memory] | None = None) -> Session:
-    """With its count, and a summary if it ended without one.
+def saved_in(core: Core, session_id: str) -> list[Memory]:
+    return [memory for memory in _touched_in(core, session_id) if memory.session == session_id]
+
+
+def counted(core: Core, session: Session, touched: Sequence[Memory] | None = None) -> Session:
+    """With its memories, and a summary if it ended without one.
 
     Neither is stored, so a summary never carries a title that has been rejected, corrected or purged.
     """
-    saved = _saved_in(core, session) if saved is None else saved
-    summary = session.summary or (_summary_of(core, saved) if session.ended else "")
-    return replace(session, created=max(session.created, len(saved)), summary=summary)
+    memories, name = core.store.memories, session.id
+    if touched is None:
+        # A process that asks once is spared decoding every memory.
+        touched = (
+            memories.containing(name) if core.caller.interface in ("hook", "cli") else _touched_in(core, name)
+        )
+    if not (touched or session.wrote or session.read):
+        return session
+    saved = [memory for memory in touched if memory.session == name]
+
+    def with_stored(stored: Sequence[str], found: Iterable[Memory]) -> tuple[str, ...]:
+        return tuple(
+            dict.fromkeys((*filter(memories.__contains__, stored), *(memory.id for memory in found)))
+        )
+
+    wrote = with_stored(session.wrote, saved)
+    return replace(
+        session,
+        created=max(session.created, len(wrote)),
+        summary=session.summary or (_summary_of(core, saved) if session.ended else ""),
+        wrote=wrote,
+        read=with_stored(session.read, (memory for memory in touched if name in memory.recalled_in)),
+    )
 
 
 def _summary_of(core: Core, saved: Sequence[Memory]) -> str:
@@ -77,7 +99,7 @@ def _summary_of(core: Core, saved: Sequence[Memory]) -> str:
 
 
 def _all_counted(core: Core, sessions: Sequence[Session]) -> Iterator[Session]:
-    return (counted(core, one, core.group(core.store.memories, _session_of, one.id)) for one in sessions)
+    return (counted(core, one, _touched_in(core, one.id)) for one in sessions)
 
 
 def list_sessions(core: Core, limit: int | None = None) -> list[Session]:
@@ -129,7 +151,7 @@ def _close_abandoned(core: Core, but: Session) -> None:
     """Close the sessions of agents that have been silent for a day."""
 
     def last_heard(session: Session) -> datetime:
-        saved = core.group(core.store.memories, _session_of, session.id)
+        saved = saved_in(core, session.id)
         return max([session.active or session.started, *(memory.created for memory in saved)])
 
     with core.operation("session-end", undoable=False) as operation:

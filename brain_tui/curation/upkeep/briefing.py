@@ -3,11 +3,13 @@
 from operator import attrgetter
 
 from brain_tui.curation import sessions
-from brain_tui.curation.core import Core, findings, policy
-from brain_tui.curation.sessions import identity
+from brain_tui.curation.core import Core, findings, policy, projects
+from brain_tui.curation.sessions import identity, starting
 from brain_tui.curation.upkeep import health
-from brain_tui.model.memory import Memory
-from brain_tui.model.results import Briefing, Started, count
+from brain_tui.model import fields
+from brain_tui.model.errors import NotFound
+from brain_tui.model.memory import Memory, tokens_in
+from brain_tui.model.results import Briefing, Context, LoadedFile, Started, count
 from brain_tui.model.vocabulary import TIER_WEIGHTS
 from brain_tui.text import quoting
 
@@ -18,7 +20,6 @@ _PREAMBLE_SHARE = 0.6
 _MUST_KNOW = 8
 _ABOVE_ANY_SCORE = 100
 _CONSIDERED = 500
-_LOADS_FOLDERS = {"claude-code": "claude-memory"}
 
 
 def _worth(memory: Memory) -> float:
@@ -34,21 +35,23 @@ def _best(memories: list[Memory]) -> list[Memory]:
     return sorted(by_age, key=_worth)[::-1][:_CONSIDERED]
 
 
-def _loaded_by(core: Core, client: str | None) -> set[str]:
-    """The ids of the memories that this client reads from synced files by itself."""
-    wanted = _LOADS_FOLDERS.get(client or "")
-    every = core.store.folders.all()
-    folders = [one for one in every if client in one.clients or (one.format == wanted and not one.followed)]
-    return {memory_id for folder in folders for memory_id in folder.memory_ids}
+def _ranked(memories: list[Memory], known: starting.Known | None) -> list[Memory]:
+    """Last come the notes that the client can look up, unless they are approved or important."""
+    if not known:
+        return _best(memories)
+    later = {
+        m.id for m in memories if m.importance < _MUST_KNOW and not m.protected and known.has_a_line_for(m)
+    }
+    return _best([m for m in memories if m.id not in later]) + _best([m for m in memories if m.id in later])
 
 
 def brief(core: Core, project: str | None, client: str | None = None) -> Briefing:
     with core.reading() as now:
         visible = policy.reaches_agents(core.config, now)
         ours = [m for m in core.store.memories.all() if m.project in (project, None) and visible(m)]
-        loaded, disputed = _loaded_by(core, client), findings.disputed_ids(core, now)
-        unseen = [memory for memory in ours if memory.id not in loaded] if loaded else ours
-        ranked = _best(unseen)
+        known = starting.Known(core, project, client) if client else None
+        unseen, disputed = known.lacking(ours) if known else ours, findings.disputed_ids(core, now)
+        ranked = _ranked(unseen, known)
         who = identity.show(core)
         about = [
             f"About the {label}: {quoting.quote(who[key])}"
@@ -75,6 +78,30 @@ def brief(core: Core, project: str | None, client: str | None = None) -> Briefin
         )
     text = "\n".join(lines)
     return Briefing(text, [ranked[number] for number in chosen], left_out, len(text.encode()), BUDGET)
+
+
+def context(core: Core, project: str | None, client: str) -> Context:
+    from brain_tui.formats.places import LOADING_CLIENTS, has_our_hooks
+
+    client, here = fields.choice(LOADING_CLIENTS, client, "client"), projects.working_project(core)
+    project = project or here
+    if project != here and all(one["name"] != project for one in projects.list_projects(core)):
+        raise NotFound(f"There is no project {fields.shown(project)}. `brain project list` shows them.")
+    start = starting.start_in(core, project)
+    files = [
+        LoadedFile(str(one.path), "start", tokens_in(one.text), one.cut_from_line, one.whole)
+        for one in start.files(client)
+    ]
+    briefing, is_briefed = (
+        tokens_in(brief(core, project, client).text),
+        core.caller.is_demo or has_our_hooks(client),
+    )
+    total = sum(file.tokens for file in files) + (briefing if is_briefed else 0)
+    files += [
+        LoadedFile(str(one.path), "demand", tokens_in(one.text), None, one.whole)
+        for one in start.on_demand(client)
+    ]
+    return Context(project, client, files, briefing, is_briefed, total)
 
 
 def start_session(core: Core, project: str | None, session_id: str | None) -> Started:

@@ -1,5 +1,7 @@
 """Clearing a whole part of a brain, as one undo step."""
 
+from msgspec.structs import replace
+
 from brain_tui.curation.core import Core
 from brain_tui.curation.memories import editing
 from brain_tui.curation.memories.editing import Targets
@@ -30,6 +32,8 @@ def clear(core: Core, name: str) -> Changed:
         if part in ("all", "sessions"):
             ids = [session.id for session in core.store.sessions.all()]
             core.store.sessions.remove(*ids)
+            for followed in core.store.followed.all():
+                core.store.followed.put(replace(followed, cleared=core.now()))
             operation.ids += ids
             done.append(f"removed {count(len(ids), 'session')}")
         if part in ("all", "identity"):

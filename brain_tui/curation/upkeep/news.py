@@ -74,21 +74,15 @@ def _event(core: Core, memory: Memory, moment: datetime, every: list[Session]) -
     return Event("changed", memory, memory.updated, then.content, session_at(memory.updated))
 
 
-def _sessions_of(memory: Memory) -> tuple[str, ...]:
-    return (memory.session, *memory.recalled_in) if memory.session else memory.recalled_in
-
-
 def work_of(core: Core, session_id: str) -> Work:
     core.require_person("see what a session did")
     with core.reading():
-        name = sessions.find(core, session_id).id
-        own = sorted(core.group(core.store.memories, _sessions_of, name), key=attrgetter("created"))
-    saved = [memory for memory in own if memory.session == name]
-    return Work(
-        [memory for memory in saved if not memory.refusal],
-        [memory for memory in own if name in memory.recalled_in],
-        [memory for memory in saved if memory.refusal],
-    )
+        session = sessions.counted(core, sessions.find(core, session_id))
+        saved, read = (
+            sorted(filter(None, map(core.store.memories.get, ids)), key=attrgetter("created"))
+            for ids in (session.wrote, session.read)
+        )
+    return Work([one for one in saved if not one.refusal], read, [one for one in saved if one.refusal])
 
 
 def own_steps(core: Core, limit: int) -> list[OwnStep]:

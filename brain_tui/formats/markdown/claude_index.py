@@ -86,6 +86,23 @@ def without_note(line: str, name: str, listed_elsewhere: Collection[str]) -> str
     )
 
 
+def loaded_part(text: str) -> tuple[str, int | None]:
+    """What Claude Code loads of an index, and the line of the file from which it loads no more."""
+    start = header.parse(text).body_at if text.startswith("---") else 0
+    # Each character that does not count is masked, so that the others keep their lines.
+    masked = _COMMENT.sub(lambda found: "\0" * len(found[0]), text[start:])
+    opening = len(masked) - len(masked.lstrip("\0 \t\r\n"))
+    kept, lines, size = list[str](), 1, 0
+    for at, char in enumerate(masked.rstrip("\0 \t\r\n")[opening:], start + opening):
+        if char != "\0":
+            size += 1 + (char > "\uffff")  # Claude Code counts in UTF-16.
+            if lines > MAX_LINES or size > MAX_CHARACTERS:
+                return "".join(kept).rpartition("\n")[0], text.count("\n", 0, at) + 1
+            kept.append(char)
+            lines += char == "\n"
+    return "".join(kept), None
+
+
 def problems(folder: Path, format: FolderFormat) -> list[str]:
     index = folder / NAME
     try:

@@ -53,7 +53,7 @@ class DocumentContainer(DocumentFile):
                 self.warn("", disk.CHANGED_MEANWHILE)
                 return True
             self.report.written += 1
-            self.report.files.append(self.id)
+            self.report.wrote(self.id, before.data, draft.data)
         self.entries = draft.entries
         return inward.take_in(self, reading.read(self, draft.data, draft.order), is_ours=True)[1]
 

@@ -147,7 +147,7 @@ class Folder(Container, ABC):
         """Create, replace or remove a file. False, with a warning, if it is no longer as it was read."""
         path = self._inside(name) if new is None else self._prepared(name)
         if is_done := disk.swap(path, old, new, durable=durable):
-            self.report.files.append(self.path_of(name))
+            self.report.wrote(self.path_of(name), old, new)
         else:
             self.warn(name, disk.CHANGED_MEANWHILE)
         return is_done

@@ -204,7 +204,7 @@ class MemoriesPane(ListPane[Memory]):
         if is_whole and document_of(memory):
             return memory_view.document(brain.document(memory), memory)
         if depth == 2:
-            about = memory_view.all_about(brain.detail(memory.id), brain.now(), keys)
+            about = memory_view.all_about(brain.detail(memory.id), brain.why(memory.id), brain.now(), keys)
         else:
             about = memory_view.about(memory, depth, memory.id in self.overview.disputed, brain.now())
         marks = Marks(before=brain.earlier_text(memory), words=self._table.words)

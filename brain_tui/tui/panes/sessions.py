@@ -99,6 +99,6 @@ class SessionsPane(ListPane[Row]):
             ("sessions", "files" if self.tab == "session" else "sessions"),
             self.session_hint,
             *([("edit", "edit summary")] if self.session else []),
-            ("briefing", "briefing"),
+            ("briefing", "agent's start"),
             ("identity", "identity"),
         )

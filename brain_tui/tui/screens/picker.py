@@ -54,6 +54,7 @@ class Picker(Dialog[T]):
         search: str = "",
         layout: str = "list",
         empty: str = "Nothing matches.",
+        is_wide: bool = False,
     ) -> None:
         """`search` is the field's placeholder. `layout` is `list`, or puts a preview `below` or `beside`."""
         super().__init__(
@@ -63,6 +64,7 @@ class Picker(Dialog[T]):
         self.search = Input(placeholder=search, id="search", classes="-typed") if search else None
         self.rows: VirtualList[Choice[T]] = VirtualList(_draw, id)
         self.rows.active, self.rows.can_focus = True, False
+        self.rows.set_class(is_wide, "-wide")
         self.rows.when_empty = notice(empty, style="muted")
         self.scroller = Scroller()
         self.scroller.can_focus = False
@@ -131,7 +133,7 @@ class Picker(Dialog[T]):
         return choice.options if (choice := self._choice) else ()
 
     def hints(self) -> Sequence[Hint]:
-        keys, hints = self.ui.keys, [(option.key, option.label) for option in self._options]
+        keys, hints = self.ui.keys, [(one.key, one.label) for one in self._options if one.label]
         if len(self.rows.items) > 1:
             hints.append(("↑ ↓" if self.search else f"{keys['down']} {keys['up']}", "move"))
         if self._arrangement == "beside":

@@ -1,4 +1,4 @@
-"""Sessions, the identities and the briefing."""
+"""Sessions and the identities."""
 
 from rich.console import Group
 from rich.text import Text
@@ -9,9 +9,8 @@ from brain_tui.model.results import count
 from brain_tui.search.query import quote
 from brain_tui.tui.intents import Intent, Receipt, Selection
 from brain_tui.tui.screens.form import Field, Form, Values
-from brain_tui.tui.screens.simple import Viewer
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.views.text import fit, literal
+from brain_tui.tui.views.text import fit
 
 
 async def project_names(ui: Ui) -> list[str]:
@@ -70,16 +69,3 @@ async def edit_identity(ui: Ui, at: Selection) -> Intent:
         return None
 
     return await ui.ask(Form("Identities", fields, save))
-
-
-async def briefing(ui: Ui, at: Selection) -> None:
-    """For the chosen session, else the project of the memory in front, else the one being worked in."""
-    brain, session, memory = ui.brain, at.session, at.row
-    known = await project_names(ui)
-    mine = at.overview.current.project if at.overview.current else brain.working_project()
-    project = session.project if session else mine if mine in known or not memory else memory.project or mine
-    client = (session and session.agent) or "claude-code"
-    found = await ui.read(lambda: brain.briefing(project, client=client))
-    held = f"{count(len(found.memories), 'memory')}, {found.left_out:,} left out"
-    size = f"{found.size:,} of {found.budget:,} bytes ─ {held}"
-    await ui.ask(Viewer(f"Briefing for {project}, as {client} gets it", literal(found.text), size))

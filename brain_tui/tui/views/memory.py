@@ -9,7 +9,7 @@ from rich.text import Text
 
 from brain_tui.model.bookkeeping import LOADED_FORMATS
 from brain_tui.model.memory import Memory
-from brain_tui.model.results import Detail, count
+from brain_tui.model.results import Detail, Reason, count
 from brain_tui.model.sections import document_of, store_of
 from brain_tui.model.times import ago, local
 from brain_tui.text.context import forbids, headline
@@ -157,7 +157,7 @@ def about(memory: Memory, depth: int, disputed: bool, now: datetime) -> list[Ren
     return [badges(memory, disputed, now), *more, _numbers(memory)]
 
 
-def all_about(detail: Detail, now: datetime, keys: Keys) -> list[RenderableType]:
+def all_about(detail: Detail, why: Reason | None, now: datetime, keys: Keys) -> list[RenderableType]:
     """Depth 2."""
     memory = detail.memory
     used = f"stated {count(memory.frequency, 'time')}, recalled {count(memory.recalls, 'time')}"
@@ -179,6 +179,13 @@ def all_about(detail: Detail, now: datetime, keys: Keys) -> list[RenderableType]
         *((key, str(value)[:500]) for key, value in list(memory.metadata.items())[:40]),
     ]
     parts: list[RenderableType] = [badges(memory, detail.disputed, now), _numbers(memory), "", pairs(facts)]
+    if why:
+        when = f"  you said, before {why.client} wrote it · {ago(why.at, now)}"
+        parts[1:1] = [
+            Text.assemble(("Why it exists", "heading"), (when, "muted")),
+            literal(f"“{why.words}”", "italic"),
+            "",
+        ]
     links = [(("← " if link.incoming else "→ ") + link.type, link.memory.title) for link in detail.links[:20]]
     links += [(edge.subject, f"{edge.type} {edge.object}") for edge in detail.relations[:20]]
     versions = [

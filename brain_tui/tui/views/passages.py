@@ -6,7 +6,7 @@ from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
-from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.padding import Padding
 from rich.text import Text
 
@@ -105,6 +105,11 @@ def text_of(memory: Memory, marks: Marks = PLAIN, *, as_item: bool = False) -> l
             if side and (side.source or side is block):
                 pieces.append(Piece(_Drawn(side, marks, sign, other), memory.id, row, sign))
     return pieces
+
+
+def drawn(text: str) -> Group:
+    """A text that is no memory."""
+    return Group(*(_Drawn(block, PLAIN, "") for block in blocks(text)))
 
 
 def _headings(context: str | None, above: str | None) -> Text:

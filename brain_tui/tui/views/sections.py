@@ -93,7 +93,7 @@ def _parts(overview: Overview, sizes: dict[Section, Size]) -> list[Row]:
 
 
 def session_title(session: Session) -> str:
-    return session.summary or session.agent or "Your session"
+    return session.title or session.summary or session.agent or "Your session"
 
 
 def row_text(row: Row, width: int, now: datetime) -> Text:
@@ -137,8 +137,11 @@ def session_page(session: Session, work: Work, now: datetime) -> Page:
     ended = f"until {local(session.ended)[11:]}" if session.ended else Text("still open", "success")
     return Page.of(
         "session",
-        literal(session.summary, "bold") if session.summary else Text("No summary yet.", "muted"),
-        dotted(session.agent or "you", session.project, when, ended, session.id),
+        literal(session_title(session), "bold")
+        if session.title or session.summary
+        else Text("No summary yet.", "muted"),
+        *([literal(session.summary)] if session.title and session.summary else []),
+        dotted(session.agent or "you", session.project, session.branch, when, ended, session.id),
         *_titles("Saved", work.saved),
         *_titles("Read", work.read),
         *_titles("Rejected", work.rejected),

@@ -1,0 +1,93 @@
+"""Keeping the sessions of followed projects up with their clients' transcripts."""
+
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from brain_tui.checkout.naming import checkout_of
+from brain_tui.curation.core import Core
+from brain_tui.curation.sessions import recording
+from brain_tui.formats import transcripts
+from brain_tui.formats.transcripts import Transcript
+from brain_tui.model.bookkeeping import OWN_FILES, Followed
+from brain_tui.model.keywords import Progress
+from brain_tui.model.results import Reason
+from brain_tui.sync import watching
+from brain_tui.sync.transcripts.linking import Links
+from brain_tui.sync.transcripts.reading import Bookmark, read_on
+
+_NAME = "transcripts"
+_BATCH = 200
+_WORDS = 1_000
+"""Characters of a prompt that are shown."""
+
+
+class _Bookmarks(msgspec.Struct, frozen=True):
+    """Without them everything is read again, which changes nothing."""
+
+    by_path: dict[str, Bookmark] = {}
+    followed: list[str] = []
+
+
+def _followed(core: Core) -> list[Followed]:
+    with core.reading():
+        return [one for one in core.store.followed.all() if one.id != OWN_FILES]
+
+
+def grown(core: Core) -> list[Transcript]:
+    """Those with something new. Ask before a sync and read after it, so that what they wrote is known."""
+    if not core.config.transcripts or not (followed := [one.id for one in _followed(core)]):
+        return []
+    known, listed = watching.recall(core, _NAME, _Bookmarks), list(transcripts.listed())
+    marks = {one.path: known.by_path[one.path] for one in listed if one.path in known.by_path}
+    watching.note(core, _NAME, replace(known, by_path=marks), for_later=False)
+    if known.followed != followed:
+        return listed
+    return [
+        one
+        for one in listed
+        if not (mark := marks.get(one.path)) or (mark.size, mark.modified) != (one.size, one.modified)
+    ]
+
+
+def read(core: Core, due: list[Transcript], progress: Progress) -> None:
+    followed, links = _followed(core), Links(core)
+    by_checkout, owners = {checkout_of(Path(one.id)): one for one in followed}, dict[str, Followed | None]()
+    marks, waiting = dict(watching.recall(core, _NAME, _Bookmarks).by_path), enumerate(due)
+    while batch := list(islice(waiting, _BATCH)):
+        stretches = []
+        for number, transcript in batch:
+            progress("Reading sessions", number, len(due))
+            mark = marks.get(transcript.path)
+            if not mark or not mark.folder or _is_rewritten(transcript, mark):
+                mark = Bookmark(transcript.client, transcripts.folder_of(transcript))
+            if mark.folder not in owners:
+                is_a_path = Path(mark.folder).is_absolute() and "\0" not in mark.folder
+                owners[mark.folder] = by_checkout.get(checkout_of(Path(mark.folder))) if is_a_path else None
+            if owner := owners[mark.folder]:
+                mark, stretch = read_on(transcript, mark, owner, links)
+                stretches.append(stretch)
+            marks[transcript.path] = replace(mark, size=transcript.size, modified=transcript.modified)
+        recording.record(core, stretches)
+    watching.note(core, _NAME, _Bookmarks(marks, [one.id for one in followed]), for_later=True)
+
+
+def _is_rewritten(transcript: Transcript, mark: Bookmark) -> bool:
+    return transcript.size <= mark.size and transcript.modified != mark.modified
+
+
+def reason_for(core: Core, memory_id: str) -> Reason | None:
+    """From the first session that wrote it and whose transcript is still there."""
+    if not core.config.transcripts:
+        return None
+    marks, found = watching.recall(core, _NAME, _Bookmarks).by_path, []
+    for path, mark in marks.items():
+        if (start := mark.reasons.get(memory_id)) is not None and mark.session in core.store.sessions:
+            for at, _, turn in islice(transcripts.turns(mark.client, path, start, mark.size), 1):
+                if at == start and turn.prompt and turn.at:
+                    found.append(
+                        Reason(recording.safe(turn.prompt, _WORDS), turn.at, mark.session, mark.client)
+                    )
+    return min(found, key=lambda reason: reason.at, default=None)

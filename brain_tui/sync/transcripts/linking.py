@@ -1,0 +1,75 @@
+"""Which memories a tool call has read or written."""
+
+import os
+from contextlib import suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from brain_tui.checkout.naming import real
+from brain_tui.curation import sessions
+from brain_tui.curation.core import Core, holding
+from brain_tui.formats import files
+from brain_tui.formats.transcripts.turns import Access
+from brain_tui.model.bookkeeping import SyncedFolder
+from brain_tui.model.memory import Memory
+
+_ENDINGS = (".md", ".markdown", ".mdc", ".txt", "rules")
+_SLACK = timedelta(minutes=1)
+_TELLING = 20
+"""Characters. A shorter edit may stand in any passage."""
+
+
+class Links:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        with core.reading():
+            self._containers = {one.id: one for one in core.store.folders.all() if not one.is_mirror}
+        self._found: dict[tuple[str, str], tuple[Path, SyncedFolder | None]] = {}
+
+    def memories_in(self, access: Access, folder: str, at: datetime) -> list[str]:
+        """A document is loaded whole, so to read it is no use of any one passage."""
+        if not access.path.lower().endswith(_ENDINGS) or "\0" in access.path + folder:
+            return []
+        path, container = self._locate(access, folder)
+        if not container:
+            return []
+        if container.is_document:
+            return self._passages_written(container, access, at) if access.written else []
+        name = path.relative_to(container.id).as_posix()
+        named = [one for one in holding.entries_in(self._core, container.id).values() if one.name == name]
+        return [entry.memory_id for entry in [one for one in named if one.seen] or named]
+
+    def has_happened(self, access: Access, folder: str, at: datetime) -> bool:
+        """For a call whose result is not in the transcript."""
+        with suppress(OSError, ValueError):
+            saved = files.modified(self._locate(access, folder)[0].stat())
+            return access.written is None or at - saved <= _SLACK
+        return False
+
+    def saved_in(self, session_id: str) -> list[Memory]:
+        """Through our own tools."""
+        return [one for one in sessions.saved_in(self._core, session_id) if not one.imported]
+
+    def _locate(self, access: Access, folder: str) -> tuple[Path, SyncedFolder | None]:
+        if (key := (folder, access.path)) not in self._found:
+            path = real(Path(folder, os.path.expanduser(access.path)))  # noqa: PTH111  # It cannot raise.
+            around = map(self._containers.get, map(str, (path, *path.parents)))
+            self._found[key] = path, next(filter(None, around), None)
+        return self._found[key]
+
+    def _passages_written(self, document: SyncedFolder, access: Access, at: datetime) -> list[str]:
+        written, replaced = _flat(access.written or ""), _flat(access.replaced)
+
+        def is_written(memory: Memory) -> bool:
+            text = _flat(memory.content)
+            if text in written:
+                # A file that is written whole also holds what was there before.
+                return text not in replaced and bool(replaced or at - memory.created <= _SLACK)
+            return len(written) >= _TELLING and written in text
+
+        passages = filter(None, map(self._core.store.memories.get, document.memory_ids))
+        return [memory.id for memory in passages if is_written(memory)]
+
+
+def _flat(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,87 @@
+"""What a client starts with: the total, one file, and the briefing."""
+
+from collections.abc import Sequence
+
+from rich.console import Group, RenderableType
+from rich.rule import Rule
+from rich.table import Table
+from rich.text import Text
+
+from brain_tui.model.results import Briefing, Context, LoadedFile, count
+from brain_tui.text.secrets import redact
+from brain_tui.tui.views.passages import drawn
+from brain_tui.tui.views.text import dotted, file_name, fit_path, literal, short_path
+
+_BAR, _NAME = 18, 32
+_AROUND_THE_CUT, _SHOWN = 12, 300
+"""Lines."""
+
+
+def style_of(file: LoadedFile) -> str:
+    return "warning" if file.cut_from_line else "success" if file.when == "start" else "muted"
+
+
+def _bars(rows: Sequence[tuple[Text, int]]) -> Table:
+    table, most = Table.grid(padding=(0, 1)), max((tokens for _, tokens in rows), default=0) or 1
+    table.add_column(width=_NAME, no_wrap=True)
+    table.add_column(justify="right", width=7)
+    table.add_column(style="primary", no_wrap=True, overflow="crop")
+    for name, tokens in rows:
+        table.add_row(name, f"{tokens:,}", "■" * max(bool(tokens), _BAR * tokens // most))
+    return table
+
+
+def _cut(file: LoadedFile) -> str:
+    return f"is cut off from line {file.cut_from_line:,}; the agent never sees the rest."
+
+
+def total(found: Context, every: Sequence[Context], checkout: str | None) -> RenderableType:
+    first = [one for one in found.files if one.when == "start"]
+    parts = [(Text(fit_path(file_name(one.path, checkout), _NAME)), one.tokens) for one in first]
+    parts += [(Text("The briefing"), found.briefing_tokens)] if found.is_briefed else []
+    later = [one.tokens for one in found.files if one.when == "demand"]
+    on_demand = f"On demand: {count(len(later), 'more file')}, {count(sum(later), 'token')}."
+    return Group(
+        Text(f"Each session starts with about {count(found.tokens, 'token')}", "bold"),
+        *(
+            literal(f"{file_name(one.path, checkout)} {_cut(one)}", "warning")
+            for one in first
+            if one.cut_from_line
+        ),
+        "",
+        _bars(sorted(parts, key=lambda part: -part[1])) if parts else Text("It loads no file here.", "muted"),
+        *([Text(on_demand, "muted")] if later else []),
+        "",
+        Text("By client", "heading"),
+        _bars([(Text(one.client, "bold" if one is found else "muted"), one.tokens) for one in every]),
+    )
+
+
+def file(file: LoadedFile) -> RenderableType:
+    """One that is cut off is shown around that line."""
+    lines = redact(file.whole_text)[0].split("\n")
+    when = "loaded at the start" if file.when == "start" else "loaded on demand"
+    head = [literal(short_path(file.path), "bold"), dotted(count(file.tokens, "token"), when)]
+    if not file.cut_from_line:
+        more = [Text(f"… {count(len(lines) - _SHOWN, 'more line')}", "muted")] if lines[_SHOWN:] else []
+        return Group(*head, "", drawn("\n".join(lines[:_SHOWN])), *more)
+    at = file.cut_from_line - 1
+    return Group(
+        *head,
+        Text(f"It {_cut(file)}", "warning"),
+        "",
+        literal("\n".join(lines[max(at - _AROUND_THE_CUT, 0) : at])),
+        Rule(Text(f"cut off from line {file.cut_from_line:,}", "warning"), style="warning"),
+        literal("\n".join(lines[at : at + _SHOWN]), "muted"),
+    )
+
+
+def briefing(found: Context, briefing: Briefing) -> RenderableType:
+    off = Text(f"It is not given yet: `brain connect {found.client}` turns it on.", "warning")
+    return Group(
+        Text("What brain-tui adds to the files", "bold"),
+        dotted(count(found.briefing_tokens, "token"), count(len(briefing.memories), "memory")),
+        *([] if found.is_briefed else [off]),
+        "",
+        literal(briefing.text),
+    )
