@@ -1,4 +1,4 @@
-"""Usage: python -m benchmarks [SIZE...] [--only PART...]"""
+"""Usage: python -m benchmarks [person] [SIZE...] [--only PART...]"""
 
 import argparse
 import compileall
@@ -6,11 +6,10 @@ import json
 import os
 import shutil
 import sqlite3
-import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -18,16 +17,22 @@ from tinydb import Query, TinyDB
 
 import brain_tui
 from benchmarks.corpus import PROJECTS, Corpus, write_checkout, write_lines
-from benchmarks.processes import Server, install_reference, measured, run, timed
-from benchmarks.terminal import EMPTY_APP, Terminal
+from benchmarks.person import Person
+from benchmarks.processes import (
+    BRAIN,
+    EMPTY_SERVER,
+    Figures,
+    Server,
+    against,
+    install_reference,
+    measured,
+    run,
+    timed,
+)
+from benchmarks.screen import first_rows, keys
+from benchmarks.terminal import Terminal
 
-BRAIN = str(Path(sys.executable).with_name("brain"))
-Figures = Iterator[tuple[str, str]]
 COLD, WARM = 9, 61
-
-
-def _against(ours: float, theirs: float | None) -> str:
-    return f"{ours:.1f} ms" + (f" ({ours / theirs:.2f}x of {theirs:.1f})" if theirs else "")
 
 
 class Bench:
@@ -35,13 +40,7 @@ class Bench:
         self.folder, self.size, self.reference = folder, size, reference
         self.rows, self.fresh = Corpus(1).rows(size), Corpus(2)
         self.path = folder / "brain"
-        os.environ["BRAIN_PATH"] = str(self.path)
-
-    def queries(self, count: int) -> list[str]:
-        return [" ".join(self.fresh.words(2 + number % 2)) for number in range(count)]
-
-    def sentences(self, count: int) -> list[str]:
-        return [self.fresh.sentence() for _ in range(count)]
+        os.environ.update(HOME=str(folder), BRAIN_PATH=str(self.path))
 
     def importing(self) -> Figures:
         seconds, peak = measured([BRAIN, "import", str(write_lines(self.folder / "in.jsonl", self.rows))])
@@ -76,28 +75,28 @@ class Bench:
 
         with start() as server:
             return {
-                "warm recall": timed(partial(search, server), self.queries(21)),
-                "warm remember": timed(partial(write, server), self.sentences(21)),
-                "cold recall": timed(partial(cold, search), self.queries(COLD)),
-                "cold remember": timed(partial(cold, write), self.sentences(COLD)),
+                "warm recall": timed(partial(search, server), self.fresh.queries(21)),
+                "warm remember": timed(partial(write, server), self.fresh.sentences(21)),
+                "cold recall": timed(partial(cold, search), self.fresh.queries(COLD)),
+                "cold remember": timed(partial(cold, write), self.fresh.sentences(COLD)),
             }
 
     def calls(self) -> Figures:
         theirs, project = self._reference_times(), PROJECTS[0]
-        for name, inputs in (("recall", self.queries), ("remember", self.sentences)):
+        for name, inputs in (("recall", self.fresh.queries), ("remember", self.fresh.sentences)):
             ours = timed(lambda text, name=name: run([BRAIN, name, text, "--project", project]), inputs(COLD))
-            yield f"brain {name}, whole process", _against(ours, theirs.get(f"cold {name}"))
+            yield f"brain {name}, whole process", against(ours, theirs.get(f"cold {name}"))
         with brain_tui.Brain.open(agent="bench") as brain, Server([BRAIN, "mcp"]) as server:
             for name, field, inputs in (
-                ("recall", "query", self.queries),
-                ("remember", "content", self.sentences),
+                ("recall", "query", self.fresh.queries),
+                ("remember", "content", self.fresh.sentences),
             ):
                 ours = timed(partial(getattr(brain, name), project=project), inputs(WARM))
-                yield f"Warm {name}, Python", _against(ours, theirs.get(f"warm {name}"))
+                yield f"Warm {name}, Python", against(ours, theirs.get(f"warm {name}"))
                 ours = timed(
                     lambda text, n=name, f=field: server.call(n, project=project, **{f: text}), inputs(WARM)
                 )
-                yield f"Warm {name}, over MCP", _against(ours, theirs.get(f"warm {name}"))
+                yield f"Warm {name}, over MCP", against(ours, theirs.get(f"warm {name}"))
 
     def hooks(self) -> Figures:
         (checkout := self.folder / PROJECTS[0]).mkdir()
@@ -108,33 +107,20 @@ class Bench:
             ]
             yield (
                 f"Hook {hook}",
-                _against(timed(partial(run, [BRAIN, "hook", hook]), map(json.dumps, events)), None),
+                against(timed(partial(run, [BRAIN, "hook", hook]), map(json.dumps, events))),
             )
 
+    def server(self) -> Figures:
+        def start(command: list[str]) -> None:
+            with Server(command):
+                pass
+
+        pairs = [[timed(start, [command]) for command in ([BRAIN, "mcp"], EMPTY_SERVER)] for _ in range(COLD)]
+        yield "First answer of brain mcp", against(*map(median, zip(*pairs, strict=True)))
+
     def ui(self) -> Figures:
-        empty, frames, rows = [], [], []
-        for _ in range(5):
-            with Terminal(EMPTY_APP) as terminal:
-                empty.append(terminal.shows("ready"))
-            with Terminal([BRAIN]) as terminal:
-                frames.append(terminal.shows("Memories"))
-                rows.append(terminal.shows("1 of "))
-        yield "First frame", _against(median(frames), median(empty))
-        yield "First rows", _against(median(rows), median(empty))
-        with Terminal([BRAIN]) as terminal:
-            terminal.shows("to read")
-            terminal.press("", 2)
-            moves = [terminal.press("j", 0.08) for _ in range(80)]
-            letters = []
-            for query in self.queries(5):
-                terminal.press("/", 0.3)
-                letters += [terminal.press(letter, 0.3) for letter in query[:12]]
-                terminal.press("\x1b", 0.6)
-            for name, spans in (("Cursor", moves), ("Filter", letters)):
-                yield f"{name} key to paint, 95th percentile", _against(quantiles(spans, n=20)[-1], None)
-            yield "Approve key to paint", _against(median(terminal.press("aj", 1) for _ in range(5)), None)
-            yield "Idle UI", f"{terminal.idle_share(10):.1f}% of a core"
-            yield "Peak memory of the UI", f"{terminal.peak:.0f} MB"
+        yield "First rows", first_rows()
+        yield from keys(self.fresh)
 
     def reading(self) -> Figures:
         if self.size != 1_000:
@@ -150,9 +136,9 @@ class Bench:
                 moves += [terminal.press("j", 0.08) for _ in range(79)]
                 opens.append(terminal.press("j", 0.5))
                 walks.append(terminal.press("4", 1))
-        yield "Cursor between 4 KB notes, 95th percentile", _against(quantiles(moves, n=20)[-1], None)
-        yield "Opening a 250 KB note", _against(median(opens), None)
-        yield "The passage cursor on it", _against(median(walks), None)
+        yield "Cursor between 4 KB notes, 95th percentile", against(quantiles(moves, n=20)[-1])
+        yield "Opening a 250 KB note", against(median(opens))
+        yield "The passage cursor on it", against(median(walks))
 
     def busy(self) -> Figures:
         if self.size != 10_000:
@@ -164,7 +150,7 @@ class Bench:
             terminal.send("F")
             terminal.shows("Scanning")
             waits = [terminal.answers("j", f"{row} of ") for row in range(2, 22)]
-        yield "Cursor key during a scan, slowest of 20", _against(max(waits), None)
+        yield "Cursor key during a scan, slowest of 20", against(max(waits))
 
     def markdown(self) -> Figures:
         if self.size > 10_000:
@@ -173,7 +159,7 @@ class Bench:
         run([BRAIN, "export", notes, "--format", "markdown"])
         yield "Import of Markdown files", f"{measured([BRAIN, 'import', notes, *other])[0]:.1f} s"
         run([BRAIN, "sync", "add", notes, *other])
-        yield "Sync with no change", _against(timed(run, [[BRAIN, "sync", *other]] * 5), None)
+        yield "Sync with no change", against(timed(run, [[BRAIN, "sync", *other]] * 5))
 
     def checkouts(self) -> Figures:
         tops = [write_checkout(self.folder / "code" / f"repo-{n}", self.fresh) for n in range(20)]
@@ -183,34 +169,40 @@ class Bench:
             brain.sync.run()
             yield (
                 "Sync of 20 checkouts, no change",
-                _against(timed(lambda _: brain.sync.run(), range(9)), None),
+                against(timed(lambda _: brain.sync.run(), range(9))),
             )
             passages = [memory.id for memory in brain.list("file:CLAUDE.md")][::20]
-            yield "One trash, to its file", _against(timed(brain.forget, passages), None)
+            yield "One trash, to its file", against(timed(brain.forget, passages))
 
             def after_a_trash(_: int) -> None:
                 brain.undo()
                 brain.sync.run()
 
-            yield "An undo and the next sync", _against(timed(after_a_trash, range(9)), None)
+            yield "An undo and the next sync", against(timed(after_a_trash, range(9)))
 
     def tinydb(self) -> Figures:
         with TinyDB(shutil.copy(self.path / "snapshot.json", self.folder / "stock.json")) as database:
             table = database.table("memories", cache_size=0)
             yield (
                 "Stock TinyDB search",
-                _against(timed(lambda q: table.search(Query().content.search(q)), self.queries(3)), None),
+                against(timed(lambda q: table.search(Query().content.search(q)), self.fresh.queries(3))),
             )
             yield (
                 "Stock TinyDB insert",
-                _against(timed(lambda text: table.insert({"content": text}), self.sentences(3)), None),
+                against(timed(lambda text: table.insert({"content": text}), self.fresh.sentences(3))),
             )
 
 
+def _print(title: str, figures: Figures) -> None:
+    print(f"\n{title}")
+    for name, figure in figures:
+        print(f"  {name:<44}{figure}", flush=True)
+
+
 def main() -> None:
-    parts = ("scan", "ui", "reading", "busy", "calls", "hooks", "markdown", "checkouts", "tinydb")
+    parts = ("scan", "ui", "reading", "busy", "calls", "server", "hooks", "markdown", "checkouts", "tinydb")
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("sizes", nargs="*", type=int, default=[1_000, 10_000, 100_000])
+    parser.add_argument("brains", nargs="*", default=["person", "1000", "10000", "100000"])
     parser.add_argument("--only", nargs="*", choices=parts, default=parts)
     arguments = parser.parse_args()
     compileall.compile_dir(Path(brain_tui.__file__).parent, quiet=1)  # As an installer does.
@@ -218,14 +210,14 @@ def main() -> None:
         reference = install_reference(Path(temporary)) if "calls" in arguments.only else None
         for name in [name for name in os.environ if name.startswith(("BRAIN_", "XDG_"))]:
             del os.environ[name]
-        os.environ["HOME"] = temporary
-        for size in arguments.sizes:
-            (folder := Path(temporary) / str(size)).mkdir()
-            bench = Bench(folder, size, reference)
-            print(f"\n{size:,} memories")
-            for part in ("importing", *arguments.only):
-                for name, figure in getattr(bench, part)():
-                    print(f"  {name:<44}{figure}", flush=True)
+        for name in arguments.brains:
+            (folder := Path(temporary).resolve() / name).mkdir()
+            if name == "person":
+                _print("A person's brain", Person(folder).figures())
+            else:
+                bench = Bench(folder, int(name), reference)
+                measured_parts = (getattr(bench, part)() for part in ("importing", *arguments.only))
+                _print(f"{bench.size:,} memories", chain.from_iterable(measured_parts))
 
 
 if __name__ == "__main__":

@@ -47,6 +47,12 @@ class Corpus:
     def sentence(self) -> str:
         return self._random.choice(SHAPES).format(*self.words(6))
 
+    def queries(self, count: int) -> list[str]:
+        return [" ".join(self.words(2 + number % 2)) for number in range(count)]
+
+    def sentences(self, count: int) -> list[str]:
+        return [self.sentence() for _ in range(count)]
+
     def note(self, size: int) -> str:
         """Markdown of about so many bytes: headings, lists, code and tables."""
         text = ""

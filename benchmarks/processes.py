@@ -4,14 +4,28 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from statistics import median
 from typing import Any, Self, TypeVar
 
 T = TypeVar("T")
+Figures = Iterator[tuple[str, str]]
+BRAIN = str(Path(sys.executable).with_name("brain"))
 REFERENCE = "@modelcontextprotocol/server-memory"
+EMPTY_SERVER = [
+    sys.executable,
+    "-c",
+    "import anyio\nfrom mcp.server.lowlevel import Server\nfrom mcp.server.stdio import stdio_server\n"
+    "async def listen():\n    server = Server('empty')\n    async with stdio_server() as streams:\n"
+    "        await server.run(*streams, server.create_initialization_options())\nanyio.run(listen)",
+]
+
+
+def against(ours: float, theirs: float | None = None) -> str:
+    return f"{ours:.1f} ms" + (f" ({ours / theirs:.2f}x of {theirs:.1f})" if theirs else "")
 
 
 def timed(work: Callable[[T], object], inputs: Iterable[T]) -> float:

@@ -15,6 +15,7 @@ SHOTS = {
     "passages": ("dark", ["3", "j", "j", "j", "4", "j", "space", "space"]),
     "news": ("dark", ["w"]),
     "conflict": ("dark", ["3", "j", "j"]),
+    "context": ("dark", ["b"]),
     "health": ("dark", ["H"]),
     "runs": ("dark", ["R", "j", "j"]),
     **{f"theme-{name}": (name, ["3", *"jjjj"]) for name in ("dark", "light", "terminal", "high-contrast")},

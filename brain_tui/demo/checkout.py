@@ -1,5 +1,6 @@
 """The demo's git checkout: its files, and the history that a scan finds its evidence in."""
 
+import json
 import os
 import subprocess
 import tomllib
@@ -28,6 +29,9 @@ class Checkout:
             (self.top / ".git" / name).mkdir(parents=True)
         (self.top / ".git/HEAD").write_bytes(b"ref: refs/heads/main\n")
         (self.top / ".git/config").write_bytes(_CONFIG.encode())
+        (self.top / ".claude").mkdir()
+        moved = json.dumps({"autoMemoryDirectory": str(self.top / ".claude/memory")})
+        (self.top / ".claude/settings.local.json").write_text(moved, encoding="utf-8")
         commits = b"".join(
             part for commit in load("history")["commits"] for part in self._commit(commit, now)
         )

@@ -55,13 +55,13 @@ class Search:
 
     def in_checkout(self, top: Path) -> list[Location]:
         found = []
-        for folder in self.walker.folders(top, into_repositories=False):
-            found += self._new(self._in_folder(folder, top))
         for name in ("settings.json", "settings.local.json"):
             moved = self._moved_memory(top / ".claude" / name)
             # A cloned repository must not be able to point us at the user's other files.
             own = (path for path in moved if "local" in name or real(path).is_relative_to(top))
             found += self._new(_location(_MOVED_MEMORY, path, top) for path in own)
+        for folder in self.walker.folders(top, into_repositories=False):
+            found += self._new(self._in_folder(folder, top))
         return found
 
     def above(self, top: Path) -> list[Location]:

@@ -1,5 +1,6 @@
 """What each client starts with, and a briefing that adds only what it lacks."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -149,3 +150,12 @@ def test_pruning_says_what_each_session_is_spared(brain, shop):
     assert result.message.endswith(f"each session is spared {result.spared} tokens")
     assert abs(before - brain.context().tokens - result.spared) <= 1
     assert "spared" not in brain.forget(one(brain, "src/CLAUDE.md").id).message
+
+
+def test_notes_in_the_checkout_are_loaded_on_demand_once_claude_code_is_pointed_at_them(brain, shop):
+    write_all(shop / ".claude/memory", {"MEMORY.md": "- [a](a.md)\n", "a.md": note("a", "Carts expire.")})
+    assert "memory/" not in names(brain, "claude-code") + names(brain, "claude-code", "demand")
+    moved = json.dumps({"autoMemoryDirectory": str(shop / ".claude/memory")})
+    write_all(shop, {".claude/settings.local.json": moved})
+    assert names(brain, "claude-code").endswith("memory/MEMORY.md")
+    assert "memory/a.md" in names(brain, "claude-code", "demand")
