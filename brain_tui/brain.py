@@ -14,7 +14,7 @@ from brain_tui.curation import jobs
 from brain_tui.curation.core import Core, Shared, quietly
 from brain_tui.curation.core.policy import Caller
 from brain_tui.model import fields as validate
-from brain_tui.model.keywords import Acting, Edits, ImportOptions, MemoryFields, Progress
+from brain_tui.model.keywords import Acting, Edits, ImportOptions, MemoryFields, Progress, Readable
 from brain_tui.model.results import plain
 from brain_tui.model.times import Clock, utc_now
 from brain_tui.model.vocabulary import Verb
@@ -499,7 +499,7 @@ class Brain:
 
     # Files and upkeep
 
-    def import_(self, *paths: Where, **options: Unpack[ImportOptions]) -> r.Imported:
+    def import_(self, *paths: Readable, **options: Unpack[ImportOptions]) -> r.Imported:
         return jobs.importing.import_paths(self._core, paths, **options)
 
     def export(

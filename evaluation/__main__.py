@@ -1,6 +1,7 @@
 """Usage: python -m evaluation [--semantic] [FILE_OR_FOLDER...]
 
 A .jsonl file holds pairs ({a, b, label}); a .json file holds corpora ({memories, queries}).
+A file named secrets*.jsonl holds credentials and look-alikes ({text, secret}).
 A folder of git clones is audited, and scored by its references.jsonl ({repo, file, reference, label}).
 """
 
@@ -15,7 +16,7 @@ from statistics import fmean
 
 from brain_tui import Brain
 from brain_tui.config import Config
-from evaluation import pairs, ranking, stores
+from evaluation import pairs, ranking, secrets, stores
 
 OWN_DATA = Path(__file__).parent / "data"
 
@@ -55,6 +56,14 @@ def report_recall(path: Path, new_brain: Callable[[], Brain], scratch: Path) -> 
         print(f"  Remembered in order, {action:<9}{_share(actions[action], actions.total())}")
 
 
+def report_secrets(path: Path) -> None:
+    print(f"\n{path.name}")
+    for name, flags in zip(
+        ("Credentials redacted", "Look-alikes altered"), secrets.outcomes(path), strict=True
+    ):
+        print(f"  {name:<30}{_share(sum(flags), len(flags))}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("paths", nargs="*", type=Path, default=[OWN_DATA])
@@ -82,7 +91,9 @@ def main() -> None:
             parser.exit(1, f"The model is not on: {status['mode_note']}.\n")
         print(f"Mode: {status['mode']}")
         for path in files:
-            if path.suffix == ".jsonl":
+            if secrets.is_a_set(path):
+                report_secrets(path)
+            elif path.suffix == ".jsonl":
                 report_pairs(path, new_brain)
             else:
                 report_recall(path, new_brain, Path(temporary) / "corpus.jsonl")

@@ -13,6 +13,8 @@ EVENTS = {
     "cursor": {"start": "sessionStart", "prompt": "beforeSubmitPrompt", "end": "sessionEnd"},
 }
 """For each client, its name for each of our hooks."""
+MAX_MESSAGE = 16 * 2**20
+"""The most that a client may send to a hook, or to the server in one message."""
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from brain_tui.agents.clients import EVENTS, agent_name, project_folder
+from brain_tui.agents.clients import EVENTS, MAX_MESSAGE, agent_name, project_folder
 from brain_tui.brain import Brain
 from brain_tui.config import load_config
 from brain_tui.model.errors import InvalidInput, NotFound, StoreDamaged, StoreError, describe_crash
@@ -56,6 +56,9 @@ def respond(arguments: list[str], given: bytes) -> dict[str, Any]:
     hook = words[1] if len(words) > 1 else ""
     if hook not in _HOOKS:
         _complain(f"Name a hook: {', '.join(_HOOKS)}.")
+        return {}
+    if len(given) > MAX_MESSAGE:
+        _complain("The hook's input is over the limit of 16 MiB, so nothing was done.")
         return {}
     event = _event(hook, flags, _payload(given))
     if _is_answered_elsewhere(event, flags):
@@ -158,7 +161,7 @@ def _parse(arguments: list[str]) -> tuple[list[str], dict[str, str]]:
 
 
 def _standard_input() -> bytes:
-    return sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
+    return sys.stdin.buffer.read(MAX_MESSAGE + 1) if sys.stdin and not sys.stdin.isatty() else b""
 
 
 def _payload(given: bytes) -> dict[str, Any]:

@@ -54,9 +54,12 @@ def forget(run: Invocation, ids: tuple[str, ...], **options: Any) -> None:
 def purge(run: Invocation, ids: tuple[str, ...], query: str | None, dry_run: bool) -> None:
     """Destroy every trace of memories. Cannot be undone."""
     _need_targets(ids, query)
+    if not dry_run:
+        run.brain.sync.run()  # The files may hold more by now.
     result = run.brain.purge(*ids, query=query, dry_run=True)
     if result.changed and not dry_run:
         run.confirm(f"Purge {count(len(result.changed), 'memory')}? This cannot be undone.")
+    if not dry_run:
         result = run.brain.purge(*result.changed)
     run.report(result)
 

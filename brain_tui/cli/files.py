@@ -1,5 +1,6 @@
 """Import and export."""
 
+import sys
 from functools import partial
 from typing import Any
 
@@ -21,9 +22,10 @@ _LISTED = 20
 @click.option("--approve", is_flag=True, help="Import as approved, not as candidates")
 @click.option("--dry-run", is_flag=True, help="Only count what would be imported")
 def import_(run: Invocation, paths: tuple[str, ...], **options: Any) -> None:
-    """Bring in memories from a file, a store's folder, or a folder above it."""
+    """Bring in memories from a file, a store's folder, a folder above it, or standard input (-)."""
+    given = [sys.stdin.buffer if path == "-" else path for path in paths]
     with output.progress() as progress:
-        report = run.brain.import_(*paths, progress=progress, **options)
+        report = run.brain.import_(*given, progress=progress, **options)
     lines = [f"Skipped {entry['where']}: {entry['reason']}" for entry in report.skipped[:_LISTED]]
     lines += report.warnings[:_LISTED]
     if (more := len(report.skipped) + len(report.warnings) - len(lines)) > 0:
@@ -34,7 +36,9 @@ def import_(run: Invocation, paths: tuple[str, ...], **options: Any) -> None:
     run.answer(report, "\n".join(lines))
 
 
-_format = click.option("--format", help=f"One of {', '.join(WRITABLE)}. Default: json, a full backup")
+_format = click.option(
+    "--format", help=f"One of {', '.join(WRITABLE)}. Default: by the file's ending, else json, a full backup"
+)
 _query = click.option("--query", help="Only the memories that match")
 
 

@@ -105,7 +105,9 @@ def _print_whole(shape: dict[str, Any]) -> None:
         f"{link['type']} {'from ' if link['incoming'] else ''}{link['target']}" for link in shape["links"]
     ]
     shown["relations"] = [f"{edge['subject']} {edge['type']} {edge['object']}" for edge in shape["relations"]]
-    shown["why"] = shape.get("why") and f"you said “{shape['why']['words']}”"
+    why = shape.get("why") or {}
+    shown["why"] = why and f"you said “{why['words']}”"
+    shown["why changed"] = why.get("change") and f"you said “{why['change']['words']}”"
     shown["history"] = len(shape["history"]) and f"{len(shape['history'])} earlier"
     output.facts(
         {

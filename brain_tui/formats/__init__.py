@@ -5,6 +5,7 @@ Importing this package is cheap: a format's module, and YAML, load when first ne
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import BinaryIO
 
 from brain_tui.formats import registry
 from brain_tui.formats.base import (
@@ -47,11 +48,11 @@ __all__ = [
 ]
 
 
-def read(path: Path, format: str | None = None) -> list[Bundle]:
-    """Every store in a file, in a store's folder, or below a folder."""
+def read(path: Path | BinaryIO, format: str | None = None) -> list[Bundle]:
+    """Every store in a file or a stream, in a store's folder, or below a folder."""
     from brain_tui.formats import reading
 
-    return reading.read(path, format)
+    return reading.read(path, format) if isinstance(path, Path) else reading.read_stream(path, format)
 
 
 def render(contents: Contents, format: str) -> bytes | dict[str, bytes]:

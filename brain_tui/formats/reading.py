@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from brain_tui.checkout.naming import checkout_of, project_of, real, work_tree_of
 from brain_tui.formats import documents, files, registry
@@ -14,7 +15,9 @@ from brain_tui.formats.locating import Search
 from brain_tui.formats.source import Source
 from brain_tui.model.errors import BrainError, InvalidInput, NotFound
 from brain_tui.model.ids import is_id
+from brain_tui.model.vocabulary import MAX_FILE_BYTES
 
+STREAM = "standard input"
 _DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".db", ".sqlite", ".sqlite3", ".jsonl.gz")
 # wicked-brain keeps documents, in frontmatter much like its memories', in these.
 _BESIDE_BRAIN_JSON = ("chunks", "wiki", "raw", "_meta", ".brain.db")
@@ -46,6 +49,17 @@ def read(path: Path, format: str | None = None) -> list[Bundle]:
     return [_finished(bundle) for bundle in bundles]
 
 
+def read_stream(stream: BinaryIO, format: str | None = None) -> list[Bundle]:
+    """As one file would be read."""
+    wanted = registry.canonical(format, registry.ONE_FILE) if format else None
+    try:
+        files.check_size(len(data := stream.read(MAX_FILE_BYTES + 1)))
+        source = Source(Path(STREAM), data=data)
+        return [_finished(_read_file(source, wanted, registry.ONE_FILE))]
+    except (InvalidInput, OSError) as error:
+        raise InvalidInput(f"{STREAM}: {files.cause(error)}") from None
+
+
 def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111  # Neither can raise.
 
@@ -61,7 +75,7 @@ def _unknown(what: str, hint: str = "") -> InvalidInput:
 
 def _hint(source: Source) -> str:
     lacks_content = not source.is_database and source.first_rows and not source.first_rows[0].has("content")
-    return ' As JSON Lines, each line needs its text under "content".' if lacks_content else ""
+    return ' In JSON, each record needs its text under "content" or "text".' if lacks_content else ""
 
 
 def _format_of(source: Source, names: Sequence[str] = tuple(registry.BY_NAME)) -> str | None:
@@ -129,8 +143,8 @@ def _read_each(located: list[Location], root: Source, wanted: str | None) -> Ite
             yield Bundle(format=location.format, path=str(source.path), skipped=[unread])
 
 
-def _read_file(source: Source, wanted: str | None) -> Bundle:
-    name = wanted or _format_of(source)
+def _read_file(source: Source, wanted: str | None, names: Sequence[str] = tuple(registry.BY_NAME)) -> Bundle:
+    name = wanted or _format_of(source, names)
     if not source.is_database and not source.text.strip():
         raise InvalidInput("It is empty.")
     if name is None:

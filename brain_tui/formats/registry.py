@@ -73,6 +73,8 @@ FORMATS = (
     Format("skillweave", lambda: tools.skillweave),
     _written("json", lambda: tools.backup),
     _written("jsonl", lambda: tools.json_lines),
+    _written("csv", lambda: tools.spreadsheet),
+    _written("text", lambda: tools.plain_text),
     _synced("markdown", lambda: tools.our_markdown),
     Format("claude-md", _documents, document=True),
     Format("notes", lambda: tools.notes.FOLDER, None, lambda: tools.notes.FOLDER, folder=True, by_place=True),
@@ -89,11 +91,19 @@ FORMATS = (
         for name in ("memory-index", "codex-memory", "hermes", "openclaw")
     ),
 )
-ALIASES = {"claude": "claude-memory", "claude-code": "claude-memory", "bikky-ui": "bikky", "md": "markdown"}
+ALIASES = {
+    "claude": "claude-memory",
+    "claude-code": "claude-memory",
+    "bikky-ui": "bikky",
+    "md": "markdown",
+    "tsv": "csv",
+    "txt": "text",
+}
 BY_NAME = {row.name: row for row in FORMATS}
 READABLE = tuple(sorted(BY_NAME))
 WRITABLE = tuple(name for name in READABLE if BY_NAME[name].writer)
 SYNCABLE = tuple(name for name in READABLE if BY_NAME[name].synced_as)
+ONE_FILE = tuple(row.name for row in FORMATS if not (row.folder or row.document))
 DOCUMENTS = tuple(name for name in READABLE if BY_NAME[name].document)
 
 

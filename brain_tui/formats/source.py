@@ -15,22 +15,26 @@ from brain_tui.formats.encoding import Text, decode
 from brain_tui.formats.mapping import Keys, Raw, listed, skipping
 from brain_tui.formats.markdown import header
 from brain_tui.model.errors import InvalidInput
+from brain_tui.model.ids import digest
 from brain_tui.model.vocabulary import MAX_FILE_BYTES
 
 _SAMPLE = 25
-_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{]|\]\s*\Z))')
+_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{"]|\]\s*\Z))')
 # Our own exports put up to this many levels around a memory's metadata.
 _OUR_WRAPPING = 5
+_FENCE = re.compile(r"^[ \t]*(?:```|~~~)[\w ]*\r?$", re.MULTILINE)
 _OURS = re.compile(r'"format": *"brain-tui"')
 
 
 class Source:
-    def __init__(self, path: Path, named: bool = True) -> None:
-        self.path = path
+    def __init__(self, path: Path, named: bool = True, data: bytes | None = None) -> None:
+        """With `data`, the path only names it."""
+        self.path, self._data = path, data
         self.named = named
         """The user gave this very path, so weaker evidence will do."""
-        self.is_folder = path.is_dir()
-        self.keys = Keys(path)
+        self.is_folder = data is None and path.is_dir()
+        self.is_a_file = data is None and not self.is_folder
+        self.keys = Keys(path if data is None else Path("/", path, digest(data)))
         self.fault: InvalidInput | None = None
         """Why something that looks like JSON is not."""
         self.warnings: list[str] = []
@@ -40,7 +44,7 @@ class Source:
 
     @cached_property
     def is_database(self) -> bool:
-        return not self.is_folder and files.load(self.path, 16) == b"SQLite format 3\0"
+        return self.is_a_file and files.load(self.path, 16) == b"SQLite format 3\0"
 
     @cached_property
     def _tables(self) -> dict[tuple[str, ...], dict[str, list[dict[str, Any]]]]:
@@ -57,13 +61,24 @@ class Source:
     def saved(self) -> Text:
         if self.is_folder or self.is_database:
             return Text("")
-        saved = decode(_unpacked(files.load(self.path)))
+        saved = decode(_unpacked(files.load(self.path) if self._data is None else self._data))
         self.warnings += saved.warnings
         return saved
 
     @property
     def text(self) -> str:
         return self.saved.text
+
+    @cached_property
+    def pasted(self) -> str:
+        """The text without the code fences that a chat puts around data. Its lines keep their numbers."""
+        parts = _FENCE.split(self.text) if self.named and ("```" in self.text or "~~~" in self.text) else []
+        inside, around = "".join(parts[1::2]).strip(), "".join(parts[::2]).strip()
+        is_data = re.match(r"(?:[-*•\d.]+ )?[\[{]", inside) and not files.is_markdown(self.path.name)
+        if not inside or (around and not (is_data and 3 * len(inside) > len(around))):
+            return self.text
+        self.warnings += ["What stands outside its code fence was left out."] if around else []
+        return "".join(part if at % 2 else "\n" * part.count("\n") for at, part in enumerate(parts))
 
     @cached_property
     def note(self) -> header.Parsed:
@@ -76,17 +91,17 @@ class Source:
     @cached_property
     def document(self) -> Any:
         """The file as one JSON value, or None."""
-        meant = _JSON_START.match(self.text) or (self.text and self.path.suffix.lower() == ".json")
+        meant = _JSON_START.match(self.pasted) or (self.pasted and self.path.suffix.lower() == ".json")
         if not meant or len(self._sampled_lines) > 1:
             return None
-        wrapping = _OUR_WRAPPING if _OURS.search(self.text, 0, 200) else int(bool(self._sampled_lines))
+        wrapping = _OUR_WRAPPING if _OURS.search(self.pasted, 0, 200) else int(bool(self._sampled_lines))
         try:
-            return json_text.loads(self.text, wrapping)
+            return json_text.loads(self.pasted, wrapping)
         except json_text.TooDeep as error:
             self.fault = error
         except InvalidInput as error:
             self.fault = error
-            if not self._sampled_lines and (mended := json_text.mend_cut(self.text)):
+            if not self._sampled_lines and (mended := json_text.mend_cut(self.pasted)):
                 with suppress(InvalidInput):
                     value = json_text.loads(mended, wrapping)
                     self.warnings.append("The JSON is cut short; only its whole records were read.")
@@ -101,7 +116,7 @@ class Source:
     @cached_property
     def _sampled_lines(self) -> list[Raw]:
         found: list[Raw] = []
-        for at, (_, line) in enumerate(islice(json_text.numbered_lines(self.text), _SAMPLE)):
+        for at, (_, line) in enumerate(islice(json_text.numbered_lines(self.pasted), _SAMPLE)):
             if at == 0 and (line in ("{", "[") or line.startswith(("[{", "---")) or line.endswith("[")):
                 break
             if line[0] == "{" and (found or at == 0 or not files.is_markdown(self.path.name)):
@@ -124,7 +139,7 @@ class Source:
         if not self._sampled_lines and self.document is not None:
             self.each_item(bundle, listed(self.document) or [self.document], take)
             return
-        for number, line in json_text.numbered_lines(self.text):
+        for number, line in json_text.numbered_lines(self.pasted):
             with skipping(bundle, where := f"{self.path}:{number}"):
                 take(Raw(json_text.loads(line, 1)), where)
 

@@ -1,9 +1,11 @@
 """The keywords that `Brain` takes. `fields` checks their values, and also accepts them as text."""
 
 from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, BinaryIO, TypedDict
 
+Readable = str | PathLike[str] | BinaryIO
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how much of it is done, and how much there is."""
 

@@ -42,3 +42,5 @@ class Work(msgspec.Struct, frozen=True):
     read: list[Memory]
     rejected: list[Memory]
     """Those that it saved, and that a person has rejected or trashed."""
+    gone: list[Memory] = []
+    """Those that it wrote or took out, and that their files no longer hold."""

@@ -230,6 +230,8 @@ class Reason(msgspec.Struct, frozen=True):
     at: datetime
     session: str
     client: str
+    change: "Reason | None" = None
+    """What they said before it was last changed, if that was something else."""
 
 
 class Entity(msgspec.Struct, frozen=True):

@@ -1,6 +1,7 @@
 """The one query language of the filter bar, the command line and MCP: parsing and editing its text."""
 
 import re
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from brain_tui.model import vocabulary
@@ -45,6 +46,8 @@ FIELDS = (*CHOICES, *LISTS, *NAMES, *SUBSTRINGS, *NUMBERS, *DATES, "age", "id")
 _QUOTED = r'"(?:[^"\\]|\\.)*(?:"|\\?$)'
 _TOKEN = re.compile(rf'(-?)(?:([\w.-]+):((?:{_QUOTED}|[^\s"])*)|({_QUOTED})|(\S+))', re.DOTALL)
 _VALUE = re.compile(rf'{_QUOTED}|[^,"]+', re.DOTALL)
+_FLAG = re.compile(r"-\w{1,3}\W*")
+"""In a question, `-rf` is what it is about, and no word to leave out."""
 
 
 class Term(NamedTuple):
@@ -75,12 +78,16 @@ class Query(NamedTuple):
         return self._replace(terms=self.terms + more)
 
 
-def parse(text: str, *, typing: bool = False) -> Query:
-    """With `typing`, the end of the text may be unfinished."""
+def _tokens(text: str) -> Iterator[re.Match[str]]:
     if len(text_of(text, "The query")) > MAX_QUERY:
         raise InvalidInput(f"The query is over the limit of {MAX_QUERY:,} characters.")
+    return _TOKEN.finditer(text)
+
+
+def parse(text: str, *, typing: bool = False) -> Query:
+    """With `typing`, the end of the text may be unfinished."""
     words, terms = [], []
-    for token in _TOKEN.finditer(text):
+    for token in _tokens(text):
         negated, unfinished = bool(token[1]), typing and token.end() == len(text)
         if field := _field(token):
             values = tuple(filter(None, (_unquote(v, unfinished) for v in _VALUE.findall(token[3]))))
@@ -98,6 +105,22 @@ def parse(text: str, *, typing: bool = False) -> Query:
             words.append(Words(token[0], unfinished=unfinished))
         elif not (unfinished and token[0] == "-"):
             words.append(Words(token[0][negated:], False, negated, unfinished and not negated))
+    return Query(tuple(words), tuple(terms))
+
+
+def parse_question(text: str, check: Callable[[Query], object]) -> Query:
+    """Beside other words, what is no valid query is words too. `check` raises for a term that is wrong."""
+    words, terms, faults = list[Words](), list[Term](), list[InvalidInput]()
+    for token in _tokens(text):
+        try:
+            check(part := Query((Words(token[0]),)) if _FLAG.fullmatch(token[0]) else parse(token[0]))
+        except InvalidInput as fault:
+            part = Query((Words(token[0].replace('"', " ")),))
+            faults += [fault] if _field(token) else []
+        words += part.words
+        terms += part.terms
+    if faults and len(faults) == len(words):
+        raise faults[0]
     return Query(tuple(words), tuple(terms))
 
 

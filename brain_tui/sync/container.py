@@ -2,6 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 
 from brain_tui.curation.core import Core, holding
@@ -52,8 +53,8 @@ class Container(ABC):
         """Take in what changed there, then write what changed here. True if another round is needed."""
 
     @abstractmethod
-    def purge(self, entries: list[SyncedFile]) -> list[str]:
-        """Remove the entries. Gives what could not be reached."""
+    def purge(self, entries: list[SyncedFile]) -> Callable[[], list[str]]:
+        """Get ready to remove the entries. What it gives changes the files, and says what it missed."""
 
     @abstractmethod
     def redact(self, entries: list[SyncedFile], secrets: list[str]) -> list[str]:

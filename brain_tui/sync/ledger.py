@@ -115,6 +115,11 @@ class Ledger(msgspec.Struct, omit_defaults=True):
             line.owners = tuple(owner for owner in line.owners if owner not in ids)
         self.every = [line for line in self.every if line.owners or not line.is_hidden]
 
+    def forget(self, ids: Collection[str]) -> None:
+        """Drop all that is kept of these memories."""
+        self.release(ids)
+        self.wordings = {name: known for name, known in self.wordings.items() if name not in ids}
+
     def insert(self, at: int, new: Sequence[Line], *, after_hidden: bool = False) -> None:
         """Before the visible line `at`, and before or after whatever is hidden there."""
         places = [place for place, line in enumerate(self.every) if not line.is_hidden]
@@ -196,8 +201,7 @@ def load(core: Core, file: Path, lines: Sequence[str], newline: str) -> Ledger:
 def forget(core: Core, ids: Collection[str]) -> None:
     for path in kept.ledgers(core):
         ledger = _read(path)
-        ledger.release(ids)
-        ledger.wordings = {name: known for name, known in ledger.wordings.items() if name not in ids}
+        ledger.forget(ids)
         kept.save(path, ledger.encoded())
 
 

@@ -1,7 +1,7 @@
 """Making the files follow a person's step at once, and saying so in its receipt."""
 
 import os
-from pathlib import PurePath
+from pathlib import Path
 
 from brain_tui.curation.core import Core, holding, quietly
 from brain_tui.model.bookkeeping import SyncedFolder
@@ -94,6 +94,13 @@ def _done_to(paths: list[str]) -> str:
     return ", ".join(f"{verb} {_names(own)}" for verb, own in parts.items() if own)
 
 
+def _name(path: str) -> str:
+    """A checkout may have instructions of one name in several folders."""
+    file = Path(path)
+    is_nested = file.name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md") and not (file.parent / ".git").exists()
+    return f"{file.parent.name}/{file.name}" if is_nested else file.name
+
+
 def _names(paths: list[str]) -> str:
-    names = list(dict.fromkeys(PurePath(path).name for path in paths))
+    names = list(dict.fromkeys(map(_name, paths)))
     return ", ".join(names) if len(names) <= _NAMED else count(len(paths), "file")

@@ -5,8 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
-
 from brain_tui.text.blocks import lines_of
 from brain_tui.text.context import SEPARATOR, forbids
 from brain_tui.text.passages import Passage, rows_of
@@ -86,6 +84,8 @@ def reworded(lines: Sequence[str], passage: Passage, text: str, newline: str) ->
     own, rows, new = lines[passage.start : passage.end], rows_of(lines, passage), text.split("\n")
     shown = [at for at, row in enumerate(rows) if row.text is not None]
     pairs: list[tuple[int | None, int | None]] = []
+    from rapidfuzz.distance import Levenshtein  # A hook has no time to load it.
+
     for change in Levenshtein.opcodes([rows[at].text for at in shown], new):
         pairs += zip_longest(
             shown[change.src_start : change.src_end], range(change.dest_start, change.dest_end)

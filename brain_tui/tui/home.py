@@ -4,7 +4,7 @@ import asyncio
 import gc
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from inspect import isawaitable
 from typing import Any
@@ -47,7 +47,7 @@ class Home(KeyedScreen[None]):
             )
         )
         self._footer = Line(lambda width: Text(" ") + hint_line(self._hints(), width - 2, keep_last=2))
-        self._sync_is_due = asyncio.Event()
+        self._sync_is_due, self._news_seen = asyncio.Event(), datetime.min.replace(tzinfo=UTC)
 
     def compose(self) -> ComposeResult:
         yield from (self._top_bar, self.panes, self.receipt, self._footer)
@@ -96,6 +96,8 @@ class Home(KeyedScreen[None]):
     async def perform(self, name: str) -> None:
         if self.receipt.content and ACTIONS[name] not in GROUPS["Move"]:
             self.receipt.show("")
+        if name == "news":
+            self._news_seen = self.ui.brain.now()
         await self._attempt(lambda: ACTIONS[name].run(self.panes))
 
     async def _attempt(self, work: Callable[[], Awaitable[Intent] | Intent]) -> None:
@@ -258,7 +260,10 @@ class Home(KeyedScreen[None]):
         brain, view = self.ui.brain, self.view
         if not self._since and self.overview.sizes:
             known = view.known | {project.path for project in view.projects}
-            self.ui.preferences.visits[str(brain.path)] = Visit(brain.now(), known)
+            # What is new or changed waits in the queue, but only the news tells that a rule is gone.
+            gone = (one for one in self.overview.news.events if one.what == "gone" and one.memory.protected)
+            unseen = [one.at - timedelta(seconds=1) for one in gone if one.at > self._news_seen]
+            self.ui.preferences.visits[str(brain.path)] = Visit(min([brain.now(), *unseen]), known)
             self.ui.preferences.save()
 
     async def _catch_up(self, keys_typed: int) -> None:

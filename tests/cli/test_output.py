@@ -40,7 +40,7 @@ ERRORS = [
     (1, ["import", "missing.jsonl"], "missing.jsonl"),
     (1, ["import", "~no-such-user/m.jsonl"], "m.jsonl"),
     (1, ["import", "picture.png"], "picture.png"),
-    (1, ["import", ".", "--format", "csv"], "jsonl"),
+    (1, ["import", ".", "--format", "xlsx"], "jsonl"),
     (1, ["export", "--format", "markdown"], "path"),
     (1, ["export", "picture.png/out.json"], "picture.png"),
     (2, ["remembr"], "remembr"),

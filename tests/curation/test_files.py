@@ -56,9 +56,9 @@ def test_a_dry_run_writes_nothing(brain):
 
 
 def test_a_bad_record_or_file_is_named_and_the_rest_come_in(brain, tmp_path):
-    rows = ["The cache is Redis", {"content": "Dana owns billing", "importance": 99}]
+    rows = ["The cache is Redis", {"importance": 9}]
     report = brain.import_(write_jsonl(tmp_path / "m.jsonl", rows))
-    assert report.imported == 1 and "importance" in report.skipped[0]["reason"]
+    assert report.imported == 1 and "no content" in report.skipped[0]["reason"]
     brain.export(tmp_path / "notes", format="markdown")
     next((tmp_path / "notes").rglob("the-cache*.md")).with_name("bad.md").write_bytes(b"\x89PNG\0\0\xff\0\1")
     with Brain.open(tmp_path / "other") as other:

@@ -64,7 +64,7 @@ def test_a_purged_text_does_not_return_as_an_update(brain, tmp_path, claude):
 
 
 def test_redacting_a_password_that_is_also_a_word(brain, claude):
-    note = claude("database", "Connect to postgresql://app:postgres@db.internal:5432/shop")
+    note = claude("database", "Connect to postgresql://app:database@db.internal:5432/shop")
     brain.sync.run()
     index = (note.parent / "MEMORY.md").read_bytes()
     brain.resolve(items_of(brain, "secret")[0], "redact")

@@ -415,6 +415,20 @@ def test_the_fix_for_an_unlisted_note_adds_its_line_and_undo_takes_it_away(brain
     assert file.read_bytes() == listed
 
 
+def test_a_note_that_wins_its_line_in_a_conflict_is_no_longer_called_unlisted(brain, home, tmp_path):
+    shop = repository(tmp_path / "shop", {"a": ""})
+    folder = write_all(
+        claude_folder(home, shop),
+        {"MEMORY.md": "- [Port](a.md)\n", "a.md": note("a", "The API listens on port 7010.")},
+    )
+    brain.sync.follow(shop)
+    (folder / "newer.md").write_text(note("newer", "The API listens on port 7020."))
+    (conflict,) = (item for item in brain.scan() if item.kind == "conflict")
+    assert items_of(brain, "stale")
+    brain.resolve(conflict, "new")
+    assert "newer.md" in (folder / "MEMORY.md").read_text() and not items_of(brain, "stale")
+
+
 def test_a_conflict_says_which_side_the_checkout_bears_out(brain, tmp_path):
     files = {
         "pnpm-lock.yaml": "",

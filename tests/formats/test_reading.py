@@ -27,7 +27,7 @@ def contents(bundle):
         ("a.jsonl", bytes(range(128, 256)), "not text"),
         ("a.jsonl", b"\xff\xfe\x00\x01\x02", "not text"),
         ("a.jsonl", " \n", "empty"),
-        ("a.csv", "id,text\n1,hello\n", "Known formats: ai-brain, .*wicked-brain"),
+        ("a.log", "id,text\n1,hello\n", "Known formats: ai-brain, .*wicked-brain"),
         ("a.json", '{"name": "app"}', "no known format"),
         ("a.json", '{\n"memories": [\n{"content": "a"} {"content": "b"}]}', "not valid JSON.*line 3"),
         ("a.json", '// Saved by hand\n{\n"memories": []}', "not valid JSON.*line 1"),
@@ -53,8 +53,8 @@ def test_missing_oversized_and_misnamed(write, tmp_path):
     with pytest.raises(InvalidInput, match="no known format"):
         read(tmp_path)
     path = write("a.jsonl", '{"content": "a"}')
-    with pytest.raises(InvalidInput, match="'csv' is unknown"):
-        read(path, "csv")
+    with pytest.raises(InvalidInput, match="'xlsx' is unknown"):
+        read(path, "xlsx")
     with pytest.raises(InvalidInput, match="not in the format bikky"):
         read(path, "bikky")
     os.truncate(path, 256 * 2**20 + 1)
@@ -67,7 +67,7 @@ def test_a_bad_line_costs_only_itself(load):
     bundle = load(
         "a.jsonl", "\n".join(["oops", odd, "", "[1]", '{"title": "t"}', '{"content": "b"},', '{"con'])
     )
-    assert bundle.records[0].fields == {"content": "café", "type": "banana", "metadata": {"x": 1}}
+    assert bundle.records[0].fields == {"content": "café", "metadata": {"source_type": "banana", "x": 1}}
     assert contents(bundle) == ["café", "b"]
     assert [where.rpartition(":")[2] for where, _ in bundle.skipped] == ["1", "4", "5", "7"]
 

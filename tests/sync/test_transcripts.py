@@ -9,6 +9,7 @@ import pytest
 from brain_tui import NotAllowed
 from brain_tui.agents import hooks
 from brain_tui.formats import transcripts
+from brain_tui.model.sections import Section
 from brain_tui.text.prompts import own_words
 from tests.sync.checkouts import git, is_clean, one, repository
 from tests.sync.transcripts import START, Claude, Codex, Gemini
@@ -240,3 +241,27 @@ def test_a_note_that_was_read_is_not_archived_as_unused_and_a_step_can_still_be_
     assert brain.health()["unused"] == 2
     assert one(brain, "ninety").id not in {move.id for move in brain.consolidate().plan}
     assert not brain.undo().skipped and is_clean(shop)
+
+
+@each_client
+def test_a_change_or_a_cut_belongs_to_the_session_that_made_it(brain, home, shop, clock, kind):
+    rules = shop / "AGENTS.md"
+    rules.write_text(first := "- Use tabs.\n- Ship on Mondays.\n")
+    kind(home, shop, "first", clock()).say("Note the day").edit(rules, "- Use tabs.\n", first)
+    synced(brain)
+    clock.advance(days=1)
+    since = clock()
+    rules.write_text("- Ship on Sundays.\n")
+    chat = kind(home, shop, "second", since).say("Switch to Sundays")
+    chat.edit(rules, "Mondays", "Sundays").edit(rules, "- Use tabs.\n", "")
+    clock.advance(days=1)
+    synced(brain)
+    day, section = one(brain, "Sundays"), Section("shop", "session", "second")
+    assert {(event.what, event.session) for event in brain.news(since).events} == {
+        ("changed", "second"),
+        ("gone", "second"),
+    }
+    assert (brain.list(within=section), brain.sections()[section].memories) == ([day], 1)
+    assert [item.memory_ids for item in brain.review(section)] == [(day.id,)]
+    assert [memory.content for memory in brain.work_of("second").gone] == ["Use tabs."]
+    assert (brain.why(day.id).words, brain.why(day.id).change.words) == ("Note the day", "Switch to Sundays")

@@ -1,10 +1,13 @@
 from base64 import b64encode
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain_tui.text.secrets import find_secrets, redact
+import evaluation
+from brain_tui.text.secrets import find_secrets, redact, unredacted
+from evaluation.secrets import outcomes
 
 FAKE = "FAKE" * 9
 GITHUB = "ghp_" + FAKE
@@ -60,6 +63,26 @@ def test_known_shapes(kind, secret):
         ("/hook?token={}&page=2", RANDOM, "token"),
         ("token={}", RANDOM * 40, "token"),
         ("aws_secret_access_key = {}", RANDOM + "/" + RANDOM, "secret"),
+        *(
+            (template, RANDOM, kind)
+            for template, kind in {
+                "OPENAI_KEY={}": "secret",
+                "DB_PW={}": "password",
+                "mysql -u root -p{} shop": "password",
+                "docker login -u me -p {}": "password",
+                "redis-cli -a {} ping": "password",
+                "https://{}@example.com/o/r.git": "token",
+                "CREATE USER x WITH PASSWORD '{}';": "password",
+                "| password | {} |": "password",
+                "User | API key\n--- | ---\napp | `{}`": "API key",
+                "<password>{}</password>": "password",
+                "https://example.com/c?sv=2020&sig={}": "token",
+            }.items()
+        ),
+        ("postgres://app:{}@db.example.com/x", "ab/" + RANDOM, "password in a URL"),
+        ("NAS: host 10.0.0.5, user=sam, pass={}", "Kw7r" + "T2mx", "password"),
+        ("Router login: admin / {}", "Zp4!" + "vn8Qe", "password"),
+        ("`sshpass -p {} ssh pi@10.0.0.9`", "Rv3k" + "d82Ns", "password"),
         ("トークンは{}です", GITHUB, "GitHub token"),
         ('"a\\n{}"', GITHUB, "GitHub token"),
         ("Public. {}", "<private>never closed\nat all", "private text"),
@@ -89,6 +112,12 @@ def test_only_the_secret_goes(template, secret, kind):
         "postgres://user:password@localhost:5432/app or https://example.com:8443/@team",
         "Use Bearer authentication, not basic authentication.",
         "max_token=4096, token: cl100k_base",
+        "postgresql://postgres:postgres@localhost/app and amqp://guest:guest@localhost",
+        "mysql -u root -p shop2; docker run -u 1000:1000 -p 8443:443 app; mkdir -p Keys2024",
+        f"PublicKey = {RANDOM}\nnextPageToken={RANDOM}",
+        "source_key: 1a3bee70-b7f6-46f7-93a0-ef58139b10d2",
+        "| password | varchar(255) |\n| token | --space-4 |",
+        "Loads AShareMoneyFlow / Interval5m / OperCashFlowPS after login in AuthV2Controller",
         "Use sk-learn-compatible-estimators and task-0123456789abcdefghijklmn",
         "Wrap it in `<private>` tags to hide it.",
         f"The file starts with {BEGIN} and is kept in the vault.",
@@ -99,11 +128,37 @@ def test_talk_about_secrets_is_left_alone(text):
     assert find_secrets(text) == []
 
 
+def test_the_labelled_set_that_the_rules_were_tuned_on():
+    redacted, altered = outcomes(Path(evaluation.__file__).parent / "data/secrets-tune.jsonl")
+    assert (sum(redacted), sum(altered)) == (199, 0)
+
+
+def test_what_earlier_rules_took_out_returns_to_the_file_but_not_what_a_person_blacked_out():
+    original = "Use postgres://postgres:postgres@localhost/app for tests."
+    stored = original.replace(":postgres@", ":[REDACTED]@")
+    edited = stored.replace("tests", "seeds")
+    assert unredacted(edited, original, [stored, edited]) == original.replace("tests", "seeds")
+    assert unredacted(stored, original, [original, stored]) == stored
+
+
 def test_each_kind_is_named_once():
     assert redact(f"{GITHUB} password={RANDOM} {GITHUB}")[1] == ["GitHub token", "password"]
 
 
-PARTS = [GITHUB, RANDOM, BEGIN, END, "<private>", "</private>", "password", "token", "Bearer ", "a://b:"]
+PARTS = [
+    GITHUB,
+    RANDOM,
+    BEGIN,
+    END,
+    "<private>",
+    "</private>",
+    "password",
+    "token",
+    "Bearer ",
+    "a://b:",
+    "|",
+    "mysql -p",
+]
 
 
 @given(st.lists(st.sampled_from([*PARTS, *"=:@ \n\"'`.x", " is "]), max_size=12).map("".join))

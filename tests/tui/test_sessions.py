@@ -24,9 +24,25 @@ async def test_a_clients_session_appears_with_its_note_and_why_that_exists(brain
         Claude(home, shop).say("Fix [b]refunds").say("Keep [red]that \x1b[2Jin mind").write(path, "")
         await ui.until(lambda: "Fix [b]refunds" in ui.screen)
         await ui.press("1", "j")
-        assert "claude-code · shop · refunds" in ui.screen and "Saved  1" in ui.screen
+        assert "claude-code · shop · refunds" in ui.screen and "Wrote  1" in ui.screen
         await ui.press("enter")
         assert "Why it exists" in ui.screen and "Keep [red]that" in ui.screen and "\x1b" not in ui.screen
+        await ui.press("3")
+        assert "You said  “Keep [red]that" in ui.screen
+
+
+async def test_that_an_approved_rule_is_gone_stays_news_until_it_is_looked_at(brain, shop, clock):
+    brain.approve(query="tabs")
+    async with opened(brain) as ui:
+        clock.advance(minutes=1)
+        (shop / "CLAUDE.md").write_text("")
+        await ui.until(lambda: "1 gone" in ui.screen)
+    clock.advance(days=1)
+    async with opened(brain) as ui:
+        assert "1 gone" in ui.screen
+        await ui.press("w", "escape")
+    async with opened(brain) as ui:
+        assert "gone" not in ui.screen
 
 
 async def test_b_shows_each_clients_files_and_the_cut_and_opens_a_file(brain, home, shop):

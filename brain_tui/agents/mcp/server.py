@@ -5,7 +5,9 @@ ignores unknown arguments, and words its errors for programmers.
 """
 
 import gc
+import io
 import os
+import sys
 from functools import partial
 from typing import Any
 
@@ -19,11 +21,11 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from brain_tui import __version__
-from brain_tui.agents.clients import agent_name, project_folder
+from brain_tui.agents.clients import MAX_MESSAGE, agent_name, project_folder
 from brain_tui.agents.mcp import catalog
 from brain_tui.agents.mcp.tools import Tools
 from brain_tui.brain import Brain
-from brain_tui.model.errors import describe_crash
+from brain_tui.model.errors import InvalidInput, describe_crash
 
 Request = ServerRequestContext[Any]
 
@@ -76,15 +78,29 @@ def _described(name: str, tool: catalog.Tool) -> types.Tool:
     return types.Tool(name=name, description=tool.description, input_schema=tool.schema, annotations=hints)
 
 
+class _Messages(io.TextIOWrapper):
+    """It ends at a line that is too long, which may itself never end."""
+
+    is_cut_off = False
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        line = super().readline(MAX_MESSAGE + 1)
+        self.is_cut_off = len(line) > MAX_MESSAGE
+        return "" if self.is_cut_off else line
+
+
 def serve(brain: Brain, session: str | None = None) -> None:
     """Until the client hangs up. The store is first read by a call, so damage is that call's error."""
 
     async def listen() -> None:
         server = build(brain, session)
         # While this is open, the SDK sends anything else that is printed to standard error.
-        async with stdio_server() as (incoming, outgoing):
+        async with stdio_server(anyio.wrap_file(messages)) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
+    messages = _Messages(sys.stdin.buffer, "utf-8", "replace")
     gc.freeze()  # The SDK's many objects last as long as we do; walking them would stall a call.
     gc.enable()
     anyio.run(listen)
+    if messages.is_cut_off:
+        raise InvalidInput("A message is over the limit of 16 MiB, so the server has stopped.")

@@ -10,7 +10,7 @@ from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.records import Session
 from brain_tui.model.results import plain
-from brain_tui.search.query import parse
+from brain_tui.search.query import value_of
 
 _ANY = 10**9
 
@@ -63,7 +63,7 @@ class Tools:
         return brain.remember(content, **{name: value for name, value in given.items() if value != ""})
 
     def recall(self, brain: Brain, query: str, limit: object = 10, **given: Any) -> object:
-        if not any(term.field == "project" and not term.negated for term in parse(query).terms):
+        if not value_of(query, "project"):
             given["project"] = given.get("project") or self._project
         most = min(fields.whole(1, _ANY, limit, "limit"), catalog.MAX_RESULTS)
         return brain.recall_view(query, limit=most, **given)

@@ -1,12 +1,13 @@
 """Which synced file holds a memory."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from operator import attrgetter
 
 from brain_tui.curation.core import Core
 from brain_tui.model.bookkeeping import LOADED_FORMATS, SyncedFile, SyncedFolder
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Session
+from brain_tui.model.sections import Section
 
 
 def _loaded_ids(container: SyncedFolder) -> tuple[str, ...]:
@@ -42,24 +43,39 @@ def _written_ids(session: Session) -> tuple[str, ...]:
     return session.wrote
 
 
+def writers(core: Core) -> dict[str, dict[str, Session]]:
+    """By memory id, the sessions whose transcripts write it. Hold the store's mutex while reading it."""
+    return core.grouped(core.store.sessions, _written_ids)
+
+
+def test_for(core: Core, section: Section) -> Callable[[Memory], bool]:
+    """For memories as held. A session also holds those that it only changed."""
+    session = core.store.sessions.get(section.key) if section.by == "session" and section.key else None
+    if not (changed := set(session.wrote if session else ())):
+        return section.holds
+    return lambda memory: (
+        section.holds(memory) or (memory.id in changed and memory.project == section.project)
+    )
+
+
 def as_held(core: Core, memories: Iterable[Memory]) -> list[Memory]:
     """For a reader: each synced memory with its present file and line, and the session that wrote it."""
     with core.store.mutex:
         if not (synced := core.grouped(core.store.folders, _loaded_ids)):
             return list(memories)
-        writers = core.grouped(core.store.sessions, _written_ids)
+        written = writers(core)
         return [
-            _as_held(core, m, synced[m.id][max(synced[m.id])], writers.get(m.id)) if m.id in synced else m
+            _as_held(core, m, synced[m.id][max(synced[m.id])], written.get(m.id)) if m.id in synced else m
             for m in memories
         ]
 
 
 def _as_held(
-    core: Core, memory: Memory, container: SyncedFolder, writers: dict[str, Session] | None
+    core: Core, memory: Memory, container: SyncedFolder, sessions: dict[str, Session] | None
 ) -> Memory:
     entry = None if container.is_document else core.store.files.get(SyncedFile(container.id, memory.id).id)
     source = f"{container.id}/{entry.name}" if entry else container.id
-    session = memory.session or (min(writers.values(), key=attrgetter("started")).id if writers else None)
+    session = memory.session or (min(sessions.values(), key=attrgetter("started")).id if sessions else None)
     return memory.but(synced=True, line=container.line_of.get(memory.id), source=source, session=session)
 
 

@@ -1,7 +1,7 @@
 """Looking at memories. None of this counts as recall."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from itertools import compress, repeat
@@ -110,7 +110,19 @@ class Listing(Timed):
                 alike[memory.project, memory.session, store_of(memory), memory.synced].append(memory)
             for memories in alike.values():
                 _add(self._sizes, memories, 1)
-        return {section: size for section, size in self._sizes.items() if size.memories}
+        sizes = {section: size for section, size in self._sizes.items() if size.memories}
+        for section, more in self._changed_later().items():
+            sizes[section] = (size := sizes.get(section, Size()))._replace(memories=size.memories + more)
+        return sizes
+
+    def _changed_later(self) -> Counter[Section]:
+        """How many live memories each session wrote to that are another's."""
+        memories, found = self._core.store.memories, Counter[Section]()
+        for name, sessions in holding.writers(self._core).items():
+            if (memory := memories.get(name)) and memory.is_live(self.now):
+                first = memory.session or min(sessions.values(), key=attrgetter("started")).id
+                found.update(Section(memory.project, "session", one) for one in sessions if one != first)
+        return found
 
     def pick(self, docs: list[int] | None, *, only_live: bool) -> list[Memory]:
         """Newest first."""
@@ -189,7 +201,7 @@ def select(
     else:
         with core.store.mutex:
             found = core.projection(Listing).at(core.now()).pick(docs, only_live=only_live)
-    for test in (*([within.holds] if within else []), *tests, *checks):
+    for test in (*([holding.test_for(core, within)] if within else []), *tests, *checks):
         found = list(filter(test, found))
     if not only_live:
         found = [memory.seen_at(now) if memory.ttl_days else memory for memory in found]

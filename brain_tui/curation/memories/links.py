@@ -75,6 +75,21 @@ def unrelate(core: Core, one_id: str, other_id: str, link_type: str | None = Non
         return core.memory(one.id)
 
 
+def _stated_by(relation: Relation) -> list[str | None]:
+    return [relation.memory_id]
+
+
+def redirect(core: Core, gone: set[str], heir: str) -> None:
+    """The links and relations of merged memories pass to the one that is kept."""
+    memories, relations = core.store.memories, core.store.relations
+    for memory in {one.id: one for name in gone for one in core.group(memories, _targets, name)}.values():
+        moved = tuple(Link(k.type, heir) if k.target in gone and not k.auto else k for k in memory.links)
+        if memory.id not in gone and memory.id != heir and moved != memory.links:
+            memories.put(memory.but(links=tuple(dict.fromkeys(moved))))
+    for relation in [one for name in gone for one in core.group(relations, _stated_by, name)]:
+        put_relation(core, relation, heir)
+
+
 def relation_from(parts: Sequence[str], project: str | None) -> Relation:
     if isinstance(parts, str) or len(parts) != 3:
         raise InvalidInput("A relation is three texts: an entity, a type and another entity.")

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from brain_tui.curation.core import Core, building, steps, tombstones
-from brain_tui.curation.memories import comparing, editing
+from brain_tui.curation.memories import comparing, editing, remnants
 from brain_tui.curation.memories.editing import Targets
 from brain_tui.model.bookkeeping import Change
 from brain_tui.model.errors import StoreError
@@ -44,9 +44,8 @@ _PROSE = frozenset(
         "rewrite",
     }
 )
-_OUT_OF_REACH = (
-    "Out of reach: exports, git history, agents' transcripts, and the files that it was imported from."
-)
+_OUT_OF_REACH = "Out of reach: exports, backups, git history and agents' transcripts."
+_NAMED = 10
 
 
 class Eraser(Protocol):
@@ -54,7 +53,9 @@ class Eraser(Protocol):
 
     def in_step(self) -> AbstractContextManager[None]: ...
 
-    def purge(self, ids: set[str]) -> list[str]: ...
+    def purge(self, ids: set[str]) -> Callable[[], list[str]]: ...
+
+    def holding(self, traces: Collection[str], sources: Collection[str]) -> list[str]: ...
 
     def redact(self, ids: set[str], secrets: list[str]) -> tuple[set[str], list[str]]: ...
 
@@ -62,45 +63,59 @@ class Eraser(Protocol):
 def purge(core: Core, files: Eraser, targets: Targets, *, dry_run: bool = False) -> Changed:
     core.require_person("purge a memory")
     with core.reading():
-        ids = [memory.id for memory in editing.chosen(core, targets, ["any"])]
+        ids = [memory.id for memory in remnants.chosen(core, targets)]
+    if not (ids or dry_run) and core.store.exists:
+        core.demand_scrubbing()  # The journal may still hold a text whose step can no longer be redone.
+        _finish(core)
     if dry_run or not ids:
         message = f"Would have purged {count(len(ids), 'memory')}" if ids else "Nothing to purge"
         return Changed(changed=ids, message=message, dry_run=dry_run)
     core.index.update()
-    store = core.store
-    with files.in_step(), store.exclusive():
+    with files.in_step(), core.store.exclusive():
         with core.operation("purge", undoable=False) as operation:
-            memories = editing.chosen(core, Targets(ids))
-            unreached = files.purge(set(ids))
-            texts = {memory.id: _texts_of(core, memory) for memory in memories}
-            tombstones.add(core, dict(texts))
-            every = {text for group in texts.values() for text in group}
-            _remove(core, set(ids), every)
-            _forget_versions(core, every)
-            others = _still_holding(core, every)
-            _forget_titles(core, memories, every)
-            traces = [text.rstrip(".") for text in every if len(text) >= _DISTINCTIVE]
-            _mask(core, _QUOTING, traces, PURGED)
-            # A person may have edited and kept the list of titles that we made for its session.
-            listed = [memory.title.rstrip(".") for memory in memories if memory.session]
-            for opening, end in product(":;", ";."):
-                entries = [f"{opening} {title}{end}" for title in listed]
-                _mask(core, ["sessions"], entries, f"{opening} {PURGED}{end}")
-            with explained("clean", store.folder):
-                # Masking would miss a draft's tags, and whatever was typed into it.
-                for path in (store.folder / DRAFTS).glob("*"):
-                    if path.is_file() and any(memory_id in path.name for memory_id in ids):
-                        path.unlink(missing_ok=True)
-            titles = [memory.title for memory in memories if len(memory.title) >= _DISTINCTIVE]
-            _mask_kept_files(core, traces + titles, PURGED)
-            operation.ids = ids
+            memories = remnants.chosen(core, Targets(ids))
+            operation.ids = ids = [memory.id for memory in memories]
+            change_files = files.purge(set(ids))
+            texts, others = _erase(core, memories)
+        # Only now, so that a purge that fails has cost no file.
+        notes = [_OUT_OF_REACH, *change_files()]
         _finish(core)
-    notes = [_OUT_OF_REACH, *unreached]
     if others:
-        notes.append(f"The same text is still in: {', '.join(others[:10])}.")
+        notes.append(f"The same text is still in: {', '.join(others[:_NAMED])}.")
+    traces = [max(text.split("\n"), key=len) for text in texts] + [memory.title for memory in memories]
+    sources = {memory.source for memory in memories if memory.source}
+    if paths := files.holding({trace for trace in traces if len(trace) >= _DISTINCTIVE}, sources):
+        more = f" and {len(paths) - _NAMED:,} more" if paths[_NAMED:] else ""
+        notes.append(f"These files still hold some of it: {', '.join(paths[:_NAMED])}{more}.")
     return Changed(
         changed=ids, message=f"Purged {count(len(ids), 'memory')}. This cannot be undone", notes=notes
     )
+
+
+def _erase(core: Core, memories: list[Memory]) -> tuple[set[str], list[str]]:
+    """Take them out of the brain. Gives their texts, and the ids of others that hold one."""
+    texts = {memory.id: _texts_of(core, memory) for memory in memories}
+    tombstones.add(core, dict(texts))
+    every = {text for group in texts.values() for text in group}
+    _remove(core, set(texts), every)
+    _forget_versions(core, every)
+    others = _still_holding(core, every)
+    _forget_titles(core, memories, every)
+    traces = [text.rstrip(".") for text in every if len(text) >= _DISTINCTIVE]
+    _mask(core, _QUOTING, traces, PURGED)
+    # A person may have edited and kept the list of titles that we made for its session.
+    listed = [memory.title.rstrip(".") for memory in memories if memory.session]
+    for opening, end in product(":;", ";."):
+        entries = [f"{opening} {title}{end}" for title in listed]
+        _mask(core, ["sessions"], entries, f"{opening} {PURGED}{end}")
+    with explained("clean", core.store.folder):
+        # Masking would miss a draft's tags, and whatever was typed into it.
+        for path in (core.store.folder / DRAFTS).glob("*"):
+            if path.is_file() and any(memory_id in path.name for memory_id in texts):
+                path.unlink(missing_ok=True)
+    titles = [memory.title for memory in memories if len(memory.title) >= _DISTINCTIVE]
+    _mask_kept_files(core, traces + titles, PURGED)
+    return every, others
 
 
 def redact(core: Core, files: Eraser, memory_ids: Sequence[str], finding_id: str) -> Changed:

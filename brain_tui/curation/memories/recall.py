@@ -16,7 +16,7 @@ from brain_tui.model.results import Hit
 from brain_tui.model.vocabulary import DOMAINS, TIER_WEIGHTS
 from brain_tui.search import filters, matching
 from brain_tui.search.filters import Test
-from brain_tui.search.query import Query, Words, parse
+from brain_tui.search.query import Query, Words, parse_question
 from brain_tui.search.ranking import Ranker
 from brain_tui.store.table import doc_id_of
 from brain_tui.text import quoting
@@ -30,6 +30,11 @@ def project_for(core: Core, project: str | None) -> str | None:
     return fields.project(project) or (projects.working_project(core) if core.caller.agent else None)
 
 
+def question(core: Core, text: str) -> Query:
+    with core.reading() as now:
+        return parse_question(text, lambda part: part.terms and browsing.tests_for(core, part, now))
+
+
 def recall(
     core: Core,
     text: str,
@@ -39,7 +44,7 @@ def recall(
     **narrow: str | None,
 ) -> list[Hit]:
     limit = fields.whole(1, 100_000, limit, "limit")
-    query = parse(text).narrowed(**narrow)
+    query = question(core, text).narrowed(**narrow)
     if not query.words and not query.terms:
         raise InvalidInput("The query is empty. Give some words, or a term such as type:decision.")
     names_project = any(term.field == "project" and not term.negated for term in query.terms)

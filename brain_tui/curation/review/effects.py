@@ -290,14 +290,4 @@ def _merge(core: Core, winner: Memory, memories: list[Memory], edits: dict[str, 
     }
     gone = {memory.id for memory in others}
     _keep(core, winner, together | edits, now, replacing=others)
-    for memory in core.store.memories.all():
-        if memory.id not in gone and memory.id != winner.id and memory.links:
-            moved = [
-                Link(k.type, winner.id, k.auto) if k.target in gone and not k.auto else k
-                for k in memory.links
-            ]
-            if tuple(moved) != memory.links:
-                core.store.memories.put(memory.but(links=tuple(dict.fromkeys(moved))))
-    for relation in core.store.relations.all():
-        if relation.memory_id in gone:
-            links.put_relation(core, relation, winner.id)
+    links.redirect(core, gone, winner.id)

@@ -156,7 +156,8 @@ class Queue(Timed):
     def _among(self, item: ReviewItem, section: Section) -> list[Memory]:
         memories = filter(None, map(self._store.memories.get, item.memory_ids))
         own = (memory for memory in memories if memory.project == section.project)
-        return list(filter(section.holds, holding.as_held(self._core, own) if section.by == "file" else own))
+        held = own if section.by == "project" else holding.as_held(self._core, own)
+        return list(filter(holding.test_for(self._core, section), held))
 
     def _narrowed(self, item: ReviewItem, section: Section) -> ReviewItem | None:
         """A verdict on a folded item must not reach what lies outside the section."""

@@ -13,6 +13,11 @@ def after_edits(core: Core, result: Changed, settled: Sequence[str]) -> None:
         return
     with core.reading():
         lapsed = findings.lapsed_by_editing(core, result.changed)
+        if any(path.endswith("MEMORY.md") for path in result.files):
+            own = (finding for name in result.changed for finding in findings.about(core, name))
+            lapsed += [
+                one for one in own if one.variant == "unlisted" and findings.members(core, one, core.now())
+            ]
     # Whole memories are compared again by the edit itself.
     found_by_scan = (finding for finding in lapsed if finding.places or finding.kind == "stale")
     if any(not finding.id.startswith(tuple(settled)) for finding in found_by_scan):

@@ -49,7 +49,7 @@ def _resolve(
         if not memories or item.seen not in (None, digest(memories[0].content)):
             raise NotFound("That item was settled or has changed meanwhile.")
         message = EFFECTS[effect](core, Case(item.kind, finding, memories, verdict, edits, now, is_bulk))
-        operation.ids = [after.id for after in core.store.memories.changed()]
+        operation.ids = [] if is_bulk else [after.id for after in core.store.memories.changed()]
         operation.label = message.lower()
     return Changed(changed=operation.ids, message=message)
 
@@ -68,7 +68,8 @@ def resolve_each(core: Core, files: purge.Eraser, items: Sequence[ReviewItem], v
         for item in items:
             with suppress(NotFound):
                 results.append(_resolve(core, files, item, verdict, None, is_bulk=len(items) > 1))
-        operation.ids = list(dict.fromkeys(name for result in results for name in result.changed))
+        changed = [name for result in results for name in result.changed]
+        operation.ids = list(dict.fromkeys([*changed, *(one.id for one in core.store.memories.changed())]))
         operation.label = f"settle {count(len(results), 'item')}"
     notes = [note for result in results for note in result.notes]
     return Changed(

@@ -16,6 +16,7 @@ from brain_tui.text.context import standing_alone
 
 _OURS = re.compile(rb'\{\s*"format":\s*"brain-tui"|\{"id":"\w{8}","content":')
 """How our JSON and JSON Lines begin. An earlier export may be replaced without asking."""
+_BY_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".md": "text"}
 _KEEP_STATE = ("json", "jsonl", "markdown")
 """These record whether a memory is live. Another tool would load whatever it is given."""
 
@@ -39,10 +40,10 @@ def contents_of(core: Core, query: str | None, format: str) -> Contents:
 def export(
     core: Core, path: Path | None, format: str | None, query: str | None, *, overwrite: bool
 ) -> Exported:
-    guess = "jsonl" if path and path.suffix.lower() in (".jsonl", ".ndjson") else "json"
+    guess = _BY_ENDING.get(path.suffix.lower() if path else "", "json")
     format = canonical(format or ("markdown" if path and path.is_dir() else guess), formats.WRITABLE)
     contents = contents_of(core, query, format)
-    if format not in _KEEP_STATE:
+    if format not in (*_KEEP_STATE, "csv"):  # These have a field for the context.
         contents.memories = list(map(standing_alone, contents.memories))
     rendered = formats.render(contents, format)
     result = Exported(
@@ -55,7 +56,7 @@ def export(
     if path is None:
         if not isinstance(rendered, bytes):
             raise InvalidInput(f"The {format} format is a folder of files, so it needs a path.")
-        result.text = rendered.decode()
+        result.text = rendered.decode("utf-8-sig")
         return result
     path = expanded(path).resolve()
     if path.is_relative_to(core.store.folder.resolve()):

@@ -19,11 +19,12 @@ from brain_tui.curation.review.scan import scan
 from brain_tui.curation.transfer import backups
 from brain_tui.formats import Bundle, Found, FoundStore, Record
 from brain_tui.formats.base import Measure
+from brain_tui.formats.registry import ONE_FILE
 from brain_tui.model import fields as validate
 from brain_tui.model.bookkeeping import INDEX_FORMAT, OWN_FILES
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
-from brain_tui.model.keywords import Progress
+from brain_tui.model.keywords import Progress, Readable
 from brain_tui.model.memory import History, Link, Memory, tokens_in
 from brain_tui.model.records import Project, Proposal
 from brain_tui.model.results import FoundProject, Imported, StoreSize, counted
@@ -142,7 +143,7 @@ class _Plan:
         self.report.warnings += [warning for warning in bundle.warnings if warning not in answered]
         for where, reason in bundle.skipped:
             self.skip(where, reason)
-        one_file, accepted = Path(bundle.path).is_file(), []
+        one_file, accepted = Path(bundle.path).is_file() or bundle.format in ONE_FILE, []
         for record in bundle.records:
             try:
                 source = record.document or (bundle.path if one_file else record.where)
@@ -346,11 +347,13 @@ def discover_projects(core: Core, at: str | os.PathLike[str] | None = None) -> l
     ]
 
 
-def _read_once(paths: Sequence[str | os.PathLike[str]], format: str | None) -> list[Bundle]:
+def _read_once(paths: Sequence[Readable], format: str | None) -> list[Bundle]:
     """A file that an earlier one pulled in with `@` is not read again, as whatever it looks like alone."""
     bundles, read = list[Bundle](), set[str]()
-    for path in map(expanded, paths):
-        if os.path.realpath(path) not in read:
+    for given in paths:
+        if not isinstance(given, str | os.PathLike):
+            bundles += formats.read(given, format)
+        elif os.path.realpath(path := expanded(given)) not in read:
             bundles += (new := formats.read(path.absolute(), format))
             read.update(os.path.realpath(document) for bundle in new for document in bundle.documents)
     return bundles
@@ -358,7 +361,7 @@ def _read_once(paths: Sequence[str | os.PathLike[str]], format: str | None) -> l
 
 def import_paths(
     core: Core,
-    paths: Sequence[str | os.PathLike[str]],
+    paths: Sequence[Readable],
     *,
     format: str | None = None,
     project: str | None = None,

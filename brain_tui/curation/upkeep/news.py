@@ -54,6 +54,9 @@ def since(core: Core, moment: datetime) -> News:
 
 def _event(core: Core, memory: Memory, moment: datetime, every: list[Session]) -> Event | None:
     def session_at(at: datetime) -> str | None:
+        writers = holding.writers(core).get(memory.id, {}).values()
+        if lately := [one for one in writers if (one.ended or at) > moment]:
+            return max(lately, key=lambda one: one.ended or at).id
         own = (one for one in reversed(every) if one.agent and one.project == memory.project)
         return next((one.id for one in own if one.started <= at <= (one.ended or at)), None)
 
@@ -82,7 +85,8 @@ def work_of(core: Core, session_id: str) -> Work:
             sorted(filter(None, map(core.store.memories.get, ids)), key=attrgetter("created"))
             for ids in (session.wrote, session.read)
         )
-    return Work([one for one in saved if not one.refusal], read, [one for one in saved if one.refusal])
+    kept = [one for one in saved if not (one.refusal or one.is_missing)]
+    return Work(kept, read, [one for one in saved if one.refusal], [one for one in saved if one.is_missing])
 
 
 def own_steps(core: Core, limit: int) -> list[OwnStep]:

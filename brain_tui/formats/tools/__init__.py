@@ -22,7 +22,9 @@ if TYPE_CHECKING:
         mem0,
         notes,
         our_markdown,
+        plain_text,
         skillweave,
+        spreadsheet,
         wicked_brain,
     )
 else:

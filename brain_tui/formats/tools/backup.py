@@ -18,24 +18,31 @@ from brain_tui.model.times import parse_time
 
 MARK = "brain-tui"
 VERSION = 1
+_LISTS = ("memories", "items", "entries", "facts", "notes", "results", "data")
 _VOCABULARY = ("type", "tier", "status", "state", "method", "kind", "category", "domain")
 
 
 def recognises(source: Source) -> bool:
     if source.top.get("format") == MARK:
         return True
-    rows = [Raw(item) for item in source.listing("memories")[:25] if isinstance(item, dict)]
+    rows = [Raw(item) for item in _items(source)[:25] if isinstance(item, dict)]
     empty = source.named and source.document in ([], {"memories": []})
     return empty or json_lines.holds_memories(source, rows)
+
+
+def _items(source: Source) -> list[Any]:
+    """In a file that the user has named, a bare text is a memory too."""
+    if not source.named:
+        return source.listing("memories")
+    return [{"content": item} if isinstance(item, str) else item for item in source.listing(*_LISTS)]
 
 
 def read(source: Source) -> Bundle:
     bundle = source.bundle("json")
     if source.top.get("format") != MARK:
-        items = source.listing("memories")
         source.each_item(
             bundle,
-            items,
+            _items(source),
             lambda raw, where: bundle.records.append(json_lines.record(raw, where, source.keys)),
         )
         return bundle

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from brain_tui.formats.base import Bundle, Contents, Record
-from brain_tui.formats.mapping import Keys, Raw, listed
+from brain_tui.formats.mapping import Keys, Raw, adapt, listed
 from brain_tui.formats.source import Source
 from brain_tui.model import fields as valid
 from brain_tui.model.errors import InvalidInput
@@ -19,13 +19,15 @@ _LOCAL = (
     *("expires", "disputed", "tokens"),
 )
 _OTHER_NAMES = {"created": "created_at", "updated": "updated_at"}
+TEXT_NAMES = ("content", "text", "memory", "note", "fact", "observation", "body")
+DATE_NAMES = ("timestamp", "ts", "date")
 # Chat transcripts and to-do lists have `content` too, and lie next to memory folders.
 _NOT_MEMORIES = ("role", "activeForm", "parentUuid", "operation")
 
 
 def holds_memories(source: Source, rows: list[Raw]) -> bool:
     if source.named:
-        return any(row.has("content") for row in rows)
+        return any(row.has(name) for row in rows for name in TEXT_NAMES)
     good = sum(isinstance(row.get("content"), str) and not any(map(row.has, _NOT_MEMORIES)) for row in rows)
     return good > 0 and good * 2 >= len(rows)
 
@@ -42,36 +44,54 @@ def read(source: Source) -> Bundle:
 
 
 def record(raw: Raw, where: str, keys: Keys) -> Record:
-    """Values stay as they are given: in our own format, a wrong one is a mistake to report."""
+    """A value that is not allowed costs its field, with a warning."""
 
     def key_of(given: object) -> str:
         return str(given) if is_id(given) else keys.of_id(given)
 
-    if raw.get("content") is None:
+    if not (text_name := next((name for name in TEXT_NAMES if raw.get(name) is not None), None)):
         raise InvalidInput("It has no content.")
     # Other tools have a `context` too, and one that is not text stays metadata.
     names = (name for name in valid.IMPORTABLE if name != "context" or isinstance(raw.get(name), str | None))
-    fields = raw.fields(*names)
+    text = raw.take(text_name)
+    fields = raw.fields(*names) | {"content": text}
     fields |= raw.fields(**{ours: theirs for ours, theirs in _OTHER_NAMES.items() if ours not in fields})
+    fields["created"] = fields.get("created") or raw.get(*DATE_NAMES)
     given = raw.get("id")
-    found = Record(
-        key=keys.of(fields["content"]) if given is None else key_of(given), where=where, fields=fields
-    )
-    if is_id(given):
-        found.id = raw.take("id")
-    if all(isinstance(link, dict) and Raw(link).get("target") for link in listed(raw.get("links")) or [None]):
-        for link in map(Raw, raw.take("links")):
-            pair = (valid.line(link.get("type"), "A link's type") or "related", key_of(link.get("target")))
-            (found.auto_links if link.get("auto") else found.links).append(pair)
-    if replacement := raw.take("superseded_by"):
-        found.superseded_by = key_of(replacement)
+    links, versions, warnings = _links(raw), list[Version](), []
     if isinstance(raw.get("versions"), list):
-        found.versions = [_version(Raw(version)) for version in raw.take("versions")]
-    if found.id:
+        try:
+            versions = [_version(Raw(version)) for version in raw.get("versions")]
+            raw.take("versions")
+        except InvalidInput as error:
+            warnings.append(f"A version cannot be read. {error} They are kept as metadata.")
+    replacement = raw.take("superseded_by")
+    if is_id(given):
         raw.fields(*_LOCAL)
-    if raw.rest and isinstance(metadata := fields.get("metadata") or {}, dict):
-        fields["metadata"] = raw.rest | metadata
+    found = adapt(keys.of(text) if given is None else key_of(given), where, fields, raw.rest)
+    if (
+        "source_type" in found.fields.get("metadata", ())
+        and fields.get("type")
+        and "type" not in found.fields
+    ):
+        warnings.append(f"The type {valid.shown(fields['type'])} is not one of ours. It is kept as metadata.")
+    found.fields |= {name: None for name in valid.CLEARABLE if fields.get(name, 0) in (None, "")}
+    found.id, found.superseded_by = (
+        given if is_id(given) else None,
+        key_of(replacement) if replacement else None,
+    )
+    found.versions, found.warnings = versions, found.warnings + warnings
+    for link in links:
+        pair = (" ".join(str(link.get("type") or "related").split()), key_of(link.get("target")))
+        (found.auto_links if link.get("auto") else found.links).append(pair)
     return found
+
+
+def _links(raw: Raw) -> list[Raw]:
+    """Those of another shape stay metadata."""
+    given = listed(raw.get("links"))
+    are_ours = given and all(isinstance(link, dict) and Raw(link).get("target") for link in given)
+    return list(map(Raw, raw.take("links"))) if are_ours else []
 
 
 def _version(raw: Raw) -> Version:

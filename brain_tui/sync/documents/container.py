@@ -1,7 +1,10 @@
 """Bringing one document and the brain in step. The parser loads only when there is work to do."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import BrainError, InvalidInput
@@ -57,11 +60,14 @@ class DocumentContainer(DocumentFile):
         self.entries = draft.entries
         return inward.take_in(self, reading.read(self, draft.data, draft.order), is_ours=True)[1]
 
-    def purge(self, entries: list[SyncedFile]) -> list[str]:
+    def purge(self, entries: list[SyncedFile]) -> Callable[[], list[str]]:
         def cut(draft: "Draft", before: "Reading") -> None:
-            draft.cut([entry.memory_id for entry in entries])
+            draft.cut_for_good([entry.memory_id for entry in entries])
 
-        return self._erase(entries, cut, "it")
+        write = self._erasing(entries, cut, "it")
+        self.core.store.files.remove(*(entry.id for entry in entries))
+        self.core.store.folders.put(replace(self.record, digest="to be read again"))
+        return write
 
     def redact(self, entries: list[SyncedFile], secrets: list[str]) -> list[str]:
         def reword(draft: "Draft", before: "Reading") -> None:
@@ -69,21 +75,28 @@ class DocumentContainer(DocumentFile):
                 if passage := before.places.get(entry.memory_id):
                     draft.reword(entry.memory_id, redact(passage.text)[0], keep_secrets=False)
 
-        return self._erase(entries, reword, "the secret")
+        return self._erasing(entries, reword, "the secret")()
 
-    def _erase(
+    def _erasing(
         self, entries: list[SyncedFile], change: Callable[["Draft", "Reading"], None], what: str
-    ) -> list[str]:
+    ) -> Callable[[], list[str]]:
+        """The change is worked out now, and written by what this gives."""
         from brain_tui.sync.documents import outward, reading
 
+        unreached = [f"Could not reach {self.id}; remove {what} there yourself."]
         if not any(entry.seen for entry in entries):
-            return []
+            return list
         try:
             before = reading.read(self, self.read(), self.record.memory_ids)
             change(draft := outward.Draft(self, before), before)
-            if draft.data == before.data or draft.save():
-                self.report.files.append(self.id)
-                return []
         except (OSError, BrainError):
-            pass
-        return [f"Could not reach {self.id}; remove {what} there yourself."]
+            return unreached.copy
+
+        def write() -> list[str]:
+            with suppress(OSError, BrainError):
+                if draft.data == before.data or draft.save():
+                    self.report.files.append(self.id)
+                    return []
+            return unreached
+
+        return write

@@ -62,6 +62,10 @@ class Draft:
         self.cut([name for name, text in texts.items() if not text])
         self._keep_layout()
 
+    def cut_for_good(self, names: list[str]) -> None:
+        self.cut(names)
+        self._ledger.forget(names)
+
     def _keep_layout(self) -> None:
         """A blank line inside a passage is part of its text, and no matter of layout."""
         self._ledger.keep_layout([one.text for one in self._places().values() if "\n" in one.text])

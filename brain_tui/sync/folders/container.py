@@ -1,5 +1,8 @@
 """Bringing one folder and the brain in step. What does the work loads only when there is some."""
 
+from collections.abc import Callable
+from functools import partial
+
 from msgspec.structs import replace
 
 from brain_tui.model.bookkeeping import SyncedFile
@@ -16,7 +19,12 @@ class FolderContainer(Folder):
         entries = {entry.memory_id: entry for entry in (*self.changed_entries(), *due)}
         return reconciling.reconcile(self, list(entries.values()), progress)
 
-    def purge(self, entries: list[SyncedFile]) -> list[str]:
+    def purge(self, entries: list[SyncedFile]) -> Callable[[], list[str]]:
+        self.core.store.files.remove(*(entry.id for entry in entries))
+        self.list_members()
+        return partial(self._remove, entries)
+
+    def _remove(self, entries: list[SyncedFile]) -> list[str]:
         from brain_tui.sync.folders.index import Index
 
         unreached = []
@@ -26,7 +34,7 @@ class FolderContainer(Folder):
                     self.require()
                 index = Index(self)
                 if entry.seen or entry.name not in self.listing():
-                    index.unlist(entry)
+                    index.unlist(entry, for_good=True)
                 if not (
                     index.save() and (not entry.seen or self.swap(entry.name, self.read(entry.name), None))
                 ):
@@ -34,8 +42,6 @@ class FolderContainer(Folder):
             except (OSError, BrainError):
                 if entry.seen or entry.waiting:
                     unreached.append(f"Could not reach {self.path / entry.name}; remove it yourself.")
-        self.core.store.files.remove(*(entry.id for entry in entries))
-        self.list_members()
         return unreached
 
     def redact(self, entries: list[SyncedFile], secrets: list[str]) -> list[str]:

@@ -142,7 +142,7 @@ class Index:
         if texts == [line.text for line in own] and not dropped.isdisjoint(terms("".join(texts))):
             self._folder.warn(new.name, f"Check its line in {self._name}.")
 
-    def unlist(self, entry: SyncedFile) -> None:
+    def unlist(self, entry: SyncedFile, *, for_good: bool = False) -> None:
         """A line that lists other notes too is replaced by one that lists only them."""
         if not self._name or entry.name not in self._linked:
             return
@@ -156,6 +156,7 @@ class Index:
                 book.hide(entry.memory_id, [line])
                 if rest:
                     book.stand_in(entry.memory_id, line, rest)
+        book.release([entry.memory_id] if for_good else [])
         book.mend_ends()
         del self._linked
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from brain_tui import formats
+from brain_tui.curation.core import building
 from brain_tui.curation.transfer import importing
 from brain_tui.formats.encoding import decode
 from brain_tui.model.errors import InvalidInput
@@ -14,7 +15,6 @@ from brain_tui.sync.folders import checksums, seal
 from brain_tui.sync.folders.folder import Folder
 from brain_tui.text import secrets
 from brain_tui.text.context import standing_alone
-from brain_tui.text.secrets import unredacted
 
 _VERDICT = ("status", "state")
 
@@ -89,8 +89,9 @@ def edited(folder: Folder, memory: Memory, note: Note) -> bytes:
     memory = memory if folder.is_ours else standing_alone(memory)
     raw, safe = note.incoming.record.fields, note.incoming.fields
     left = {name: raw[name] for name in raw if note.secrets and safe.get(name) == getattr(memory, name)}
-    if note.secrets:
-        left["content"] = unredacted(memory.content, raw["content"])
+    if secrets.REDACTED in memory.content:
+        known = [version.content for version in building.past_versions(folder.core, memory.id)]
+        left["content"] = secrets.unredacted(memory.content, raw["content"], [*known, memory.content])
     if folder.project and not folder.is_ours:
         left["project"] = raw.get("project", memory.project)
     return folder.format.render(memory.but(**left), note.data)

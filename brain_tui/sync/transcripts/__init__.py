@@ -1,6 +1,7 @@
 """Keeping the sessions of followed projects up with their clients' transcripts."""
 
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -79,15 +80,19 @@ def _is_rewritten(transcript: Transcript, mark: Bookmark) -> bool:
 
 
 def reason_for(core: Core, memory_id: str) -> Reason | None:
-    """From the first session that wrote it and whose transcript is still there."""
+    """From the first and the last session that wrote it, of those whose transcripts are still there."""
     if not core.config.transcripts:
         return None
-    marks, found = watching.recall(core, _NAME, _Bookmarks).by_path, []
-    for path, mark in marks.items():
-        if (start := mark.reasons.get(memory_id)) is not None and mark.session in core.store.sessions:
-            for at, _, turn in islice(transcripts.turns(mark.client, path, start, mark.size), 1):
-                if at == start and turn.prompt and turn.at:
-                    found.append(
-                        Reason(recording.safe(turn.prompt, _WORDS), turn.at, mark.session, mark.client)
-                    )
-    return min(found, key=lambda reason: reason.at, default=None)
+    marks = watching.recall(core, _NAME, _Bookmarks).by_path
+    found = [
+        Reason(turn.prompt, turn.at, mark.session, mark.client)
+        for path, mark in marks.items()
+        if memory_id in mark.reasons and mark.session in core.store.sessions
+        for start in set(mark.reasons[memory_id])
+        for at, _, turn in islice(transcripts.turns(mark.client, path, start, mark.size), 1)
+        if at == start and turn.prompt and turn.at
+    ]
+    if not (found := sorted(found, key=attrgetter("at"))):
+        return None
+    first, last = (replace(one, words=recording.safe(one.words, _WORDS)) for one in (found[0], found[-1]))
+    return first if first == last else replace(first, change=last)

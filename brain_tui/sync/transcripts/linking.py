@@ -7,7 +7,7 @@ from pathlib import Path
 
 from brain_tui.checkout.naming import real
 from brain_tui.curation import sessions
-from brain_tui.curation.core import Core, holding
+from brain_tui.curation.core import Core, building, holding
 from brain_tui.formats import files
 from brain_tui.formats.transcripts.turns import Access
 from brain_tui.model.bookkeeping import SyncedFolder
@@ -34,7 +34,7 @@ class Links:
         if not container:
             return []
         if container.is_document:
-            return self._passages_written(container, access, at) if access.written else []
+            return self._passages_written(container, access, at) if access.written is not None else []
         name = path.relative_to(container.id).as_posix()
         named = [one for one in holding.entries_in(self._core, container.id).values() if one.name == name]
         return [entry.memory_id for entry in [one for one in named if one.seen] or named]
@@ -62,12 +62,21 @@ class Links:
 
         def is_written(memory: Memory) -> bool:
             text = _flat(memory.content)
+            if memory.is_missing:
+                return text in replaced and text not in written
             if text in written:
                 # A file that is written whole also holds what was there before.
                 return text not in replaced and bool(replaced or at - memory.created <= _SLACK)
-            return len(written) >= _TELLING and written in text
+            if not written or written not in text:
+                return False
+            earlier = (_flat(one.content) for one in building.past_versions(self._core, memory.id))
+            return len(written) >= _TELLING or (
+                replaced not in text and any(replaced in one for one in earlier)
+            )
 
-        passages = filter(None, map(self._core.store.memories.get, document.memory_ids))
+        passages = filter(
+            None, map(self._core.store.memories.get, holding.entries_in(self._core, document.id))
+        )
         return [memory.id for memory in passages if is_written(memory)]
 
 

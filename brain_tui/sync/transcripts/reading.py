@@ -27,8 +27,8 @@ class Bookmark(msgspec.Struct, omit_defaults=True, gc=False):
     is_named: bool = False
     """The person has chosen a title, which a generated one does not replace."""
     last_prompt: int | None = None
-    reasons: dict[str, int] = {}
-    """By memory id, the prompt before it was written."""
+    reasons: dict[str, tuple[int, int]] = {}
+    """By memory id, the prompts before it was first and last written."""
 
 
 class _Call(NamedTuple):
@@ -97,7 +97,8 @@ class _Reader:
 
     def _explain(self, memory_id: str, prompt: int | None) -> None:
         if prompt is not None:
-            self.mark.reasons.setdefault(memory_id, prompt)
+            known = (*self.mark.reasons.get(memory_id, ()), prompt)
+            self.mark.reasons[memory_id] = min(known), max(known)
 
     def finish(self, earlier_prompt: int | None) -> Stretch:
         mark = self.mark
@@ -109,6 +110,8 @@ class _Reader:
         if mark.last_prompt is None and not mark.is_of_subagent:
             mark.start = 0  # Nothing is recorded before the first prompt, not even when it began.
         for memory in self._links.saved_in(mark.session):
+            if memory.id in mark.reasons:
+                continue
             before = (start for at, start in reversed(self._prompts) if at <= memory.created)
             self._explain(memory.id, next(before, earlier_prompt))
         self._stretch.session = mark.session

@@ -87,7 +87,9 @@ class ReviewPane(ListPane[ReviewItem]):
             )
         memories = [brain.show(memory_id) for memory_id in item.memory_ids[: review.LISTED]]
         around, earlier = brain.document(memories[0]), brain.earlier_text(item)
-        return review.item_page(item, memories, around, earlier, brain.now(), keys, is_whole=is_whole)
+        page = review.item_page(item, memories, around, earlier, brain.now(), keys, is_whole=is_whole)
+        why = brain.why(memories[0].id) if item.kind == "candidate" and not item.query else None
+        return page._replace(foot=review.last_words(why)) if why else page
 
     def hints(self) -> list[Hint]:
         if marked := self.marked:

@@ -54,9 +54,11 @@ def follow(ui: Ui, found: Discovery) -> Background:
 
     def work(progress: Progress) -> Receipt:
         progress("Reading", 0, 0)
+        before = len(ui.brain.list("is:any"))  # The report lacks what a sync beside this one takes in.
         report = ui.brain.sync.follow(*(project.path for project in found.projects), progress=progress)
         copied = ui.brain.import_(*others, progress=progress).imported if others else 0
-        parts = [f"Following {welcome.whose(found, 3)}: {count(report.added + copied, 'memory')}"]
+        added = len(ui.brain.list("is:any")) - before
+        parts = [f"Following {welcome.whose(found, 3)}: {count(added, 'memory')}"]
         parts += [f"{copied:,} of them copied from other stores"] if copied else []
         parts += [f"besides {found.known:,} already here"] if found.known else []
         message = f"{', '.join(parts)}. {welcome.UNCHANGED}"

@@ -1,8 +1,10 @@
 """What a client starts with: the total, one file, and the briefing."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
 
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
@@ -12,7 +14,7 @@ from brain_tui.text.secrets import redact
 from brain_tui.tui.views.passages import drawn
 from brain_tui.tui.views.text import dotted, file_name, fit_path, literal, short_path
 
-_BAR, _NAME = 18, 32
+_NAME = 32
 _AROUND_THE_CUT, _SHOWN = 12, 300
 """Lines."""
 
@@ -21,13 +23,21 @@ def style_of(file: LoadedFile) -> str:
     return "warning" if file.cut_from_line else "success" if file.when == "start" else "muted"
 
 
+@dataclass
+class _Bar:
+    share: float
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Text("■" * ceil(self.share * options.max_width), "primary")
+
+
 def _bars(rows: Sequence[tuple[Text, int]]) -> Table:
-    table, most = Table.grid(padding=(0, 1)), max((tokens for _, tokens in rows), default=0) or 1
-    table.add_column(width=_NAME, no_wrap=True)
-    table.add_column(justify="right", width=7)
-    table.add_column(style="primary", no_wrap=True, overflow="crop")
+    table, most = Table.grid(padding=(0, 1), expand=True), max((tokens for _, tokens in rows), default=0) or 1
+    table.add_column(justify="right", no_wrap=True, min_width=6)
+    table.add_column(no_wrap=True, ratio=3)
+    table.add_column(no_wrap=True, ratio=2)
     for name, tokens in rows:
-        table.add_row(name, f"{tokens:,}", "■" * max(bool(tokens), _BAR * tokens // most))
+        table.add_row(f"{tokens:,}", name, _Bar(tokens / most))
     return table
 
 

@@ -1,7 +1,7 @@
 """A memory or a document in the Detail pane."""
 
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 from pathlib import PurePath
 
 from rich.console import Group, RenderableType
@@ -157,6 +157,17 @@ def about(memory: Memory, depth: int, disputed: bool, now: datetime) -> list[Ren
     return [badges(memory, disputed, now), *more, _numbers(memory)]
 
 
+def reasons(why: Reason, memory: Memory, now: datetime) -> Iterator[Text]:
+    """A memory that was there long before has only been changed."""
+    was_there = memory.created < why.at - timedelta(hours=1)
+    named = [] if was_there else [("Why it exists", why)]
+    named += [("Why it changed", why.change or why)] if was_there or why.change else []
+    for heading, one in named:
+        when = f"  you said, before {one.client} wrote it · {ago(one.at, now)}"
+        yield Text.assemble((heading, "heading"), (when, "muted"))
+        yield literal(f"“{one.words}”", "italic")
+
+
 def all_about(detail: Detail, why: Reason | None, now: datetime, keys: Keys) -> list[RenderableType]:
     """Depth 2."""
     memory = detail.memory
@@ -180,12 +191,7 @@ def all_about(detail: Detail, why: Reason | None, now: datetime, keys: Keys) -> 
     ]
     parts: list[RenderableType] = [badges(memory, detail.disputed, now), _numbers(memory), "", pairs(facts)]
     if why:
-        when = f"  you said, before {why.client} wrote it · {ago(why.at, now)}"
-        parts[1:1] = [
-            Text.assemble(("Why it exists", "heading"), (when, "muted")),
-            literal(f"“{why.words}”", "italic"),
-            "",
-        ]
+        parts[1:1] = [*reasons(why, memory, now), ""]
     links = [(("← " if link.incoming else "→ ") + link.type, link.memory.title) for link in detail.links[:20]]
     links += [(edge.subject, f"{edge.type} {edge.object}") for edge in detail.relations[:20]]
     versions = [

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from brain_tui.model.memory import Memory
-from brain_tui.model.results import Offer, ReviewItem, count
+from brain_tui.model.results import Offer, Reason, ReviewItem, count
 from brain_tui.model.sections import document_of
 from brain_tui.model.times import ago
 from brain_tui.text.literal import one_line
@@ -162,6 +162,14 @@ def item_page(
     else:
         head.append(reason)
     return page._replace(pieces=pieces, head=Group(*head, *more), point=signed(pieces), memories=around)
+
+
+def last_words(why: Reason) -> Text:
+    words = Text.assemble(
+        ("You said  ", "heading"), literal(f"“{one_line((why.change or why).words)}”", "italic")
+    )
+    words.no_wrap, words.overflow = True, "ellipsis"
+    return words
 
 
 def _several(page: Page, item: ReviewItem, memories: Sequence[Memory], around: Sequence[Memory]) -> Page:

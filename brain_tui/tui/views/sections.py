@@ -78,14 +78,14 @@ def _parts(overview: Overview, sizes: dict[Section, Size]) -> list[Row]:
         elif section.by == "file":
             name = file_name(section.key, overview.checkouts.get(section.project or ""))
         else:
-            name = session_title(session) if session else section.key
+            name = session_title(session) if session else f"Session {section.key[:8]}"
         found.append(Row(section, name, size, session=session))
     names = Counter(PurePath(row.label).name for row in found)
     return sorted(
         (row._replace(has_namesake=names[PurePath(row.label).name] > 1) for row in found),
         key=lambda row: (
             not (row.section and row.section.key),
-            order.get(row.session.id, 0) if row.session else 0,
+            order.get(row.session.id, 0) if row.session else len(order),
             row.has_namesake and "/" in row.label,
             row.label.lower(),
         ),
@@ -142,7 +142,8 @@ def session_page(session: Session, work: Work, now: datetime) -> Page:
         else Text("No summary yet.", "muted"),
         *([literal(session.summary)] if session.title and session.summary else []),
         dotted(session.agent or "you", session.project, session.branch, when, ended, session.id),
-        *_titles("Saved", work.saved),
+        *_titles("Wrote", work.saved),
+        *_titles("Gone from their files", work.gone),
         *_titles("Read", work.read),
         *_titles("Rejected", work.rejected),
         subject=session.id,

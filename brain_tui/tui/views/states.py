@@ -93,6 +93,8 @@ def no_memories(overview: Overview, view: View, problem: str, keys: Keys) -> Ren
     if overview.found:
         return welcome.offer(overview.found, keys)
     retired = (f"{keys['filter']} is:any", "see the retired ones")
+    if view.section and view.section.by == "session":
+        return notice("This session has left no live memory.", *everywhere, retired)
     message = "No memory is live here." if view.section else "No memory is live."
     return notice(message, (keys["undo"], "undo"), (keys["new"], "write one"), *everywhere, retired)
 

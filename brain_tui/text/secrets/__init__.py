@@ -1,0 +1,90 @@
+"""Finding credentials and `<private>` spans, and taking them out before anything is stored."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from brain_tui.text.lazy import lazy_pattern
+from brain_tui.text.secrets import labels, places, shapes
+from brain_tui.text.secrets.values import REDACTED, Span
+
+__all__ = ["REDACTED", "find_secrets", "is_unmistakable", "redact", "unredacted"]
+
+_word = lazy_pattern(r"\[REDACTED\]|\w+|\W")
+
+
+def redact(text: str) -> tuple[str, list[str]]:
+    """The text with each secret replaced by `[REDACTED]`, and the kinds found, each once."""
+    kinds: dict[str, None] = {}
+    # Taking one secret out can bare another that was glued to it.
+    while spans := _spans(text):
+        kept, at = [], 0
+        for span in spans:
+            kept.append(text[at : span.start])
+            kinds[span.kind] = None
+            at = span.end
+        text = REDACTED.join([*kept, text[at:]])
+    return text, list(kinds)
+
+
+def find_secrets(text: str) -> list[tuple[str, str]]:
+    """The kind and the exact text of each secret, in order."""
+    return [(span.kind, text[span.start : span.end]) for span in _spans(text)]
+
+
+def unredacted(edited: str, original: str, known: Sequence[str] = ()) -> str:
+    """An edit of a redacted text, with each secret of the original back where its `[REDACTED]` was left.
+
+    `known` are the texts that the brain has held for the original, oldest first.
+    """
+    if REDACTED not in edited or not (spans := _hidden_by(known, original) or _spans(original)):
+        return edited
+    if edited == redact(original)[0]:
+        return original
+    from rapidfuzz.distance import Indel
+
+    words, secrets, at = [], {}, 0
+    for span in spans:
+        words += _word().findall(original, at, span.start)
+        secrets[len(words)], at = original[span.start : span.end], span.end
+        words.append(REDACTED)
+    new = _word().findall(edited)
+    for same in Indel.opcodes(words + _word().findall(original, at), new).as_matching_blocks():
+        for place in secrets.keys() & range(same.a, same.a + same.size):
+            new[same.b + place - same.a] = secrets[place]
+    return "".join(new)
+
+
+def _hidden_by(known: Sequence[str], original: str) -> list[Span]:
+    """What the rules of an earlier release took out of the original, to give one of the known texts."""
+    for text in () if original in known else known:
+        first, *pieces = text.split(REDACTED)
+        spans, at = [], len(first)
+        for number, piece in enumerate(pieces, 1):
+            is_last = number == len(pieces)
+            end = len(original) - len(piece) if is_last else original.find(piece, at + 1)
+            if end <= at or not original.startswith(piece, end):
+                break
+            spans.append(Span(at, end, "secret"))
+            at = end + len(piece)
+        if pieces and len(spans) == len(pieces) and original.startswith(first):
+            return spans
+    return []
+
+
+@lru_cache(maxsize=2_048)  # An import, its sync and its scan each ask about the same text.
+def _spans(text: str) -> tuple[Span, ...]:
+    """Spans that do not overlap. Of two that start together, the more specific rule names the kind."""
+    lower = text.lower()
+    found = [span for rules in (shapes, labels, places) for span in rules.spans_in(text, lower)]
+    merged: list[Span] = []
+    for span in sorted(found, key=lambda span: span.start):
+        if merged and span.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
+        else:
+            merged.append(span)
+    return tuple(merged)
+
+
+def is_unmistakable(secret: str) -> bool:
+    """Whether it may be replaced wherever it stands. A password such as "postgres" is also a word."""
+    return (len(secret) >= 12 and not secret.replace("-", "").replace("_", "").isalpha()) or len(secret) >= 24

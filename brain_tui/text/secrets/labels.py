@@ -1,0 +1,167 @@
+"""Values that a name calls secret: in settings, code, XML, tables, flags and prose."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from brain_tui.text.lazy import lazy_pattern
+from brain_tui.text.secrets import values
+from brain_tui.text.secrets.values import FLAGS, Span, Value, value_at
+from brain_tui.text.terms import data_words
+
+_FOREIGN = "contraseña|senha|kennwort|wachtwoord|[пП]ароль|密码|密碼|口令|パスワード|비밀번호"
+_hint = lazy_pattern(rf"pass|pw|psk|token|key|secret|_pat|auth|cred|{_FOREIGN}", FLAGS)
+_BEFORE_A_HINT, _NEAR = len("subscription "), 80
+_LABEL = (
+    rf"(?:(?P<password>pass(?:wor[dt]|wd|phrase|code)|{_FOREIGN}|mot de passe|(?<![a-z])(?:pwd?|psk|pass)"
+    r"|(?:store|key|db|root|bind|admin|user|mail|ssh)p(?:ass|wd?)|(?-i:(?<=[a-z])P(?:ass|wd?)))"
+    r"|(?P<token>secret(?:[ _-]?key)?|token|(?<=_)pat"
+    r"|(?:api|access|account|auth|private|signing|encryption|licen[cs]e|master|subscription)[ _-]?key)"
+    r"|(?:(?<![a-z])|(?-i:(?=K)))key|(?<![a-z])(?:auth|credentials?))"
+    r"(?:[_-](?:base|b64|base64|hex|data|value|prod|production|live|staging|stage|dev|old|new|v?\d\d?))*+"
+    r"(?![a-z])"
+)
+_CLOSERS = r"[\"'`*\]\\]{0,3}"
+_name = lazy_pattern(rf"{_LABEL}{_CLOSERS}(?: \([^()]{{1,40}}\)|\))?:?$", FLAGS)
+_label = lazy_pattern(
+    # A remark, a type or a cast may stand between a name and its value.
+    rf"{_LABEL}(?:{_CLOSERS}(?: \([^()\n]{{1,40}}\))?(?:: &?\w{{1,12}}(?= = ))?[ \t]{{0,20}}"
+    r"(?P<sign>:=|=>|\??=|[:：是为は])(?:\*\*(?=\s))?[ \t]{0,20}(?:[>|]-?\r?\n[ \t]{1,20})?"
+    r"(?:(?:b|\[\]byte\(|new \w{1,30}\(|Secret\w{0,6}\()(?=[\"']))?"
+    r"|(?P<element>(?:</\w{1,20}>\s{0,40}<\w{1,20}|\"?(?: [\w:]{1,40}=\"[^\"\n]{0,200}\"){0,4})>)"
+    r"(?=[^<\n]{1,500}</)"
+    r"|(?:[\"'](?:, ?| value=|, ?[\"']value[\"']: ?)|\("
+    r"|[\"'\]/i]{1,3}\)\.(?:fill|type|send_?keys)\()(?=[\"'])"
+    r"|[\"']?\r?\n[ \t]{1,20}value: "
+    rf"|{_CLOSERS}(?: (?:for|of|to|on|in|at)(?: [\w.@'`-]{{1,40}}){{1,5}}?)?"
+    r"(?: (?:is|was|(?:is |was )?(?:set|changed|reset|rotated) to|to)(?: now| still| just)?:?|(?<! ):) "
+    r"|(?P<space>`?(?:,| [-–—→])?[ \t]{1,20}))",
+    FLAGS,
+)
+_cue = lazy_pattern(
+    rf"(?P<password>\b(?:pass(?:wor[dt]|wd|phrase)|pwd?|creds|credentials|log ?in)\b|{_FOREIGN})"
+    r"|\b(?:token|secret|key)\b",
+    FLAGS,
+)
+_no_secret_near = lazy_pattern(
+    r"public|fingerprint|checksum|\bsha\d|ssh-|\bids?\b|_id|hash|cursor|cache", FLAGS
+)
+_loose_word = lazy_pattern(r"(?<![^\s`\"'(*])[^\s`\"'(*][^\s`\"']{7,200}+")
+_words = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_row = lazy_pattern(r"^[^|\n]*+\|.*", re.MULTILINE)
+_cell = lazy_pattern(r"(?<![^|\n])(?=[^|]) *+([^|\n]*[^|\s])?")
+
+
+def spans_in(text: str, lower: str) -> Iterator[Span]:
+    if "login" in lower or "log in" in lower or _hint().search(text):
+        yield from _labelled(text)
+        yield from _in_tables(text) if "|" in text else ()
+        yield from _near_a_cue(text)
+
+
+def _labelled(text: str) -> Iterator[Span]:
+    done = 0
+    for label in _labels(text):
+        value = value_at(text, label.end()) if label.start() >= done else None
+        if value and _test_after(label, value)(value.text):
+            span = (value_at(text, label.end(), whole=True) or value).span(_kind_of(label))
+            done = span.end
+            yield span
+
+
+def _labels(text: str) -> Iterator[re.Match[str]]:
+    """Looking only around the hints is many times quicker than a search."""
+    tried = 0
+    for hint in _hint().finditer(text):
+        starts = range(max(tried, hint.start() - _BEFORE_A_HINT), hint.start() + 2)
+        if label := next(filter(None, (_label().match(text, at) for at in starts)), None):
+            yield label
+        tried = label.end() if label else max(tried, starts.stop)
+
+
+def _test_after(label: re.Match[str], value: Value) -> Callable[[str], bool]:
+    before = label.string[max(0, label.start() - 40) : label.start()]
+    is_flag = before.rpartition(" ")[2].startswith("-")
+    is_in_quotes = label.string[value.start - 1] in "\"'" and value.is_quoted
+    is_a_setting = is_flag or (before.endswith("_") and label[0].isupper())
+    if label["space"] and not is_a_setting:
+        if not label["password"]:
+            return _test_of(label, before, _is_no_hash)
+        if is_in_quotes and " " not in value.text and label["password"].lower() != "pass":
+            return values.is_given
+        return values.is_plainly_a_password if "," in label["space"] else values.is_strong_password
+    if not label["password"]:
+        return _test_of(label, before, values.is_token if label["token"] else values.is_random)
+    # "pass" is also a verb and a test's result.
+    if label["password"].lower() == "pass" and not before.endswith(("_", ".")) and label["sign"] != "=":
+        return values.is_strong_password
+    is_sure = label[0].endswith("=") or label["element"] or (value.is_quoted and (label["sign"] or is_flag))
+    is_a_phrase = label["sign"] and re.fullmatch(r"[a-z]{16,}", value.text)
+    return values.is_given if is_sure or is_a_phrase else values.is_password
+
+
+def _is_no_hash(value: str) -> bool:
+    """Of git, or a checksum."""
+    return values.is_random(value) and not (
+        values.could_be_id(value) and (len(value) in (40, 64) or not value.isalnum())
+    )
+
+
+def _test_of(label: re.Match[str], before: str, usual: Callable[[str], bool]) -> Callable[[str], bool]:
+    """A public key or a page token is no secret, and in code a `key` may name a record."""
+    qualifiers = [word.lower() for word in _words().findall(re.split(r"[^\w ./-]", before)[-1])]
+    qualifiers = qualifiers[-2:] if label["token"] or label[0].isupper() else qualifiers[-4:]
+    if "checksum" in qualifiers or before.endswith("user."):  # The latter is git's id of a signing key.
+        return lambda text: False
+    if not label["token"] or label["token"].lower() == "token":
+        if not data_words("public_keys.txt").isdisjoint(qualifiers):
+            return lambda text: False
+        if not (label["token"] or label[0][:3].isupper() or before.endswith(("?", "&", "-"))):
+            return lambda text: usual(text) and not values.could_be_id(text)
+    return usual
+
+
+def _kind_of(label: re.Match[str]) -> str:
+    name = label[0].lower()
+    if label["password"]:
+        return "password"
+    return "API key" if name.startswith("api") else "token" if name.startswith("token") else "secret"
+
+
+def _near_a_cue(text: str) -> Iterator[Span]:
+    """Prose has no grammar to go by, so only what can be nothing else counts, on the same line."""
+    for cue in _cue().finditer(text):
+        start, end = max(0, cue.start() - _NEAR), cue.end() + _NEAR
+        start = max(start, text.rfind("\n", start, cue.start()))
+        end = at if (at := text.find("\n", cue.end(), end)) >= 0 else end
+        if _no_secret_near().search(text, start, end):
+            continue
+        test = values.is_plainly_a_password if cue["password"] else values.is_plainly_random
+        for word in _loose_word().finditer(text, start, end + 200):
+            if (
+                word.start() < end
+                and "=" not in word[0].rstrip("=")
+                and test(bare := word[0].rstrip(".,;:)*?"))
+            ):
+                yield Span(
+                    word.start(), word.start() + len(bare), "password" if cue["password"] else "secret"
+                )
+
+
+def _in_tables(text: str) -> Iterator[Span]:
+    """A cell under a heading that names a secret, or beside a cell that does."""
+    headings: list[re.Match[str] | None] = []
+    end = -2
+    for row in _row().finditer(text):
+        cells = list(_cell().finditer(text, *row.span()))
+        names = [_hint().search(cell[0]) and _name().search(cell[1][-60:]) for cell in cells]
+        headings, end = headings if row.start() == end + 1 else names, row.end()
+        for at, cell in enumerate(cells):
+            value = value_at(text, cell.start(1)) if cell[1] else None
+            if not value or " " in value.text or len(value.text) < len(cell[1].strip("`*")) - 1:
+                continue
+            for name in filter(None, (*headings[at : at + 1], *names[max(at - 1, 0) : at])):
+                usual = values.is_password if name["password"] else values.is_random
+                if (usual if name["password"] else _test_of(name, name.string[: name.start()], usual))(
+                    value.text
+                ):
+                    yield value.span(_kind_of(name))
