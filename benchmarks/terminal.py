@@ -62,6 +62,12 @@ class Terminal:
             last = time.perf_counter()
         return (last - started) * 1000
 
+    def hang_up(self) -> int:
+        """Close the terminal, and wait for the program's exit code."""
+        with Path(os.devnull).open("rb") as nothing:
+            os.dup2(nothing.fileno(), self._screen)
+        return self._process.wait(60)
+
     def idle_share(self, seconds: float) -> float:
         """Percent of one core."""
 

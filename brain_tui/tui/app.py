@@ -1,6 +1,9 @@
 """The application: it wires the themes, the keys and the home screen together."""
 
+import os
 import sys
+import threading
+import time
 from datetime import datetime
 
 from rich.text import Text
@@ -39,9 +42,18 @@ class BrainApp(Ui):
         self.panic(Text(describe_crash(self._exception or RuntimeError())))
 
 
+def _end_with_the_terminal() -> None:
+    """No SIGHUP may come, and Textual would spin on the dead terminal. A write that is cut short is safe."""
+    while os.isatty(0):
+        time.sleep(1)
+    os._exit(129)
+
+
 def run_app(brain: Brain, since: datetime | None = None) -> None:
     sys.setswitchinterval(0.001)  # A scan in the background must not keep a key waiting.
     app = BrainApp(brain, since)
+    if os.isatty(0):
+        threading.Thread(target=_end_with_the_terminal, daemon=True).start()
     app.run()
     if app.return_code:
         sys.exit(app.return_code)

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -59,6 +60,15 @@ def test_remember_refuses_endless_input(tmp_path):
         endless.truncate(2 * CAP)
         result = capped("--brain", tmp_path / "brain", "remember", "-", stdin=endless)
     assert (result.returncode, result.stderr) == (1, "Error: Standard input is over the limit of 256 KiB.\n")
+    assert not (tmp_path / "brain").exists()
+
+
+@linux_only
+@pytest.mark.parametrize(("command", "code"), [(["hook", "start"], 0), (["hook", "prompt"], 0), (["mcp"], 1)])
+def test_a_clients_endless_input_is_refused(tmp_path, command, code):
+    with Path("/dev/zero").open("rb") as endless:
+        result = run_brain("--brain", tmp_path / "brain", *command, stdin=endless, timeout=60)
+    assert result.returncode == code and "16 MiB" in result.stderr
     assert not (tmp_path / "brain").exists()
 
 

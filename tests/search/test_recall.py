@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from brain_tui import Brain
+from brain_tui import Brain, InvalidInput
 from tests.helpers import run_brain, texts, write_jsonl
 
 
@@ -18,6 +18,31 @@ def test_any_word_may_match_by_stem_typo_or_synonym(brain):
     for query in ("deployed zebra", "kuberntes", "k8s", "approval -invoices"):
         assert recalled(brain, query) == [text]
     assert recalled(brain, "zebra") == recalled(brain, "approval -kubernetes") == []
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        'why does the "deploy fail',
+        'deploy to the 5" screen',
+        "deploy error: type: cannot find module",
+        "deploy status:503 from https://example.com:8080/a",
+        "is rm -rf safe before a deploy?",
+        "deploy created:whenever age:old importance:>",
+        "deploy (a OR b) AND NOT* ^c \\",
+    ],
+)
+def test_any_question_is_taken(brain, question):
+    brain.remember(text := "Never deploy after rm -rf")
+    assert recalled(brain, question) == [text]
+
+
+def test_a_valid_term_in_a_question_narrows_and_a_wrong_one_alone_is_an_error(brain):
+    brain.remember("Deploy at noon", type="fact")
+    brain.remember("Deploy by hand", type="decision")
+    assert recalled(brain, 'type:decision "deploy') == ["Deploy by hand"]
+    with pytest.raises(InvalidInput, match="type"):
+        brain.recall("type:decree")
 
 
 def test_the_tier_multiplies_the_score(brain):

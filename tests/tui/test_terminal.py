@@ -39,3 +39,10 @@ def test_stored_escapes_never_reach_the_terminal_and_quitting_restores_it(brain,
         terminal.send(key)
         terminal.shows(LEAVES_FULL_SCREEN)
     assert b"\x1b]0;owned" not in terminal.seen
+
+
+def test_it_ends_when_the_terminal_is_gone_though_no_signal_comes(brain):
+    brain.remember("Use tabs.")
+    with Terminal([*BRAIN, "--brain", str(brain.path)]) as terminal:
+        terminal.shows("tabs")
+        assert terminal.hang_up() == 129
