@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -167,6 +168,10 @@ class Ledger(msgspec.Struct, omit_defaults=True):
             for line in self.every:
                 line.is_loose = line.is_hidden
 
+    def distance_to(self, texts: Sequence[str]) -> int:
+        """How many lines differ from those that the file had when this was saved."""
+        return Levenshtein.distance([line.crc for line in self.visible], list(map(_crc, texts)))
+
     def encoded(self) -> bytes:
         saved = [
             replace(line, text="", crc=_crc(line.text)) if line.text and not line.is_hidden else line
@@ -180,8 +185,10 @@ def _crc(text: str) -> int:
     return zlib.crc32(text.rstrip("\r\n").encode(errors="replace"))
 
 
-def path_for(core: Core, file: Path) -> Path:
-    return kept.path_of(core, f"{digest(str(file))}.json")
+def _paths_for(core: Core, file: Path) -> tuple[Path, Path]:
+    """Of its ledger, and of the one that takes over once the file has been written."""
+    name = digest(str(file))
+    return kept.path_of(core, f"{name}.json"), kept.path_of(core, f"{name}-next.json")
 
 
 def _read(path: Path) -> Ledger:
@@ -192,7 +199,15 @@ def _read(path: Path) -> Ledger:
 
 
 def load(core: Core, file: Path, lines: Sequence[str], newline: str) -> Ledger:
-    ledger = _read(path_for(core, file))
+    path, following = _paths_for(core, file)
+    ledger = _read(path)
+    if following.exists():
+        # A write was cut short, and only the file can tell on which side.
+        if (other := _read(following)).distance_to(lines) <= ledger.distance_to(lines):
+            ledger = other
+            following.replace(path)
+        else:
+            following.unlink()
     ledger.follow(lines)
     ledger.newline = newline if any(line.endswith("\n") for line in lines[:1]) else ledger.newline
     return ledger
@@ -216,15 +231,13 @@ def forget_secrets(core: Core, ids: Collection[str]) -> None:
 
 
 def write(core: Core, file: Path, ledger: Ledger, swap: Callable[[], bool]) -> bool:
-    """Save the ledger and then the file, so that a crash between them loses no line."""
-    path = path_for(core, file)
-    before = read_if_there(path)
-    kept.save(path, ledger.encoded())
-    try:
-        if swap():
-            return True
-    except OSError:
-        kept.save(path, before)
-        raise
-    kept.save(path, before)
-    return False
+    """Both ledgers are on disk while the file changes, so that a crash loses no line."""
+    path, following = _paths_for(core, file)
+    kept.save(following, ledger.encoded())
+    is_written = swap()
+    with suppress(OSError):  # The next load tells the two apart.
+        if is_written:
+            following.replace(path)
+        else:
+            following.unlink()
+    return is_written

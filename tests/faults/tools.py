@@ -52,15 +52,18 @@ class Child:
         self._reap(os.WNOHANG)
         return self.code is None
 
-    def finish(self):
+    def wait(self):
         self._reap(0)
+
+    def finish(self):
+        self.wait()
         assert self.code == 0, "\n".join(self.said[-30:])
         return self.said
 
     def kill(self):
         if self.running:
             os.kill(self.pid, signal.SIGKILL)
-        self._reap(0)
+        self.wait()
 
 
 @contextmanager
