@@ -52,7 +52,7 @@ def forget(run: Invocation, ids: tuple[str, ...], **options: Any) -> None:
 @command()
 @_targets
 def purge(run: Invocation, ids: tuple[str, ...], query: str | None, dry_run: bool) -> None:
-    """Destroy every trace of memories. Cannot be undone."""
+    """Erase memories from the brain and from synced files. Cannot be undone."""
     _need_targets(ids, query)
     if not dry_run:
         run.brain.sync.run()  # The files may hold more by now.

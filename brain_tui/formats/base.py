@@ -12,6 +12,9 @@ from brain_tui.model.memory import History, Memory, Version
 from brain_tui.model.records import Finding, Identity, Project, Relation, Run, Session, Tombstone
 from brain_tui.model.results import StoreSize
 
+STREAM = "standard input"
+"""The source of what was not read from a file."""
+
 
 class Skipped(NamedTuple):
     where: str

@@ -10,14 +10,13 @@ from typing import BinaryIO
 
 from brain_tui.checkout.naming import checkout_of, project_of, real, work_tree_of
 from brain_tui.formats import documents, files, registry
-from brain_tui.formats.base import Bundle, Location, Skipped
+from brain_tui.formats.base import STREAM, Bundle, Location, Skipped
 from brain_tui.formats.locating import Search
 from brain_tui.formats.source import Source
 from brain_tui.model.errors import BrainError, InvalidInput, NotFound
 from brain_tui.model.ids import is_id
 from brain_tui.model.vocabulary import MAX_FILE_BYTES
 
-STREAM = "standard input"
 _DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".db", ".sqlite", ".sqlite3", ".jsonl.gz")
 # wicked-brain keeps documents, in frontmatter much like its memories', in these.
 _BESIDE_BRAIN_JSON = ("chunks", "wiki", "raw", "_meta", ".brain.db")

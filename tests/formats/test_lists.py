@@ -128,6 +128,7 @@ def test_a_line_or_a_paragraph_is_a_memory(read, text, expected):
         "Here:\n\n```text\n[2026-03-02] - Prefers metric units.\n[unknown] - Has a dog.\n```\nDone.",
         "1. [2026-03-02]. Prefers metric units.\n\n2. [Date unknown]. Has a dog.\n",
         "- [March 2, 2026] - Prefers metric units.\n- Has a dog.\n",
+        "[2026-03-02]\xa0-\xa0Prefers metric units.\n[unknown]\xa0-\xa0Has a dog.\n",
     ],
 )
 def test_a_chat_assistants_list_keeps_its_dates(read, text):
@@ -195,3 +196,9 @@ def test_a_search_takes_no_spreadsheet_or_text_for_memories(brain, tmp_path):
     }.items():
         (folder / name).write_text(text)
     assert brain.import_(folder).imported == 1
+
+
+def test_a_secret_in_a_stream_is_redacted_and_names_no_file_to_clean(brain):
+    report = brain.import_(io.BytesIO(b"Log in with password=Tr0ub4dor-x91 on staging."))
+    assert "Tr0ub4dor" not in brain.list()[0].content and "redacted" in report.warnings[0]
+    assert [item.kind for item in brain.review() if item.kind == "secret"] == []

@@ -44,7 +44,7 @@ _PROSE = frozenset(
         "rewrite",
     }
 )
-_OUT_OF_REACH = "Out of reach: exports, backups, git history and agents' transcripts."
+_OUT_OF_REACH = "Out of reach: exports, your own backups, git history and agents' transcripts."
 _NAMED = 10
 
 

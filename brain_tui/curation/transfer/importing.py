@@ -18,7 +18,7 @@ from brain_tui.curation.review import queue
 from brain_tui.curation.review.scan import scan
 from brain_tui.curation.transfer import backups
 from brain_tui.formats import Bundle, Found, FoundStore, Record
-from brain_tui.formats.base import Measure
+from brain_tui.formats.base import STREAM, Measure
 from brain_tui.formats.registry import ONE_FILE
 from brain_tui.model import fields as validate
 from brain_tui.model.bookkeeping import INDEX_FORMAT, OWN_FILES
@@ -92,7 +92,7 @@ def store_new(core: Core, incoming: Incoming, memory: Memory, now: datetime) -> 
 
 
 def flag_secrets(core: Core, incoming: Incoming, memory: Memory, now: datetime) -> None:
-    if incoming.secrets:
+    if incoming.secrets and incoming.source != STREAM:
         reason = f"Redacted here, but {Path(incoming.source).name} still holds it ({incoming.secrets[0]})"
         findings.file(core, findings.make("secret", [memory], reason, now))
 
@@ -402,7 +402,7 @@ def import_paths(
     report.sample += [memory.title for _, memory in list(plan.new.values())[:_SAMPLE]]
     if redacted := sum(bool(incoming.secrets) for incoming, _ in plan.new.values()):
         report.warnings.append(
-            f"Secrets were redacted from {redacted:,} of them; their files still hold them."
+            f"Secrets were redacted from {redacted:,} of them, here and not where they came from."
         )
     report.dry_run, report.review = dry_run, len(counted(queue.items(core)))
     return report

@@ -15,8 +15,8 @@ _SUFFIXES = (".txt", ".text", "")
 _DATE = (
     r"\[((?=[^\]]*\b(?:19|20)\d\d)[\w ,./:+-]{4,40}|(?i:(?:date )?unknown(?: date)?|no date|undated|n/a))\]"
 )
-_DATED = re.compile(rf"{_DATE}(?![(\[])[ \t]*(?:[-–—:.][ \t]+)?")
-_DATED_LINE = re.compile(rf"^[ \t]*(?:[-*•]|\d+[.)])?[ \t]*{_DATE}(?![(\[])", re.MULTILINE)
+_DATED = re.compile(rf"{_DATE}(?![(\[])[ \t\xa0]*(?:[-–—:.][ \t\xa0]+)?")
+_DATED_LINE = re.compile(rf"^[ \t]*(?:[-*•]|\d+[.)])?[ \t\xa0]*{_DATE}(?![(\[])", re.MULTILINE)
 _BOLD_HEADING = re.compile(r"^\*\*([^*\n]*[^*\n.!?])\*\*\r?$", re.MULTILINE)
 _WRAPPED_FROM = 50
 """Characters. A shorter line was not broken for its length."""
