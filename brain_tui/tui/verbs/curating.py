@@ -77,9 +77,7 @@ async def purge(ui: Ui, at: Selection) -> Intent:
             f"\n… and {len(ids) - 1:,} more" if ids[1:] else "",
         )
         first = fit(ui.brain.show(ids[0]).title, 60).rstrip() + more
-        warning = (
-            f"{first}\n\nThe text is erased from the store, its history, its own backups and synced files."
-        )
+        warning = f"{first}\n\nThe text is erased from the brain, its own backups and synced files."
         work = Write(lambda: Receipt.of(ui.brain.purge(*ids))).work
     is_sure = await ui.ask(Confirm(f"{verb.capitalize()} {what}?", f"{warning} This cannot be undone.", verb))
     return Write(lambda: work()._replace(undoable=False)) if is_sure else None
