@@ -208,6 +208,10 @@ class Brain:
         """Every match. With `typing`, the last word is a prefix."""
         return jobs.browsing.select(self._core, query, order=order, typing=typing, within=within)
 
+    def first(self, count: int, project: str | None = None) -> builtins.list[Memory]:
+        """The start of `list(order="file")`, without reading the rest. Of the project, if it has any."""
+        return jobs.browsing.first(self._core, count, project)
+
     def sections(self) -> dict[Section, Size]:
         """Each project, and each session and store of it, that has live memories."""
         return jobs.browsing.sections(self._core)

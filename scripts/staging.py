@@ -56,7 +56,7 @@ async def play(pilot: Pilot[None], keys: Sequence[str]) -> None:
     for key in ("", *keys):
         if key:
             await pilot.press(key)
-        while not app.is_settled or app.home.overview.revision < 0:
+        while not app.is_settled or not app.home.has_caught_up:
             await asyncio.sleep(0.02)
     await pilot.pause(0.3)  # A form shows its preview after a pause in the typing.
     await pilot.pause()

@@ -1,6 +1,8 @@
 """Opening the terminal UI."""
 
 import sys
+import threading
+from contextlib import suppress
 
 from brain_tui.cli.context import Invocation, command
 from brain_tui.model.errors import BrainError
@@ -13,9 +15,16 @@ def _need_terminal() -> None:
 
 def open_ui(run: Invocation) -> None:
     _need_terminal()
+    brain = run.open("tui")
+
+    def read() -> None:
+        with suppress(Exception):  # The UI reads it again, and names the cause.
+            brain.revision()
+
+    threading.Thread(target=read, daemon=True).start()  # The disk works while Textual loads.
     from brain_tui.tui.app import run_app
 
-    run_app(run.open("tui"))
+    run_app(brain)
 
 
 @command()

@@ -9,6 +9,7 @@ import msgspec
 from tinydb import Query
 from tinydb.table import Document, Table
 
+from brain_tui.model.errors import StoreDamaged
 from brain_tui.store.journal import REMOVED
 from brain_tui.store.snapshot import damaged
 from brain_tui.store.storage import Documents, JournalStorage, Watch
@@ -20,7 +21,9 @@ class HasId(Protocol):
 
 
 R = TypeVar("R", bound=HasId)
+T = TypeVar("T")
 _BATCH = 500
+_UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError)
 
 
 def doc_id_of(record_id: str) -> int:
@@ -103,6 +106,15 @@ class Records(Generic[R]):
         with self._storage.mutex:
             return dict(zip(self._storage.documents(self.name), self.all(), strict=True))
 
+    def glance(self, kind: type[T]) -> dict[int, T]:
+        """By document id, only those fields of each record that `kind` has. Quicker than `all`."""
+        with self._storage.mutex:
+            stored = self._storage.documents(self.name)
+            try:
+                return dict(zip(stored, map(msgspec.json.Decoder(kind).decode, stored.values()), strict=True))
+            except _UNDECODABLE:
+                raise self._damage() from None
+
     def where(self, **fields: object) -> list[R]:
         """A TinyDB query, for small tables. A field at its default is not stored, so cannot be asked for."""
         with self._storage.mutex:
@@ -153,6 +165,8 @@ class Records(Generic[R]):
     def _decode_each(self, documents: Iterable[msgspec.Raw]) -> list[R]:
         try:
             return self._decoder.decode_lines(b"\n".join(documents))
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            path = self._storage.disk.snapshot_path
-            raise damaged(path, f"holds a damaged record in its {self.name} table") from None
+        except _UNDECODABLE:
+            raise self._damage() from None
+
+    def _damage(self) -> StoreDamaged:
+        return damaged(self._storage.disk.snapshot_path, f"holds a damaged record in its {self.name} table")

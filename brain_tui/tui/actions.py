@@ -3,35 +3,22 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Concatenate, ParamSpec
 
+from brain_tui.tui import verbs
 from brain_tui.tui.intents import Intent, Selection, ShowQuery
 from brain_tui.tui.keys import SCROLLS, Action, Keys
 from brain_tui.tui.panes import Panes
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.verbs import (
-    curating,
-    exploring,
-    general,
-    importing,
-    moving,
-    opinion,
-    outside,
-    overviews,
-    sessions,
-    settling,
-    starting,
-    writing,
-)
 
 P = ParamSpec("P")
 Run = Callable[[Panes], Awaitable[Intent] | Intent]
 
 
 def _verb(
-    verb: Callable[Concatenate[Ui, Selection, P], Awaitable[Intent] | Intent],
+    verb: Callable[[], Callable[Concatenate[Ui, Selection, P], Awaitable[Intent] | Intent]],
     *more: P.args,
     **named: P.kwargs,
 ) -> Run:
-    return lambda panes: verb(panes.ui, panes.selection(), *more, **named)
+    return lambda panes: verb()(panes.ui, panes.selection(), *more, **named)
 
 
 def _move(action: str) -> Run:
@@ -41,7 +28,7 @@ def _move(action: str) -> Run:
 def _open(panes: Panes) -> Intent:
     found = panes.memories.overview.found
     return (
-        importing.follow(panes.ui, found)
+        verbs.importing.follow(panes.ui, found)
         if found and found.memories and panes.leading is not panes.review
         else panes.open()
     )
@@ -85,54 +72,64 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
     ),
     "Curate": (
         Action(
-            "approve", "a", "Approve, or still true", _verb(curating.apply, lambda b: b.approve, "approve")
+            "approve",
+            "a",
+            "Approve, or still true",
+            _verb(lambda: verbs.curating.apply, lambda b: b.approve, "approve"),
         ),
-        Action("check", "c", "Mark as checked", _verb(curating.apply, lambda b: b.check)),
-        Action("reject", "r", "Reject", _verb(curating.apply, lambda b: b.reject, "reject")),
-        Action("trash", "x", "Trash, restore, or cut a passage", _verb(curating.trash)),
-        Action("archive", "A", "Archive, or restore", _verb(curating.archive)),
-        Action("restore", "", "Restore what is retired", _verb(curating.apply, lambda b: b.restore)),
-        Action("purge", "X", "Purge, or redact a secret", _verb(curating.purge)),
-        Action("promote", "p", "Promote a tier", _verb(curating.apply, lambda b: b.promote, "promote")),
-        Action("demote", "P", "Demote a tier", _verb(curating.apply, lambda b: b.demote)),
-        Action("undo", "u", "Undo", _verb(curating.travel, lambda b: b.undo())),
-        Action("redo", "U", "Redo", _verb(curating.travel, lambda b: b.redo())),
+        Action("check", "c", "Mark as checked", _verb(lambda: verbs.curating.apply, lambda b: b.check)),
+        Action("reject", "r", "Reject", _verb(lambda: verbs.curating.apply, lambda b: b.reject, "reject")),
+        Action("trash", "x", "Trash, restore, or cut a passage", _verb(lambda: verbs.curating.trash)),
+        Action("archive", "A", "Archive, or restore", _verb(lambda: verbs.curating.archive)),
+        Action(
+            "restore", "", "Restore what is retired", _verb(lambda: verbs.curating.apply, lambda b: b.restore)
+        ),
+        Action("purge", "X", "Purge, or redact a secret", _verb(lambda: verbs.curating.purge)),
+        Action(
+            "promote",
+            "p",
+            "Promote a tier",
+            _verb(lambda: verbs.curating.apply, lambda b: b.promote, "promote"),
+        ),
+        Action("demote", "P", "Demote a tier", _verb(lambda: verbs.curating.apply, lambda b: b.demote)),
+        Action("undo", "u", "Undo", _verb(lambda: verbs.curating.travel, lambda b: b.undo())),
+        Action("redo", "U", "Redo", _verb(lambda: verbs.curating.travel, lambda b: b.redo())),
     ),
     "Write": (
-        Action("new", "n", "New memory", _verb(writing.new)),
-        Action("edit", "e", "Edit", _verb(writing.edit)),
-        Action("editor", "E", "Edit in $EDITOR", _verb(outside.edit)),
-        Action("move", "M", "Move to a project or file", _verb(moving.move)),
-        Action("split", "|", "Split", _verb(moving.split)),
-        Action("fields", "#", "Set tags, type, tier, project", _verb(writing.set_fields)),
-        Action("links", "L", "Links and entities", _verb(exploring.links)),
-        Action("versions", "V", "Versions", _verb(exploring.versions)),
-        Action("copy", "y", "Copy the text", _verb(exploring.copy)),
+        Action("new", "n", "New memory", _verb(lambda: verbs.writing.new)),
+        Action("edit", "e", "Edit", _verb(lambda: verbs.writing.edit)),
+        Action("editor", "E", "Edit in $EDITOR", _verb(lambda: verbs.outside.edit)),
+        Action("move", "M", "Move to a project or file", _verb(lambda: verbs.moving.move)),
+        Action("split", "|", "Split", _verb(lambda: verbs.moving.split)),
+        Action("fields", "#", "Set tags, type, tier, project", _verb(lambda: verbs.writing.set_fields)),
+        Action("links", "L", "Links and entities", _verb(lambda: verbs.exploring.links)),
+        Action("versions", "V", "Versions", _verb(lambda: verbs.exploring.versions)),
+        Action("copy", "y", "Copy the text", _verb(lambda: verbs.exploring.copy)),
     ),
     "Review": (
-        Action("keep_old", "<", "Keep old", _verb(settling.keep, "old")),
-        Action("keep_new", ">", "Keep new", _verb(settling.keep, "new")),
-        Action("keep_both", "=", "Keep both, or dismiss", _verb(settling.keep, "both")),
-        Action("merge", "m", "Merge", _verb(settling.merge)),
-        Action("fix", "f", "Apply the fix", _verb(settling.fix)),
+        Action("keep_old", "<", "Keep old", _verb(lambda: verbs.settling.keep, "old")),
+        Action("keep_new", ">", "Keep new", _verb(lambda: verbs.settling.keep, "new")),
+        Action("keep_both", "=", "Keep both, or dismiss", _verb(lambda: verbs.settling.keep, "both")),
+        Action("merge", "m", "Merge", _verb(lambda: verbs.settling.merge)),
+        Action("fix", "f", "Apply the fix", _verb(lambda: verbs.settling.fix)),
         Action("later", "z", "Later", Panes.postpone),
-        Action("scan", "F", "Scan to find problems", _verb(overviews.scan)),
-        Action("second_opinion", "O", "Ask a model for a second opinion", _verb(opinion.ask)),
+        Action("scan", "F", "Scan to find problems", _verb(lambda: verbs.overviews.scan)),
+        Action("second_opinion", "O", "Ask a model for a second opinion", _verb(lambda: verbs.opinion.ask)),
     ),
     "Sessions": (
-        Action("session_start", "s", "Start a session", _verb(sessions.start)),
-        Action("session_end", "S", "End the session", _verb(sessions.end)),
-        Action("identity", "i", "Edit the identities", _verb(sessions.edit_identity)),
-        Action("briefing", "b", "What the agent starts with", _verb(starting.context)),
+        Action("session_start", "s", "Start a session", _verb(lambda: verbs.sessions.start)),
+        Action("session_end", "S", "End the session", _verb(lambda: verbs.sessions.end)),
+        Action("identity", "i", "Edit the identities", _verb(lambda: verbs.sessions.edit_identity)),
+        Action("briefing", "b", "What the agent starts with", _verb(lambda: verbs.starting.context)),
     ),
     "App": (
-        Action("news", "w", "What changed, and your steps", _verb(overviews.news)),
-        Action("import", "I", "Import and sync", _verb(importing.choose)),
-        Action("health", "H", "Health", _verb(overviews.health)),
-        Action("runs", "R", "Pipeline runs", _verb(overviews.runs)),
-        Action("demo", "D", "Open or leave the demo", _verb(general.demo)),
-        Action("help", "?", "Help", _verb(general.show_help)),
-        Action("palette", ": ctrl+p", "Palette, themes, brains", _verb(general.palette)),
+        Action("news", "w", "What changed, and your steps", _verb(lambda: verbs.overviews.news)),
+        Action("import", "I", "Import and sync", _verb(lambda: verbs.importing.choose)),
+        Action("health", "H", "Health", _verb(lambda: verbs.overviews.health)),
+        Action("runs", "R", "Pipeline runs", _verb(lambda: verbs.overviews.runs)),
+        Action("demo", "D", "Open or leave the demo", _verb(lambda: verbs.general.demo)),
+        Action("help", "?", "Help", _verb(lambda: verbs.general.show_help)),
+        Action("palette", ": ctrl+p", "Palette, themes, brains", _verb(lambda: verbs.general.palette)),
         Action("quit", "q", "Quit", lambda p: p.ui.exit()),
     ),
 }

@@ -22,7 +22,7 @@ from brain_tui.tui.actions import ACTIONS, GROUPS
 from brain_tui.tui.intents import Background, Intent, Receipt
 from brain_tui.tui.panes import Panes
 from brain_tui.tui.preferences import Visit
-from brain_tui.tui.reading import Overview, Shown, View, read_all, read_at_home
+from brain_tui.tui.reading import Overview, Shown, View, read_all, read_first_rows
 from brain_tui.tui.ui import KeyedScreen, Ui, in_thread
 from brain_tui.tui.views import states
 from brain_tui.tui.views.text import hint_line, literal
@@ -30,7 +30,7 @@ from brain_tui.tui.widgets.lines import Line, TextBlock
 from brain_tui.tui.widgets.reader import Reader
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
-_FIRST_ROWS_WAIT = 0.15
+_FIRST_ROWS_WAIT = 0.5
 """Seconds. Most brains are read by then, and are spared a frame that says "Loading"."""
 _TYPING_AHEAD = 0.5
 """Seconds after the start of a long write in which a key counts as typed ahead."""
@@ -48,6 +48,8 @@ class Home(KeyedScreen[None]):
         )
         self._footer = Line(lambda width: Text(" ") + hint_line(self._hints(), width - 2, keep_last=2))
         self._sync_is_due, self._news_seen = asyncio.Event(), datetime.min.replace(tzinfo=UTC)
+        self.has_caught_up = False
+        """Whether the first sync has been shown, after which the cursor moves only for a key."""
 
     def compose(self) -> ComposeResult:
         yield from (self._top_bar, self.panes, self.receipt, self._footer)
@@ -275,6 +277,7 @@ class Home(KeyedScreen[None]):
             rows.move_to(
                 next((row for row in map(rows.position_of, changed) if row is not None), rows.cursor)
             )
+        self.has_caught_up = True
 
     async def _look_for_projects(self, keys_typed: int) -> None:
         brain = self.ui.brain
@@ -296,15 +299,14 @@ class Home(KeyedScreen[None]):
     async def _show_first_rows(self) -> None:
         self.panes.memories.view = view = self._first_view()
         try:
-            self.panes.memories.show(
-                await in_thread(partial(read_at_home, self.ui.brain, view)), follow=False
-            )
+            rows = await in_thread(partial(read_first_rows, self.ui.brain, view, self.ui.size.height))
+            self.panes.memories.show(rows, follow=False)
             self._redraw()
         except Exception:
             return  # Reading it all will name the cause.
 
     async def _open(self, first_rows: Callable[[], Awaitable[None]]) -> None:
-        """The first rows are painted before the queue is worked out. Keys wait for both."""
+        """The first rows are painted before the rest is read. Keys wait for both."""
         brain, painted, typed = self.ui.brain, asyncio.Event(), self.ui.keys_typed - len(self.ui.typed_ahead)
         await first_rows()
         self.call_after_refresh(painted.set)

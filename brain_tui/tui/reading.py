@@ -58,6 +58,10 @@ class Overview(NamedTuple):
     failure: str = ""
     """Why the brain cannot be read."""
 
+    @property
+    def is_read(self) -> bool:
+        return self.revision >= 0
+
     def size_of(self, section: Section | None) -> Size:
         if section:
             return self.sizes.get(section, Size())
@@ -78,13 +82,11 @@ def read_rows(brain: Brain, view: View) -> Rows:
         return Rows(view, [], str(error))
 
 
-def read_at_home(brain: Brain, view: View) -> Rows:
+def read_first_rows(brain: Brain, view: View, count: int) -> Rows:
     """Of the project that is being worked in, if the brain knows it; else of all."""
-    if project := brain.working_project():
-        rows = read_rows(brain, view._replace(section=Section(project)))
-        if rows.memories:
-            return rows
-    return read_rows(brain, view._replace(section=None))
+    memories = brain.first(count, project := brain.working_project())
+    is_known = project and memories and memories[0].project == project
+    return Rows(view._replace(section=Section(project) if is_known else None), memories)
 
 
 def _read_overview(brain: Brain, view: View) -> Overview:

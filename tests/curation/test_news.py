@@ -45,6 +45,19 @@ def test_a_file_is_listed_in_its_order_and_narrows_the_queue(brain, shop):
     assert {name for item in brain.review(rules) for name in item.memory_ids} == {m.id for m in listed}
 
 
+@pytest.mark.parametrize("count", [1, 3, 100])
+def test_the_first_rows_are_the_start_of_the_list(brain, shop, clock, count):
+    for text, project in (("Be brief.", None), ("Refunds take a week.", "shop"), ("Use tabs.", "web")):
+        clock.advance(days=1)
+        brain.remember(text, project=project)
+    brain.forget(one(brain, "Use tabs").id)
+    replace_in(shop / "CLAUDE.md", "- Commit", "- Push to main\n- Commit")
+    brain.sync.run()
+    assert brain.first(count, "shop") == brain.list(order="file", within=Section("shop"))[:count]
+    for project in (None, "web", "unknown"):
+        assert brain.first(count, project) == brain.list(order="file")[:count]
+
+
 def test_news_is_what_others_did_and_nobody_has_judged(brain, shop, clock, tmp_path):
     brain.approve(query="project:shop")
     visit = brain.now()

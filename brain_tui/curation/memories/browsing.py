@@ -8,6 +8,8 @@ from itertools import compress, repeat
 from operator import and_, attrgetter, methodcaller
 from typing import Any
 
+import msgspec
+
 from brain_tui.curation.core import Core, building, findings, holding, policy
 from brain_tui.curation.memories import links
 from brain_tui.model import fields
@@ -177,6 +179,35 @@ def document(core: Core, memory: Memory) -> list[Memory]:
         )
         live = holding.as_held(core, (m for m in own if m and m.is_live(now) and m.id != memory.id))
     return sorted([memory, *(m for m in live if document_of(m) == path)], key=attrgetter("line"))
+
+
+class _Place(msgspec.Struct, gc=False):
+    """Of a memory, what decides where it stands in a list."""
+
+    created: datetime
+    project: str | None = None
+
+
+def first(core: Core, count: int, project: str | None) -> list[Memory]:
+    """The start of the list in file order: of the project, or of all if it has no live memory."""
+    core.require_person("list memories in file order")
+    table = core.store.memories
+
+    def start_of(places: dict[int, _Place]) -> list[Memory]:
+        found: dict[str, Memory] = {}
+        made = dict(zip(places, map(_CREATED, places.values()), strict=True))
+        for doc in sorted(made, key=made.__getitem__)[::-1]:
+            if (memory := table.at(doc)) and memory.is_live(now) and memory.id not in found:
+                run = document(core, holding.as_held(core, [memory])[0])
+                found |= {one.id: one for one in run if doc_id_of(one.id) in places}
+                if len(found) >= count:
+                    break
+        return list(found.values())[:count]
+
+    with core.reading() as now:
+        every = table.glance(_Place)
+        own = {doc: place for doc, place in every.items() if place.project == project} if project else {}
+        return start_of(own) or start_of(every)
 
 
 def select(

@@ -47,6 +47,7 @@ class Panes(Container):
         self.current: Pane = self.memories
         self.leading: ListPane[Any] = self.memories
         """The list that Detail follows and that verbs act on."""
+        self.memories.add_class("-current")  # Once mounted, this would style every widget in it again.
         self._is_enlarged, self._placed = False, Placed()
         self._page_of: tuple[object, ...] = ()
         self._is_astray = False

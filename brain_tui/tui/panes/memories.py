@@ -185,7 +185,8 @@ class MemoriesPane(ListPane[Memory]):
         if self.is_narrow and not self.is_leading:
             self.caption(f"{shown:,}")
             return
-        position = f"{self.rows.cursor + 1:,} of {shown:,}" if shown else ""
+        total = f"{shown:,}" if self.overview.is_read else "…"
+        position = f"{self.rows.cursor + 1:,} of {total}" if shown else ""
         if view.query and 0 < shown < live:
             position += f" ({live:,} live)"
         if marked := len(self.marked):
@@ -199,7 +200,7 @@ class MemoriesPane(ListPane[Memory]):
 
     def detail(self, *, is_whole: bool) -> Page:
         brain, keys, depth = self.ui.brain, self.ui.keys, self.ui.preferences.depth
-        if not (memory := self.rows.current):
+        if not (memory := self.rows.current) or not self.overview.is_read:
             return Page()
         if is_whole and document_of(memory):
             return memory_view.document(brain.document(memory), memory)

@@ -1,1 +1,27 @@
-"""What the keys do. Each function is named by one row of `actions.py`, and is given the home screen."""
+"""What the keys do. Each function is named by one row of `actions.py`, and loads when its key is pressed."""
+
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from brain_tui.tui.verbs import (
+        curating,
+        exploring,
+        general,
+        importing,
+        moving,
+        opinion,
+        outside,
+        overviews,
+        sessions,
+        settling,
+        starting,
+        writing,
+    )
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return import_module(f"{__name__}.{name}")

@@ -1,6 +1,5 @@
 """Two texts with the words that differ picked out."""
 
-from rapidfuzz.distance import Indel
 from rich.text import Text
 
 from brain_tui.text.lazy import lazy_pattern
@@ -13,6 +12,8 @@ _BEFORE, _AFTER = 60, 160
 
 
 def picked_out(old: Text, new: Text) -> tuple[Text, Text]:
+    from rapidfuzz.distance import Indel
+
     words = [list(_WORD().finditer(side.plain)) for side in (old, new)]
     before, after = ([word[0].casefold() for word in side] for side in words)
     for change in Indel.opcodes(before, after):

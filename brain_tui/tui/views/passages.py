@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.padding import Padding
 from rich.text import Text
@@ -75,6 +74,8 @@ def _blocks(text: str, as_item: bool) -> Sequence[Block]:
 
 
 def _compared(old: Sequence[Block], new: Sequence[Block]) -> Iterator[tuple[Block | None, Block | None]]:
+    from rapidfuzz.distance import Levenshtein
+
     for change in Levenshtein.opcodes([one.source for one in old], [one.source for one in new]):
         yield from zip_longest(
             old[change.src_start : change.src_end], new[change.dest_start : change.dest_end]

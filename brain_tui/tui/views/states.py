@@ -84,7 +84,7 @@ def no_memories(overview: Overview, view: View, problem: str, keys: Keys) -> Ren
         return notice(overview.failure, (keys["quit"], "quit"), style="error")
     if problem:
         return notice(problem, (keys["back"], "clear the filter"), style="warning")
-    if overview.revision < 0:
+    if not overview.is_read:
         return notice("Loading…", style="muted")
     everywhere = [(f"{keys['sessions']} {keys['top']}", "look in all projects")] if view.section else []
     if view.query:
@@ -100,7 +100,7 @@ def no_memories(overview: Overview, view: View, problem: str, keys: Keys) -> Ren
 
 
 def no_items(overview: Overview, keys: Keys) -> RenderableType:
-    if overview.revision < 0 or overview.found:
+    if not overview.is_read or overview.found:
         return ""
     if overview.waiting:
         elsewhere = (keys["review"], f"see {count(overview.waiting, 'item')} elsewhere")
