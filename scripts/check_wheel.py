@@ -29,7 +29,7 @@ def main() -> None:
         for theme in sorted((CHECKOUT / "themes").glob("*.toml")):
             (folder / "config.toml").write_text(f'[ui]\ntheme = "{theme.stem}"\n')
             with Terminal([str(folder / "env/bin/brain"), "demo"]) as terminal:
-                terminal.shows("conflicts")
+                terminal.shows("findings")
                 if b"ui.theme" in terminal.seen:
                     sys.exit(f"The theme {theme.stem} is missing from the wheel.")
         subprocess.run([folder / "env/bin/brain-tui", "--version"], check=True)
