@@ -67,3 +67,5 @@ async def opened(brain, size=(120, 36)):
         driver = Driver(pilot)
         await driver.loaded()
         yield driver
+        # As a real exit does. `run_test` would take the screens away from under a key that is still at work.
+        pilot.app.workers.cancel_all()
