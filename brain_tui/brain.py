@@ -526,9 +526,11 @@ class Brain:
         """The same with their sizes, except those at the paths `besides`."""
         return jobs.importing.discover_stores(self._core, besides)
 
-    def discover_projects(self, at: str | Path | None = None) -> builtins.list[r.FoundProject]:
+    def discover_projects(
+        self, at: str | Path | None = None, *, only_new: bool = False
+    ) -> builtins.list[r.FoundProject]:
         """The checkouts that agents have worked in, or the one `at` a path; last, the user's own files."""
-        return jobs.importing.discover_projects(self._core, at)
+        return jobs.importing.discover_projects(self._core, at, only_new=only_new)
 
     def status(self) -> r.Status:
         return jobs.health.status(self._core)

@@ -68,12 +68,12 @@ def discover(home: Path, cwd: Path, measure: Measure, besides: Collection[str] =
 
 
 def discover_projects(
-    home: Path, cwd: Path, measure: Measure, *, only_here: bool = False
+    home: Path, cwd: Path, measure: Measure, *, only_here: bool = False, besides: Collection[str] = ()
 ) -> list[FoundProject]:
     """The checkouts that agents have worked in, and the user's own files. Never raises."""
     from brain_tui.formats import discovery
 
-    return discovery.discover_projects(home, cwd, measure, only_here=only_here)
+    return discovery.discover_projects(home, cwd, measure, only_here=only_here, besides=besides)
 
 
 def stores_of(top: Path) -> list[Path]:

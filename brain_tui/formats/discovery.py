@@ -44,7 +44,7 @@ def discover(home: Path, cwd: Path, measure: Measure, besides: Collection[str] =
 
 
 def discover_projects(
-    home: Path, cwd: Path, measure: Measure, *, only_here: bool = False
+    home: Path, cwd: Path, measure: Measure, *, only_here: bool = False, besides: Collection[str] = ()
 ) -> list[FoundProject]:
     """This checkout, the others that agents have worked in, then the user's own files; each if it has any."""
     search = Search(home)
@@ -58,7 +58,8 @@ def discover_projects(
         folders += [*kept, *(_checkout_at(search, folder) for folder in worked_in if folder)]
     found = []
     for top in dict.fromkeys(top_to_follow(folder) for folder in folders if folder and folder.is_dir()):
-        if not real(home).is_relative_to(top):  # Such a folder cannot be followed.
+        # A folder that holds the home cannot be followed.
+        if str(top) not in besides and not real(home).is_relative_to(top):
             located = [*search.in_checkout(top), *kept[checkout_of(top)]]
             found.append(_project(project_of(top), top, located, measure))
     return [project for project in (*found, _project(None, home, kept[None], measure)) if project.memories]

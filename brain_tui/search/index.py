@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
+import msgspec
+
 from brain_tui.model.memory import Memory
 from brain_tui.search.cache import Cache
 from brain_tui.store.store import Store
@@ -150,8 +152,8 @@ class Index:
 
     def matching(self, expression: str, limit: int = -1) -> list[int]:
         # One row in place of thousands: crossing into Python is the slow part.
-        sql = "SELECT group_concat(rowid, ' ') FROM (SELECT rowid FROM terms WHERE terms MATCH ? LIMIT ?)"
-        return list(map(int, (self.cache.column(sql, expression, limit)[0] or "").split()))
+        sql = "SELECT group_concat(rowid) FROM (SELECT rowid FROM terms WHERE terms MATCH ? LIMIT ?)"
+        return msgspec.json.decode(f"[{self.cache.column(sql, expression, limit)[0] or ''}]", type=list[int])
 
     def best(self, expression: str, limit: int = -1) -> list[int]:
         sql = "SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY bm25(terms, 1, 1, 0.4) LIMIT ?"

@@ -1,6 +1,7 @@
 """TinyDB tables whose documents are typed records, found by the record's own id."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import filterfalse
 from typing import Any, Generic, Protocol, TypeVar, cast
@@ -26,6 +27,7 @@ _BATCH = 500
 _UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError)
 
 
+@lru_cache(maxsize=16_384)
 def doc_id_of(record_id: str) -> int:
     """TinyDB wants integers. Deriving them lets a record be found without decoding any other."""
     return int.from_bytes(blake2b(record_id.encode(errors="replace"), digest_size=7).digest())

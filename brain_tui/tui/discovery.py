@@ -50,4 +50,4 @@ def discover(brain: Brain) -> Discovery:
 
 def discover_at(brain: Brain, folder: Path) -> Discovery:
     """What following the checkout around a folder would bring."""
-    return Discovery([one for one in brain.discover_projects(folder) if not one.followed], [])
+    return Discovery(brain.discover_projects(folder, only_new=True), [])

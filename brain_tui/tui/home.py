@@ -282,7 +282,9 @@ class Home(KeyedScreen[None]):
     async def _look_for_projects(self, keys_typed: int) -> None:
         brain = self.ui.brain
         with suppress(Exception):  # The Import screen would name the cause.
-            projects = await in_thread(lambda: brain.discover_projects() if brain.sync.followed() else [])
+            projects = await in_thread(
+                lambda: brain.discover_projects(only_new=True) if brain.sync.followed() else []
+            )
             if projects:
                 self._later(partial(self._offer, projects, keys_typed))
 

@@ -25,7 +25,7 @@ class View(NamedTuple):
     since: datetime | None = None
     """What happened after this is news."""
     projects: Sequence[FoundProject] = ()
-    """Those on this computer."""
+    """Those on this computer that were not followed when the UI opened."""
     known: frozenset[str] = frozenset()
     """The paths of those that were there at the last visit."""
 
@@ -92,7 +92,7 @@ def read_first_rows(brain: Brain, view: View, count: int) -> Rows:
 def _read_overview(brain: Brain, view: View) -> Overview:
     revision, sizes, whole = brain.revision(), brain.sections(), brain.review()
     queue = brain.review(view.section) if view.section else whole
-    offered = [one for one in view.projects if not one.followed and Section(one.name) not in sizes]
+    offered = [one for one in view.projects if Section(one.name) not in sizes]
     chosen = [one for one in offered if view.section == Section(one.name)]
     found = Discovery(chosen, []) if chosen else None if sizes or brain.list("is:any") else discover(brain)
     return Overview(

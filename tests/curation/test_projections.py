@@ -48,7 +48,8 @@ def steps(person, random, folder):
         lambda: pick((person, bot)).edit(memory(), content=pick(TEXTS)),
         lambda: person.relate(memory(), "supports", memory()),
         *(settle, settle, edit_the_file, fail_halfway),
-        *(person.undo, person.redo, person.session_start, person.compact),
+        *(person.undo, person.redo, person.session_start, person.session_end, person.compact),
+        lambda: person.recall(pick(TEXTS)),
     )
 
 

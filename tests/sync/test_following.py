@@ -70,6 +70,19 @@ def test_a_worktree_follows_its_main_checkout(brain, shop, tmp_path):
     assert brain.acting(folder=tmp_path / "fix-login").working_project() == "shop"
 
 
+def test_discovery_can_leave_out_what_is_followed(brain, home, shop, tmp_path):
+    web = repository(tmp_path / "web", {"CLAUDE.md": "- Use tabs\n"})
+    for top in (shop, web):
+        write_all(claude_folder(home, top), {"db.md": note("db", f"{top.name} uses PostgreSQL.")})
+    write_all(home, {".claude/CLAUDE.md": "- Be brief\n"})
+    assert {one.name: one.followed for one in brain.discover_projects()} == {
+        "shop": True,
+        "web": False,
+        None: True,
+    }
+    assert [one.name for one in brain.discover_projects(only_new=True)] == ["web"]
+
+
 def test_an_edited_passage_is_a_candidate_again_and_one_verdict_puts_the_old_text_back(brain, shop):
     brain.approve(query="is:live")
     memory_id = one(brain, "seven").id

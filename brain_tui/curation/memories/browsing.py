@@ -2,10 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import datetime, timedelta
-from itertools import compress, repeat
-from operator import and_, attrgetter, methodcaller
+from itertools import compress
+from operator import attrgetter, methodcaller
 from typing import Any
 
 import msgspec
@@ -61,7 +61,11 @@ class Listing(Timed):
         self._docs, self.due = sorted(made, key=made.__getitem__), {}
         self._memories = holding.as_held(self._core, map(by_doc.__getitem__, self._docs))
         self._sizes: dict[Section, Size] | None = None
-        self._live = [self._is_live(m) if m.ttl_days else m.in_use for m in self._memories]
+        self._live = [
+            doc if (self._is_live(m) if m.ttl_days else m.in_use) else None
+            for doc, m in zip(self._docs, self._memories, strict=True)
+        ]
+        """The same as `_docs`, with None for each that is not live."""
 
     def _is_live(self, memory: Memory) -> bool:
         if (is_live := memory.is_live(self.now)) and not memory.is_live(self.horizon):
@@ -89,7 +93,8 @@ class Listing(Timed):
             self.due.pop(old.id, None)
             self._count(at, -1)
         if old and new and old.created == new.created:
-            self._memories[at], self._live[at] = holding.as_held(self._core, [new])[0], self._is_live(new)
+            self._memories[at] = holding.as_held(self._core, [new])[0]
+            self._live[at] = self._docs[at] if self._is_live(new) else None
             self._count(at, 1)
             return
         if old:
@@ -98,7 +103,7 @@ class Listing(Timed):
             at = bisect_right(self._memories, new.created, key=_CREATED)
             self._docs.insert(at, doc_id_of(new.id))
             self._memories.insert(at, holding.as_held(self._core, [new])[0])
-            self._live.insert(at, self._is_live(new))
+            self._live.insert(at, self._docs[at] if self._is_live(new) else None)
             self._count(at, 1)
 
     def _count(self, at: int, sign: int) -> None:
@@ -128,9 +133,8 @@ class Listing(Timed):
 
     def pick(self, docs: list[int] | None, *, only_live: bool) -> list[Memory]:
         """Newest first."""
-        wanted: Iterable[bool] = self._live if only_live else repeat(True)
-        if docs is not None:
-            wanted = map(and_, wanted, map(set(docs).__contains__, self._docs))
+        among = self._live if only_live else self._docs
+        wanted = among if docs is None else map(set(docs).__contains__, among)
         return list(compress(self._memories, wanted))[::-1]
 
 

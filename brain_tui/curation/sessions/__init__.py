@@ -13,6 +13,7 @@ from brain_tui.model.ids import new_id
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Session
 from brain_tui.model.results import count
+from brain_tui.store.projection import Changes, Projection
 
 ABANDONED_AFTER = timedelta(hours=24)
 _SUMMARY_TITLES = 5
@@ -98,6 +99,26 @@ def _summary_of(core: Core, saved: Sequence[Memory]) -> str:
     return f"Saved {count(len(shown), 'memory')}: {titles}{more}" if shown else ""
 
 
+class _Counted(Projection):
+    """Sessions as `counted` gave them, by id, kept until they or their memories change."""
+
+    def __init__(self, core: Core) -> None:
+        super().__init__(core.store.sessions, core.store.memories)
+
+    def rebuild(self) -> None:
+        self.kept: dict[str, Session] = {}
+
+    def apply(self, changes: Changes) -> None:
+        for old, new in changes:
+            if isinstance(record := new or old, Session):
+                self.kept.pop(record.id, None)
+            elif old and new:
+                for name in (*_sessions_of(old), *_sessions_of(new)):
+                    self.kept.pop(name, None)
+            else:
+                self.kept.clear()  # Any transcript may name a memory that comes or goes.
+
+
 def _all_counted(core: Core, sessions: Sequence[Session]) -> Iterator[Session]:
     return (counted(core, one, _touched_in(core, one.id)) for one in sessions)
 
@@ -106,7 +127,15 @@ def list_sessions(core: Core, limit: int | None = None) -> list[Session]:
     """Open ones first, then newest first."""
     with core.reading():
         ordered = sorted(core.store.sessions.all(), key=lambda s: (not s.ended, s.started))[::-1]
-        return list(_all_counted(core, ordered[:limit]))
+        kept = core.projection(_Counted).update().kept
+
+        def count_anew(session: Session) -> Session:
+            whole = counted(core, session, touched := _touched_in(core, session.id))
+            if all(memory.ttl_days is None for memory in touched):  # Else time alone may change its summary.
+                kept[session.id] = whole
+            return whole
+
+        return [kept.get(session.id) or count_anew(session) for session in ordered[:limit]]
 
 
 def recent(core: Core, project: str | None, limit: int = 3) -> list[Session]:

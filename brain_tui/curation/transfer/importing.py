@@ -335,16 +335,22 @@ def discover_stores(core: Core, besides: Collection[str] = ()) -> list[FoundStor
     return formats.discover(Path.home(), projects.working_folder(core), _measure(core), besides)
 
 
-def discover_projects(core: Core, at: str | os.PathLike[str] | None = None) -> list[FoundProject]:
+def discover_projects(
+    core: Core, at: str | os.PathLike[str] | None = None, *, only_new: bool = False
+) -> list[FoundProject]:
     if core.caller.is_demo:
         return []
     with core.reading():
         followed = {one.id for one in core.store.followed.all()}
     folder = expanded(at) if at else projects.working_folder(core)
-    return [
-        msgspec.structs.replace(found, followed=(found.path if found.name else OWN_FILES) in followed)
-        for found in formats.discover_projects(Path.home(), folder, _measure(core), only_here=bool(at))
+    besides = followed if only_new else ()
+    found = [
+        msgspec.structs.replace(one, followed=(one.path if one.name else OWN_FILES) in followed)
+        for one in formats.discover_projects(
+            Path.home(), folder, _measure(core), only_here=bool(at), besides=besides
+        )
     ]
+    return [one for one in found if not (only_new and one.followed)]
 
 
 def _read_once(paths: Sequence[Readable], format: str | None) -> list[Bundle]:

@@ -39,6 +39,7 @@ class VirtualList(ScrollView, Themed, Generic[T], can_focus=True, inherit_bindin
         self.when_empty: RenderableType = ""
         self.is_marked: Callable[[int], bool] = lambda row: False
         self._drawn: dict[tuple[int, int, bool, bool, bool], Strip] = {}
+        self._drawn_empty: tuple[RenderableType, int, list[Strip]] = "", 0, []
 
     @property
     def current(self) -> T | None:
@@ -86,12 +87,12 @@ class VirtualList(ScrollView, Themed, Generic[T], can_focus=True, inherit_bindin
             self.post_message(self.Clicked(self, row, event.chain > 1))
 
     def forget_drawing(self) -> None:
-        self._drawn = {}
+        self._drawn, self._drawn_empty = {}, ("", 0, [])
 
     def render_line(self, y: int) -> Strip:
         width, row = self.scrollable_content_region.width, y + self.scroll_offset.y
         if not self.items:
-            lines = strips_of(self, self.when_empty, width)
+            lines = self._empty_lines(width)
             return lines[y] if y < len(lines) else Strip.blank(width, self.base_style)
         if row >= len(self.items):
             return Strip.blank(width, self.base_style)
@@ -102,6 +103,11 @@ class VirtualList(ScrollView, Themed, Generic[T], can_focus=True, inherit_bindin
                 self._drawn.clear()
             self._drawn[look] = self._strip(*look)
         return self._drawn[look]
+
+    def _empty_lines(self, width: int) -> list[Strip]:
+        if self._drawn_empty[:2] != (self.when_empty, width):
+            self._drawn_empty = self.when_empty, width, strips_of(self, self.when_empty, width)
+        return self._drawn_empty[2]
 
     def _strip(self, row: int, width: int, here: bool, active: bool, marked: bool) -> Strip:
         gutter = Text.assemble(
