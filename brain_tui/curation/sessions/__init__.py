@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -74,6 +75,7 @@ def counted(core: Core, session: Session, touched: Sequence[Memory] | None = Non
         )
     if not (touched or session.wrote or session.read):
         return session
+    touched = sorted(touched, key=attrgetter("created", "id"))
     saved = [memory for memory in touched if memory.session == name]
 
     def with_stored(stored: Sequence[str], found: Iterable[Memory]) -> tuple[str, ...]:
