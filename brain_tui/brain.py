@@ -520,17 +520,17 @@ class Brain:
 
     def discover(self) -> builtins.list[Found]:
         """Other tools' stores on this computer."""
-        return jobs.importing.discover(self._core)
+        return jobs.discovery.discover(self._core)
 
     def discover_stores(self, besides: Sequence[str] = ()) -> builtins.list[FoundStore]:
         """The same with their sizes, except those at the paths `besides`."""
-        return jobs.importing.discover_stores(self._core, besides)
+        return jobs.discovery.discover_stores(self._core, besides)
 
     def discover_projects(
         self, at: str | Path | None = None, *, only_new: bool = False
     ) -> builtins.list[r.FoundProject]:
         """The checkouts that agents have worked in, or the one `at` a path; last, the user's own files."""
-        return jobs.importing.discover_projects(self._core, at, only_new=only_new)
+        return jobs.discovery.discover_projects(self._core, at, only_new=only_new)
 
     def status(self) -> r.Status:
         return jobs.health.status(self._core)

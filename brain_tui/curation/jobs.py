@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     )
     from brain_tui.curation.review import audit, opinion, queue, rechecking, scan, verdicts
     from brain_tui.curation.sessions import identity
-    from brain_tui.curation.transfer import exporting, importing
+    from brain_tui.curation.transfer import discovery, exporting, importing
     from brain_tui.curation.upkeep import briefing, clearing, consolidate, doctor, health, news
 else:
 

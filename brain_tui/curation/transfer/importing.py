@@ -2,8 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,22 +11,22 @@ import msgspec
 
 from brain_tui import formats
 from brain_tui.config import expanded
-from brain_tui.curation.core import Core, building, findings, policy, projects, quietly, tombstones
+from brain_tui.curation.core import Core, building, findings, policy, quietly, tombstones
 from brain_tui.curation.memories import comparing, from_files
 from brain_tui.curation.review import queue
 from brain_tui.curation.review.scan import scan
 from brain_tui.curation.transfer import backups
-from brain_tui.formats import Bundle, Found, FoundStore, Record
-from brain_tui.formats.base import STREAM, Measure
+from brain_tui.formats import Bundle, Record
+from brain_tui.formats.base import STREAM
 from brain_tui.formats.registry import ONE_FILE
 from brain_tui.model import fields as validate
-from brain_tui.model.bookkeeping import INDEX_FORMAT, OWN_FILES
+from brain_tui.model.bookkeeping import INDEX_FORMAT
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.keywords import Progress, Readable
-from brain_tui.model.memory import History, Link, Memory, tokens_in
+from brain_tui.model.memory import History, Link, Memory
 from brain_tui.model.records import Project, Proposal
-from brain_tui.model.results import FoundProject, Imported, StoreSize, counted
+from brain_tui.model.results import Imported, counted
 from brain_tui.text.matching import Now, Was, match
 from brain_tui.text.passages import plain_title
 from brain_tui.text.secrets import find_secrets
@@ -305,52 +304,6 @@ class _Plan:
         memory = from_files.as_passage(known, stated).but(source_key=key, source_digest=incoming.digest)
         memory = from_files.follow(self.core, memory, changes, Path(incoming.source).name, self.now)
         return memory != known and bool(self.core.store.memories.put(memory))
-
-
-def _measure(core: Core) -> Measure:
-    """Counts by the rules that an import and a sync go by."""
-    with core.reading():
-        keys = {memory.source_key for memory in core.store.memories.all()}
-
-    def measure(records: Sequence[Record]) -> StoreSize:
-        tokens, known = [], 0
-        for record in records:
-            with suppress(InvalidInput):
-                incoming = accept(record, record.where, "")
-                if not tombstones.was_purged(core, text := incoming.fields["content"]):
-                    tokens.append(tokens_in(text))
-                    known += incoming.record.key in keys
-        return StoreSize(len(tokens), sum(tokens), known)
-
-    return measure
-
-
-def discover(core: Core) -> list[Found]:
-    return [Found(one.format, one.path, one.count or one.runs, one.syncable) for one in discover_stores(core)]
-
-
-def discover_stores(core: Core, besides: Collection[str] = ()) -> list[FoundStore]:
-    if core.caller.is_demo:
-        return []
-    return formats.discover(Path.home(), projects.working_folder(core), _measure(core), besides)
-
-
-def discover_projects(
-    core: Core, at: str | os.PathLike[str] | None = None, *, only_new: bool = False
-) -> list[FoundProject]:
-    if core.caller.is_demo:
-        return []
-    with core.reading():
-        followed = {one.id for one in core.store.followed.all()}
-    folder = expanded(at) if at else projects.working_folder(core)
-    besides = followed if only_new else ()
-    found = [
-        msgspec.structs.replace(one, followed=(one.path if one.name else OWN_FILES) in followed)
-        for one in formats.discover_projects(
-            Path.home(), folder, _measure(core), only_here=bool(at), besides=besides
-        )
-    ]
-    return [one for one in found if not (only_new and one.followed)]
 
 
 def _read_once(paths: Sequence[Readable], format: str | None) -> list[Bundle]:

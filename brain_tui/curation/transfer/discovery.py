@@ -1,0 +1,65 @@
+"""Finding the stores and projects on this computer, with the size that each would bring."""
+
+import os
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from brain_tui import formats
+from brain_tui.config import expanded
+from brain_tui.curation.core import Core, projects, tombstones
+from brain_tui.curation.transfer.importing import accept
+from brain_tui.formats import Found, FoundStore, Record
+from brain_tui.formats.base import Measure
+from brain_tui.model.bookkeeping import OWN_FILES
+from brain_tui.model.errors import InvalidInput
+from brain_tui.model.memory import tokens_in
+from brain_tui.model.results import FoundProject, StoreSize
+
+
+def _measure(core: Core) -> Measure:
+    """Counts by the rules that an import and a sync go by."""
+    with core.reading():
+        keys = {memory.source_key for memory in core.store.memories.all()}
+
+    def measure(records: Sequence[Record]) -> StoreSize:
+        tokens, known = [], 0
+        for record in records:
+            with suppress(InvalidInput):
+                incoming = accept(record, record.where, "")
+                if not tombstones.was_purged(core, text := incoming.fields["content"]):
+                    tokens.append(tokens_in(text))
+                    known += incoming.record.key in keys
+        return StoreSize(len(tokens), sum(tokens), known)
+
+    return measure
+
+
+def discover(core: Core) -> list[Found]:
+    return [Found(one.format, one.path, one.count or one.runs, one.syncable) for one in discover_stores(core)]
+
+
+def discover_stores(core: Core, besides: Collection[str] = ()) -> list[FoundStore]:
+    if core.caller.is_demo:
+        return []
+    return formats.discover(Path.home(), projects.working_folder(core), _measure(core), besides)
+
+
+def discover_projects(
+    core: Core, at: str | os.PathLike[str] | None = None, *, only_new: bool = False
+) -> list[FoundProject]:
+    if core.caller.is_demo:
+        return []
+    with core.reading():
+        followed = {one.id for one in core.store.followed.all()}
+    folder = expanded(at) if at else projects.working_folder(core)
+    besides = followed if only_new else ()
+    found = [
+        msgspec.structs.replace(one, followed=(one.path if one.name else OWN_FILES) in followed)
+        for one in formats.discover_projects(
+            Path.home(), folder, _measure(core), only_here=bool(at), besides=besides
+        )
+    ]
+    return [one for one in found if not (only_new and one.followed)]
