@@ -3,15 +3,18 @@
 import json
 import shutil
 from datetime import datetime
+from types import SimpleNamespace
 
 import pytest
 
 from brain_tui import Brain
+from brain_tui.curation.core import steps
 from brain_tui.model.bookkeeping import SyncedFile
+from brain_tui.model.ids import digest
 from brain_tui.store.snapshot import FORMAT
 from brain_tui.store.table import doc_id_of
 from tests.helpers import DATA, texts
-from tests.sync.checkouts import diff, is_clean, one, repository, write_all
+from tests.sync.checkouts import claude_folder, diff, is_clean, one, repository, write_all
 
 RELEASES = sorted((DATA / "releases").iterdir())
 
@@ -87,3 +90,77 @@ def test_following_adopts_what_a_release_imported_and_synced(old, tmp_path):
     ]
     old.undo()
     assert is_clean(shop)
+
+
+MADE_AT = "/home/dev"
+
+
+def moved_here(release, home):
+    """Its tables with the paths of this home, and so with other document ids and other digests to undo by."""
+
+    def here(value):
+        text = json.dumps(value).replace("-home-dev-shop", claude_folder(home, home / "shop").parent.name)
+        return json.loads(text.replace(MADE_AT, home.as_posix()))
+
+    tables = here(release["tables"])
+    digests = {
+        steps.digest_of(name, row): steps.digest_of(name, here(row))
+        for name, rows in release["tables"].items()
+        for row in rows.values()
+    }
+    for change in (change for step in tables["steps"].values() for change in step["changes"]):
+        change[2] = digests.get(change[2], change[2])
+    del tables["meta"]["1"]["checksum"]
+    for name in ("folders", "files", "followed"):
+        rows = tables[name].values()
+        tables[name] = {
+            doc_id_of(row.get("id") or f"{row['memory_id']} {row['folder']}"): row for row in rows
+        }
+    names = {digest(row["id"]): digest(here(row["id"])) for row in release["tables"]["folders"].values()}
+    kept = {f"kept/{names[name[:16]]}.json": text for name, text in release["kept"].items()}
+    brain = {"snapshot.json": json.dumps(tables), "journal.log": release["journal"], **kept}
+    return here(release["files"]), here(release["files_before_three_cuts"]), brain
+
+
+@pytest.fixture
+def following(home):
+    """A brain of release 73a8a3c with a followed project, synced folders, a dismissal, cuts and a session."""
+    release = json.loads((DATA / "format-1-followed.json").read_text(encoding="utf-8"))
+    files, before_the_cuts, stored = moved_here(release, home)
+    repository(write_all(home, files) / "shop", {})
+    now = datetime.fromisoformat(release["now"])
+    with Brain.open(write_all(home / "brain", stored), clock=lambda: now) as brain:
+        yield SimpleNamespace(
+            brain=brain, files=files, before_the_cuts=before_the_cuts, queue=release["queue"]
+        )
+
+
+def on_disk(home, names):
+    return {name: (home / name).read_text(encoding="utf-8") for name in names}
+
+
+def test_a_brain_that_follows_a_project_opens_whole(following, home):
+    brain = following.brain
+    assert brain.doctor().ok
+    assert sorted(item.kind for item in brain.review()) == following.queue
+    assert [session.summary for session in brain.sessions()] == ["Pruned the rules."]
+    ids = {memory.id for memory in brain.list("is:any")}
+    assert not brain.sync.run().errors
+    assert (brain.sync.followed(), len(brain.sync.list())) == (["global", "shop"], 4)
+    assert {memory.id for memory in brain.list("is:any")} == ids
+    assert one(brain, "seven").status == "approved"
+    assert "duplicate" not in [item.kind for item in brain.scan()]
+    assert on_disk(home, following.files) == following.files
+
+
+def test_the_cuts_of_a_release_are_undone_to_the_same_bytes(following, home):
+    for _ in range(3):
+        assert not following.brain.undo().skipped
+    assert on_disk(home, following.before_the_cuts) == following.before_the_cuts
+
+
+def test_a_question_that_a_release_left_open_can_be_settled(following, home):
+    following.brain.sync.run()
+    (item,) = [item for item in following.brain.review() if item.proposal]
+    following.brain.resolve(item, "old")
+    assert "nightly" in (home / "blog-notes/feed.md").read_text()

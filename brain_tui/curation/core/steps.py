@@ -52,7 +52,7 @@ def _fields(record: object) -> dict[str, Any]:
     return dict(msgspec.to_builtins(record))
 
 
-def _digest(table: str, fields: dict[str, Any]) -> str:
+def digest_of(table: str, fields: dict[str, Any]) -> str:
     passing = _CHANGED_BY_USE | _FROM_TRANSCRIPTS if table == "sessions" else _CHANGED_BY_USE
     lasting = {name: value for name, value in fields.items() if name not in passing and value != ()}
     return digest(msgspec.json.encode(lasting, order="deterministic"))
@@ -68,7 +68,7 @@ def reversal(store: Store) -> tuple[Change, ...]:
                 old = {name: old.get(name) for name in old | new if old.get(name) != new.get(name)}
             changed = after or before
             assert changed is not None
-            changes.append(Change(table, changed.id, _digest(table, new) if new else None, old))
+            changes.append(Change(table, changed.id, digest_of(table, new) if new else None, old))
     return tuple(changes)
 
 
@@ -91,7 +91,7 @@ def forget_redo(store: Store) -> UndoStack:
 
 def is_untouched(store: Store, change: Change) -> bool:
     current = store.tables[change.table].get(change.id)
-    return (_digest(change.table, _fields(current)) if current else None) == change.expect
+    return (digest_of(change.table, _fields(current)) if current else None) == change.expect
 
 
 def apply(store: Store, change: Change) -> None:
