@@ -11,8 +11,8 @@ import brain_tui
 from benchmarks.corpus import Corpus, write_checkout
 from benchmarks.processes import BRAIN, Figures, against, measured, timed
 from benchmarks.screen import first_rows, keys
-from brain_tui.formats.owners import slug_of
 from brain_tui.model.times import iso, utc_now
+from brain_tui.sources.owners import slug_of
 
 PROJECTS, NOTES, TRANSCRIPTS, TRANSCRIPT_BYTES = 20, 60, 2_000, 500_000
 """With those of `write_checkout`, each project has 150 memories."""

@@ -25,13 +25,13 @@ if TYPE_CHECKING:
     from threading import Event
 
     from brain_tui.curation.runs import Runs
-    from brain_tui.formats import Found, FoundStore
     from brain_tui.model import results as r
     from brain_tui.model.bookkeeping import SyncedFolder
     from brain_tui.model.memory import Memory, Version
     from brain_tui.model.news import News, OwnStep, Work
     from brain_tui.model.records import Session
     from brain_tui.model.sections import Section, Size
+    from brain_tui.sources import Found, FoundStore
     from brain_tui.store.repair import Checkup
     from brain_tui.sync import Sync
     from brain_tui.sync.erasing import Eraser
@@ -200,7 +200,7 @@ class Brain:
         self, query: str, *, depth: int = 0, context: bool = False, **options: Any
     ) -> dict[str, Any]:
         """`recall` in the JSON shape of a depth."""
-        return jobs.shapes.recalled(self._core, query, depth, context, options)
+        return jobs.json_shapes.recalled(self._core, query, depth, context, options)
 
     def list(
         self, query: str = "", *, order: str = "newest", typing: bool = False, within: Section | None = None
@@ -229,7 +229,7 @@ class Brain:
 
     def show_view(self, memory_id: str) -> dict[str, Any]:
         """`detail` in its JSON shape; for a person, with `why`."""
-        shape = jobs.shapes.shown(self._core, memory_id)
+        shape = jobs.json_shapes.shown(self._core, memory_id)
         return shape if self.agent else shape | {"why": plain(self.why(memory_id))}
 
     def why(self, memory_id: str) -> r.Reason | None:

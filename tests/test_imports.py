@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-HEAVY = {"textual", "mcp", "rich", "yaml", "numpy", "onnxruntime", "asyncio", "pydantic", "brain_tui.formats"}
+HEAVY = {"textual", "mcp", "rich", "yaml", "numpy", "onnxruntime", "asyncio", "pydantic", "brain_tui.sources"}
 
 
 def loaded_by(*arguments):

@@ -14,7 +14,7 @@ from brain_tui.brain import Brain
 from brain_tui.config import load_config
 from brain_tui.model.errors import InvalidInput, NotFound, StoreDamaged, StoreError, describe_crash
 from brain_tui.model.results import count
-from brain_tui.text.prompts import own_words
+from brain_tui.text.own_words import own_words
 
 _VALUE_FLAGS = ("--brain", "--client", "--agent", "--session")
 _LOCK_SECONDS = 2
@@ -78,7 +78,7 @@ def _is_answered_elsewhere(event: Event, flags: dict[str, str]) -> bool:
     """Cursor runs Claude Code's hooks beside its own."""
     if event.client != "cursor" or flags.get("--client") != "claude-code":
         return False
-    from brain_tui.formats.places import has_our_hooks
+    from brain_tui.sources.known_places import has_our_hooks
 
     return has_our_hooks("cursor")
 

@@ -5,7 +5,7 @@ import os
 import click
 
 from brain_tui.cli import output
-from brain_tui.cli.context import Invocation, command
+from brain_tui.cli.invocation import Invocation, command
 from brain_tui.model.results import count
 from brain_tui.model.vocabulary import CLIENTS
 from brain_tui.text.literal import printable

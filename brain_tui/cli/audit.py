@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from brain_tui.cli import output
-from brain_tui.cli.context import Invocation, command
+from brain_tui.cli.invocation import Invocation, command
 from brain_tui.model.records import Place
 from brain_tui.model.results import Audit, ReviewItem, count, counted
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from brain_tui.cli.context import Command, Invocation, command, text_from
 from brain_tui.cli.field_flags import field_flags, given_fields
+from brain_tui.cli.invocation import Command, Invocation, command, text_from
 from brain_tui.model.results import count
 
 

@@ -5,11 +5,11 @@ from typing import Any
 import click
 
 from brain_tui.cli import output
-from brain_tui.cli.context import Invocation, command, query_from, text_from
 from brain_tui.cli.field_flags import field_flags, given_fields
+from brain_tui.cli.invocation import Invocation, command, query_from, text_from
+from brain_tui.markdown.context import headline, with_context
 from brain_tui.model.memory import Memory
 from brain_tui.model.times import age, local, parse_time
-from brain_tui.text.context import headline, with_context
 
 
 @command()

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from brain_tui.cli import output
-from brain_tui.cli.context import Group, Invocation
+from brain_tui.cli.invocation import Group, Invocation
 from brain_tui.cli.sync import tell
 
 

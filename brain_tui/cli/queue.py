@@ -3,7 +3,7 @@
 import click
 
 from brain_tui.cli import output
-from brain_tui.cli.context import Invocation, command, text_from
+from brain_tui.cli.invocation import Invocation, command, text_from
 from brain_tui.model.results import ReviewItem, count
 
 _NO_TEXT = "\0"

@@ -9,11 +9,11 @@ import click
 
 from brain_tui import __version__
 from brain_tui.cli import output
-from brain_tui.cli.context import Invocation, shared_options
+from brain_tui.cli.invocation import Invocation, shared_options
 from brain_tui.model.errors import BrainError
 
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
-    "Start": {"audit": ("audit",), "launch": ("demo",)},
+    "Start": {"audit": ("audit",), "ui": ("demo",)},
     "Memories": {"memories": ("remember", "recall", "list", "show", "history", "entity", "compare")},
     "Curate": {
         "editing": (
@@ -26,7 +26,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "sessions": ("session", "start", "stop", "context", "briefing", "identity"),
         "runs": ("runs",),
     },
-    "Files": {"projects": ("project",), "files": ("import", "export", "dump"), "sync": ("sync",)},
+    "Files": {"projects": ("project",), "transfer": ("import", "export", "dump"), "sync": ("sync",)},
     "Agents": {"agents": ("connect", "mcp", "hook")},
     "Upkeep": {"upkeep": ("status", "health", "doctor", "models")},
 }
@@ -74,7 +74,7 @@ def root(context: click.Context) -> None:
     With no command, opens the terminal UI. These options go before or after any command.
     """
     if context.invoked_subcommand is None:
-        from brain_tui.cli.launch import open_ui
+        from brain_tui.cli.ui import open_ui
 
         open_ui(context.ensure_object(Invocation))
 

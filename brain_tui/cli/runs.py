@@ -6,8 +6,8 @@ import click
 
 from brain_tui.brain import Brain
 from brain_tui.cli import output
-from brain_tui.cli.context import Group, Invocation
 from brain_tui.cli.field_flags import pairs
+from brain_tui.cli.invocation import Group, Invocation
 from brain_tui.model.records import Run
 from brain_tui.model.times import local
 

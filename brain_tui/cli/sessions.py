@@ -5,7 +5,7 @@ import copy
 import click
 
 from brain_tui.cli import output
-from brain_tui.cli.context import Group, Invocation, command, text_from
+from brain_tui.cli.invocation import Group, Invocation, command, text_from
 from brain_tui.model.records import Session
 from brain_tui.model.results import Context, count
 from brain_tui.model.times import local

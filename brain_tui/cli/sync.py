@@ -3,7 +3,7 @@
 import click
 
 from brain_tui.cli import output
-from brain_tui.cli.context import Group, Invocation
+from brain_tui.cli.invocation import Group, Invocation
 from brain_tui.sync import SyncReport
 
 _LISTED = 20

@@ -3,7 +3,7 @@
 import click
 
 from brain_tui.cli import output
-from brain_tui.cli.context import Group, Invocation, command
+from brain_tui.cli.invocation import Group, Invocation, command
 from brain_tui.model.errors import StoreDamaged
 from brain_tui.model.results import count
 

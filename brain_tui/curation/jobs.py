@@ -13,13 +13,13 @@ if TYPE_CHECKING:
         comparing,
         drafts,
         editing,
+        json_shapes,
         links,
         moving,
         purge,
         recall,
         remember,
         routing,
-        shapes,
     )
     from brain_tui.curation.review import audit, opinion, queue, rechecking, scan, verdicts
     from brain_tui.curation.sessions import identity

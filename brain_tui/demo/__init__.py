@@ -15,9 +15,9 @@ from brain_tui.config import Config, load_config
 from brain_tui.curation.core import Core, Shared
 from brain_tui.curation.core.policy import Caller
 from brain_tui.demo.checkout import Checkout, load
-from brain_tui.formats.locating import Search
 from brain_tui.model.records import Project
 from brain_tui.model.times import Clock, utc_now
+from brain_tui.sources.locating import Search
 from brain_tui.sync import containers
 
 _PROJECT = "shop-api"

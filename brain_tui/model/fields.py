@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from brain_tui.model import vocabulary as words
@@ -18,6 +18,12 @@ def shown(value: object) -> str:
     """A value as an error message may quote it: short, on one line, without control characters."""
     text = str(value)
     return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+@lru_cache(maxsize=4096)
+def folded(key: str) -> str:
+    """One spelling for `createdAt`, `created_at` and `Created At`."""
+    return re.sub(r"[\s_-]", "", key.lower())
 
 
 def text_of(value: object, name: str) -> str:

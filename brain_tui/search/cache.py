@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from brain_tui.model.errors import StoreError
-from brain_tui.store.files import opened
+from brain_tui.store.private_files import opened
 from brain_tui.store.store import Store
 
 T = TypeVar("T")

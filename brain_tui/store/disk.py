@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from brain_tui.store import journal, snapshot, tally
-from brain_tui.store.files import make_private_folder, read_if_there, sync_folder, write_atomic
 from brain_tui.store.journal import REMOVED, Line, Operation, Tables
 from brain_tui.store.lock import LOCK
+from brain_tui.store.private_files import make_private_folder, read_if_there, sync_folder, write_atomic
 from brain_tui.store.snapshot import Meta, damaged
 
 SNAPSHOT, JOURNAL, BACKUPS = "snapshot.json", "journal.log", "backups"

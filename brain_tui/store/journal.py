@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from brain_tui.store.files import opened, write_all
+from brain_tui.store.private_files import opened, write_all
 
 Tables = dict[str, dict[int, msgspec.Raw]]
 """Table name to document id to document, still encoded: most are never needed."""

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from brain_tui.model.errors import StoreError
-from brain_tui.store.files import explained, make_private_folder, opened
+from brain_tui.store.private_files import explained, make_private_folder, opened
 
 LOCK = "lock"
 """A file of its own, because the others are replaced by renaming."""

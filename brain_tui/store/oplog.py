@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from brain_tui.store.files import opened, write_all
+from brain_tui.store.private_files import opened, write_all
 
 LOG = "log.jsonl"
 ROTATE_AT = 1024 * 1024

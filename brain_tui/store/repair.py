@@ -8,7 +8,13 @@ import msgspec
 from brain_tui.model.errors import StoreDamaged
 from brain_tui.store import snapshot
 from brain_tui.store.disk import BACKUPS, JOURNAL, SNAPSHOT, files_of
-from brain_tui.store.files import explained, make_private_folder, read_if_there, sync_folder, write_atomic
+from brain_tui.store.private_files import (
+    explained,
+    make_private_folder,
+    read_if_there,
+    sync_folder,
+    write_atomic,
+)
 from brain_tui.store.snapshot import Meta
 from brain_tui.store.store import Store
 

@@ -14,8 +14,8 @@ from brain_tui.model.errors import StoreDamaged
 from brain_tui.model.results import count
 from brain_tui.store import journal, snapshot, tally
 from brain_tui.store.disk import BACKUPS, JOURNAL, SNAPSHOT, apply
-from brain_tui.store.files import read_if_there
 from brain_tui.store.journal import Operation, Tables
+from brain_tui.store.private_files import read_if_there
 from brain_tui.store.snapshot import Meta
 from brain_tui.store.store import Store
 from brain_tui.store.table import Records, doc_id_of

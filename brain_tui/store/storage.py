@@ -12,9 +12,9 @@ from tinydb.storages import Storage
 
 from brain_tui.model.errors import StoreDamaged, StoreError
 from brain_tui.store.disk import Disk, apply
-from brain_tui.store.files import explained
 from brain_tui.store.journal import REMOVED, Tables
 from brain_tui.store.lock import locked
+from brain_tui.store.private_files import explained
 
 _WATCHED = 5_000
 """Changed documents. Past these, it is quicker to start again."""

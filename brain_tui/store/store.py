@@ -9,7 +9,7 @@ from tinydb import TinyDB
 from brain_tui.model.bookkeeping import Followed, Step, SyncedFile, SyncedFolder, UndoStack
 from brain_tui.model.memory import History, Memory
 from brain_tui.model.records import Finding, Identity, Project, Relation, Run, Session, Tombstone
-from brain_tui.store.files import explained
+from brain_tui.store.private_files import explained
 from brain_tui.store.storage import JournalStorage
 from brain_tui.store.table import JournalTable, R, Records
 

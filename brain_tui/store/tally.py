@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from brain_tui.store import journal
-from brain_tui.store.files import opened, write_all
+from brain_tui.store.private_files import opened, write_all
 
 TALLY = "tally"
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain_tui import formats
+from brain_tui import sources
 from brain_tui.checkout.naming import real
 from brain_tui.curation.core import Core, holding
-from brain_tui.formats import Location
 from brain_tui.model.bookkeeping import INDEX_FORMAT, SyncedFolder
+from brain_tui.sources import Location
 from brain_tui.sync import watching
 
 
@@ -18,7 +18,7 @@ def record_for(location: Location) -> SyncedFolder:
         str(real(location.path)),
         location.format,
         location.project,
-        is_document=location.format in formats.DOCUMENTS,
+        is_document=location.format in sources.DOCUMENTS,
         scope=location.scope,
         clients=location.clients,
     )
@@ -52,7 +52,7 @@ def enrol(core: Core, records: Sequence[SyncedFolder]) -> list[str]:
 
 def _add_index(core: Core, folder: SyncedFolder) -> None:
     """What a folder's MEMORY.md says besides listing the notes is a document."""
-    if not folder.is_document and (name := formats.folder_format(folder.format).index_name):
+    if not folder.is_document and (name := sources.folder_format(folder.format).index_name):
         path = str(Path(folder.id, name))
         index = core.store.folders.get(path) or SyncedFolder(
             path, INDEX_FORMAT, folder.project, is_document=True

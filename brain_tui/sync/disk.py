@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from brain_tui.retrying import retried
-from brain_tui.store.files import opened, sync_folder, write_all
+from brain_tui.store.private_files import opened, sync_folder, write_all
 
 CHANGED_MEANWHILE = "Someone else wrote to it meanwhile. Their text stays, and it was read again."
 

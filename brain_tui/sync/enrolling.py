@@ -7,19 +7,19 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain_tui import formats
+from brain_tui import sources
 from brain_tui.checkout.naming import project_of, real, work_tree_of
 from brain_tui.curation.core import Core
 from brain_tui.curation.memories import editing
 from brain_tui.curation.transfer import importing
-from brain_tui.formats import Location, files
-from brain_tui.formats.locating import locate
-from brain_tui.formats.places import INDEXED_NOTES, INSTRUCTIONS, NOTES
-from brain_tui.formats.registry import canonical
 from brain_tui.model import fields as validate
 from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.keywords import Progress
+from brain_tui.sources import Location, files
+from brain_tui.sources.known_places import INDEXED_NOTES, INSTRUCTIONS, NOTES
+from brain_tui.sources.locating import locate
+from brain_tui.sources.registry import canonical
 from brain_tui.sync import containers, running, watching
 from brain_tui.sync.folders.folder import OUR_LAYOUT, id_in_name
 from brain_tui.sync.report import SyncReport
@@ -49,7 +49,7 @@ def add(core: Core, given: Where, format: str | None, project: str | None, progr
         record = _document_at(path, location, format, project)
         _refuse_overlap(core, path)
     else:
-        record = _folder_at(core, path, location, format and formats.folder_format(format).name, project)
+        record = _folder_at(core, path, location, format and sources.folder_format(format).name, project)
         if record.id not in core.store.folders and not record.is_mirror:
             project = _first_import(core, Path(record.id), record.format, record.project, report, progress)
             record = replace(record, project=project)
@@ -60,8 +60,8 @@ def add(core: Core, given: Where, format: str | None, project: str | None, progr
 def _document_at(
     path: Path, location: Location | None, format: str | None, project: str | None
 ) -> SyncedFolder:
-    if not location or location.format not in formats.DOCUMENTS:
-        if not (files.is_markdown(path.name) or path.suffix == ".mdc" or format in formats.DOCUMENTS):
+    if not location or location.format not in sources.DOCUMENTS:
+        if not (files.is_markdown(path.name) or path.suffix == ".mdc" or format in sources.DOCUMENTS):
             raise InvalidInput(
                 f"{path} is a file, and not one of Markdown. `brain import` reads other files."
             )
@@ -69,7 +69,7 @@ def _document_at(
             raise NotFound(f"{path.parent} does not exist.")
         top = work_tree_of(path.parent)
         location = Location(path, INSTRUCTIONS, project_of(top) if top else None)
-    format = canonical(format, formats.DOCUMENTS) if format else location.format
+    format = canonical(format, sources.DOCUMENTS) if format else location.format
     return containers.record_for(location._replace(format=format, project=project or location.project))
 
 
@@ -95,7 +95,7 @@ def _folder_at(
 
 
 def _layout_of(path: Path, wanted: str | None) -> tuple[str, Path]:
-    found = formats.detect_folder(path) if path.exists() else None
+    found = sources.detect_folder(path) if path.exists() else None
     if found and wanted in (None, found[0]):
         return found[0], _resolved(found[1])
     if wanted or not path.exists():
@@ -105,7 +105,7 @@ def _layout_of(path: Path, wanted: str | None) -> tuple[str, Path]:
     if names:
         raise InvalidInput(
             f"{path} is not one folder of memories in a layout that can be synced. "
-            f"Name the folder itself, or give --format ({', '.join(formats.SYNCABLE)})."
+            f"Name the folder itself, or give --format ({', '.join(sources.SYNCABLE)})."
         )
     return OUR_LAYOUT, path
 
@@ -128,7 +128,7 @@ def _first_import(
             keys = ((memory.source_key or "", memory.project) for memory in core.store.memories.all())
             return [(key, name) for key, name in keys if key.startswith((f"{path}/", f"{path}{os.sep}"))]
 
-    format = formats.folder_format(layout)
+    format = sources.folder_format(layout)
     if before := imported():
         project = project or Counter(name for _, name in before).most_common(1)[0][0]
     project = project or format.project_of(path)

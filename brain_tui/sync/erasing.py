@@ -7,11 +7,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from brain_tui.curation.core import Core, holding
-from brain_tui.formats import files
-from brain_tui.formats.encoding import decode
 from brain_tui.model.bookkeeping import SyncedFile
+from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput
-from brain_tui.store.files import explained
+from brain_tui.sources import files
+from brain_tui.store.private_files import explained
 from brain_tui.sync import Sync, kept, ledger, running, watching
 from brain_tui.sync.container import Container
 from brain_tui.sync.report import SyncReport

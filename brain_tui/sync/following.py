@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from brain_tui.checkout.naming import checkout_of, project_of, real
 from brain_tui.curation.core import Core
-from brain_tui.formats import Location, files
-from brain_tui.formats.locating import Search
 from brain_tui.model import fields
 from brain_tui.model.bookkeeping import OWN_FILES, Followed
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.records import Project
 from brain_tui.model.results import count
+from brain_tui.sources import Location, files
+from brain_tui.sources.locating import Search
 from brain_tui.sync import containers, watching
 from brain_tui.sync.report import SyncReport
 
@@ -31,7 +31,7 @@ class Searched(msgspec.Struct, frozen=True):
 
 def follow(core: Core, paths: Sequence[str | os.PathLike[str]]) -> list[Followed]:
     """Record the checkouts around the paths, and the user's own files. Gives those that are new."""
-    from brain_tui.formats.discovery import top_to_follow
+    from brain_tui.sources.discovery import top_to_follow
 
     core.require_person("follow a project")
     if core.caller.is_demo:

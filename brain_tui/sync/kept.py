@@ -5,7 +5,7 @@ from pathlib import Path
 
 from brain_tui.curation.core import Core
 from brain_tui.model.ids import digest
-from brain_tui.store.files import make_private_folder, write_atomic
+from brain_tui.store.private_files import make_private_folder, write_atomic
 
 _KEPT = "kept"
 

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from rapidfuzz.distance import Levenshtein
 
 from brain_tui.curation.core import Core
+from brain_tui.markdown.blocks import lines_of
 from brain_tui.model.ids import digest
-from brain_tui.store.files import read_if_there
+from brain_tui.store.private_files import read_if_there
 from brain_tui.sync import kept
-from brain_tui.text.blocks import lines_of
 from brain_tui.text.secrets import redact
 
 _LAYOUTS_KEPT = 100

@@ -8,11 +8,11 @@ import msgspec
 from msgspec.structs import replace
 
 from brain_tui.curation.core import Core
-from brain_tui.formats import files
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
-from brain_tui.store.files import make_private_folder, write_atomic
+from brain_tui.sources import files
 from brain_tui.store.lock import locked
+from brain_tui.store.private_files import make_private_folder, write_atomic
 from brain_tui.sync.container import Container
 
 T = TypeVar("T", bound=msgspec.Struct)

@@ -81,9 +81,9 @@ def _tell(result: Changed, report: SyncReport) -> None:
 
 
 def _tell_spared(core: Core, result: Changed, projects: set[str | None], shortened: dict[str, int]) -> None:
-    from brain_tui.curation.sessions import starting
+    from brain_tui.curation.sessions import loaded
 
-    result.spared = max([0, *(starting.spared(core, project, shortened) for project in projects)])
+    result.spared = max([0, *(loaded.spared(core, project, shortened) for project in projects)])
     if result.spared >= _WORTH_TELLING:
         result.message += f"; each session is spared {count(result.spared, 'token')}"
 

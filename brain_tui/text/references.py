@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from brain_tui.text.blocks import MARKER
+from brain_tui.markdown.blocks import MARKER
 from brain_tui.text.lazy import lazy_pattern
 from brain_tui.text.terms import data_words
 

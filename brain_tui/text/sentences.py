@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
-from brain_tui.text.blocks import MARKER
+from brain_tui.markdown.blocks import MARKER
 from brain_tui.text.terms import terms
 
 _END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\s\d\.)\s+(?=[A-Z*`\"(])|(?<=[。！？])")

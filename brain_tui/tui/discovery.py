@@ -8,7 +8,7 @@ from brain_tui.brain import Brain
 from brain_tui.model.results import FoundProject
 
 if TYPE_CHECKING:
-    from brain_tui.formats import FoundStore
+    from brain_tui.sources import FoundStore
 
 
 class Discovery(NamedTuple):

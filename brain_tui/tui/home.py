@@ -20,9 +20,9 @@ from brain_tui.model.sections import Section
 from brain_tui.tui import intents, watcher
 from brain_tui.tui.actions import ACTIONS, GROUPS
 from brain_tui.tui.intents import Background, Intent, Receipt
+from brain_tui.tui.overview import Overview, Shown, View, read_all, read_first_rows
 from brain_tui.tui.panes import Panes
 from brain_tui.tui.preferences import Visit
-from brain_tui.tui.reading import Overview, Shown, View, read_all, read_first_rows
 from brain_tui.tui.ui import KeyedScreen, Ui, in_thread
 from brain_tui.tui.views import states
 from brain_tui.tui.views.text import hint_line, literal

@@ -11,7 +11,7 @@ from brain_tui.model.memory import Memory
 from brain_tui.model.records import Session
 from brain_tui.model.results import Changed, ReviewItem
 from brain_tui.model.sections import Section
-from brain_tui.tui.reading import Overview
+from brain_tui.tui.overview import Overview
 
 
 class Selection(NamedTuple):

@@ -10,7 +10,7 @@ from itertools import count
 from brain_tui.brain import Brain
 from brain_tui.model.errors import describe_crash
 from brain_tui.sync import SyncReport
-from brain_tui.tui.reading import Overview, Shown, View, read_all
+from brain_tui.tui.overview import Overview, Shown, View, read_all
 from brain_tui.tui.ui import in_thread
 
 _POLL, _SYNC, _CLOCK, _RETRY = 0.2, 1.0, 60.0, 2.0

@@ -12,7 +12,7 @@ from mcp.types import Implementation
 
 from brain_tui.agents.mcp.server import build
 from brain_tui.agents.mcp.tools import Tools
-from brain_tui.store.files import write_atomic
+from brain_tui.store.private_files import write_atomic
 from brain_tui.sync.disk import swap
 from tests.helpers import write_jsonl
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from brain_tui import Brain
 from brain_tui.agents.connect import changes, json_edit
 from brain_tui.agents.connect.launch import Launch, is_our_hook
-from brain_tui.cli.context import Invocation
+from brain_tui.cli.invocation import Invocation
 from brain_tui.model.vocabulary import CLIENTS
 
 THEIR_HOOK = {"matcher": "startup", "hooks": [{"type": "command", "command": "say héllo"}]}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from brain_tui import InvalidInput, NotFound
-from brain_tui.formats.owners import slug_of
+from brain_tui.sources.owners import slug_of
 from tests.sync.checkouts import claude_folder, note, one, repository, write_all
 
 FILES = """

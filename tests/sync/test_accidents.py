@@ -129,7 +129,7 @@ def test_a_large_folder_is_not_read_again_by_a_new_process(brain, tmp_path, monk
     memory_id = brain.remember("The blog runs on Hugo").memory_id
     brain.sync.add(tmp_path / "notes")
     with monkeypatch.context() as patch, Brain.open(brain.path) as again:
-        patch.delattr("brain_tui.formats.files.load")
+        patch.delattr("brain_tui.sources.files.load")
         assert counts(again.sync.run()) == {}
     brain.purge(memory_id)
     assert b"hugo" not in b"".join(contents(brain.path).values()).lower()

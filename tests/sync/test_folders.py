@@ -33,7 +33,7 @@ def test_a_sync_with_no_change_writes_nothing(brain, claude):
 def test_with_no_folder_nothing_is_loaded_or_made(tmp_path):
     script = (
         "import sys; from brain_tui import Brain; Brain.open(sys.argv[1]).sync.run();"
-        "print([name for name in sys.modules if '.formats' in name or '.judge' in name])"
+        "print([name for name in sys.modules if '.sources' in name or '.judge' in name])"
     )
     done = subprocess.run([sys.executable, "-c", script, tmp_path / "none"], capture_output=True, text=True)
     assert done.stdout == "[]\n"

@@ -6,11 +6,10 @@ from datetime import timedelta
 
 import pytest
 
-from brain_tui import NotAllowed
+from brain_tui import NotAllowed, transcripts
 from brain_tui.agents import hooks
-from brain_tui.formats import transcripts
 from brain_tui.model.sections import Section
-from brain_tui.text.prompts import own_words
+from brain_tui.text.own_words import own_words
 from tests.sync.checkouts import git, is_clean, one, repository
 from tests.sync.transcripts import START, Claude, Codex, Gemini
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain_tui.text.context import forbids
-from brain_tui.text.passages import passages_of, plain_title
+from brain_tui.markdown.context import forbids
+from brain_tui.markdown.document import passages_of, plain_title
 
 PAGE = """# Rules ## <!-- all of them -->
 Prose is a memory too.

@@ -11,8 +11,8 @@ from brain_tui.agents.clients import EVENTS, PROJECT_VARIABLE
 from brain_tui.agents.connect import json_edit, toml_edit
 from brain_tui.agents.connect.json_edit import Key
 from brain_tui.agents.connect.launch import Launch, is_our_hook, runs_us
-from brain_tui.formats.json_text import without_comments
-from brain_tui.formats.places import hooks_file
+from brain_tui.model.json_text import without_comments
+from brain_tui.sources.known_places import hooks_file
 
 SERVER = "brain"
 Place = tuple[Key, ...]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from brain_tui.formats.json_text import without_comments
+from brain_tui.model.json_text import without_comments
 
 Key = str | int
 _SPACE = re.compile(r"[ \t\r\n]*")

@@ -18,7 +18,7 @@ from brain_tui.model.memory import Memory
 from brain_tui.model.times import Clock, iso
 from brain_tui.search.index import Index
 from brain_tui.store import oplog
-from brain_tui.store.files import explained, write_atomic
+from brain_tui.store.private_files import explained, write_atomic
 from brain_tui.store.projection import Grouping, Projection
 from brain_tui.store.store import Store
 from brain_tui.store.table import R, Records

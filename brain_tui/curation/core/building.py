@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 import msgspec
 
 from brain_tui.curation.core import Core
+from brain_tui.markdown.context import with_context
 from brain_tui.model import fields as validate
 from brain_tui.model.errors import InvalidInput, NotAllowed
 from brain_tui.model.memory import History, Memory, Version, title_of
 from brain_tui.model.vocabulary import TYPE_DEFAULTS, WORKING_TTL_DAYS, MemoryType, first_tier
 from brain_tui.text import classify, junk, secrets, tags
-from brain_tui.text.context import with_context
 
 T = TypeVar("T")
 _KEPT_WORDINGS = 20
@@ -111,7 +111,7 @@ def _title_for(memory: Memory, text: str) -> str | None:
     if memory.title == title_of(memory.content) and not (memory.line or memory.home):
         return title_of(text)
     if memory.imported or memory.home:
-        from brain_tui.text.passages import plain_title
+        from brain_tui.markdown.document import plain_title
 
         return (
             plain_title(text)

@@ -9,13 +9,13 @@ from typing import Any
 from brain_tui.curation.core import Core
 from brain_tui.curation.memories import browsing, editing
 from brain_tui.curation.memories.purge import DRAFTS
-from brain_tui.formats.markdown import draft
 from brain_tui.model import fields as validate
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import Changed
-from brain_tui.store.files import explained, make_private_folder, write_atomic
+from brain_tui.sources import draft
+from brain_tui.store.private_files import explained, make_private_folder, write_atomic
 from brain_tui.text.secrets import redact
 
 

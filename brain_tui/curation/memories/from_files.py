@@ -7,12 +7,12 @@ from typing import Any
 
 from brain_tui.curation.core import Core, building, holding
 from brain_tui.curation.memories import comparing
+from brain_tui.markdown.context import forbids
+from brain_tui.markdown.document import plain_title
 from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.memory import History, Memory, Version, title_of
 from brain_tui.search.neighbours import comparable
-from brain_tui.text.context import forbids
 from brain_tui.text.judge import normalise
-from brain_tui.text.passages import plain_title
 
 _BY_FILE = "patched"
 

@@ -5,11 +5,11 @@ from pathlib import Path, PurePath
 
 from brain_tui.checkout.naming import real
 from brain_tui.curation.core import Core, building, holding
+from brain_tui.markdown.context import standing_alone
 from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
-from brain_tui.text.context import standing_alone
 from brain_tui.text.secrets import REDACTED
 
 

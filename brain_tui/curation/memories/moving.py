@@ -5,14 +5,14 @@ from pathlib import PurePath
 
 from brain_tui.curation.core import Core, building, holding
 from brain_tui.curation.memories import editing, homes
+from brain_tui.markdown.context import forbids, joined, standing_alone, with_context
+from brain_tui.markdown.document import Passage, passages_of, plain_title
+from brain_tui.markdown.rewriting import without
 from brain_tui.model import fields
 from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import Changed, count
-from brain_tui.text.context import forbids, joined, standing_alone, with_context
-from brain_tui.text.passages import Passage, passages_of, plain_title
-from brain_tui.text.rewriting import without
 
 GLOBAL = "global"
 _INHERITED = ("project", "scope", "type", "tier", "status", "importance", "confidence", "ttl_days", "method")

@@ -18,7 +18,7 @@ from brain_tui.model.errors import StoreError
 from brain_tui.model.memory import History, Memory
 from brain_tui.model.records import PURGED
 from brain_tui.model.results import Changed, count
-from brain_tui.store.files import explained, write_atomic
+from brain_tui.store.private_files import explained, write_atomic
 from brain_tui.store.repair import DAMAGED
 from brain_tui.store.table import R, Records
 from brain_tui.text.secrets import find_secrets, is_unmistakable

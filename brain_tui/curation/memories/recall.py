@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from brain_tui.curation import sessions
 from brain_tui.curation.core import Core, findings, holding, projects
 from brain_tui.curation.memories import browsing
-from brain_tui.curation.sessions import starting
+from brain_tui.curation.sessions import loaded
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, StoreError
 from brain_tui.model.memory import Memory
@@ -78,7 +78,7 @@ def _fitting(core: Core, prompt: str) -> list[Hit]:
     needed = 1 if len(wanted) <= 3 else 2
     close = [hit for hit in hits if ranker and ranker.coverage(hit.memory) >= needed]
     if client := core.caller.agent:
-        known = starting.Known(core, project_for(core, None), client)
+        known = loaded.Known(core, project_for(core, None), client)
         lacking = {memory.id for memory in known.lacking(hit.memory for hit in close)}
         close = [hit for hit in close if hit.memory.id in lacking]
     return [hit for hit in close if hit.score >= close[0].score / 2][:_PROMPT_HITS]

@@ -12,6 +12,7 @@ from brain_tui.curation.core import Core, building, findings, holding, policy, p
 from brain_tui.curation.memories import comparing, homes, links
 from brain_tui.curation.memories.answers import answer
 from brain_tui.curation.memories.comparing import Pair
+from brain_tui.markdown.context import claim_of
 from brain_tui.model import fields as validate
 from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.memory import Link, Memory
@@ -19,7 +20,6 @@ from brain_tui.model.records import Proposal, Session
 from brain_tui.model.results import Preview, Remembered
 from brain_tui.text import quoting
 from brain_tui.text.classify import guess_type
-from brain_tui.text.context import claim_of
 from brain_tui.text.judge import normalise
 from brain_tui.text.lead_in import drop_lead_in
 

@@ -9,10 +9,10 @@ import msgspec
 from brain_tui.curation.core import Core, holding, steps
 from brain_tui.curation.memories import browsing, editing
 from brain_tui.curation.memories.editing import Targets
-from brain_tui.formats.markdown.claude_index import NAME, linked_in
 from brain_tui.model.memory import Memory
 from brain_tui.search import matching
 from brain_tui.search.query import Query, parse
+from brain_tui.sources.memory_index import NAME, linked_in
 from brain_tui.text.terms import terms
 
 

@@ -4,9 +4,9 @@ import re
 from datetime import UTC, datetime
 from pathlib import PurePath
 
+from brain_tui.markdown.context import SEPARATOR
 from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
 from brain_tui.model.memory import Memory
-from brain_tui.text.context import SEPARATOR
 
 _LONGEST_PLAIN = 300
 _LOG = re.compile(
@@ -54,7 +54,7 @@ def is_log(memory: Memory) -> bool:
 def are_loaded_together(one: Memory, other: Memory) -> bool:
     if not (one.source and other.source and one.imported and other.imported):
         return True
-    from brain_tui.formats.places import clients_of
+    from brain_tui.sources.known_places import clients_of
 
     first, second = clients_of(one.source), clients_of(other.source)
     return not (first and second) or not first.isdisjoint(second)

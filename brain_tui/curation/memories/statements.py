@@ -15,10 +15,10 @@ from msgspec.structs import replace
 
 from brain_tui.curation.core import findings, places
 from brain_tui.curation.memories.sorts import are_rules_of_one_folder, heading_of, is_document, is_log
+from brain_tui.markdown.context import claim_of, forbids
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 from brain_tui.text import sentences
-from brain_tui.text.context import claim_of, forbids
 from brain_tui.text.judge import Judgement, judge
 from brain_tui.text.sentences import Sentence
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain_tui import formats
+from brain_tui import sources
 from brain_tui.checkout.history import History
 from brain_tui.checkout.naming import project_of, real, work_tree_of
 from brain_tui.checkout.witness import Witness
@@ -58,9 +58,9 @@ def audit(path: Path, now: datetime, progress: Progress = quietly) -> Audit:
 def _read(top: Path, project: str, now: datetime, result: Audit) -> tuple[list[Memory], list[Finding]]:
     """The memories of the checkout's stores and of those kept for it, and the secrets among them."""
     memories, secrets = [], []
-    for path in formats.stores_of(top):
+    for path in sources.stores_of(top):
         try:
-            bundles = formats.read(path)
+            bundles = sources.read(path)
         except BrainError as error:
             result.warnings.append(str(error))
             continue
@@ -79,7 +79,7 @@ def _read(top: Path, project: str, now: datetime, result: Audit) -> tuple[list[M
                     project=project,
                     source=record.document or record.where,
                     source_format=INDEX_FORMAT
-                    if record.document and bundle.format not in formats.DOCUMENTS
+                    if record.document and bundle.format not in sources.DOCUMENTS
                     else bundle.format,
                     line=record.line,
                     context=record.fields.get("context") and redact(record.fields["context"])[0],

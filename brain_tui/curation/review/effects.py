@@ -8,6 +8,8 @@ from brain_tui.curation.core import Core, building, findings, holding, places
 from brain_tui.curation.memories import comparing, duplicates, editing, links
 from brain_tui.curation.memories.editing import Targets
 from brain_tui.curation.review import evidence, kinds
+from brain_tui.markdown.context import forbids
+from brain_tui.markdown.quotes import replaced
 from brain_tui.model import fields
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import InvalidInput
@@ -15,9 +17,7 @@ from brain_tui.model.memory import Link, Memory
 from brain_tui.model.records import Finding, Place, Proposal
 from brain_tui.model.results import count
 from brain_tui.model.vocabulary import TIERS, KindName, Verb, Verdict
-from brain_tui.text.context import forbids
 from brain_tui.text.judge import normalise
-from brain_tui.text.quotes import replaced
 
 _DONE = {
     "old": "Kept the old one",

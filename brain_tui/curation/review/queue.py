@@ -11,6 +11,7 @@ from typing import NamedTuple
 from brain_tui.curation.core import Core, building, findings, holding
 from brain_tui.curation.review import evidence, kinds
 from brain_tui.curation.review.kinds import KINDS, WAITING
+from brain_tui.markdown.context import headline
 from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
 from brain_tui.model.ids import digest, id_from
 from brain_tui.model.memory import History, Memory, Version
@@ -19,7 +20,6 @@ from brain_tui.model.results import Offer, ReviewItem, count, counted
 from brain_tui.model.sections import Section, store_at
 from brain_tui.search.query import quote
 from brain_tui.store.projection import Changes, Timed
-from brain_tui.text.context import headline
 
 FOLD_ABOVE = 20
 

@@ -17,10 +17,10 @@ from brain_tui.curation.review.checks import (
     references,
     secrets,
 )
+from brain_tui.markdown.context import claim_of
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence, Finding
-from brain_tui.text.context import claim_of
 
 CHECKS: tuple[Check, ...] = (secrets.find, outdated.find, references.find, indexes.find, notes.find)
 

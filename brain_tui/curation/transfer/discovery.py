@@ -7,16 +7,16 @@ from pathlib import Path
 
 import msgspec
 
-from brain_tui import formats
+from brain_tui import sources
 from brain_tui.config import expanded
 from brain_tui.curation.core import Core, projects, tombstones
 from brain_tui.curation.transfer.importing import accept
-from brain_tui.formats import Found, FoundStore, Record
-from brain_tui.formats.base import Measure
 from brain_tui.model.bookkeeping import OWN_FILES
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import tokens_in
 from brain_tui.model.results import FoundProject, StoreSize
+from brain_tui.sources import Found, FoundStore, Record
+from brain_tui.sources.units import Measure
 
 
 def _measure(core: Core) -> Measure:
@@ -44,7 +44,7 @@ def discover(core: Core) -> list[Found]:
 def discover_stores(core: Core, besides: Collection[str] = ()) -> list[FoundStore]:
     if core.caller.is_demo:
         return []
-    return formats.discover(Path.home(), projects.working_folder(core), _measure(core), besides)
+    return sources.discover(Path.home(), projects.working_folder(core), _measure(core), besides)
 
 
 def discover_projects(
@@ -58,7 +58,7 @@ def discover_projects(
     besides = followed if only_new else ()
     found = [
         msgspec.structs.replace(one, followed=(one.path if one.name else OWN_FILES) in followed)
-        for one in formats.discover_projects(
+        for one in sources.discover_projects(
             Path.home(), folder, _measure(core), only_here=bool(at), besides=besides
         )
     ]

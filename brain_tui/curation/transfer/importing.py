@@ -9,16 +9,14 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from brain_tui import formats
+from brain_tui import sources
 from brain_tui.config import expanded
 from brain_tui.curation.core import Core, building, findings, policy, quietly, tombstones
 from brain_tui.curation.memories import comparing, from_files
 from brain_tui.curation.review import queue
 from brain_tui.curation.review.scan import scan
 from brain_tui.curation.transfer import backups
-from brain_tui.formats import Bundle, Record
-from brain_tui.formats.base import STREAM
-from brain_tui.formats.registry import ONE_FILE
+from brain_tui.markdown.document import plain_title
 from brain_tui.model import fields as validate
 from brain_tui.model.bookkeeping import INDEX_FORMAT
 from brain_tui.model.errors import InvalidInput
@@ -27,12 +25,14 @@ from brain_tui.model.keywords import Progress, Readable
 from brain_tui.model.memory import History, Link, Memory
 from brain_tui.model.records import Project, Proposal
 from brain_tui.model.results import Imported, counted
+from brain_tui.sources import Bundle, Record
+from brain_tui.sources.registry import ONE_FILE
+from brain_tui.sources.units import STREAM
 from brain_tui.text.matching import Now, Was, match
-from brain_tui.text.passages import plain_title
 from brain_tui.text.secrets import find_secrets
 
 _SAMPLE = 8
-_WRITTEN_IN_MARKDOWN = (*formats.DOCUMENTS, "notes", "indexed-notes", "claude-memory", "basic-memory")
+_WRITTEN_IN_MARKDOWN = (*sources.DOCUMENTS, "notes", "indexed-notes", "claude-memory", "basic-memory")
 _FOLLOWED = ("content", "title", "type", "tier", "importance", "confidence", "ttl_days", "tags", "metadata")
 """What a changed source updates. Its status and state are the person's to decide."""
 
@@ -146,7 +146,7 @@ class _Plan:
         for record in bundle.records:
             try:
                 source = record.document or (bundle.path if one_file else record.where)
-                is_index = record.document and not one_file and bundle.format not in formats.DOCUMENTS
+                is_index = record.document and not one_file and bundle.format not in sources.DOCUMENTS
                 accepted.append(accept(record, source, INDEX_FORMAT if is_index else bundle.format))
             except InvalidInput as error:
                 self.skip(record.where, str(error))
@@ -311,9 +311,9 @@ def _read_once(paths: Sequence[Readable], format: str | None) -> list[Bundle]:
     bundles, read = list[Bundle](), set[str]()
     for given in paths:
         if not isinstance(given, str | os.PathLike):
-            bundles += formats.read(given, format)
+            bundles += sources.read(given, format)
         elif os.path.realpath(path := expanded(given)) not in read:
-            bundles += (new := formats.read(path.absolute(), format))
+            bundles += (new := sources.read(path.absolute(), format))
             read.update(os.path.realpath(document) for bundle in new for document in bundle.documents)
     return bundles
 

@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from brain_tui.curation import sessions
 from brain_tui.curation.core import Core, findings, policy, projects
-from brain_tui.curation.sessions import identity, starting
+from brain_tui.curation.sessions import identity, loaded
 from brain_tui.curation.upkeep import health
 from brain_tui.model import fields
 from brain_tui.model.errors import NotFound
@@ -35,7 +35,7 @@ def _best(memories: list[Memory]) -> list[Memory]:
     return sorted(by_age, key=_worth)[::-1][:_CONSIDERED]
 
 
-def _ranked(memories: list[Memory], known: starting.Known | None) -> list[Memory]:
+def _ranked(memories: list[Memory], known: loaded.Known | None) -> list[Memory]:
     """Last come the notes that the client can look up, unless they are approved or important."""
     if not known:
         return _best(memories)
@@ -49,7 +49,7 @@ def brief(core: Core, project: str | None, client: str | None = None) -> Briefin
     with core.reading() as now:
         visible = policy.reaches_agents(core.config, now)
         ours = [m for m in core.store.memories.all() if m.project in (project, None) and visible(m)]
-        known = starting.Known(core, project, client) if client else None
+        known = loaded.Known(core, project, client) if client else None
         unseen, disputed = known.lacking(ours) if known else ours, findings.disputed_ids(core, now)
         ranked = _ranked(unseen, known)
         who = identity.show(core)
@@ -81,13 +81,13 @@ def brief(core: Core, project: str | None, client: str | None = None) -> Briefin
 
 
 def context(core: Core, project: str | None, client: str) -> Context:
-    from brain_tui.formats.places import LOADING_CLIENTS, has_our_hooks
+    from brain_tui.sources.known_places import LOADING_CLIENTS, has_our_hooks
 
     client, here = fields.choice(LOADING_CLIENTS, client, "client"), projects.working_project(core)
     project = project or here
     if project != here and all(one["name"] != project for one in projects.list_projects(core)):
         raise NotFound(f"There is no project {fields.shown(project)}. `brain project list` shows them.")
-    start = starting.start_in(core, project)
+    start = loaded.start_in(core, project)
     files = [
         LoadedFile(str(one.path), "start", tokens_in(one.text), one.cut_from_line, one.whole)
         for one in start.files(client)

@@ -68,7 +68,7 @@ def _growth(memories: list[Memory], now: datetime) -> list[int]:
 
 
 def _index_problems(folder: str) -> list[str]:
-    from brain_tui.formats import claude_index_problems
+    from brain_tui.sources import claude_index_problems
 
     return claude_index_problems(Path(folder))
 

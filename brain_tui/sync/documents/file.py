@@ -7,11 +7,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from brain_tui.checkout.naming import real, work_tree_of
-from brain_tui.formats import files
 from brain_tui.model.bookkeeping import Agreed, SyncedFile
 from brain_tui.model.errors import NotFound
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
+from brain_tui.sources import files
 from brain_tui.sync.container import Container
 
 NO_FILE = "no file"

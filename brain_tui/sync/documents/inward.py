@@ -8,15 +8,15 @@ from msgspec.structs import replace
 from brain_tui.curation.core import tombstones
 from brain_tui.curation.memories import from_files
 from brain_tui.curation.transfer import importing
-from brain_tui.formats.mapping import Keys
+from brain_tui.markdown.document import Passage
 from brain_tui.model.bookkeeping import Dispute, SyncedFile
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
+from brain_tui.sources.mapping import Keys
 from brain_tui.sync import disputes
 from brain_tui.sync.documents.file import NO_FILE, DocumentFile, agreeing
 from brain_tui.sync.documents.reading import ADOPTED, Reading
-from brain_tui.text.passages import Passage
 
 
 def take_in(file: DocumentFile, reading: Reading, *, is_ours: bool = False) -> tuple[Reading, bool]:

@@ -4,20 +4,20 @@ from collections.abc import Callable
 from functools import partial
 from itertools import product
 
-from brain_tui.formats.documents import Document
-from brain_tui.formats.markdown.claude_index import lists_a_note_in
+from brain_tui.markdown import rewriting
+from brain_tui.markdown.context import forbids, with_context
+from brain_tui.markdown.document import Passage
+from brain_tui.markdown.rewriting import Addition
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
+from brain_tui.sources.documents import Document
+from brain_tui.sources.memory_index import lists_a_note_in
 from brain_tui.sync import disk, ledger
 from brain_tui.sync.documents import reading
 from brain_tui.sync.documents.file import DocumentFile, agreeing
 from brain_tui.sync.ledger import Line, Wording
-from brain_tui.text import rewriting
-from brain_tui.text.context import forbids, with_context
-from brain_tui.text.passages import Passage
-from brain_tui.text.rewriting import Addition
 from brain_tui.text.secrets import unredacted
 
 _DOES_NOT_FIT = "cannot be written without changing the passages around it. Edit the file itself."

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from brain_tui.curation.core import building
 from brain_tui.curation.memories import from_files
-from brain_tui.formats import Location
-from brain_tui.formats.documents import Document
-from brain_tui.formats.encoding import Text, decode
+from brain_tui.markdown.document import Known, Passage
 from brain_tui.model.bookkeeping import Agreed, SyncedFile
+from brain_tui.model.encoding import Text, decode
 from brain_tui.model.ids import digest
+from brain_tui.sources import Location
+from brain_tui.sources.documents import Document
 from brain_tui.sync.documents.file import DocumentFile
 from brain_tui.text.matching import Now, Was, match
-from brain_tui.text.passages import Known, Passage
 
 ADOPTED = "adopted"
 

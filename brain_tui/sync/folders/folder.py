@@ -8,11 +8,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain_tui import formats
-from brain_tui.formats import files
+from brain_tui import sources
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory
+from brain_tui.sources import files
 from brain_tui.sync import disk
 from brain_tui.sync.container import Container
 from brain_tui.sync.folders import checksums
@@ -41,8 +41,8 @@ def id_in_name(name: str) -> str:
 
 class Folder(Container, ABC):
     @cached_property
-    def format(self) -> formats.FolderFormat:
-        return formats.folder_format(self.record.format)
+    def format(self) -> sources.FolderFormat:
+        return sources.folder_format(self.record.format)
 
     @property
     def is_ours(self) -> bool:

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from brain_tui.formats.encoding import decode
-from brain_tui.formats.markdown import claude_index
-from brain_tui.formats.markdown.claude_index import BEFORE_HOOK, linked_in, pointed_at
+from brain_tui.markdown.blocks import lines_of
 from brain_tui.model.bookkeeping import SyncedFile
+from brain_tui.model.encoding import decode
 from brain_tui.model.memory import Memory, title_of
+from brain_tui.sources import memory_index
+from brain_tui.sources.memory_index import BEFORE_HOOK, linked_in, pointed_at
 from brain_tui.sync import ledger
 from brain_tui.sync.folders.folder import Folder
 from brain_tui.sync.folders.notes import Note
 from brain_tui.sync.folders.outward import Write
 from brain_tui.sync.ledger import Ledger, Line
-from brain_tui.text.blocks import lines_of
 from brain_tui.text.terms import terms
 
 
@@ -86,7 +86,7 @@ class Index:
             book.mend_ends()
         elif not self._lists(entry.name):
             last = max((at for at, line in enumerate(book.lines) if pointed_at(line)), default=-1)
-            text = claude_index.line_for(entry.name, memory).replace("\n", book.newline)
+            text = memory_index.line_for(entry.name, memory).replace("\n", book.newline)
             book.insert(last + 1, [Line(text, added_for=memory.id)])
         vars(self).pop("_linked", None)
         self._folder.core.store.files.put(entry.but(listings=memory.listings))
@@ -104,7 +104,7 @@ class Index:
     def _lists(self, name: str) -> bool:
         """A mention in the index's own text is no line for the note."""
         lines = self._ledger.lines if name in self._linked else ()
-        return any(claude_index.without_note(line, name, ()) != line for line in lines)
+        return any(memory_index.without_note(line, name, ()) != line for line in lines)
 
     def _replaces_one(self, memory: Memory, writes: list[Write]) -> bool:
         return any(m.memory and m.memory.superseded_by == memory.id and not m.new for m in writes)
@@ -119,7 +119,7 @@ class Index:
                 book.show([memory.id])
             else:
                 earlier = [(at, text) for at, text in entry.lines or () if pointed_at(text) == name]
-                for at, text in earlier or [(len(book.every), claude_index.line_for(name, memory))]:
+                for at, text in earlier or [(len(book.every), memory_index.line_for(name, memory))]:
                     line = Line(text if earlier else text.replace("\n", book.newline))
                     book.insert(min(at, len(book.lines)), [line], after_hidden=True)
             self._linked.add(name)
@@ -131,7 +131,7 @@ class Index:
 
         def entry_for(note: Note) -> _Entry:
             stated = memory.but(**{"title": title_of(note.content), "metadata": {}} | note.stated)
-            return _Entry(claude_index.line_for(new.name, stated).rstrip(), stated.title)
+            return _Entry(memory_index.line_for(new.name, stated).rstrip(), stated.title)
 
         was, now = entry_for(old), entry_for(new)
         own = [line for line in self._ledger.visible if pointed_at(line.text) == new.name]
@@ -152,7 +152,7 @@ class Index:
             line for line in book.visible if "](" in line.text and entry.name in linked_in(line.text)
         ]:
             elsewhere = linked_in("".join(other.text for other in book.visible if other is not line))
-            if (rest := claude_index.without_note(line.text, entry.name, elsewhere)) != line.text:
+            if (rest := memory_index.without_note(line.text, entry.name, elsewhere)) != line.text:
                 book.hide(entry.memory_id, [line])
                 if rest:
                     book.stand_in(entry.memory_id, line, rest)

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from brain_tui.curation.core import building, tombstones
 from brain_tui.curation.memories import comparing, from_files
 from brain_tui.curation.transfer import importing
-from brain_tui.formats.files import modified
 from brain_tui.model.bookkeeping import Agreed, SyncedFile
 from brain_tui.model.ids import id_from
 from brain_tui.model.memory import Memory
+from brain_tui.sources.files import modified
 from brain_tui.sync.folders import checksums, notes
 from brain_tui.sync.folders.folder import Folder, id_in_name, live_name
 from brain_tui.sync.folders.notes import Note

@@ -4,17 +4,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from brain_tui import formats
+from brain_tui import sources
 from brain_tui.curation.core import building
 from brain_tui.curation.transfer import importing
-from brain_tui.formats.encoding import decode
+from brain_tui.markdown.context import standing_alone
+from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Link, Memory, title_of
 from brain_tui.sync.folders import checksums, seal
 from brain_tui.sync.folders.folder import Folder
 from brain_tui.text import secrets
-from brain_tui.text.context import standing_alone
 
 _VERDICT = ("status", "state")
 
@@ -56,7 +56,7 @@ class Note:
 def parse(folder: Folder, name: str, data: bytes) -> Note:
     if any("\ud800" <= letter <= "\udfff" for letter in name):
         raise InvalidInput("Its name is not valid Unicode.")
-    if not (halves := formats.split_conflict(data)):
+    if not (halves := sources.split_conflict(data)):
         return _whole(folder, name, data)
     sides = []
     for half in halves:

@@ -7,7 +7,7 @@ or by an agent leaves it stale. It shares the status line so that git has no ext
 import re
 from collections.abc import Mapping
 
-from brain_tui.formats.encoding import decode
+from brain_tui.model.encoding import decode
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
 

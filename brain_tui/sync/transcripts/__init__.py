@@ -7,17 +7,17 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from brain_tui import transcripts
 from brain_tui.checkout.naming import checkout_of
 from brain_tui.curation.core import Core
 from brain_tui.curation.sessions import recording
-from brain_tui.formats import transcripts
-from brain_tui.formats.transcripts import Transcript
 from brain_tui.model.bookkeeping import OWN_FILES, Followed
 from brain_tui.model.keywords import Progress
 from brain_tui.model.results import Reason
 from brain_tui.sync import watching
+from brain_tui.sync.transcripts.bookmarks import Bookmark, read_on
 from brain_tui.sync.transcripts.linking import Links
-from brain_tui.sync.transcripts.reading import Bookmark, read_on
+from brain_tui.transcripts import Transcript
 
 _NAME = "transcripts"
 _BATCH = 200

@@ -8,10 +8,10 @@ from pathlib import Path
 from brain_tui.checkout.naming import real
 from brain_tui.curation import sessions
 from brain_tui.curation.core import Core, building, holding
-from brain_tui.formats import files
-from brain_tui.formats.transcripts.turns import Access
 from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.memory import Memory
+from brain_tui.sources import files
+from brain_tui.transcripts.turns import Access
 
 _ENDINGS = (".md", ".markdown", ".mdc", ".txt", "rules")
 _SLACK = timedelta(minutes=1)

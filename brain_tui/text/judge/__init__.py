@@ -8,10 +8,10 @@ both texts.
 
 from msgspec.structs import replace
 
-from brain_tui.text.judge import closeness, foreign, lookalikes, notes, themes
+from brain_tui.text.judge import closeness, foreign, long_texts, lookalikes, themes
+from brain_tui.text.judge.analysis import Reading, read
 from brain_tui.text.judge.equality import normalise
 from brain_tui.text.judge.judgement import DISTINCT, DUPLICATE, Judgement, unsure
-from brain_tui.text.judge.reading import Reading, read
 
 __all__ = ["Judgement", "judge", "normalise"]
 
@@ -47,7 +47,7 @@ def _by_rules(old: Reading, new: Reading) -> Judgement | None:
         return foreign.compare(old, new)
     if old.topics.isdisjoint(new.topics) and old.rival_rows.isdisjoint(new.rival_rows):
         return None
-    found = notes.compare(old, new)
+    found = long_texts.compare(old, new)
     if found is None or (found.rule in ("other-name", "other-object") and old.frame != new.frame):
         return themes.compare(old, new) or found
     if found.rule in ("maybe-changed-value", "rival-choice") and (

@@ -4,10 +4,10 @@ import re
 from collections.abc import Set
 
 from brain_tui.text.judge import lookalikes
+from brain_tui.text.judge.analysis import Reading
 from brain_tui.text.judge.denials import objects
+from brain_tui.text.judge.excerpts import listed
 from brain_tui.text.judge.judgement import Judgement, unsure
-from brain_tui.text.judge.quoting import listed
-from brain_tui.text.judge.reading import Reading
 from brain_tui.text.terms import CJK
 
 # Each scale is a list of (measure, similarity) points. 0.70 is where memories are linked.

@@ -3,9 +3,9 @@
 from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term
 from brain_tui.text.judge.difference import Difference, gist, opposed_terms, unrelated, weighty
+from brain_tui.text.judge.excerpts import denying_words
 from brain_tui.text.judge.judgement import Judgement, conflict, distinct, unsure
 from brain_tui.text.judge.lookalikes import other_thing
-from brain_tui.text.judge.quoting import denying_words
 
 
 def other_condition(change: Difference) -> Judgement | None:

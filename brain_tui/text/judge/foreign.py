@@ -4,9 +4,9 @@ import re
 from functools import cache
 
 from brain_tui.text.judge import lexicon
+from brain_tui.text.judge.analysis import Reading
 from brain_tui.text.judge.difference import gist
 from brain_tui.text.judge.judgement import Judgement, conflict, distinct, unsure
-from brain_tui.text.judge.reading import Reading
 from brain_tui.text.terms import CJK, data_words, has_cjk
 
 _LONGEST = 2_000

@@ -3,10 +3,10 @@
 from itertools import pairwise
 
 from brain_tui.text.judge import lexicon
+from brain_tui.text.judge.analysis import Reading
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term
 from brain_tui.text.judge.difference import Difference, Swap, gist, is_typo, spell, unrelated
 from brain_tui.text.judge.judgement import Judgement, distinct
-from brain_tui.text.judge.reading import Reading
 
 OTHER_ACTION = "other-action"
 

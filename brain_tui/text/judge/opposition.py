@@ -3,9 +3,9 @@
 from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term
 from brain_tui.text.judge.difference import Difference, gist, opposed_terms, unrelated, weighty
+from brain_tui.text.judge.excerpts import mood_word
 from brain_tui.text.judge.judgement import Judgement, conflict
 from brain_tui.text.judge.lookalikes import other_thing
-from brain_tui.text.judge.quoting import mood_word
 
 _CLASHING_MOODS = (("only", "all"), ("only", "always"), ("must", "may"))
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 import msgspec
 
 from brain_tui.text.judge import choices, denials, lexicon, lookalikes
+from brain_tui.text.judge.analysis import Reading, root
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term, is_past
 from brain_tui.text.judge.difference import gist, weighty
 from brain_tui.text.judge.judgement import Judgement, conflict
-from brain_tui.text.judge.reading import Reading, root
 
 _MOST_TERMS = 40
 _SHORT = 4

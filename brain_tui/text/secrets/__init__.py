@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from brain_tui.text.lazy import lazy_pattern
-from brain_tui.text.secrets import labels, places, shapes
-from brain_tui.text.secrets.values import REDACTED, Span
+from brain_tui.text.secrets import labels, positions, shapes
+from brain_tui.text.secrets.guesses import REDACTED, Span
 
 __all__ = ["REDACTED", "find_secrets", "is_unmistakable", "redact", "unredacted"]
 
@@ -75,7 +75,7 @@ def _hidden_by(known: Sequence[str], original: str) -> list[Span]:
 def _spans(text: str) -> tuple[Span, ...]:
     """Spans that do not overlap. Of two that start together, the more specific rule names the kind."""
     lower = text.lower()
-    found = [span for rules in (shapes, labels, places) for span in rules.spans_in(text, lower)]
+    found = [span for rules in (shapes, labels, positions) for span in rules.spans_in(text, lower)]
     merged: list[Span] = []
     for span in sorted(found, key=lambda span: span.start):
         if merged and span.start < merged[-1].end:

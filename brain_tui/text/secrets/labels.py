@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from brain_tui.text.lazy import lazy_pattern
-from brain_tui.text.secrets import values
-from brain_tui.text.secrets.values import FLAGS, Span, Value, value_at
+from brain_tui.text.secrets import guesses
+from brain_tui.text.secrets.guesses import FLAGS, Span, Value, value_at
 from brain_tui.text.terms import data_words
 
 _FOREIGN = "contraseña|senha|kennwort|wachtwoord|[пП]ароль|密码|密碼|口令|パスワード|비밀번호"
@@ -87,22 +87,22 @@ def _test_after(label: re.Match[str], value: Value) -> Callable[[str], bool]:
         if not label["password"]:
             return _test_of(label, before, _is_no_hash)
         if is_in_quotes and " " not in value.text and label["password"].lower() != "pass":
-            return values.is_given
-        return values.is_plainly_a_password if "," in label["space"] else values.is_strong_password
+            return guesses.is_given
+        return guesses.is_plainly_a_password if "," in label["space"] else guesses.is_strong_password
     if not label["password"]:
-        return _test_of(label, before, values.is_token if label["token"] else values.is_random)
+        return _test_of(label, before, guesses.is_token if label["token"] else guesses.is_random)
     # "pass" is also a verb and a test's result.
     if label["password"].lower() == "pass" and not before.endswith(("_", ".")) and label["sign"] != "=":
-        return values.is_strong_password
+        return guesses.is_strong_password
     is_sure = label[0].endswith("=") or label["element"] or (value.is_quoted and (label["sign"] or is_flag))
     is_a_phrase = label["sign"] and re.fullmatch(r"[a-z]{16,}", value.text)
-    return values.is_given if is_sure or is_a_phrase else values.is_password
+    return guesses.is_given if is_sure or is_a_phrase else guesses.is_password
 
 
 def _is_no_hash(value: str) -> bool:
     """Of git, or a checksum."""
-    return values.is_random(value) and not (
-        values.could_be_id(value) and (len(value) in (40, 64) or not value.isalnum())
+    return guesses.is_random(value) and not (
+        guesses.could_be_id(value) and (len(value) in (40, 64) or not value.isalnum())
     )
 
 
@@ -116,7 +116,7 @@ def _test_of(label: re.Match[str], before: str, usual: Callable[[str], bool]) ->
         if not data_words("public_keys.txt").isdisjoint(qualifiers):
             return lambda text: False
         if not (label["token"] or label[0][:3].isupper() or before.endswith(("?", "&", "-"))):
-            return lambda text: usual(text) and not values.could_be_id(text)
+            return lambda text: usual(text) and not guesses.could_be_id(text)
     return usual
 
 
@@ -135,7 +135,7 @@ def _near_a_cue(text: str) -> Iterator[Span]:
         end = at if (at := text.find("\n", cue.end(), end)) >= 0 else end
         if _no_secret_near().search(text, start, end):
             continue
-        test = values.is_plainly_a_password if cue["password"] else values.is_plainly_random
+        test = guesses.is_plainly_a_password if cue["password"] else guesses.is_plainly_random
         for word in _loose_word().finditer(text, start, end + 200):
             if (
                 word.start() < end
@@ -160,7 +160,7 @@ def _in_tables(text: str) -> Iterator[Span]:
             if not value or " " in value.text or len(value.text) < len(cell[1].strip("`*")) - 1:
                 continue
             for name in filter(None, (*headings[at : at + 1], *names[max(at - 1, 0) : at])):
-                usual = values.is_password if name["password"] else values.is_random
+                usual = guesses.is_password if name["password"] else guesses.is_random
                 if (usual if name["password"] else _test_of(name, name.string[: name.start()], usual))(
                     value.text
                 ):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from brain_tui.text.lazy import lazy_pattern
-from brain_tui.text.secrets.values import FLAGS, Span, is_token
+from brain_tui.text.secrets.guesses import FLAGS, Span, is_token
 from brain_tui.text.terms import data_lines
 
 _long_run = lazy_pattern(r"[\w-]{16}", re.ASCII)

@@ -14,13 +14,13 @@ from brain_tui.model.results import ReviewItem
 from brain_tui.model.sections import Section
 from brain_tui.tui.intents import Intent, Say, Selection, ShowQuery, ShowSection
 from brain_tui.tui.keys import rows_moved
+from brain_tui.tui.overview import Overview, Shown
 from brain_tui.tui.panes.base import ListPane, Pane
 from brain_tui.tui.panes.detail import DetailPane
 from brain_tui.tui.panes.layout import Name, Placed, arrange
 from brain_tui.tui.panes.memories import MemoriesPane
 from brain_tui.tui.panes.review import ReviewPane
 from brain_tui.tui.panes.sessions import SessionsPane
-from brain_tui.tui.reading import Overview, Shown
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import memory as memory_view
 from brain_tui.tui.views import welcome

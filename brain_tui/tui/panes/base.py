@@ -8,8 +8,8 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.geometry import Region
 
+from brain_tui.tui.overview import Overview
 from brain_tui.tui.panes.layout import Name
-from brain_tui.tui.reading import Overview
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views.page import Page
 from brain_tui.tui.views.text import Hint, title_of

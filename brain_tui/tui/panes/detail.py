@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
+from brain_tui.markdown.context import SEPARATOR
 from brain_tui.model.memory import Memory
 from brain_tui.model.sections import document_of, store_of
-from brain_tui.text.context import SEPARATOR
 from brain_tui.tui.keys import rows_moved
+from brain_tui.tui.overview import Overview
 from brain_tui.tui.panes.base import Pane
-from brain_tui.tui.reading import Overview
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views.page import Page
 from brain_tui.tui.views.text import Hint, file_name

@@ -14,8 +14,8 @@ from brain_tui.model.results import count
 from brain_tui.model.sections import document_of
 from brain_tui.model.vocabulary import ORDERS
 from brain_tui.search.query import CHOICES, parse, value_of, with_term
+from brain_tui.tui.overview import Rows, View, read_rows
 from brain_tui.tui.panes.base import ListPane
-from brain_tui.tui.reading import Rows, View, read_rows
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import memory as memory_view
 from brain_tui.tui.views import rows, states

@@ -8,7 +8,7 @@ from textual.containers import Container, Vertical
 
 from brain_tui.model.news import OwnStep
 from brain_tui.tui.keys import SCROLLS, rows_moved
-from brain_tui.tui.reading import Overview
+from brain_tui.tui.overview import Overview
 from brain_tui.tui.screens.dialog import Dialog
 from brain_tui.tui.views import news, states
 from brain_tui.tui.views.page import Page

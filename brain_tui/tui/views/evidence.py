@@ -7,12 +7,12 @@ from pathlib import PurePath
 from rich.console import Group
 from rich.text import Text
 
+from brain_tui.markdown.quotes import replaced
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence, Place
 from brain_tui.model.results import ReviewItem
 from brain_tui.model.times import ago
 from brain_tui.text.literal import one_line
-from brain_tui.text.quotes import replaced
 from brain_tui.tui.views.markdown import inline
 from brain_tui.tui.views.passages import Marks
 from brain_tui.tui.views.text import dotted, literal

@@ -7,12 +7,12 @@ from pathlib import PurePath
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from brain_tui.markdown.context import forbids, headline
 from brain_tui.model.bookkeeping import LOADED_FORMATS
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import Detail, Reason, count
 from brain_tui.model.sections import document_of, store_of
 from brain_tui.model.times import ago, local
-from brain_tui.text.context import forbids, headline
 from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import Keys
 from brain_tui.tui.views.markdown import rendered

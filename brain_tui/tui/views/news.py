@@ -8,13 +8,13 @@ from typing import NamedTuple
 from rich.console import Group
 from rich.text import Text
 
+from brain_tui.markdown.context import headline
 from brain_tui.model.news import Event, OwnStep
 from brain_tui.model.results import FoundProject, count
 from brain_tui.model.sections import Section, store_of
 from brain_tui.model.times import age, ago
-from brain_tui.text.context import headline
 from brain_tui.tui.discovery import Discovery
-from brain_tui.tui.reading import Overview
+from brain_tui.tui.overview import Overview
 from brain_tui.tui.views import memory, sections, welcome
 from brain_tui.tui.views.page import GAP, Page, Piece
 from brain_tui.tui.views.passages import Marks, folded, signed, text_of

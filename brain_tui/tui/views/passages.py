@@ -9,10 +9,10 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.padding import Padding
 from rich.text import Text
 
+from brain_tui.markdown.context import SEPARATOR, forbids
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import count
 from brain_tui.model.sections import document_of
-from brain_tui.text.context import SEPARATOR, forbids
 from brain_tui.tui.views.diff import picked_out
 from brain_tui.tui.views.markdown import Block, blocks
 from brain_tui.tui.views.page import GAP, Piece

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from brain_tui.markdown.context import SEPARATOR, forbids, headline
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence
 from brain_tui.model.results import ReviewItem
 from brain_tui.model.sections import store_of
 from brain_tui.model.times import age
-from brain_tui.text.context import SEPARATOR, forbids, headline
 from brain_tui.tui.views.markdown import inline
 from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, fit, fit_path, highlighted, short_number
 

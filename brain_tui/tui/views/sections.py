@@ -9,15 +9,15 @@ from typing import Literal, NamedTuple
 from rich.console import RenderableType
 from rich.text import Text
 
+from brain_tui.markdown.context import headline
 from brain_tui.model.memory import Memory
 from brain_tui.model.news import Work
 from brain_tui.model.records import Session
 from brain_tui.model.results import count
 from brain_tui.model.sections import Section, Size
 from brain_tui.model.times import age, ago, local
-from brain_tui.text.context import headline
 from brain_tui.text.literal import one_line
-from brain_tui.tui.reading import Overview
+from brain_tui.tui.overview import Overview
 from brain_tui.tui.views.markdown import inline
 from brain_tui.tui.views.page import GAP, Page, Piece
 from brain_tui.tui.views.text import (

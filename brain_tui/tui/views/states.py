@@ -12,7 +12,7 @@ from brain_tui.brain import Brain
 from brain_tui.model.results import count
 from brain_tui.model.times import age
 from brain_tui.tui.keys import Keys
-from brain_tui.tui.reading import Overview, View
+from brain_tui.tui.overview import Overview, View
 from brain_tui.tui.views import welcome
 from brain_tui.tui.views.text import dotted, fit, literal, notice, short_number
 

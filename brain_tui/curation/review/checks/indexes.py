@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from brain_tui.curation.core import findings
 from brain_tui.curation.review import evidence
 from brain_tui.curation.review.checks import Scanned
-from brain_tui.formats.markdown.claude_index import MAX_LINES, NAME, line_for, linked_in, pointed_at
 from brain_tui.model.bookkeeping import INDEX_FORMAT
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence, Finding
+from brain_tui.sources.memory_index import MAX_LINES, NAME, line_for, linked_in, pointed_at
 
 
 def find(scanned: Scanned) -> Iterator[Finding]:

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from brain_tui.curation.core import findings, places
 from brain_tui.curation.memories import sorts, statements
 from brain_tui.curation.review.checks import Scanned
+from brain_tui.markdown.context import forbids
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 from brain_tui.model.results import count
 from brain_tui.text import sentences
-from brain_tui.text.context import forbids
 from brain_tui.text.sentences import Sentence
 
 Pairs = list[tuple[Sentence, Sentence]]

@@ -10,13 +10,13 @@ from brain_tui.checkout.witness import Witness
 from brain_tui.curation.core import Core, findings, quietly
 from brain_tui.curation.memories import comparing, duplicates, sorts, statements
 from brain_tui.curation.memories.comparing import Pair
+from brain_tui.markdown.context import claim_of
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 from brain_tui.search.neighbours import comparable
 from brain_tui.search.pairing import plausible_pairs
 from brain_tui.store.table import doc_id_of
-from brain_tui.text.context import claim_of
 from brain_tui.text.judge import judge, normalise
 
 _REPORT_EVERY, _MOST_KEEPERS, _LONG, _EDITED = 100, 20, 600, 0.6

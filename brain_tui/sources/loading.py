@@ -1,0 +1,164 @@
+"""What each client loads when a session starts in a folder, and where it cuts a file off."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from brain_tui.checkout.naming import checkout_of, real, work_tree_of
+from brain_tui.markdown.blocks import lines_of
+from brain_tui.model.errors import BrainError
+from brain_tui.sources import memory_index, owners
+from brain_tui.sources.known_places import ANY_FOLDER, PLACES, TOP, When
+from brain_tui.sources.locating import Search
+
+_CODEX_BYTES = 32 * 1024
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_IMPORT_DEPTH = 4
+
+
+class Loaded(NamedTuple):
+    path: Path
+    whole: str
+    text: str
+    """As much as is loaded."""
+    cut_from_line: int | None = None
+
+
+class Start:
+    """A session that starts in a folder. With no folder, only the user's own files count."""
+
+    def __init__(self, folder: Path | None, *, only_its_own: bool = False) -> None:
+        self._search = Search()
+        if only_its_own:
+            self._search.tools = dict.fromkeys(self._search.tools, Path(os.devnull))
+        self._walker, self._tools = self._search.walker, self._search.tools
+        self._folder = folder = folder and real(folder)
+        self._top = folder and (work_tree_of(folder) or folder)
+        self._from_root = [*reversed(folder.parents), folder] if folder else []
+        self._from_top = [one for one in self._from_root if self._top and one.is_relative_to(self._top)]
+        self._from_root = self._from_top if only_its_own else self._from_root
+
+    def files(self, client: str) -> list[Loaded]:
+        """In the order in which they are loaded, each once."""
+        known: dict[str, Callable[[], Iterable[Loaded]]] = {
+            "claude-code": self._claude,
+            "codex": self._codex,
+            "gemini": self._gemini,
+        }
+        found: dict[Path, Loaded] = {}
+        for one in known[client]() if client in known else self._by_the_table(client):
+            if one.text.strip() or one.cut_from_line:
+                found.setdefault(real(one.path), one)
+        return list(found.values())
+
+    def on_demand(self, client: str) -> list[Loaded]:
+        """The others that it reads by itself. This searches the whole checkout."""
+        from brain_tui.sources import registry
+
+        search, seen = self._search, {real(one.path) for one in self.files(client)}
+        checkout = self._top and checkout_of(self._top)
+        kept = [
+            one
+            for one in search.in_tool_folders()
+            if one.is_users_own or (checkout and one.checkout == checkout)
+        ]
+        is_a_project = self._top and not real(search.home).is_relative_to(self._top)
+        paths = []
+        for one in (*(search.in_checkout(self._top) if self._top and is_a_project else ()), *kept):
+            row = registry.BY_NAME[one.format]
+            if client not in one.clients:
+                continue
+            if row.synced_as and not row.document:
+                with suppress(OSError):
+                    paths += [one.path / name for name in row.synced_as().list_files(one.path)]
+            elif self._when(one.path, one.when) == "demand":
+                paths.append(one.path)
+        return [one for one in map(self._whole, paths) if real(one.path) not in seen]
+
+    def _claude(self) -> Iterator[Loaded]:
+        own = self._tools["claude"]
+        paths = [own / "CLAUDE.md", *self._rules(own)]
+        project = (folder / name for folder in self._from_root for name in _CLAUDE_FILES)
+        has_its_own = any(self._walker.text(path) for path in project if real(path) != real(paths[0]))
+        for folder in self._from_root:
+            names = _CLAUDE_FILES if has_its_own else ("AGENTS.md", ".claude/AGENTS.md")
+            paths += [*(folder / name for name in names), *self._rules(folder / ".claude")]
+        yield from self._with_imports(paths)
+        if self._top:
+            index = self._search.claude_memory_of(self._top) / memory_index.NAME
+            text = self._walker.text(index)
+            yield Loaded(index, text, *memory_index.loaded_part(text))
+
+    def _rules(self, folder: Path) -> Iterator[Path]:
+        rules = self._walker.glob(folder, "rules/**/*.md") if folder.is_dir() else ()
+        return (path for path in rules if self._when(path, "start") == "start")
+
+    def _codex(self) -> Iterator[Loaded]:
+        def instructions(folder: Path) -> Loaded:
+            override = self._whole(folder / "AGENTS.override.md")
+            return override if override.text.strip() else self._whole(folder / "AGENTS.md")
+
+        import tomllib
+
+        settings = {}
+        with suppress(ValueError):
+            settings = tomllib.loads(self._walker.text(self._tools["codex"] / "config.toml"))
+        yield instructions(self._tools["codex"])
+        # The project's files share one limit.
+        room = limit if isinstance(limit := settings.get("project_doc_max_bytes"), int) else _CODEX_BYTES
+        for one in map(instructions, self._from_top):
+            ends = list(accumulate(len(line.encode()) for line in lines_of(one.text)))
+            cut = next((number for number, end in enumerate(ends, 1) if end > room), None)
+            yield Loaded(one.path, one.text, one.text.encode()[: max(room, 0)].decode(errors="ignore"), cut)
+            room -= len(one.text.encode())
+        if isinstance(features := settings.get("features"), dict) and features.get("memories"):
+            yield self._whole(self._tools["codex-memories"] / "memory_summary.md")
+
+    def _gemini(self) -> Iterator[Loaded]:
+        own, names = self._tools["gemini"], ["GEMINI.md"]
+        for folder in (own, *(top / ".gemini" for top in self._from_top[:1])):
+            context = owners.json_in(self._walker, folder / "settings.json").get("context")
+            if isinstance(context, dict) and (named := context.get("fileName")):
+                names = list(map(str, named)) if isinstance(named, list) else [str(named)]
+        yield from self._with_imports(folder / name for folder in (own, *self._from_top) for name in names)
+        for memory in self._walker.glob(own, "tmp/*/memory/"):
+            if (owner := owners.folder_for(self._walker, memory)) and real(owner) == self._folder:
+                yield self._whole(memory / memory_index.NAME)
+
+    def _by_the_table(self, client: str) -> Iterator[Loaded]:
+        for place in PLACES:
+            if client in place.clients and not place.is_per_checkout:
+                roots = self._from_top[:1] if place.root in (ANY_FOLDER, TOP) else [self._tools[place.root]]
+                pattern = place.pattern + "*.md" * place.pattern.endswith("/")
+                paths = (path for root in roots for path in self._walker.glob(root, pattern))
+                yield from (self._whole(path) for path in paths if self._when(path, place.when) == "start")
+
+    def _when(self, path: Path, usually: When | None) -> When:
+        """A rule may say that it is only for some files, or that the agent picks it."""
+        values = {}
+        if (text := self._walker.text(path)).startswith("---"):
+            from brain_tui.markdown import frontmatter
+
+            with suppress(BrainError):
+                values = frontmatter.parse(text).values
+        is_for_some = not values.get("alwaysApply") if path.suffix == ".mdc" else values.get("paths")
+        return "demand" if is_for_some or usually == "demand" else "start"
+
+    def _whole(self, path: Path) -> Loaded:
+        text = self._walker.text(path)
+        return Loaded(path, text, text)
+
+    def _with_imports(
+        self, paths: Iterable[Path], depth: int = 0, seen: set[Path] | None = None
+    ) -> Iterator[Loaded]:
+        seen = set() if seen is None else seen
+        for one in map(self._whole, paths):
+            if one.text and real(one.path) not in seen:
+                seen.add(real(one.path))
+                yield one
+                if depth < _IMPORT_DEPTH:
+                    imported = (path for _, path in self._search.imports_of(one.path))
+                    yield from self._with_imports(imported, depth + 1, seen)

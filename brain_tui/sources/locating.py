@@ -1,0 +1,211 @@
+"""Finding the stores that the table of places describes, each with its project."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from brain_tui.checkout.naming import checkout_of, project_of, real, work_tree_of
+from brain_tui.sources import files, owners, registry
+from brain_tui.sources.known_places import (
+    ANY_FOLDER,
+    CLAUDE_NOTES,
+    INSTRUCTIONS,
+    PLACES,
+    TOOL_FOLDERS,
+    TOP,
+    Place,
+    below_home,
+    tool_folder,
+)
+from brain_tui.sources.units import Location
+from brain_tui.sources.walking import Walker
+
+_IMPORT = re.compile(r"(?<!\S)@((?:[\w~./-]|\\ )+\.(?:md|markdown))\b")
+_CODE = re.compile(r"(`+|~{3,}).*?\1", re.DOTALL)
+_IMPORT_DEPTH = 4
+_DEEPEST_PATTERN = 6
+_MOVED_MEMORY = Place("claude", "", CLAUDE_NOTES, ("claude-code",), "demand")
+
+
+class Search:
+    """Each file is found once, however many links and imports lead to it."""
+
+    def __init__(self, home: Path | None = None) -> None:
+        self.walker, self.home = Walker(), home or Path.home()
+        self.warnings: list[str] = []
+        self.tools = {name: tool_folder(name, self.home) for name in TOOL_FOLDERS}
+        self._found: set[Path] = set()
+        self._folders: list[Path] = []
+
+    def in_tool_folders(self, near: Path | None = None) -> list[Location]:
+        """The user's own files, and the folders that tools keep for checkouts; or those at or near a path."""
+        paths = [
+            (place, path)
+            for place in PLACES
+            if place.root in self.tools
+            for path in self.walker.glob(self.tools[place.root], place.pattern)
+        ]
+        paths += [
+            (_MOVED_MEMORY, path) for path in self._moved_memory(self.tools["claude"] / "settings.json")
+        ]
+        return self._new(
+            self._in_tool_folder(place, path) for place, path in paths if not near or _are_nested(path, near)
+        )
+
+    def in_checkout(self, top: Path) -> list[Location]:
+        found = []
+        for name in ("settings.json", "settings.local.json"):
+            moved = self._moved_memory(top / ".claude" / name)
+            # A cloned repository must not be able to point us at the user's other files.
+            own = (path for path in moved if "local" in name or real(path).is_relative_to(top))
+            found += self._new(_location(_MOVED_MEMORY, path, top) for path in own)
+        for folder in self.walker.folders(top, into_repositories=False):
+            found += self._new(self._in_folder(folder, top))
+        return found
+
+    def above(self, top: Path) -> list[Location]:
+        """Claude Code also loads the files of every folder above a checkout."""
+        found = (one for folder in reversed(top.parents) for one in self._in_folder(folder, folder))
+        return self._new(one for one in found if "claude-code" in one.clients)
+
+    def claude_memory_of(self, top: Path) -> Path:
+        """Claude Code's folder of notes for a checkout."""
+        claude = self.tools["claude"]
+        settings = (
+            top / ".claude/settings.local.json",
+            top / ".claude/settings.json",
+            claude / "settings.json",
+        )
+        moved = (path for file in settings for path in self._moved_memory(file))
+        return next(moved, claude / "projects" / owners.slug_of(checkout_of(top)) / "memory")
+
+    def at(self, path: Path) -> list[Location]:
+        """The stores at or below a path, or the folder of notes that it is in."""
+        found = self.in_tool_folders(near=path)
+        below = self.walker.folders(path, into_repositories=True) if path.is_dir() else ()
+        for folders in (reversed(path.parents[:_DEEPEST_PATTERN]), below):
+            for folder in folders:
+                possible = (*self._in_folder(folder, None), *self._of_a_copied_tool(folder))
+                found += self._new(one for one in possible if _are_nested(one.path, path))
+        return found
+
+    def has_stores(self, folder: Path) -> bool:
+        return any(self._in_folder(folder, folder))
+
+    def _in_tool_folder(self, place: Place, path: Path) -> Location:
+        if not place.is_per_checkout:
+            return _location(place, path, None)._replace(is_users_own=True)
+        folder = owners.folder_for(self.walker, path)
+        location = _location(place, path, folder)
+        if not folder and owners.is_slug(path.parent.name):
+            return location._replace(project=owners.guessed_name(path.parent.name))
+        return location._replace(is_users_own=bool(folder) and not location.checkout)
+
+    def _in_folder(self, folder: Path, top: Path | None) -> Iterator[Location]:
+        listing = self.walker.listing(folder)
+        for place in PLACES:
+            if place.root not in (ANY_FOLDER, TOP) or place.pattern.partition("/")[0] not in listing:
+                continue
+            root = top or work_tree_of(folder) or real(folder)
+            below = real(folder).relative_to(root).as_posix() if real(folder) != root else None
+            if place.root == TOP and below:
+                continue
+            for path in self.walker.glob(folder, place.pattern):
+                if place.pattern.endswith("/") or _is_text(path):
+                    location = _location(place, path, root)
+                    yield location._replace(scope=below, when="demand") if below else location
+
+    def _of_a_copied_tool(self, folder: Path) -> Iterator[Location]:
+        """Several tools have a MEMORY.md. Outside their usual places, its text and its neighbours tell."""
+        listing = self.walker.listing(folder)
+        if not listing.keys() & {"MEMORY.md", "USER.md", "memory_summary.md"}:
+            return
+        text = "\n".join(self.walker.text(folder / name) for name in ("MEMORY.md", "USER.md"))
+        if re.search(r"^§\s*$", text, re.MULTILINE):
+            root = "hermes"
+        elif "memory_summary.md" in listing or re.search(r"^# Task Group:", text, re.MULTILINE):
+            root = "codex-memories"
+        elif "MEMORY.md" in listing and listing.keys() & {"USER.md", "SOUL.md"} and "](USER.md" not in text:
+            root = "openclaw"
+        else:
+            return
+        for place in (place for place in PLACES if place.root == root):
+            for path in self.walker.glob(folder, place.pattern):
+                yield _location(place, path, work_tree_of(folder))
+
+    def _moved_memory(self, settings: Path) -> list[Path]:
+        moved = owners.json_in(self.walker, settings).get("autoMemoryDirectory")
+        if (
+            not isinstance(moved, str)
+            or "\0" in moved
+            or not (path := below_home(moved, self.home)).is_absolute()
+        ):
+            return []
+        self.walker.note(path)
+        return [path] if path.is_dir() else []
+
+    def _new(self, locations: Iterable[Location], depth: int = 0) -> list[Location]:
+        """Those not found before, each followed by the files that it imports."""
+        found = []
+        for location in locations:
+            path = real(location.path)
+            if path in self._found or any(map(path.is_relative_to, self._folders)):
+                continue
+            self._found.add(path)
+            found.append(location)
+            if not registry.BY_NAME[location.format].document:
+                self._folders.append(path)
+                self.walker.note(path)
+            elif location.format == INSTRUCTIONS and depth < _IMPORT_DEPTH:
+                found += self._new(self._imports(location), depth + 1)
+        return found
+
+    def imports_of(self, file: Path) -> Iterator[tuple[str, Path]]:
+        """Each file that it pulls in with `@`: as written, and where that is."""
+        text = self.walker.text(file)
+        for name in _IMPORT.findall(_CODE.sub("", text)) if "@" in text else ():
+            yield name, Path(os.path.normpath(file.parent / below_home(name.replace("\\ ", " "), self.home)))
+
+    def _imports(self, importer: Location) -> Iterator[Location]:
+        for name, path in self.imports_of(importer.path):
+            self.walker.note(path)
+            top = work_tree_of(importer.path.parent) or importer.checkout
+            is_trusted = not importer.checkout or ".local." in importer.path.name
+            if not os.path.isfile(path) or not _is_text(path):  # noqa: PTH113  # It cannot raise.
+                self.warnings.append(f"{importer.path} pulls in {name}, which is not there.")
+            elif is_trusted or (top and real(path).is_relative_to(top)):
+                yield self._notes_around(path) or importer._replace(path=path)
+            else:
+                self.warnings.append(
+                    f"{importer.path} pulls in {name} from outside its checkout; name that file to read it."
+                )
+
+    def _notes_around(self, path: Path) -> Location | None:
+        """A file in a folder of notes belongs to that folder, whoever imports it."""
+        near = (one for folder in path.parents[:_DEEPEST_PATTERN] for one in self._in_folder(folder, None))
+        return next((one for one in near if real(one.path) in real(path).parents), None)
+
+
+def _location(place: Place, path: Path, folder: Path | None) -> Location:
+    if not folder or real(folder) == real("~"):
+        return Location(path, place.format, clients=place.clients, when=place.when)
+    return Location(
+        path, place.format, project_of(folder), checkout_of(folder), None, place.clients, place.when
+    )
+
+
+def _is_text(path: Path) -> bool:
+    """A link may lead anywhere, so only one to another agent's file is followed."""
+    name = real(path).name
+    return name == path.name or files.is_markdown(name) or name.endswith((".mdc", "rules"))
+
+
+def _are_nested(one: Path, other: Path) -> bool:
+    pairs = ((one, other), (real(one), real(other)))
+    return any(first.is_relative_to(second) or second.is_relative_to(first) for first, second in pairs)
+
+
+def locate(path: Path) -> Location | None:
+    """What the table says of this very file or folder."""
+    return next((one for one in Search().at(path) if real(one.path) == real(path)), None)

@@ -1,0 +1,122 @@
+"""CSV and TSV: one memory to a row, under a row that names the columns."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from brain_tui.model import fields as valid
+from brain_tui.model.errors import InvalidInput
+from brain_tui.model.fields import folded
+from brain_tui.model.memory import Memory, title_of
+from brain_tui.model.times import iso
+from brain_tui.model.vocabulary import MAX_FILE_BYTES
+from brain_tui.sources.mapping import Raw, skipping
+from brain_tui.sources.source import Source
+from brain_tui.sources.tools.json_lines import DATE_NAMES, TEXT_NAMES, record
+from brain_tui.sources.units import Bundle, Contents
+
+_SUFFIXES = (".csv", ".tsv")
+_SEPARATORS = "\t,;|"
+_LOOKED_AT = 20
+"""Rows among which the header is looked for."""
+_KNOWN = frozenset(map(folded, ("id", "created_at", *valid.IMPORTABLE, *TEXT_NAMES, *DATE_NAMES)))
+_COLUMNS = ("id", "content", "title", "context", "project", "scope", "type", "tier", "status", "importance",
+    "confidence", "ttl_days", "tags", "source", "created", "updated")  # fmt: skip
+_FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]|'*[\t\r]")
+"""A spreadsheet would run such a cell, unless an apostrophe goes before it."""
+
+Row = tuple[int, list[str]]
+
+
+def _rows(text: str, separator: str) -> Iterator[Row]:
+    """Those that are not empty, each with the line that it starts on."""
+    csv.field_size_limit(MAX_FILE_BYTES)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    line = 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InvalidInput(
+            f"A quotation mark in the row from line {line:,} is not closed, or not doubled inside its cell."
+        ) from None
+
+
+def _header(text: str) -> tuple[str, int, list[str]] | None:
+    """The separator, and the row with the most names that we know. What stands above it is a title."""
+    found = []
+    for separator in _SEPARATORS:
+        with suppress(InvalidInput):
+            for line, cells in islice(_rows(text, separator), _LOOKED_AT):
+                if not (names := set(map(folded, cells))).isdisjoint(TEXT_NAMES):
+                    found.append((len(names & _KNOWN), sum(map(bool, cells)), -line, separator, cells))
+    if not found:
+        return None
+    *_, line, separator, cells = max(found, key=lambda one: one[:3])
+    return separator, -line, [cell.strip() for cell in cells]
+
+
+def recognises(source: Source) -> bool:
+    suffix = source.path.suffix.lower()
+    if not source.named or suffix not in (*_SUFFIXES, ".txt", ""):
+        return False
+    header = None if suffix in _SUFFIXES else _header(source.pasted)
+    return suffix in _SUFFIXES or bool(header and len(_KNOWN.intersection(map(folded, header[2]))) > 1)
+
+
+def read(source: Source) -> Bundle:
+    if not (header := _header(source.pasted)):
+        raise InvalidInput(
+            f"It needs a header row with a column named {', '.join(TEXT_NAMES[:3])} or note. "
+            "With --format text, each line is one memory."
+        )
+    separator, first, names = header
+    if len(named := [folded(name) for name in names if name]) > len(set(named)):
+        raise InvalidInput(f"Two columns in line {first:,} have the same name.")
+    bundle = source.bundle("csv")
+    for line, cells in _rows(source.pasted, separator):
+        if line > first and [cell.strip() for cell in cells] != names:
+            with skipping(bundle, where := f"{source.path}:{line}"):
+                if any(map(str.strip, cells[len(names) :])):
+                    raise InvalidInput(
+                        "It has more cells than the header. Quote a text that holds the separator."
+                    )
+                pairs = enumerate(zip(names, cells, strict=False), 1)
+                given = {
+                    name or f"column {at}": _value(name, cell) for at, (name, cell) in pairs if cell.strip()
+                }
+                bundle.records.append(record(Raw(given), where, source.keys))
+    return bundle
+
+
+def _value(name: str, cell: str) -> str:
+    cell = cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+    if (name := folded(name)) in ("confidence", "importance"):
+        return cell.replace(",", ".")
+    return re.sub("[;|]", ",", cell) if name in ("tags", "entities", "people") else cell.rstrip()
+
+
+def _cell(memory: Memory, name: str) -> str:
+    value = getattr(memory, name)
+    if value is None or (name == "title" and value == title_of(memory.content)):
+        return ""
+    text = (
+        ", ".join(value) if name == "tags" else iso(value) if name in ("created", "updated") else str(value)
+    )
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def render(contents: Contents) -> bytes:
+    """With a byte order mark, without which Excel takes it for a local code page."""
+    writer = csv.writer(written := io.StringIO(), quoting=csv.QUOTE_ALL)
+    writer.writerows(
+        [_COLUMNS, *([_cell(memory, name) for name in _COLUMNS] for memory in contents.memories)]
+    )
+    return written.getvalue().encode("utf-8-sig")

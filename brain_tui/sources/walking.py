@@ -1,0 +1,103 @@
+"""Looking through folders, and noting all that was looked at, so that a search need not be repeated."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from brain_tui.checkout.naming import work_tree_of
+from brain_tui.model.encoding import decode
+from brain_tui.model.errors import InvalidInput
+from brain_tui.sources import files
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_Ignores = tuple[tuple[Path, "GitIgnoreSpec"], ...]
+
+
+class Walker:
+    def __init__(self) -> None:
+        self.stamps: dict[str, int] = {}
+        """The `files.changed_at` of every path that the answers so far depend on."""
+        self._listings: dict[Path, dict[str, os.DirEntry[str]]] = {}
+
+    def note(self, path: Path) -> None:
+        self.stamps.setdefault(str(path), files.changed_at(str(path)))
+
+    def listing(self, folder: Path) -> dict[str, os.DirEntry[str]]:
+        """Empty for a folder that cannot be listed."""
+        if folder not in self._listings:
+            self.note(folder)
+            self._listings[folder] = {}
+            with suppress(OSError):
+                self._listings[folder] = {entry.name: entry for entry in files.entries(folder)}
+        return self._listings[folder]
+
+    def text(self, path: Path) -> str:
+        """Empty for a file that cannot be read."""
+        self.note(path)
+        try:
+            return decode(files.load(path)).text
+        except (OSError, InvalidInput):
+            return ""
+
+    def glob(self, folder: Path, pattern: str) -> Iterator[Path]:
+        """Folders if the pattern ends in `/`, else files."""
+        first, slash, rest = pattern.partition("/")
+        listing = self.listing(folder)
+        if first == "**":
+            yield from self.glob(folder, rest)
+            for entry in listing.values():
+                if entry.is_dir(follow_symlinks=False):
+                    yield from self.glob(Path(entry), pattern)
+            return
+        is_literal = "*" not in first and "[" not in first
+        names = [first] if is_literal else [n for n in listing if n[0] != "." and fnmatchcase(n, first)]
+        for entry in filter(None, map(listing.get, names)):
+            with suppress(OSError):
+                if rest and entry.is_dir():
+                    yield from self.glob(Path(entry), rest)
+                elif not rest and (entry.is_dir() if slash else entry.is_file()):
+                    yield Path(entry)
+
+    def folders(self, top: Path, *, into_repositories: bool) -> Iterator[Path]:
+        """The folder and those below it, nearest first, but for what git ignores and other worktrees."""
+        waiting: list[tuple[Path, _Ignores]] = [(top, ())]
+        in_git = work_tree_of(top) is not None
+        for folder, ignores in waiting:
+            listing = self.listing(folder)
+            if folder != top and (marker := listing.get(".git")):
+                is_worktree = in_git and "/worktrees/" in self.text(Path(marker))
+                if is_worktree or not into_repositories:
+                    continue
+                ignores = ()
+            if folder != top and "pyvenv.cfg" in listing:
+                continue
+            yield folder
+            # A repository at home often ignores everything, the projects below it included.
+            if ".gitignore" in listing and (in_git or work_tree_of(folder)):
+                ignores = (*ignores, (folder, _ignore_rules(self.text(folder / ".gitignore").splitlines())))
+            below = (Path(e) for e in listing.values() if e.is_dir(follow_symlinks=False))
+            waiting += (
+                (path, ignores)
+                for path in below
+                if path.name not in files.NEVER_SEARCHED and not _is_ignored(path, ignores)
+            )
+
+
+def _ignore_rules(lines: Sequence[str]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    rules = GitIgnoreSpec.from_lines([])
+    for line in lines:
+        with suppress(ValueError):  # Git passes over a line that it cannot read, too.
+            rules += GitIgnoreSpec.from_lines([line])
+    return rules
+
+
+def _is_ignored(folder: Path, ignores: _Ignores) -> bool:
+    answers = (rules.check_file(f"{folder.relative_to(top)}/").include for top, rules in reversed(ignores))
+    return next((answer for answer in answers if answer is not None), False)

@@ -1,0 +1,71 @@
+"""The transcripts that Claude Code, Codex and Gemini CLI keep of their sessions. They are only read."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from brain_tui.sources.known_places import tool_folder
+from brain_tui.sources.walking import Walker
+from brain_tui.transcripts import claude_code, codex, gemini
+from brain_tui.transcripts.turns import Turn
+
+LONGEST_LINE = 8 * 2**20
+"""Bytes. A longer one holds a picture or a tool's output, and is passed over."""
+
+
+class Client(NamedTuple):
+    tool: str
+    patterns: tuple[str, ...]
+    """Below the tool's folder. Those of subagents come last."""
+    parse: Callable[[bytes], Turn]
+
+
+CLIENTS = {
+    "claude-code": Client(
+        "claude", ("projects/*/*.jsonl", "projects/*/*/subagents/*.jsonl"), claude_code.parse
+    ),
+    "codex": Client("codex", ("sessions/**/rollout-*.jsonl",), codex.parse),
+    "gemini": Client("gemini", ("tmp/*/chats/session-*.jsonl",), gemini.parse),
+}
+
+
+class Transcript(NamedTuple):
+    client: str
+    path: str
+    size: int
+    modified: int
+
+
+def listed() -> Iterator[Transcript]:
+    walker = Walker()
+    for name, client in CLIENTS.items():
+        for path in (
+            one for pattern in client.patterns for one in walker.glob(tool_folder(client.tool), pattern)
+        ):
+            with suppress(OSError):
+                status = path.stat()
+                yield Transcript(name, str(path), status.st_size, status.st_mtime_ns)
+
+
+def turns(client: str, path: str, start: int, end: int) -> Iterator[tuple[int, int, Turn]]:
+    """Each line between two bytes that can be understood, after the bytes at which it starts and ends."""
+    parse = CLIENTS[client].parse
+    with suppress(OSError), Path(path).open("rb", buffering=2**20) as file:
+        file.seek(start)
+        while start < end and (line := file.readline(min(LONGEST_LINE, end - start))):
+            try:
+                turn = parse(line)
+            except (ValueError, RecursionError):
+                pass
+            else:
+                yield start, start + len(line), turn
+            start += len(line)
+
+
+def folder_of(transcript: Transcript) -> str:
+    """Where the session began. Empty if the transcript does not say yet."""
+    client, path, size, _ = transcript
+    if client == "gemini":
+        return Walker().text(Path(path).parents[1] / ".project_root").strip()
+    return next((turn.folder for _, _, turn in turns(client, path, 0, size) if turn.folder), "")

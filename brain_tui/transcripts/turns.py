@@ -1,0 +1,87 @@
+"""What one line of any client's transcript says."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import msgspec
+
+from brain_tui.text.own_words import own_words
+
+_READERS = ("Read", "read_file")
+_WRITERS = ("Write", "Edit", "MultiEdit", "write_file", "replace")
+_SHELLS = ("Bash", "run_shell_command", "shell", "shell_command", "exec_command")
+_PRINTING = re.compile(r"(?<![\w-])(?:cat|head|tail|bat|nl|sed -n|Get-Content) ([^|;&<>\n]*)")
+_MARKDOWN = re.compile(r"""(?<!\S)(?:"([^"]+\.md)"|'([^']+\.md)'|(\S+\.md)(?!\S))""")
+_SERENA = re.compile(r"(?:^|_)(read|write|edit)_memory$")
+
+
+class Access(NamedTuple):
+    """A tool call that read or wrote a file."""
+
+    path: str
+    written: str | None = None
+    """None for a read."""
+    replaced: str = ""
+    call: str = ""
+    """The call's id, if its result comes on a later line."""
+
+
+class Turn(msgspec.Struct, kw_only=True, gc=False):
+    at: datetime | None = None
+    session: str = ""
+    folder: str = ""
+    branch: str = ""
+    prompt: str = ""
+    """The person's own words."""
+    title: str = ""
+    is_named: bool = False
+    """The person chose that title."""
+    is_of_subagent: bool = False
+    """Then the prompts of this transcript are an agent's."""
+    accesses: Sequence[Access] = ()
+    results: Sequence[tuple[str, bool]] = ()
+    """Earlier calls by id, and whether each worked."""
+
+
+class Part(msgspec.Struct, gc=False):
+    text: str = ""
+
+
+def words_in(content: str | Sequence[Part] | None) -> str:
+    texts = [content] if isinstance(content, str) else [part.text for part in content or ()]
+    return "\n".join(filter(None, map(own_words, texts)))
+
+
+def accesses_of(tool: str, arguments: bytes | msgspec.Raw, call: str = "") -> Iterator[Access]:
+    """The Markdown files that a call reads or writes. `arguments` is JSON."""
+    serena = _SERENA.search(tool)
+    if not serena and b".md" not in bytes(arguments) and tool not in _WRITERS:
+        return
+    with suppress(msgspec.DecodeError):
+        given = msgspec.json.decode(arguments, type=dict[str, Any])
+        path = _text(given, "file_path", "absolute_path")
+        if serena and (name := _text(given, "memory_name", "memory_file_name")):
+            written = None if serena[1] == "read" else _text(given, "content", "repl")
+            yield Access(f".serena/memories/{name.removesuffix('.md')}.md", written, call=call)
+        elif tool in _READERS and path:
+            yield Access(path, call=call)
+        elif tool in _WRITERS and path:
+            edits = given.get("edits")
+            for edit in edits if isinstance(edits, list) else [given]:
+                if isinstance(edit, dict):
+                    yield Access(path, _text(edit, "content", "new_string"), _text(edit, "old_string"), call)
+        elif tool in _SHELLS:
+            yield from printed_by(given.get("command") or given.get("cmd"), call)
+
+
+def printed_by(command: object, call: str = "") -> Iterator[Access]:
+    line = " ".join(map(str, command)) if isinstance(command, list) else str(command)
+    for operands in _PRINTING.findall(line):
+        yield from (Access("".join(names), call=call) for names in _MARKDOWN.findall(operands[:2_000]))
+
+
+def _text(given: dict[str, Any], *names: str) -> str:
+    return next((value for value in map(given.get, names) if isinstance(value, str)), "")
