@@ -21,7 +21,7 @@ _LOCK_SECONDS = 2
 """A client throws away the answer of a hook that takes too long."""
 
 
-class Event(NamedTuple):
+class HookCall(NamedTuple):
     """What a client told us, in the same words for every client."""
 
     hook: str
@@ -74,7 +74,7 @@ def respond(arguments: list[str], given: bytes) -> dict[str, Any]:
     return _shaped(event, reply)
 
 
-def _is_answered_elsewhere(event: Event, flags: dict[str, str]) -> bool:
+def _is_answered_elsewhere(event: HookCall, flags: dict[str, str]) -> bool:
     """Cursor runs Claude Code's hooks beside its own."""
     if event.client != "cursor" or flags.get("--client") != "claude-code":
         return False
@@ -83,7 +83,7 @@ def _is_answered_elsewhere(event: Event, flags: dict[str, str]) -> bool:
     return has_our_hooks("cursor")
 
 
-def _start(brain: Brain, event: Event) -> Reply:
+def _start(brain: Brain, event: HookCall) -> Reply:
     if event.client == "gemini" and event.follows_clear and event.session:
         return Reply()  # Gemini would drop the briefing, so the first prompt opens the session and gives it.
     notices = list(brain.config.problems[:1])
@@ -105,7 +105,7 @@ def _start(brain: Brain, event: Event) -> Reply:
     return Reply(started.briefing.text, " ".join(notices))
 
 
-def _prompt(brain: Brain, event: Event) -> Reply:
+def _prompt(brain: Brain, event: HookCall) -> Reply:
     brain = brain.acting(session=event.session)
     opening = Reply()
     if event.session and not _is_open(brain, event.session):
@@ -116,7 +116,7 @@ def _prompt(brain: Brain, event: Event) -> Reply:
     return Reply("\n\n".join(filter(None, (opening.context, brain.reminder(event.prompt)))), opening.notice)
 
 
-def _end(brain: Brain, event: Event) -> Reply:
+def _end(brain: Brain, event: HookCall) -> Reply:
     if _is_open(brain, event.session):
         brain.session_end(id=event.session)
     return Reply()
@@ -133,10 +133,10 @@ def _is_open(brain: Brain, session_id: str | None) -> bool:
     return session.id == session_id if session_id else session.agent == brain.agent
 
 
-_HOOKS: dict[str, Callable[[Brain, Event], Reply]] = {"start": _start, "prompt": _prompt, "end": _end}
+_HOOKS: dict[str, Callable[[Brain, HookCall], Reply]] = {"start": _start, "prompt": _prompt, "end": _end}
 
 
-def _shaped(event: Event, reply: Reply) -> dict[str, Any]:
+def _shaped(event: HookCall, reply: Reply) -> dict[str, Any]:
     if event.hook == "end":
         return {}
     if event.client == "cursor":  # It has no field for a word to the person.
@@ -177,10 +177,10 @@ def _text(value: object) -> str:
     return value.encode(errors="replace").decode().replace("\0", " ") if isinstance(value, str) else ""
 
 
-def _event(hook: str, flags: dict[str, str], payload: dict[str, Any]) -> Event:
+def _event(hook: str, flags: dict[str, str], payload: dict[str, Any]) -> HookCall:
     session = _text(payload.get("conversation_id") or payload.get("session_id")).strip()
     named = "cursor" if "cursor_version" in payload else flags.get("--client") or flags.get("--agent")
-    return Event(
+    return HookCall(
         hook=hook,
         client=agent_name(named or _guess_client(payload)),
         session=session or flags.get("--session") or os.environ.get("BRAIN_SESSION") or None,

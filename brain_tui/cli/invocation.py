@@ -105,7 +105,7 @@ class Command(click.Command):
         return self.callback(ctx.ensure_object(Invocation), **ctx.params)
 
 
-class Group(click.Group):
+class CommandGroup(click.Group):
     command_class = Command
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

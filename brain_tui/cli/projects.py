@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from brain_tui.cli import output
-from brain_tui.cli.invocation import Group, Invocation
+from brain_tui.cli.invocation import CommandGroup, Invocation
 from brain_tui.cli.sync import tell
 
 
@@ -14,7 +14,7 @@ def _projects(run: Invocation) -> list[dict[str, Any]]:
     return [entry | {"followed": entry["name"] in followed} for entry in run.brain.projects()]
 
 
-@click.group(cls=Group)
+@click.group(cls=CommandGroup)
 def project() -> None:
     """Follow, list and rename projects."""
 

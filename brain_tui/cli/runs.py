@@ -7,7 +7,7 @@ import click
 from brain_tui.brain import Brain
 from brain_tui.cli import output
 from brain_tui.cli.field_flags import pairs
-from brain_tui.cli.invocation import Group, Invocation
+from brain_tui.cli.invocation import CommandGroup, Invocation
 from brain_tui.model.records import Run
 from brain_tui.model.times import local
 
@@ -28,7 +28,7 @@ def _print_runs(records: list[Run], empty: str) -> None:
     output.table(("Time", "Pipeline", "Kind", "Score", "Result", "Skill", "Key", "Reason"), rows, empty)
 
 
-@click.group(cls=Group)
+@click.group(cls=CommandGroup)
 def runs() -> None:
     """Record pipeline runs and see how they fare."""
 

@@ -5,13 +5,13 @@ import copy
 import click
 
 from brain_tui.cli import output
-from brain_tui.cli.invocation import Group, Invocation, command, text_from
+from brain_tui.cli.invocation import CommandGroup, Invocation, command, text_from
 from brain_tui.model.records import Session
 from brain_tui.model.results import Context, count
 from brain_tui.model.times import local
 
 
-@click.group(cls=Group)
+@click.group(cls=CommandGroup)
 def session() -> None:
     """Start, end and list sessions."""
 
@@ -119,7 +119,7 @@ def briefing(run: Invocation, project: str | None, client: str | None) -> None:
     run.answer(found, found.text)
 
 
-@click.group(cls=Group)
+@click.group(cls=CommandGroup)
 def identity() -> None:
     """Show and set who the AI and the user are."""
 

@@ -3,7 +3,7 @@
 import click
 
 from brain_tui.cli import output
-from brain_tui.cli.invocation import Group, Invocation
+from brain_tui.cli.invocation import CommandGroup, Invocation
 from brain_tui.sync import SyncReport
 
 _LISTED = 20
@@ -20,7 +20,7 @@ def tell(run: Invocation, report: SyncReport, opening: str = "") -> None:
         raise click.exceptions.Exit(1)
 
 
-@click.group(cls=Group, invoke_without_command=True)
+@click.group(cls=CommandGroup, invoke_without_command=True)
 @click.pass_context
 def sync(context: click.Context) -> None:
     """Keep files and folders in step with the brain, both ways."""

@@ -3,7 +3,7 @@
 import click
 
 from brain_tui.cli import output
-from brain_tui.cli.invocation import Group, Invocation, command
+from brain_tui.cli.invocation import CommandGroup, Invocation, command
 from brain_tui.model.errors import StoreDamaged
 from brain_tui.model.results import count
 
@@ -61,7 +61,7 @@ def doctor(run: Invocation, repair: bool) -> None:
         raise StoreDamaged(checkup.problems[0])
 
 
-@click.group(cls=Group)
+@click.group(cls=CommandGroup)
 def models() -> None:
     """The optional model for vector similarity."""
 

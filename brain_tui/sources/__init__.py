@@ -19,8 +19,8 @@ from brain_tui.sources.units import (
     FoundStore,
     Location,
     Measure,
-    Record,
     Skipped,
+    Unit,
 )
 
 __all__ = [
@@ -34,8 +34,8 @@ __all__ = [
     "Found",
     "FoundStore",
     "Location",
-    "Record",
     "Skipped",
+    "Unit",
     "claude_index_problems",
     "detect_folder",
     "discover",

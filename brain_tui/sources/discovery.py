@@ -16,9 +16,9 @@ from brain_tui.model.results import FoundProject
 from brain_tui.sources import files, owners, recognising, registry
 from brain_tui.sources.documents import Document
 from brain_tui.sources.locating import Search
-from brain_tui.sources.mapping import Keys
+from brain_tui.sources.mapping import UnitKeys
 from brain_tui.sources.source import Source
-from brain_tui.sources.units import FolderFormat, FoundStore, Location, Measure, Record
+from brain_tui.sources.units import FolderFormat, FoundStore, Location, Measure, Unit
 
 T = TypeVar("T")
 
@@ -91,12 +91,12 @@ def _project(name: str | None, path: Path, located: Iterable[Location], measure:
     return FoundProject(name, str(path), list(sizes), memories, tokens=tokens, sizes=sizes)
 
 
-def _records(location: Location) -> list[Record]:
+def _records(location: Location) -> list[Unit]:
     """What can be read of a store. Passages are left undated, since asking git is slow."""
     row, path = registry.BY_NAME[location.format], location.path
     with suppress(BrainError, OSError, ValueError):
         if row.document:
-            document, keys = Document(location, Source(path).saved), Keys(path)
+            document, keys = Document(location, Source(path).saved), UnitKeys(path)
             return _readable(document.passages, lambda one: document.record(one, keys.of(one.text)))
         if row.synced_as:
             layout = row.synced_as()
@@ -112,12 +112,12 @@ def _runs(location: Location) -> int:
     return 0
 
 
-def _note(layout: FolderFormat, folder: Path, name: str) -> Record:
+def _note(layout: FolderFormat, folder: Path, name: str) -> Unit:
     data = files.load(folder / name)
     return layout.parse(folder, name, (split_conflict(data) or [data])[0])
 
 
-def _readable(parts: Iterable[T], read: Callable[[T], Record]) -> list[Record]:
+def _readable(parts: Iterable[T], read: Callable[[T], Unit]) -> list[Unit]:
     records = []
     for part in parts:
         with suppress(BrainError, OSError, ValueError):

@@ -23,9 +23,9 @@ from brain_tui.model.encoding import Text
 from brain_tui.model.errors import InvalidInput
 from brain_tui.sources import files, memory_index
 from brain_tui.sources.known_places import INSTRUCTIONS
-from brain_tui.sources.mapping import Keys, Raw, adapt, listed, skipping
+from brain_tui.sources.mapping import Raw, UnitKeys, adapt, listed, skipping
 from brain_tui.sources.source import Source
-from brain_tui.sources.units import Bundle, Location, Record
+from brain_tui.sources.units import Bundle, Location, Unit
 
 _SUFFIXES = (".md", ".markdown", ".mdc", ".txt", "")
 _AGENT_FILE = re.compile(r"(?:CLAUDE|AGENTS|GEMINI)(?:\.\w+)?\.md")
@@ -73,7 +73,7 @@ class Document:
         paths = Raw(self._note.values).get("paths", "globs", "applyTo")
         return ", ".join(map(str, listed(paths) or filter(None, [paths]))) or self.location.scope
 
-    def record(self, passage: Passage, key: str) -> Record:
+    def record(self, passage: Passage, key: str) -> Unit:
         location = self.location
         given: dict[str, Any] = {
             "content": passage.text,
@@ -129,7 +129,7 @@ def read(source: Source, location: Location | None = None) -> Bundle:
 
 
 def add_passages(bundle: Bundle, source: Source, location: Location) -> None:
-    document, keys = Document(location, source.saved), Keys(source.path)
+    document, keys = Document(location, source.saved), UnitKeys(source.path)
     bundle.documents.append(str(source.path))
     for passage in document.passages:
         with skipping(bundle, f"{source.path}:{passage.start + 1}"):

@@ -18,7 +18,7 @@ from brain_tui.model.memory import Memory
 from brain_tui.sources import files
 from brain_tui.sources.mapping import skipping
 from brain_tui.sources.source import Source
-from brain_tui.sources.units import Bundle, Location, Record
+from brain_tui.sources.units import Bundle, Location, Unit
 
 _NAME_LENGTH = 60
 Header = dict[str, Any]
@@ -33,7 +33,7 @@ def slug_name(memory: Memory, prefix: str = "") -> str:
 
 
 def read_each(
-    bundle: Bundle, folder: Path, names: Iterable[str], parse: Callable[[str, bytes], Record]
+    bundle: Bundle, folder: Path, names: Iterable[str], parse: Callable[[str, bytes], Unit]
 ) -> Bundle:
     """Add a record for each file, dated by the file if it has no date of its own."""
     for name in names:
@@ -58,7 +58,7 @@ class NoteFolder(ABC):
         self._known: dict[Path, tuple[str, str | None]] = {}
 
     @abstractmethod
-    def record(self, note: frontmatter.Parsed, key: str, where: str) -> Record: ...
+    def record(self, note: frontmatter.Parsed, key: str, where: str) -> Unit: ...
 
     @abstractmethod
     def header_of(self, memory: Memory) -> Header: ...
@@ -81,7 +81,7 @@ class NoteFolder(ABC):
             raise NotFound(f"{error.filename or folder}: {files.cause(error)}") from None
         return found
 
-    def parse(self, folder: Path, name: str, data: bytes) -> Record:
+    def parse(self, folder: Path, name: str, data: bytes) -> Unit:
         if folder not in self._known:  # Too slow to work out for every file; each listing refreshes it.
             self._known[folder] = (str(folder.resolve()), self.project_of(folder))
         resolved, project = self._known[folder]
@@ -146,7 +146,7 @@ class NoteFolder(ABC):
             text = frontmatter_edit.with_body(saved, text, memory.content)
         return previous if text == saved.text else saved.encode(text)
 
-    def changes(self, memory: Memory, stated: Record, note: frontmatter.Parsed) -> dict[tuple[str, ...], Any]:
+    def changes(self, memory: Memory, stated: Unit, note: frontmatter.Parsed) -> dict[tuple[str, ...], Any]:
         """New values by their path in the header; `...` removes one.
 
         Where a file says nothing the memory holds our own guess, which is no reason to rewrite the file.

@@ -14,7 +14,7 @@ from brain_tui.sources.known_places import (
     PLACES,
     TOOL_FOLDERS,
     TOP,
-    Place,
+    KnownPlace,
     below_home,
     tool_folder,
 )
@@ -25,7 +25,7 @@ _IMPORT = re.compile(r"(?<!\S)@((?:[\w~./-]|\\ )+\.(?:md|markdown))\b")
 _CODE = re.compile(r"(`+|~{3,}).*?\1", re.DOTALL)
 _IMPORT_DEPTH = 4
 _DEEPEST_PATTERN = 6
-_MOVED_MEMORY = Place("claude", "", CLAUDE_NOTES, ("claude-code",), "demand")
+_MOVED_MEMORY = KnownPlace("claude", "", CLAUDE_NOTES, ("claude-code",), "demand")
 
 
 class Search:
@@ -93,7 +93,7 @@ class Search:
     def has_stores(self, folder: Path) -> bool:
         return any(self._in_folder(folder, folder))
 
-    def _in_tool_folder(self, place: Place, path: Path) -> Location:
+    def _in_tool_folder(self, place: KnownPlace, path: Path) -> Location:
         if not place.is_per_checkout:
             return _location(place, path, None)._replace(is_users_own=True)
         folder = owners.folder_for(self.walker, path)
@@ -187,7 +187,7 @@ class Search:
         return next((one for one in near if real(one.path) in real(path).parents), None)
 
 
-def _location(place: Place, path: Path, folder: Path | None) -> Location:
+def _location(place: KnownPlace, path: Path, folder: Path | None) -> Location:
     if not folder or real(folder) == real("~"):
         return Location(path, place.format, clients=place.clients, when=place.when)
     return Location(

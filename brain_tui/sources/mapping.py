@@ -17,7 +17,7 @@ from brain_tui.model.records import Relation, Session
 from brain_tui.model.times import parse_time
 from brain_tui.model.vocabulary import MAX_TTL_DAYS, TYPES
 from brain_tui.sources.files import cause
-from brain_tui.sources.units import Bundle, Record, Skipped
+from brain_tui.sources.units import Bundle, Skipped, Unit
 
 EPOCH = datetime.fromtimestamp(0, UTC)
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
@@ -80,7 +80,7 @@ class Raw:
         return {ours: self.rest.pop(key, None) for ours, key in keys if key is not None}
 
 
-class Keys:
+class UnitKeys:
     """Keys for the records of one file."""
 
     def __init__(self, path: Path) -> None:
@@ -131,7 +131,7 @@ def _clean(name: str, value: object) -> Any:
     return valid.IMPORTABLE[name](value, name)
 
 
-def adapt(key: str, where: str, given: Mapping[str, Any], *extras: Mapping[str, Any]) -> Record:
+def adapt(key: str, where: str, given: Mapping[str, Any], *extras: Mapping[str, Any]) -> Unit:
     """A record that the core will accept: what is invalid or unknown moves to its metadata."""
     fields: dict[str, Any] = {"content": valid.content(given.get("content"))}
     metadata = {name: value for extra in extras for name, value in extra.items() if value is not None}
@@ -155,7 +155,7 @@ def adapt(key: str, where: str, given: Mapping[str, Any], *extras: Mapping[str, 
         metadata["source_subtype"] = fields.pop("subtype")
     if metadata:
         fields["metadata"] = _storable(metadata | fields.get("metadata", {}), warnings)
-    return Record(key=_escaped(key), where=_escaped(where), fields=fields, warnings=warnings)
+    return Unit(key=_escaped(key), where=_escaped(where), fields=fields, warnings=warnings)
 
 
 def _storable(metadata: dict[str, Any], warnings: list[str]) -> dict[str, Any]:
@@ -177,7 +177,7 @@ def time_or(value: object, default: datetime) -> datetime:
         return default
 
 
-def expire_at(record: Record, deadline: object) -> None:
+def expire_at(record: Unit, deadline: object) -> None:
     """Express a date of expiry as days from the record's latest date."""
     known = [record.fields[name] for name in ("created", "reinforced", "confirmed") if name in record.fields]
     if known and (end := time_or(deadline, EPOCH)) > EPOCH:

@@ -12,26 +12,26 @@ if TYPE_CHECKING:
     from brain_tui.sources.source import Source
 
 
-class Reader(Protocol):
+class FormatReader(Protocol):
     def recognises(self, source: "Source") -> bool: ...
 
     def read(self, source: "Source") -> Bundle: ...
 
 
-class Writer(Reader, Protocol):
+class FormatWriter(FormatReader, Protocol):
     def render(self, contents: Contents) -> bytes | dict[str, bytes]:
         """One file, or the files of a folder by relative path."""
 
 
-class Synced(Writer, Protocol):
+class Synced(FormatWriter, Protocol):
     @property
     def FOLDER(self) -> FolderFormat: ...
 
 
 class Format(NamedTuple):
     name: str
-    reader: Callable[[], Reader]
-    writer: Callable[[], Writer] | None = None
+    reader: Callable[[], FormatReader]
+    writer: Callable[[], FormatWriter] | None = None
     synced_as: Callable[[], FolderFormat] | None = None
     folder: bool = False
     """A store is many files, not one."""
@@ -41,7 +41,7 @@ class Format(NamedTuple):
     """Nothing in its files tells it apart; the table of places or `--format` names it."""
 
 
-def _written(name: str, module: Callable[[], Writer], *, folder: bool = False) -> Format:
+def _written(name: str, module: Callable[[], FormatWriter], *, folder: bool = False) -> Format:
     return Format(name, module, module, folder=folder)
 
 
@@ -49,7 +49,7 @@ def _synced(name: str, module: Callable[[], Synced]) -> Format:
     return Format(name, module, module, lambda: module().FOLDER, folder=True)
 
 
-def _documents() -> Reader:
+def _documents() -> FormatReader:
     from brain_tui.sources import documents
 
     return documents
@@ -123,7 +123,7 @@ def canonical(name: str, allowed: tuple[str, ...] = READABLE) -> str:
     return word
 
 
-def writer(name: str) -> Writer:
+def writer(name: str) -> FormatWriter:
     load = BY_NAME[canonical(name, WRITABLE)].writer
     assert load
     return load()

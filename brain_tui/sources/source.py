@@ -16,7 +16,7 @@ from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.vocabulary import MAX_FILE_BYTES
 from brain_tui.sources import files
-from brain_tui.sources.mapping import Keys, Raw, listed, skipping
+from brain_tui.sources.mapping import Raw, UnitKeys, listed, skipping
 from brain_tui.sources.units import Bundle
 
 _SAMPLE = 25
@@ -35,7 +35,7 @@ class Source:
         """The user gave this very path, so weaker evidence will do."""
         self.is_folder = data is None and path.is_dir()
         self.is_a_file = data is None and not self.is_folder
-        self.keys = Keys(path if data is None else Path("/", path, digest(data)))
+        self.keys = UnitKeys(path if data is None else Path("/", path, digest(data)))
         self.fault: InvalidInput | None = None
         """Why something that looks like JSON is not."""
         self.warnings: list[str] = []

@@ -21,7 +21,7 @@ class Skipped(NamedTuple):
     reason: str
 
 
-class Record(msgspec.Struct, kw_only=True):
+class Unit(msgspec.Struct, kw_only=True):
     """One memory as its source describes it. The core validates, redacts and fills in the rest."""
 
     key: str
@@ -66,7 +66,7 @@ class Bundle(msgspec.Struct, kw_only=True):
 
     format: str
     path: str
-    records: list[Record] = []
+    records: list[Unit] = []
     contents: Contents = msgspec.field(default_factory=Contents)
     """What needs no interpretation: sessions, identities, relations, runs, and all of our own backup."""
     documents: list[str] = []
@@ -79,7 +79,7 @@ class Bundle(msgspec.Struct, kw_only=True):
     """Those of the warnings that do not apply if the caller names the project."""
 
 
-Measure = Callable[[Sequence[Record]], StoreSize]
+Measure = Callable[[Sequence[Unit]], StoreSize]
 """What a brain would make of a store's records."""
 
 
@@ -134,7 +134,7 @@ class FolderFormat(Protocol):
     def list_files(self, folder: Path) -> dict[str, os.stat_result]:
         """Memory files by relative name. A folder that cannot be listed raises, and never looks empty."""
 
-    def parse(self, folder: Path, name: str, data: bytes) -> Record: ...
+    def parse(self, folder: Path, name: str, data: bytes) -> Unit: ...
 
     def file_name(self, memory: Memory) -> str: ...
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from brain_tui.store import journal, snapshot, tally
-from brain_tui.store.journal import REMOVED, Line, Operation, Tables
+from brain_tui.store.journal import REMOVED, JournalEntry, JournalLine, Tables
 from brain_tui.store.lock import LOCK
 from brain_tui.store.private_files import make_private_folder, read_if_there, sync_folder, write_atomic
 from brain_tui.store.snapshot import Meta, damaged
@@ -49,7 +49,7 @@ class Disk:
         self.folder = folder
         self.snapshot_path, self.journal_path = folder / SNAPSHOT, folder / JOURNAL
         self.meta, self.tables = Meta(snapshot.FORMAT), Tables()
-        self._last: Line | None = None
+        self._last: JournalLine | None = None
         self._recent: list[tuple[str, dict[str, list[int]]]] = []
         self._marks_before_recent: dict[str, str] = {}
         self._stamps = _stamp(self.journal_path), _stamp(self.snapshot_path)
@@ -84,7 +84,7 @@ class Disk:
             self.meta.marks = dict.fromkeys(self.tables, f"{self.meta.seq}:format-{snapshot.FORMAT}")
             self._recent, self._marks_before_recent = [], dict(self.meta.marks)
 
-    def _replay(self, lines: list[Line]) -> list[Tables]:
+    def _replay(self, lines: list[JournalLine]) -> list[Tables]:
         applied = []
         for line in lines:
             if line.operation is None:
@@ -98,7 +98,7 @@ class Disk:
             self._last = line
         return applied
 
-    def _note(self, operation: Operation, checksum: bytes) -> None:
+    def _note(self, operation: JournalEntry, checksum: bytes) -> None:
         mark = f"{operation.seq}:{checksum.decode()}"
         self.meta.seq = operation.seq
         self.meta.marks.update(dict.fromkeys(operation.changes, mark))
@@ -162,12 +162,12 @@ class Disk:
     def commit(self, changes: Tables) -> None:
         """Make changes, which are already in `tables`, durable."""
         assert self._last is not None
-        operation = Operation(self.meta.seq + 1, changes)
+        operation = JournalEntry(self.meta.seq + 1, changes)
         line, start = journal.encode(operation), self._last.end
         journal.append(self.journal_path, start, line)
         try:
             self._note(operation, line[:8])
-            self._last = Line(start, start + len(line), line[:8], None)
+            self._last = JournalLine(start, start + len(line), line[:8], None)
         except BaseException:  # Ctrl+C: the caller will take back what the journal already holds.
             self.distrust()
             raise
@@ -201,5 +201,5 @@ class Disk:
 
     def _follow_new_files(self) -> None:
         header = journal.header(self.meta.seq)
-        self._last = Line(0, len(header), header[:8], None)
+        self._last = JournalLine(0, len(header), header[:8], None)
         self._stamps = _stamp(self.journal_path), _stamp(self.snapshot_path)

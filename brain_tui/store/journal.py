@@ -19,33 +19,33 @@ REMOVED = msgspec.Raw(b"null")
 _TORN = re.compile(rb"(?:[0-9a-f]{0,8}|[0-9a-f]{8} (?:\{.*)?)\0*", re.DOTALL)
 
 
-class Operation(msgspec.Struct):
+class JournalEntry(msgspec.Struct):
     seq: int
     changes: Tables
 
 
-class Line(NamedTuple):
+class JournalLine(NamedTuple):
     start: int
     end: int
     checksum: bytes
-    operation: Operation | None
+    operation: JournalEntry | None
     """None if the line is damaged."""
 
 
-_decoder = msgspec.json.Decoder(Operation)
+_decoder = msgspec.json.Decoder(JournalEntry)
 
 
-def encode(operation: Operation) -> bytes:
+def encode(operation: JournalEntry) -> bytes:
     body = msgspec.json.encode(operation)
     return b"%08x %b\n" % (zlib.crc32(body), body)
 
 
 def header(seq: int) -> bytes:
     """A journal's first line, which names the snapshot that it follows."""
-    return encode(Operation(seq, {}))
+    return encode(JournalEntry(seq, {}))
 
 
-def parse(data: bytes, offset: int = 0) -> list[Line]:
+def parse(data: bytes, offset: int = 0) -> list[JournalLine]:
     """The lines of `data`, which began at `offset`. An unfinished last line was never acknowledged."""
     lines, start, view = [], 0, memoryview(data)
     while end := data.find(b"\n", start) + 1:
@@ -54,11 +54,11 @@ def parse(data: bytes, offset: int = 0) -> list[Line]:
         if data[start : start + 9] == b"%08x " % zlib.crc32(body):
             with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
                 operation = _decoder.decode(body)
-        lines.append(Line(offset + start, offset + end, checksum, operation))
+        lines.append(JournalLine(offset + start, offset + end, checksum, operation))
         start = end
     tail = data[start:]
     if not _TORN.fullmatch(tail) or _has_junk_for_newline(tail):
-        lines.append(Line(offset + start, offset + len(data), b"", None))
+        lines.append(JournalLine(offset + start, offset + len(data), b"", None))
     return lines
 
 

@@ -14,7 +14,7 @@ from brain_tui.model.errors import StoreDamaged
 from brain_tui.model.results import count
 from brain_tui.store import journal, snapshot, tally
 from brain_tui.store.disk import BACKUPS, JOURNAL, SNAPSHOT, apply
-from brain_tui.store.journal import Operation, Tables
+from brain_tui.store.journal import JournalEntry, Tables
 from brain_tui.store.private_files import read_if_there
 from brain_tui.store.snapshot import Meta
 from brain_tui.store.store import Store
@@ -32,7 +32,7 @@ class State:
 
 
 class _Journal(NamedTuple):
-    operations: list[Operation]
+    operations: list[JournalEntry]
     unread_tail: int
     """Damaged bytes after the last of them. Damage before it shows as a gap in the numbers."""
 
@@ -103,18 +103,18 @@ def _whole(data: bytes, store: Store) -> State | None:
 
 def _read_journal(path: Path) -> _Journal:
     data, unread = read_if_there(path) or b"", 0
-    operations: list[Operation] = []
+    operations: list[JournalEntry] = []
     for line in (lines := journal.parse(data)):
         found = [(line.operation, line.end)] if line.operation else list(_lines_inside(data, line))
         operations += (operation for operation, _ in found)
         unread = line.end - found[-1][1] if found else unread + line.end - line.start
     # What passes for an unfinished last line may be several whole ones.
-    torn = journal.Line(lines[-1].end if lines else 0, len(data), b"", None)
+    torn = journal.JournalLine(lines[-1].end if lines else 0, len(data), b"", None)
     operations += (operation for operation, _ in _lines_inside(data, torn))
     return _Journal(operations, unread)
 
 
-def _lines_inside(data: bytes, line: journal.Line) -> Iterator[tuple[Operation, int]]:
+def _lines_inside(data: bytes, line: journal.JournalLine) -> Iterator[tuple[JournalEntry, int]]:
     """Whole lines that a damaged line break has joined to their neighbours, and where each ends."""
     text = data[line.start : line.end].decode("latin-1")  # One character for each byte.
     for start in _LINE_START.finditer(text):

@@ -11,7 +11,7 @@ from brain_tui.config import expanded
 from brain_tui.text.literal import one_line
 
 
-class Matches(NamedTuple):
+class Completions(NamedTuple):
     named: str
     """What was typed, if there is such a file or folder."""
     longer: Sequence[str]
@@ -49,7 +49,7 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
     return False
 
 
-def matches(typed: str, list_folder: Callable[[Path], list[str]] = names_in) -> Matches:
+def matches(typed: str, list_folder: Callable[[Path], list[str]] = names_in) -> Completions:
     """A path that was pasted with a shell's quotes or backslashes is understood too."""
     found = _matches(typed, list_folder)
     if not found.every:
@@ -59,7 +59,7 @@ def matches(typed: str, list_folder: Callable[[Path], list[str]] = names_in) -> 
     return found
 
 
-def _matches(typed: str, list_folder: Callable[[Path], list[str]]) -> Matches:
+def _matches(typed: str, list_folder: Callable[[Path], list[str]]) -> Completions:
     start = os.path.basename(typed)  # noqa: PTH119  # Path drops a last slash or dot.
     folder, named = typed.removesuffix(start), typed if os.path.exists(expanded(typed)) else ""  # noqa: PTH110
     if named and start and path_of(named).is_dir():
@@ -67,10 +67,10 @@ def _matches(typed: str, list_folder: Callable[[Path], list[str]]) -> Matches:
     try:
         names = list_folder(path_of(folder))
     except (FileNotFoundError, NotADirectoryError, ValueError):
-        return Matches("", [], f"{folder} is not a folder.")
+        return Completions("", [], f"{folder} is not a folder.")
     except OSError as error:
-        return Matches(named, [], f"{folder or '.'} cannot be read: {error.strerror}.")
+        return Completions(named, [], f"{folder or '.'} cannot be read: {error.strerror}.")
     longer = [folder + name for name in names if name.startswith(start) and folder + name != named]
     if not (named or longer):
-        return Matches("", [], f"{typed} does not exist.")
-    return Matches(named, [] if typed == "~" else longer)
+        return Completions("", [], f"{typed} does not exist.")
+    return Completions(named, [] if typed == "~" else longer)

@@ -63,7 +63,7 @@ def mangled(chance, data):
 def test_the_parser_takes_any_bytes_and_invents_nothing():
     chance = random.Random(3)
     written = [
-        journal.Operation(n, {"memories": {n: msgspec.Raw(msgspec.json.encode({"text": "é\n" * n}))}})
+        journal.JournalEntry(n, {"memories": {n: msgspec.Raw(msgspec.json.encode({"text": "é\n" * n}))}})
         for n in range(1, 9)
     ]
     whole = b"".join(map(journal.encode, written))

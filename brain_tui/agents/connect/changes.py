@@ -17,7 +17,7 @@ from brain_tui.retrying import retried
 _BACKUP_SUFFIX = ".brain-tui.bak"
 
 
-class Change(NamedTuple):
+class SettingsChange(NamedTuple):
     """None stands for a file that is not there."""
 
     path: Path
@@ -36,7 +36,7 @@ class Change(NamedTuple):
         return "create" if self.before is None else "delete" if self.after is None else "edit"
 
 
-def plan(client: str, launch: Launch, *, remove: bool) -> list[Change]:
+def plan(client: str, launch: Launch, *, remove: bool) -> list[SettingsChange]:
     changes = []
     for file in files_of(client):
         try:
@@ -50,7 +50,7 @@ def plan(client: str, launch: Launch, *, remove: bool) -> list[Change]:
     return changes
 
 
-def apply(changes: list[Change]) -> None:
+def apply(changes: list[SettingsChange]) -> None:
     for change in changes:
         if change.before is not None and not os.access(change.path, os.W_OK):
             raise BrainError(f"{change.path} is read-only. No file was changed.")
@@ -74,17 +74,19 @@ def apply(changes: list[Change]) -> None:
         raise
 
 
-def _connect(file: SettingsFile, launch: Launch) -> Change:
+def _connect(file: SettingsFile, launch: Launch) -> SettingsChange:
     before, backup = _read(file.path), _read(_backup_path(file.path))
     text = _text(before)
     connected, rest = file.connected(text, launch), file.disconnected(text)
     # Connecting again must not replace the copy from before the first time.
     if before is not None and (rest == text or (backup is None and not file.is_blank(rest))):
         backup = before
-    return Change(file.path, before, _encoded(connected, before), _diff(file, text, connected), backup)
+    return SettingsChange(
+        file.path, before, _encoded(connected, before), _diff(file, text, connected), backup
+    )
 
 
-def _disconnect(file: SettingsFile, launch: Launch) -> Change:
+def _disconnect(file: SettingsFile, launch: Launch) -> SettingsChange:
     before, backup = _read(file.path), _read(_backup_path(file.path))
     text = _text(before)
     rest = file.disconnected(text)
@@ -96,7 +98,7 @@ def _disconnect(file: SettingsFile, launch: Launch) -> Change:
         after = None
     else:
         after, backup = _encoded(rest, before), before if backup is None else backup
-    return Change(file.path, before, after, _diff(file, text, rest), backup)
+    return SettingsChange(file.path, before, after, _diff(file, text, rest), backup)
 
 
 def _only_we_changed(file: SettingsFile, backup: bytes, rest: str, launch: Launch) -> bool:

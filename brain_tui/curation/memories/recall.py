@@ -78,7 +78,7 @@ def _fitting(core: Core, prompt: str) -> list[Hit]:
     needed = 1 if len(wanted) <= 3 else 2
     close = [hit for hit in hits if ranker and ranker.coverage(hit.memory) >= needed]
     if client := core.caller.agent:
-        known = loaded.Known(core, project_for(core, None), client)
+        known = loaded.ClientStart(core, project_for(core, None), client)
         lacking = {memory.id for memory in known.lacking(hit.memory for hit in close)}
         close = [hit for hit in close if hit.memory.id in lacking]
     return [hit for hit in close if hit.score >= close[0].score / 2][:_PROMPT_HITS]

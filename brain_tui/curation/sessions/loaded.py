@@ -38,7 +38,7 @@ def _bare_lines(text: str) -> set[str]:
     return {line.strip().lstrip("-*+• ") for line in text.split("\n")} - {""}
 
 
-class Known:
+class ClientStart:
     """What one client knows when a session starts in a project."""
 
     def __init__(self, core: Core, project: str | None, client: str) -> None:

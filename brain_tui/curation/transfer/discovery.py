@@ -15,7 +15,7 @@ from brain_tui.model.bookkeeping import OWN_FILES
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import tokens_in
 from brain_tui.model.results import FoundProject, StoreSize
-from brain_tui.sources import Found, FoundStore, Record
+from brain_tui.sources import Found, FoundStore, Unit
 from brain_tui.sources.units import Measure
 
 
@@ -24,7 +24,7 @@ def _measure(core: Core) -> Measure:
     with core.reading():
         keys = {memory.source_key for memory in core.store.memories.all()}
 
-    def measure(records: Sequence[Record]) -> StoreSize:
+    def measure(records: Sequence[Unit]) -> StoreSize:
         tokens, known = [], 0
         for record in records:
             with suppress(InvalidInput):

@@ -25,7 +25,7 @@ from brain_tui.model.keywords import Progress, Readable
 from brain_tui.model.memory import History, Link, Memory
 from brain_tui.model.records import Project, Proposal
 from brain_tui.model.results import Imported, counted
-from brain_tui.sources import Bundle, Record
+from brain_tui.sources import Bundle, Unit
 from brain_tui.sources.registry import ONE_FILE
 from brain_tui.sources.units import STREAM
 from brain_tui.text.matching import Now, Was, match
@@ -40,7 +40,7 @@ _FOLLOWED = ("content", "title", "type", "tier", "importance", "confidence", "tt
 class Incoming(NamedTuple):
     """A record that is valid and redacted."""
 
-    record: Record
+    record: Unit
     fields: dict[str, Any]
     secrets: list[str]
     digest: str
@@ -48,7 +48,7 @@ class Incoming(NamedTuple):
     format: str
 
 
-def accept(record: Record, source: str, format: str) -> Incoming:
+def accept(record: Unit, source: str, format: str) -> Incoming:
     fields, secrets = building.safe_fields(record.fields, validate.IMPORTABLE)
     validate.check_subtype(fields.get("kind", "fact"), fields.get("subtype"))
     if find_secrets(record.key):

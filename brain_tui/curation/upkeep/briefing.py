@@ -35,7 +35,7 @@ def _best(memories: list[Memory]) -> list[Memory]:
     return sorted(by_age, key=_worth)[::-1][:_CONSIDERED]
 
 
-def _ranked(memories: list[Memory], known: loaded.Known | None) -> list[Memory]:
+def _ranked(memories: list[Memory], known: loaded.ClientStart | None) -> list[Memory]:
     """Last come the notes that the client can look up, unless they are approved or important."""
     if not known:
         return _best(memories)
@@ -49,7 +49,7 @@ def brief(core: Core, project: str | None, client: str | None = None) -> Briefin
     with core.reading() as now:
         visible = policy.reaches_agents(core.config, now)
         ours = [m for m in core.store.memories.all() if m.project in (project, None) and visible(m)]
-        known = loaded.Known(core, project, client) if client else None
+        known = loaded.ClientStart(core, project, client) if client else None
         unseen, disputed = known.lacking(ours) if known else ours, findings.disputed_ids(core, now)
         ranked = _ranked(unseen, known)
         who = identity.show(core)

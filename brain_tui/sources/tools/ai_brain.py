@@ -14,7 +14,7 @@ from brain_tui.sources import files
 from brain_tui.sources.folders import read_each
 from brain_tui.sources.mapping import Raw, adapt, ended_session, session_id, skipping
 from brain_tui.sources.source import Source
-from brain_tui.sources.units import Bundle, Contents, Record
+from brain_tui.sources.units import Bundle, Contents, Unit
 
 NAME = "ai-brain"
 _PLACES = {
@@ -59,7 +59,7 @@ def _pairs(text: str) -> Raw:
     return Raw({key.lower(): value.strip() for key, value in _PAIR.findall(text)})
 
 
-def _record(data: bytes, key: str, where: str) -> Record:
+def _record(data: bytes, key: str, where: str) -> Unit:
     text = decode(data).text.replace("\r\n", "\n")
     start = found.end() if (found := _CONTENT.match(text)) else 0
     # The text may hold bold keys of its own, so it runs to the last Category line.

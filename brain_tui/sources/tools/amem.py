@@ -11,7 +11,7 @@ from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import Version
 from brain_tui.sources.mapping import EPOCH, Raw, adapt, ended_session, listed, time_or
 from brain_tui.sources.source import Source
-from brain_tui.sources.units import Bundle, Record
+from brain_tui.sources.units import Bundle, Unit
 
 _TABLES = ("memories", "memory_relations", "memory_versions", "session_summaries")
 # `archival` is amem's default and says nothing, so the tier is left to our own rule.
@@ -36,7 +36,7 @@ def _unpacked(value: object) -> Any:
     return value
 
 
-def record(raw: Raw, key: str, where: str, defaults: Mapping[str, Any] | None = None) -> Record:
+def record(raw: Raw, key: str, where: str, defaults: Mapping[str, Any] | None = None) -> Unit:
     given = dict(defaults or {})
     given |= raw.fields("content", "type", "confidence", created="created_at", recalls="access_count")
     given["tags"] = _unpacked(raw.take("tags")) or None
@@ -54,7 +54,7 @@ def record(raw: Raw, key: str, where: str, defaults: Mapping[str, Any] | None = 
 def read(source: Source) -> Bundle:
     bundle = source.bundle("amem")
     tables = source.tables(*_TABLES)
-    by_id: dict[object, Record] = {}
+    by_id: dict[object, Unit] = {}
 
     def add_memory(raw: Raw, where: str) -> None:
         given_id = raw.get("id")

@@ -4,9 +4,9 @@ from typing import Any
 
 from brain_tui.model.fields import number
 from brain_tui.model.vocabulary import CATEGORIES
-from brain_tui.sources.mapping import Keys, Raw, adapt, expire_at, listed, relation, warn_of_more_pages
+from brain_tui.sources.mapping import Raw, UnitKeys, adapt, expire_at, listed, relation, warn_of_more_pages
 from brain_tui.sources.source import Source, has_keys
-from brain_tui.sources.units import Bundle, Record
+from brain_tui.sources.units import Bundle, Unit
 
 _TYPES = {
     "architecture_decision": "decision",
@@ -61,7 +61,7 @@ def read(source: Source) -> Bundle:
     return bundle
 
 
-def _record(raw: Raw, where: str, keys: Keys) -> Record:
+def _record(raw: Raw, where: str, keys: UnitKeys) -> Unit:
     key = keys.of(raw.get("content"), raw.take("id"))
     subtype = raw.word("memory_subtype")
     given = raw.fields(

@@ -14,7 +14,7 @@ from brain_tui.sources import memory_index, owners
 from brain_tui.sources.folders import Header, NoteFolder, slug_name
 from brain_tui.sources.mapping import Raw, adapt
 from brain_tui.sources.source import Source
-from brain_tui.sources.units import Bundle, Contents, Record
+from brain_tui.sources.units import Bundle, Contents, Unit
 from brain_tui.sources.walking import Walker
 
 OUR_TYPES = {"feedback": "correction", "user": "preference", "project": "decision", "reference": "topology"}
@@ -35,7 +35,7 @@ class ClaudeFolder(NoteFolder):
     def project_of(self, folder: Path) -> str | None:
         return _project_of(folder)[0]
 
-    def record(self, note: frontmatter.Parsed, key: str, where: str) -> Record:
+    def record(self, note: frontmatter.Parsed, key: str, where: str) -> Unit:
         raw = Raw(note.values)
         inner = raw.take_inner("metadata")
         label = raw.take("type") or inner.take("type")
@@ -60,7 +60,7 @@ class ClaudeFolder(NoteFolder):
         # Four types cannot hold our eight, and an edit by the agent should not change the type.
         return values | ({} if OUR_TYPES[label] == memory.type else {"brain_type": memory.type})
 
-    def changes(self, memory: Memory, stated: Record, note: frontmatter.Parsed) -> dict[tuple[str, ...], Any]:
+    def changes(self, memory: Memory, stated: Unit, note: frontmatter.Parsed) -> dict[tuple[str, ...], Any]:
         changes = super().changes(memory, stated, note)
         if not find(note.entries, "description"):
             changes.pop(("description",), None)
@@ -133,7 +133,7 @@ def read(source: Source) -> Bundle:
     return bundle
 
 
-def _link_topics(records: list[Record]) -> None:
+def _link_topics(records: list[Unit]) -> None:
     mentions = [
         (record, names) for record in records if (names := _WIKI_LINK.findall(record.fields["content"]))
     ]

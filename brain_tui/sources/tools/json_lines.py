@@ -9,9 +9,9 @@ from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import is_id
 from brain_tui.model.memory import Memory, Version, title_of
 from brain_tui.model.times import parse_time
-from brain_tui.sources.mapping import Keys, Raw, adapt, listed
+from brain_tui.sources.mapping import Raw, UnitKeys, adapt, listed
 from brain_tui.sources.source import Source
-from brain_tui.sources.units import Bundle, Contents, Record
+from brain_tui.sources.units import Bundle, Contents, Unit
 
 # `brain list --json` shows these too, but they describe one brain's dealings with a memory.
 _LOCAL = (
@@ -43,7 +43,7 @@ def read(source: Source) -> Bundle:
     return bundle
 
 
-def record(raw: Raw, where: str, keys: Keys) -> Record:
+def record(raw: Raw, where: str, keys: UnitKeys) -> Unit:
     """A value that is not allowed costs its field, with a warning."""
 
     def key_of(given: object) -> str:

@@ -14,7 +14,7 @@ from brain_tui.sources import files
 from brain_tui.sources.folders import Header, NoteFolder
 from brain_tui.sources.mapping import Raw, adapt, listed
 from brain_tui.sources.source import Source
-from brain_tui.sources.units import Bundle, Contents, Record
+from brain_tui.sources.units import Bundle, Contents, Unit
 
 # Git cannot merge edits to neighbouring lines, so what changes most alternates with what never does.
 _ALWAYS = ("status", "id", "state", "created", "type", "method", "tier", "importance", "confidence")
@@ -31,7 +31,7 @@ _READ = tuple(name for name in valid.IMPORTABLE if name != "content")
 class MarkdownFolder(NoteFolder):
     name = "markdown"
 
-    def record(self, note: frontmatter.Parsed, key: str, where: str) -> Record:
+    def record(self, note: frontmatter.Parsed, key: str, where: str) -> Unit:
         raw = Raw(note.values)
         own_id = raw.take("id") if is_id(raw.get("id")) else None
         given = raw.fields(*_READ) | {"content": note.body}
@@ -59,7 +59,7 @@ class MarkdownFolder(NoteFolder):
         }
         return values | {name: value for name, value in more.items() if value}
 
-    def changes(self, memory: Memory, stated: Record, note: frontmatter.Parsed) -> dict[tuple[str, ...], Any]:
+    def changes(self, memory: Memory, stated: Unit, note: frontmatter.Parsed) -> dict[tuple[str, ...], Any]:
         said = stated.fields | {"title": stated.fields.get("title") or title_of(stated.fields["content"])}
         before = memory.but(
             **said,

@@ -8,7 +8,7 @@ from brain_tui.sources import files, memory_index
 from brain_tui.sources.folders import Header, NoteFolder
 from brain_tui.sources.mapping import adapt
 from brain_tui.sources.source import Source
-from brain_tui.sources.units import Record
+from brain_tui.sources.units import Unit
 
 
 class PlainFolder(NoteFolder):
@@ -20,13 +20,13 @@ class PlainFolder(NoteFolder):
     def is_memory(self, name: str) -> bool:
         return files.is_markdown(name) and name != self.index_name
 
-    def record(self, note: frontmatter.Parsed, key: str, where: str) -> Record:
+    def record(self, note: frontmatter.Parsed, key: str, where: str) -> Unit:
         return adapt(key, where, {"content": note.body}, note.values)
 
     def header_of(self, memory: Memory) -> Header:
         return {}
 
-    def changes(self, memory: Memory, stated: Record, note: frontmatter.Parsed) -> dict[tuple[str, ...], Any]:
+    def changes(self, memory: Memory, stated: Unit, note: frontmatter.Parsed) -> dict[tuple[str, ...], Any]:
         return {}
 
     def compose(self, memory: Memory) -> str:

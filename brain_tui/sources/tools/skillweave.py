@@ -8,7 +8,7 @@ from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import id_from
 from brain_tui.model.records import Run
 from brain_tui.model.vocabulary import RUN_KINDS
-from brain_tui.sources.mapping import EPOCH, Keys, Raw, time_or
+from brain_tui.sources.mapping import EPOCH, Raw, UnitKeys, time_or
 from brain_tui.sources.source import Source, has_keys
 from brain_tui.sources.units import Bundle
 
@@ -25,7 +25,7 @@ def read(source: Source) -> Bundle:
     return bundle
 
 
-def _run(raw: Raw, keys: Keys) -> Run:
+def _run(raw: Raw, keys: UnitKeys) -> Run:
     # From the line alone, so that a copy of the file in another place adds nothing.
     run_id = id_from(keys.occurrence(json.dumps(raw.rest, sort_keys=True)).encode())
     texts = {name: valid.line(raw.take(name), name) for name in ("pipeline", "skill", "reason", "key")}

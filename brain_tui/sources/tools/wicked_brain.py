@@ -17,7 +17,7 @@ from brain_tui.sources import files
 from brain_tui.sources.folders import Header, NoteFolder, read_each
 from brain_tui.sources.mapping import EPOCH, Raw, adapt, skipping, time_or
 from brain_tui.sources.source import Source
-from brain_tui.sources.units import Bundle, Contents, Record
+from brain_tui.sources.units import Bundle, Contents, Unit
 
 _ARCHIVED = re.compile(r"(.+\.md)\.archived-\d+")
 _LINK = re.compile(r"\[\[(?:([a-z-]+)::)?(?:memory/)?([^\[\]:|\n]+?)(?:\.md)?\]\]")
@@ -35,7 +35,7 @@ class WickedFolder(NoteFolder):
             name = valid.line(Source(root / "brain.json").top.get("id", "name"), "id") or name
         return None if name == _NO_PROJECT else valid.project(name)
 
-    def record(self, note: frontmatter.Parsed, key: str, where: str) -> Record:
+    def record(self, note: frontmatter.Parsed, key: str, where: str) -> Unit:
         raw = Raw(note.values)
         given = raw.fields("type", "tier", "method", "confidence", "importance", "title", "project")
         given |= raw.fields(tags="contains" if raw.has("contains") else "tags", created="indexed_at")
@@ -70,7 +70,7 @@ class WickedFolder(NoteFolder):
             "indexed_at": memory.created,
         } | ({"project": memory.project} if memory.project else {})
 
-    def changes(self, memory: Memory, stated: Record, note: frontmatter.Parsed) -> dict[tuple[str, ...], Any]:
+    def changes(self, memory: Memory, stated: Unit, note: frontmatter.Parsed) -> dict[tuple[str, ...], Any]:
         changes = super().changes(memory, stated, note)
         for history in ("indexed_at", "session_origin"):
             changes.pop((history,), None)

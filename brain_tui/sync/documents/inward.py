@@ -13,7 +13,7 @@ from brain_tui.model.bookkeeping import Dispute, SyncedFile
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
-from brain_tui.sources.mapping import Keys
+from brain_tui.sources.mapping import UnitKeys
 from brain_tui.sync import disputes
 from brain_tui.sync.documents.file import NO_FILE, DocumentFile, agreeing
 from brain_tui.sync.documents.reading import ADOPTED, Reading
@@ -54,7 +54,7 @@ class _Intake:
     def __init__(self, file: DocumentFile, reading: Reading) -> None:
         self._file, self._core, self._store = file, file.core, file.core.store
         self._document, self.places = reading.document, dict(reading.places)
-        self._keys = Keys(file.path)
+        self._keys = UnitKeys(file.path)
         self._has_new_scope = self._document.scope != file.record.paths
 
     def known(self, entry: SyncedFile, *, is_ours: bool) -> None:

@@ -9,7 +9,7 @@ both texts.
 from msgspec.structs import replace
 
 from brain_tui.text.judge import closeness, foreign, long_texts, lookalikes, themes
-from brain_tui.text.judge.analysis import Reading, read
+from brain_tui.text.judge.analysis import Analysis, read
 from brain_tui.text.judge.equality import normalise
 from brain_tui.text.judge.judgement import DISTINCT, DUPLICATE, Judgement, unsure
 
@@ -42,7 +42,7 @@ def judge(old: str, new: str, *, cosine: float | None = None) -> Judgement:
     return replace(found, similarity=similarity) if similarity > found.similarity else found
 
 
-def _by_rules(old: Reading, new: Reading) -> Judgement | None:
+def _by_rules(old: Analysis, new: Analysis) -> Judgement | None:
     if not (old.english and new.english):
         return foreign.compare(old, new)
     if old.topics.isdisjoint(new.topics) and old.rival_rows.isdisjoint(new.rival_rows):

@@ -1,7 +1,7 @@
 """Rules for a clause that says all that another says, and more."""
 
 from brain_tui.text.judge import lexicon
-from brain_tui.text.judge.clauses import Clause, Term
+from brain_tui.text.judge.clauses import Clause, ClauseTerm
 from brain_tui.text.judge.difference import Difference, spell
 from brain_tui.text.judge.judgement import Judgement, distinct, duplicate, update
 from brain_tui.text.judge.restatement import same_leads, same_stance
@@ -26,7 +26,7 @@ def dropped_detail(change: Difference) -> Judgement | None:
     return None
 
 
-def _extra(short: Clause, long: Clause) -> list[Term]:
+def _extra(short: Clause, long: Clause) -> list[ClauseTerm]:
     """What `long` adds at its end, if that leaves the claim of `short` standing."""
     size = len(short.keys)
     if not size or long.keys[:size] != short.keys or not same_stance(short, long):
@@ -69,7 +69,7 @@ def narrower(change: Difference) -> Judgement | None:
     return None
 
 
-def _heads_subject(term: Term, change: Difference) -> bool:
+def _heads_subject(term: ClauseTerm, change: Difference) -> bool:
     """In "the unit for readings" it is the thing spoken of, and limits nothing."""
     terms = change.old.terms if change.only_old else change.new.terms
     return terms[0] is term and not term.lead and len(terms) > 1 and terms[1].lead in ("for", "of")

@@ -7,7 +7,7 @@ from itertools import pairwise
 import msgspec
 
 from brain_tui.text.judge import lexicon
-from brain_tui.text.judge.clauses import SUBJECT, Clause, Term, is_past
+from brain_tui.text.judge.clauses import SUBJECT, Clause, ClauseTerm, is_past
 from brain_tui.text.judge.equality import normalise
 from brain_tui.text.judge.parser import read_clauses
 from brain_tui.text.judge.tokens import Token, tokenise
@@ -21,13 +21,13 @@ _ROOT = 5
 _NO_FRAME = frozenset({"word", "number", "literal", "filler", "article"})
 
 
-class Reading(msgspec.Struct, gc=False):
+class Analysis(msgspec.Struct, gc=False):
     text: str
     normal: str
     english: bool
     sentences: list[str]
     clauses: list[Clause]
-    terms: list[Term]
+    terms: list[ClauseTerm]
     topics: frozenset[str]
     # The rows of the list of rivals from which it names a member.
     rival_rows: frozenset[int]
@@ -41,20 +41,20 @@ class Reading(msgspec.Struct, gc=False):
     frame: tuple[str, ...] = ()
 
 
-def root(term: Term) -> str:
+def root(term: ClauseTerm) -> str:
     return term.topic[:_ROOT] if term.kind == "word" and term.topic.isalpha() else term.topic
 
 
-def read(text: str) -> Reading:
+def read(text: str) -> Analysis:
     return _read_short(text) if len(text) <= _LONG_TEXT else _read_long(text)
 
 
-def _read(text: str) -> Reading:
+def _read(text: str) -> Analysis:
     sentences = [sentence for part in _SENTENCE_END.split(text) if (sentence := part.strip())]
     tokenised = [tokenise(sentence) for sentence in sentences]
     if not _is_english(text, [token for tokens in tokenised for token in tokens]):
         found = frozenset(words(text))
-        return Reading(
+        return Analysis(
             text, normalise(text), False, sentences, [], [], found, frozenset(), roots=_stubs(found)
         )
     clauses = [
@@ -68,7 +68,7 @@ def _read(text: str) -> Reading:
     for clause in clauses:
         clause.context = topics
     rivals = lexicon.groups("rivals")
-    return Reading(
+    return Analysis(
         text,
         normalise(text),
         True,

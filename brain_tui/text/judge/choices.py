@@ -1,7 +1,7 @@
 """Rules for clauses that fill the same place with different choices."""
 
 from brain_tui.text.judge import lexicon
-from brain_tui.text.judge.clauses import PLACE, SCOPE, SUBJECT, VALUE, Clause, Term, is_past
+from brain_tui.text.judge.clauses import PLACE, SCOPE, SUBJECT, VALUE, Clause, ClauseTerm, is_past
 from brain_tui.text.judge.difference import Difference, gist, is_typo, spell, unrelated
 from brain_tui.text.judge.judgement import Judgement, conflict
 from brain_tui.text.judge.lookalikes import other_scope, other_thing
@@ -70,7 +70,7 @@ def is_additive(clause: Clause) -> bool:
     )
 
 
-def _is_chosen(term: Term, clause: Clause, *, strict: bool) -> bool:
+def _is_chosen(term: ClauseTerm, clause: Clause, *, strict: bool) -> bool:
     """A `strict` term, such as a language, could as well say where a claim holds."""
     if term.slot == VALUE or (clause.announces_change and term.slot == PLACE):
         return True
@@ -86,7 +86,7 @@ def _is_chosen(term: Term, clause: Clause, *, strict: bool) -> bool:
     return term.slot == PLACE or (at > 1 and (following is None or bool(following.lead)))
 
 
-def _same_purpose(change: Difference, choices: tuple[Term, ...], kind: frozenset[str]) -> bool:
+def _same_purpose(change: Difference, choices: tuple[ClauseTerm, ...], kind: frozenset[str]) -> bool:
     rests = []
     for only, other in ((change.only_old, change.new), (change.only_new, change.old)):
         rests.append(
@@ -129,7 +129,7 @@ def other_holder(change: Difference) -> Judgement | None:
     )
 
 
-def _holder(clause: Clause) -> list[Term]:
+def _holder(clause: Clause) -> list[ClauseTerm]:
     """The terms that say who holds the thing."""
     holding, terms = lexicon.keys_of("owner_words"), clause.terms
     at = next((at for at, term in enumerate(terms) if term.key in holding or term.topic == "own"), None)
@@ -165,7 +165,7 @@ def same_slot(change: Difference) -> Judgement | None:
     return None
 
 
-def _are_homes(clause: Clause, first: list[Term], second: list[Term]) -> bool:
+def _are_homes(clause: Clause, first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
     """As in "keeps its state in Redis": a thing is kept in one product, whatever their kinds."""
     products = lexicon.groups("rivals")
     named = all(
@@ -175,18 +175,18 @@ def _are_homes(clause: Clause, first: list[Term], second: list[Term]) -> bool:
     return not scoped and "place" in clause.verbs and not _is_list_item(clause, first)
 
 
-def _is_list_item(clause: Clause, value: list[Term]) -> bool:
+def _is_list_item(clause: Clause, value: list[ClauseTerm]) -> bool:
     after = clause.terms.index(value[-1]) + 1
     return any(term.lead in ("and", "comma") for term in [value[0], *clause.terms[after : after + 1]])
 
 
-def _fills_a_slot(clause: Clause, first: list[Term], second: list[Term]) -> bool:
+def _fills_a_slot(clause: Clause, first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
     if first[0].lead == "per" or all(term.slot == VALUE for term in first + second):
         return True
     return _are_manners(first, second) or _says_where(clause, first)
 
 
-def _says_where(clause: Clause, value: list[Term]) -> bool:
+def _says_where(clause: Clause, value: list[ClauseTerm]) -> bool:
     """The end of "estimate work in days" is a setting; that of "restart workers in Berlin" is not."""
     sets = "place" in clause.verbs or clause.terms[0].key in lexicon.keys_of("setting_words")
     has_subject = clause.terms[0].slot == SUBJECT or clause.terms[0].lead == "be"
@@ -198,7 +198,7 @@ def _says_where(clause: Clause, value: list[Term]) -> bool:
     )
 
 
-def _are_manners(first: list[Term], second: list[Term]) -> bool:
+def _are_manners(first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
     """Two ways of doing one thing, as in "signed on paper" and "signed electronically"."""
     scheduled = lexicon.groups("rivals")
     adverbs = [
@@ -212,7 +212,7 @@ def _are_manners(first: list[Term], second: list[Term]) -> bool:
     return all(adverbs) or (adverbs[0] and means[1]) or (adverbs[1] and means[0])
 
 
-def _are_kinds(clause: Clause, first: list[Term], second: list[Term]) -> bool:
+def _are_kinds(clause: Clause, first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
     """As in "the scheduler is preemptive": a word that sorts the subject, and is no mere quality of it."""
     if first[0].lead != "be" or second[0].lead != "be":
         return False
@@ -225,13 +225,13 @@ def _are_kinds(clause: Clause, first: list[Term], second: list[Term]) -> bool:
     return not any(len(side) == 1 and side[0].key in lexicon.qualities() for side in (first, second))
 
 
-def _is_qualified(clause: Clause, first: list[Term], second: list[Term]) -> bool:
+def _is_qualified(clause: Clause, first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
     """As in "is voluntary for seminars": two answers to a question that narrow seldom both hold."""
     following = clause.terms[clause.terms.index(first[-1]) + 1]
     return len(first) == len(second) == 1 and following.lead in ("for", "in", "by") and not first[0].name
 
 
-def _holds_one(clause: Clause, first: list[Term], second: list[Term]) -> bool:
+def _holds_one(clause: Clause, first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
     """Whether the place that the two values fill has room for only one."""
     lead, terms = first[0].lead, clause.terms
     subject = [term for term in terms if term.slot == SUBJECT]
@@ -253,7 +253,7 @@ def _holds_one(clause: Clause, first: list[Term], second: list[Term]) -> bool:
     )
 
 
-def need_not_compete(first: list[Term], second: list[Term]) -> bool:
+def need_not_compete(first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
     """Near-synonyms, two environments, or two tools known for different jobs."""
     old, new = first[0], second[0]
     if old.topic == new.topic or is_typo(old.text, new.text) or other_scope(first, second):

@@ -15,7 +15,7 @@ OBJECT = "object"
 _EMPHASIS = frozenset({"must", "all", "always", "also"})
 
 
-class Term(msgspec.Struct, gc=False):
+class ClauseTerm(msgspec.Struct, gc=False):
     """A word, number or literal that carries meaning."""
 
     text: str
@@ -35,9 +35,9 @@ class Clause(msgspec.Struct, gc=False):
     sentence: str
     # How it hangs on the clause before: "" at the start of a sentence, "because", "so", "comma" and so on.
     link: str
-    terms: list[Term] = []
+    terms: list[ClauseTerm] = []
     # What is named only to be turned down: "tabs, not spaces", "from npm to pnpm".
-    rejected: list[Term] = []
+    rejected: list[ClauseTerm] = []
     # The keys that a denial falls on; those inside a condition are kept apart.
     denied: tuple[str, ...] = ()
     denied_conditions: tuple[str, ...] = ()

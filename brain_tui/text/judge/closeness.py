@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 
 from brain_tui.text.judge import lookalikes
-from brain_tui.text.judge.analysis import Reading
+from brain_tui.text.judge.analysis import Analysis
 from brain_tui.text.judge.denials import objects
 from brain_tui.text.judge.excerpts import listed
 from brain_tui.text.judge.judgement import Judgement, unsure
@@ -28,7 +28,7 @@ _NAME_WORDING = 0.17
 _NAME_COSINE = 0.22
 
 
-def overlap(old: Reading, new: Reading) -> float:
+def overlap(old: Analysis, new: Analysis) -> float:
     """The share of their roots that two texts have in common (the Dice coefficient)."""
     if not (old.english or new.english):
         # One other character changes two of the pairs that such a text is read in.
@@ -55,7 +55,9 @@ def _on_scale(measure: float, scale: tuple[tuple[float, float], ...]) -> float:
     return bottom if measure > low else 0.0
 
 
-def possible_duplicate(old: Reading, new: Reading, wording: float, cosine: float | None) -> Judgement | None:
+def possible_duplicate(
+    old: Analysis, new: Analysis, wording: float, cosine: float | None
+) -> Judgement | None:
     """For a pair on which no rule had anything to say."""
     if not wording and (cosine is None or cosine < _SYNONYM_COSINE):
         return None
@@ -84,14 +86,14 @@ def possible_duplicate(old: Reading, new: Reading, wording: float, cosine: float
     return unsure("similar-meaning", f"{theme}, and may mean the same")
 
 
-def possible_translation(old: Reading, new: Reading, cosine: float | None) -> Judgement | None:
+def possible_translation(old: Analysis, new: Analysis, cosine: float | None) -> Judgement | None:
     """The model sees little across languages but shared names, so a modest cosine already means much."""
     if old.english == new.english or cosine is None or cosine < _TRANSLATED_COSINE:
         return None
     return unsure("other-language", "they are in two languages, and may say the same")
 
 
-def _only_one_objects(old: Reading, new: Reading) -> bool:
+def _only_one_objects(old: Analysis, new: Analysis) -> bool:
     """A ban and a plain statement seldom say the same, and the model overlooks the denial."""
     if len(old.clauses) != 1 or len(new.clauses) != 1:
         return False
@@ -99,13 +101,13 @@ def _only_one_objects(old: Reading, new: Reading) -> bool:
     return (first.negative and not objects(second)) or (second.negative and not objects(first))
 
 
-def _names_person(text: Reading, other: Reading) -> bool:
+def _names_person(text: Analysis, other: Analysis) -> bool:
     return text.person in other.topics and any(
         term.key == text.person and term.text[0].isupper() for term in other.terms
     )
 
 
-def overrules(found: Judgement, old: Reading, new: Reading, cosine: float | None) -> bool:
+def overrules(found: Judgement, old: Analysis, new: Analysis, cosine: float | None) -> bool:
     """Words that no list joins may still be synonyms, and the model can tell."""
     if cosine is None or cosine < _REWORDED_COSINE:
         return False

@@ -1,7 +1,7 @@
 """Rules for clauses of which one says yes and the other no."""
 
 from brain_tui.text.judge import lexicon
-from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term
+from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, ClauseTerm
 from brain_tui.text.judge.difference import Difference, gist, opposed_terms, unrelated, weighty
 from brain_tui.text.judge.excerpts import denying_words
 from brain_tui.text.judge.judgement import Judgement, conflict, distinct, unsure
@@ -67,7 +67,7 @@ def objects(clause: Clause) -> bool:
     return bool(limits) or any(map(_speaks_against, clause.terms))
 
 
-def _speaks_against(term: Term) -> bool:
+def _speaks_against(term: ClauseTerm) -> bool:
     return term.key in lexicon.keys_of("objecting_words")
 
 

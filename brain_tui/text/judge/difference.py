@@ -6,7 +6,7 @@ from functools import lru_cache
 import msgspec
 
 from brain_tui.text.judge import lexicon
-from brain_tui.text.judge.clauses import Clause, Term
+from brain_tui.text.judge.clauses import Clause, ClauseTerm
 
 _GIST_SIDE = 13
 _MOST_TERMS = 8
@@ -17,8 +17,8 @@ _DIRECTIONS = (("up", "down"), ("over", "under"), ("in", "ex"))
 class Swap(msgspec.Struct, gc=False):
     """Words of the old clause in whose place the new one has others."""
 
-    old: list[Term]
-    new: list[Term]
+    old: list[ClauseTerm]
+    new: list[ClauseTerm]
     # Both neighbours agree, and not only the word that follows.
     exact: bool
 
@@ -26,8 +26,8 @@ class Swap(msgspec.Struct, gc=False):
 class Difference(msgspec.Struct, gc=False):
     old: Clause
     new: Clause
-    only_old: list[Term]
-    only_new: list[Term]
+    only_old: list[ClauseTerm]
+    only_new: list[ClauseTerm]
     swaps: list[Swap]
 
     @property
@@ -51,11 +51,11 @@ def differ(old: Clause, new: Clause) -> Difference:
     return Difference(old, new, only_old, only_new, swaps)
 
 
-def _runs(clause: Clause, shared: set[str]) -> list[tuple[str, list[Term], Term | None]]:
+def _runs(clause: Clause, shared: set[str]) -> list[tuple[str, list[ClauseTerm], ClauseTerm | None]]:
     """Each stretch of unshared terms, with the key before it and the term after it."""
-    runs: list[tuple[str, list[Term], Term | None]] = []
+    runs: list[tuple[str, list[ClauseTerm], ClauseTerm | None]] = []
     before = ""
-    run: list[Term] = []
+    run: list[ClauseTerm] = []
     for term in clause.terms:
         if term.key not in shared:
             run.append(term)
@@ -68,7 +68,8 @@ def _runs(clause: Clause, shared: set[str]) -> list[tuple[str, list[Term], Term 
 
 
 def _swaps(
-    old_runs: list[tuple[str, list[Term], Term | None]], new_runs: list[tuple[str, list[Term], Term | None]]
+    old_runs: list[tuple[str, list[ClauseTerm], ClauseTerm | None]],
+    new_runs: list[tuple[str, list[ClauseTerm], ClauseTerm | None]],
 ) -> list[Swap]:
     by_next = {after.key if after else "": (before, run, after) for before, run, after in new_runs}
     swaps = []
@@ -81,27 +82,27 @@ def _swaps(
     return swaps
 
 
-def unrelated(terms: list[Term], other: Clause) -> list[Term]:
+def unrelated(terms: list[ClauseTerm], other: Clause) -> list[ClauseTerm]:
     """The terms for which the other clause has not even a near-synonym."""
     return [term for term in terms if term.topic not in other.topics and term.kind != "relation"]
 
 
-def weighty(terms: list[Term]) -> list[Term]:
+def weighty(terms: list[ClauseTerm]) -> list[ClauseTerm]:
     stance = lexicon.keys_of("stance_words")
     return [term for term in terms if term.key not in stance]
 
 
-def opposed_terms(change: Difference) -> tuple[Term, Term] | None:
+def opposed_terms(change: Difference) -> tuple[ClauseTerm, ClauseTerm] | None:
     return next(opposite_pairs(change.only_old[:_MOST_TERMS], change.only_new[:_MOST_TERMS]), None)
 
 
-def are_opposites(first: Term, second: Term) -> bool:
+def are_opposites(first: ClauseTerm, second: ClauseTerm) -> bool:
     if (first.key, second.key) in lexicon.opposites():
         return True
     return _negates(first, second) or _negates(second, first) or _point_apart(first.key, second.key)
 
 
-def opposite_pairs(old: list[Term], new: list[Term]) -> Iterator[tuple[Term, Term]]:
+def opposite_pairs(old: list[ClauseTerm], new: list[ClauseTerm]) -> Iterator[tuple[ClauseTerm, ClauseTerm]]:
     """Most words have no opposite of any sort, and are not tried against every other."""
     negating = [term for term in new if _negated_by(term.text)]
     for first in old:
@@ -136,7 +137,7 @@ def _negated_by(word: str) -> frozenset[str]:
     return frozenset(lexicon.vocabulary().key(base) for base in bases if len(base) > 1)
 
 
-def _negates(term: Term, other: Term) -> bool:
+def _negates(term: ClauseTerm, other: ClauseTerm) -> bool:
     return (
         other.key in _negated_by(term.text)
         and len(other.key) >= 3
@@ -156,7 +157,7 @@ def is_typo(first: str, second: str) -> bool:
     return short[at : at + 2] == long[at : at + 2][::-1] and short[at + 2 :] == long[at + 2 :]
 
 
-def spell(terms: list[Term]) -> str:
+def spell(terms: list[ClauseTerm]) -> str:
     text = " ".join(term.text for term in terms[:6])
     return text if len(text) <= 80 else f"{text[:79]}…"
 

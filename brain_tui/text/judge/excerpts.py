@@ -1,6 +1,6 @@
 """Finding the words at issue in a text, so that a reason can quote them as they were written."""
 
-from brain_tui.text.judge.clauses import Clause, Term
+from brain_tui.text.judge.clauses import Clause, ClauseTerm
 from brain_tui.text.judge.tokens import tokenise
 
 _MARKS = '.,;:!?()"`'
@@ -28,7 +28,7 @@ def mood_word(clause: Clause, mood: str) -> str:
     return next((t.text.lower() for t in tokens if t.key == mood and t.role in ("mood", "modal")), mood)
 
 
-def listed(terms: list[Term]) -> str:
+def listed(terms: list[ClauseTerm]) -> str:
     """Up to three of them, each in quotes."""
     *first, last = [f'"{text[:_LONGEST_WORD]}"' for text in dict.fromkeys(term.text for term in terms)][:3]
     return f"{', '.join(first)} and {last}" if first else last

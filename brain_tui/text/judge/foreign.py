@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from brain_tui.text.judge import lexicon
-from brain_tui.text.judge.analysis import Reading
+from brain_tui.text.judge.analysis import Analysis
 from brain_tui.text.judge.difference import gist
 from brain_tui.text.judge.judgement import Judgement, conflict, distinct, unsure
 from brain_tui.text.terms import CJK, data_words, has_cjk
@@ -31,7 +31,7 @@ def _opposites() -> list[tuple[str, str]]:
     return pairs + [(second, first) for first, second in pairs]
 
 
-def compare(old: Reading, new: Reading) -> Judgement | None:
+def compare(old: Analysis, new: Analysis) -> Judgement | None:
     if max(len(old.normal), len(new.normal)) > _LONGEST:
         return None
     before, after = _splitter().findall(old.normal), _splitter().findall(new.normal)

@@ -15,7 +15,7 @@ from brain_tui.text.judge import (
     restatement,
     values,
 )
-from brain_tui.text.judge.analysis import Reading
+from brain_tui.text.judge.analysis import Analysis
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause
 from brain_tui.text.judge.difference import Difference, differ
 from brain_tui.text.judge.judgement import (
@@ -90,7 +90,7 @@ def compare_clauses(old: Clause, new: Clause) -> Judgement | None:
     return None
 
 
-def compare(old: Reading, new: Reading) -> Judgement | None:
+def compare(old: Analysis, new: Analysis) -> Judgement | None:
     if len(old.clauses) == len(new.clauses) == 1:
         return compare_clauses(old.clauses[0], new.clauses[0])
     matches = _align(old.clauses, new.clauses)
@@ -139,13 +139,13 @@ def _likeliest(clause: Clause, place: int, by_topic: dict[str, list[int]]) -> li
     return ranked[:1] + [at for at in ranked[1:2] if votes[at] >= 2]
 
 
-def _focus(found: Judgement, old: Reading, new: Reading, match: Match) -> Judgement:
+def _focus(found: Judgement, old: Analysis, new: Analysis, match: Match) -> Judgement:
     if len(old.sentences) == len(new.sentences) == 1:
         return found
     return replace(found, focus=(match.old.sentence, match.new.sentence))
 
 
-def _other_subject(old: Reading, new: Reading, matches: list[Match]) -> Judgement | None:
+def _other_subject(old: Analysis, new: Analysis, matches: list[Match]) -> Judgement | None:
     """Notes that open with different subjects may differ freely after that."""
     first = matches[0]
     found = first.found if first.old_at == first.new_at == 0 else None
@@ -159,7 +159,7 @@ def _other_subject(old: Reading, new: Reading, matches: list[Match]) -> Judgemen
     )
 
 
-def _contradiction(old: Reading, new: Reading, matches: list[Match]) -> Judgement | None:
+def _contradiction(old: Analysis, new: Analysis, matches: list[Match]) -> Judgement | None:
     settled = {match.old_at for match in matches if match.agrees}
     for match in matches:
         found = match.found if match.old_at not in settled else None
@@ -168,7 +168,7 @@ def _contradiction(old: Reading, new: Reading, matches: list[Match]) -> Judgemen
     return None
 
 
-def _stands_alone(old: Reading, new: Reading, match: Match) -> bool:
+def _stands_alone(old: Analysis, new: Analysis, match: Match) -> bool:
     """A short clause deep in a note is about whatever the note is about."""
     shared = len(match.old.topics & match.new.topics)
     if match.old_at == match.new_at == 0 or shared >= 3:
@@ -179,7 +179,7 @@ def _stands_alone(old: Reading, new: Reading, match: Match) -> bool:
     return common >= 2 and common * 2 >= min(len(old.topics), len(new.topics))
 
 
-def _covered(old: Reading, new: Reading, matches: list[Match]) -> Judgement | None:
+def _covered(old: Analysis, new: Analysis, matches: list[Match]) -> Judgement | None:
     """One text says, in the same order, all that the other says."""
     agreed = [match for match in matches if match.agrees]
     places = [match.old_at for match in agreed]
@@ -211,7 +211,7 @@ def _same_link(match: Match) -> bool:
     )
 
 
-def _only_adds(text: Reading, kept: set[int]) -> bool:
+def _only_adds(text: Analysis, kept: set[int]) -> bool:
     """Whether the other clauses leave the `kept` ones standing: no exception, heading or retraction."""
     first = min(kept)
     for at, clause in enumerate(text.clauses):
@@ -261,7 +261,7 @@ def _limits(clause: Clause) -> bool:
     return len(clause.terms) <= 2 and bool(doubts or bare_aside)
 
 
-def _other_value(old: Reading, new: Reading, matches: list[Match]) -> Judgement | None:
+def _other_value(old: Analysis, new: Analysis, matches: list[Match]) -> Judgement | None:
     """A value moved, but replacing the old text would lose the rest of it."""
     for match in matches:
         if match.found and match.found.changed_value and _stands_alone(old, new, match):

@@ -3,15 +3,15 @@
 from itertools import pairwise
 
 from brain_tui.text.judge import lexicon
-from brain_tui.text.judge.analysis import Reading
-from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term
+from brain_tui.text.judge.analysis import Analysis
+from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, ClauseTerm
 from brain_tui.text.judge.difference import Difference, Swap, gist, is_typo, spell, unrelated
 from brain_tui.text.judge.judgement import Judgement, distinct
 
 OTHER_ACTION = "other-action"
 
 
-def other_scope(only_old: list[Term], only_new: list[Term]) -> Judgement | None:
+def other_scope(only_old: list[ClauseTerm], only_new: list[ClauseTerm]) -> Judgement | None:
     """Staging against production, iOS against Android, minimum against maximum."""
     scopes = lexicon.groups("scopes")
     rows = {row: term for term in only_old if term.key in scopes for row in scopes[term.key]}
@@ -22,7 +22,7 @@ def other_scope(only_old: list[Term], only_new: list[Term]) -> Judgement | None:
     return None
 
 
-def other_thing(change: Difference, explained: tuple[Term, ...] = ()) -> Judgement | None:
+def other_thing(change: Difference, explained: tuple[ClauseTerm, ...] = ()) -> Judgement | None:
     """Any sign of another subject, leaving aside the terms that a rule has `explained`."""
     only_old = [term for term in unrelated(change.only_old, change.new) if term not in explained]
     only_new = [term for term in unrelated(change.only_new, change.old) if term not in explained]
@@ -50,7 +50,7 @@ def _contrasts(swap: Swap) -> bool:
     return old[0].lead == new[0].lead or not swap.exact
 
 
-def other_name(only_old: list[Term], only_new: list[Term]) -> Judgement | None:
+def other_name(only_old: list[ClauseTerm], only_new: list[ClauseTerm]) -> Judgement | None:
     """Each text has a name, literal or number that the other lacks."""
     for kind in ("word", "literal", "number"):
         old = next((term for term in only_old if term.kind == kind and _is_specific(term)), None)
@@ -60,7 +60,7 @@ def other_name(only_old: list[Term], only_new: list[Term]) -> Judgement | None:
     return None
 
 
-def _is_specific(term: Term) -> bool:
+def _is_specific(term: ClauseTerm) -> bool:
     return term.name or term.kind != "word"
 
 
@@ -112,7 +112,7 @@ def _same_shape(swap: Swap) -> bool:
     return abs(len(swap.old) - len(swap.new)) <= 1
 
 
-def other_kinds(old: Reading, new: Reading) -> Judgement | None:
+def other_kinds(old: Analysis, new: Analysis) -> Judgement | None:
     """Two shared nouns, each of another kind: "search service, core team" and "mail service, web team"."""
     first, second = modifiers(old, new), modifiers(new, old)
     heads = [head for head in first if head in second]
@@ -121,7 +121,7 @@ def other_kinds(old: Reading, new: Reading) -> Judgement | None:
     return _apart("other-subject", first[heads[0]].text, second[heads[0]].text)
 
 
-def other_part(old: Reading, new: Reading, explained: int = 0) -> Judgement | None:
+def other_part(old: Analysis, new: Analysis, explained: int = 0) -> Judgement | None:
     """All that differs is which part is meant: "the search cache", "logs from billing"."""
     if len(old.topics ^ new.topics) > 3 + explained:
         return None
@@ -130,7 +130,7 @@ def other_part(old: Reading, new: Reading, explained: int = 0) -> Judgement | No
     return _apart("other-subject", first[part].text, second[part].text) if part else None
 
 
-def qualifiers_of(heads: list[Term], clause: Clause) -> list[Term]:
+def qualifiers_of(heads: list[ClauseTerm], clause: Clause) -> list[ClauseTerm]:
     """The words that only say which of these parts is meant."""
     parts = lexicon.keys_of("part_words")
     return [
@@ -138,7 +138,7 @@ def qualifiers_of(heads: list[Term], clause: Clause) -> list[Term]:
     ]
 
 
-def _part_names(text: Reading, other: Reading) -> dict[str, Term]:
+def _part_names(text: Analysis, other: Analysis) -> dict[str, ClauseTerm]:
     parts = lexicon.keys_of("part_words")
     named = [(head, word) for word, head in pairwise(text.terms) if not head.lead]
     named += [(head, word) for head, word in pairwise(text.terms) if word.lead in ("from", "to", "for", "of")]
@@ -149,7 +149,7 @@ def _part_names(text: Reading, other: Reading) -> dict[str, Term]:
     }
 
 
-def other_kind_of_subject(old: Reading, new: Reading) -> bool:
+def other_kind_of_subject(old: Analysis, new: Analysis) -> bool:
     """As in "the guest network" and "the staff network", wherever they stand."""
     first, second = modifiers(old, new), modifiers(new, old)
     return any(
@@ -158,7 +158,7 @@ def other_kind_of_subject(old: Reading, new: Reading) -> bool:
     )
 
 
-def other_number(old: Reading, new: Reading) -> Judgement | None:
+def other_number(old: Analysis, new: Analysis) -> Judgement | None:
     """One word with a different number after it, as in "note 6" and "note 97"."""
     first, second = _numbered(old), _numbered(new)
     for label, numbers in first.items():
@@ -167,7 +167,7 @@ def other_number(old: Reading, new: Reading) -> Judgement | None:
     return None
 
 
-def _numbered(text: Reading) -> dict[str, dict[str, str]]:
+def _numbered(text: Analysis) -> dict[str, dict[str, str]]:
     found: dict[str, dict[str, str]] = {}
     for word, number in pairwise(text.terms):
         if number.kind == "number" and word.kind == "word" and not (number.lead or number.dimension):
@@ -175,7 +175,7 @@ def _numbered(text: Reading) -> dict[str, dict[str, str]]:
     return found
 
 
-def modifiers(text: Reading, other: Reading) -> dict[str, Term]:
+def modifiers(text: Analysis, other: Analysis) -> dict[str, ClauseTerm]:
     """By shared word, the word just before it that the other text lacks."""
     return {
         head.topic: word

@@ -1,7 +1,7 @@
 """Rules for clauses with opposite words, quantifiers, orders or directions."""
 
 from brain_tui.text.judge import lexicon
-from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term
+from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, ClauseTerm
 from brain_tui.text.judge.difference import Difference, gist, opposed_terms, unrelated, weighty
 from brain_tui.text.judge.excerpts import mood_word
 from brain_tui.text.judge.judgement import Judgement, conflict
@@ -34,7 +34,7 @@ def antonyms(change: Difference) -> Judgement | None:
     return conflict("antonyms", f'"{old.text}" and "{new.text}" are opposites', gist(old.text, new.text))
 
 
-def _picks_out(term: Term, clause: Clause) -> bool:
+def _picks_out(term: ClauseTerm, clause: Clause) -> bool:
     """As in "the north depot", wherever it stands."""
     following = clause.terms[clause.terms.index(term) + 1 :][:1]
     return term.key in lexicon.keys_of("side_words") and any(not after.lead for after in following)
@@ -92,7 +92,7 @@ def _same_claim(change: Difference, moods: tuple[str, str]) -> bool:
     return len(sides) <= 1 and len(only_old) + len(only_new) <= 4
 
 
-def _last_of(clause: Clause, topics: frozenset[str]) -> Term:
+def _last_of(clause: Clause, topics: frozenset[str]) -> ClauseTerm:
     return next(term for term in reversed(clause.terms) if term.topic in topics)
 
 

@@ -5,7 +5,7 @@ merges also demands that the words themselves agree.
 """
 
 from brain_tui.text.judge import cues, lexicon
-from brain_tui.text.judge.clauses import OBJECT, PLACE, SCOPE, SUBJECT, VALUE, Clause, Term
+from brain_tui.text.judge.clauses import OBJECT, PLACE, SCOPE, SUBJECT, VALUE, Clause, ClauseTerm
 from brain_tui.text.judge.cues import CONTENT, EDGE, VERBAL
 from brain_tui.text.judge.tokens import Token
 
@@ -79,7 +79,7 @@ class _Reader:
             self.has_verb, self.slot = True, OBJECT
         name = token.role == "word" and not text.islower() and (before is not EDGE or not text.istitle())
         topic = lexicon.topics().get(key, key)
-        term = Term(text, token.role, key, topic, self.slot, self.lead, token.dimension, verb, name)
+        term = ClauseTerm(text, token.role, key, topic, self.slot, self.lead, token.dimension, verb, name)
         self._add(term)
         self.after_verb = verb or (self.lead == "be" and cues.is_participle(token, after))
         self.lead = ""
@@ -106,7 +106,7 @@ class _Reader:
             return self.slot != VALUE
         return not self.has_verb and not self.in_condition and cues.is_first_verb(before, token, after)
 
-    def _add(self, term: Term) -> None:
+    def _add(self, term: ClauseTerm) -> None:
         clause = self.clause
         if self.rejecting:
             clause.rejected.append(term)
@@ -228,7 +228,7 @@ class _Reader:
     def _relation(self, text: str, key: str, *, condition: bool = False) -> None:
         self.rejecting = False
         opening = not self.clause.terms and not self.has_verb
-        self._add(Term(text, "relation", key, key, SCOPE if condition or opening else PLACE, ""))
+        self._add(ClauseTerm(text, "relation", key, key, SCOPE if condition or opening else PLACE, ""))
         self.in_condition |= condition
         self.slot = SCOPE if self.in_condition or opening else PLACE
         self.lead, self.after_verb = key, False
@@ -293,7 +293,7 @@ class _Reader:
         return True
 
 
-def _tell_apart(terms: list[Term]) -> None:
+def _tell_apart(terms: list[ClauseTerm]) -> None:
     """In "run the shipping migrations before deploying", two near-synonyms are plainly two things."""
     keys = {term.topic: term.key for term in terms}
     if len(keys) < len(terms):

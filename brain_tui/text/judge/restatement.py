@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term, is_past
+from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, ClauseTerm, is_past
 from brain_tui.text.judge.difference import Difference, gist, spell
 from brain_tui.text.judge.judgement import Judgement, conflict, duplicate
 
@@ -58,7 +58,7 @@ def same_verbs(old: Clause, new: Clause) -> bool:
     return first <= {"use"} or second <= {"use"} or first | second == {"place", "run"}
 
 
-def same_leads(old: list[Term], new: list[Term]) -> bool:
+def same_leads(old: list[ClauseTerm], new: list[ClauseTerm]) -> bool:
     """No term has moved under a preposition that gives it another role."""
     for first, second in zip(old, new, strict=False):
         leads = {first.lead, second.lead}
@@ -116,7 +116,7 @@ def _list_reordered(old: Clause, new: Clause) -> bool:
     return len(old.keys) == len(new.keys) and _items_reordered(old.terms, new.terms)
 
 
-def _items_reordered(old: list[Term], new: list[Term]) -> bool:
+def _items_reordered(old: list[ClauseTerm], new: list[ClauseTerm]) -> bool:
     joiners = [{term.lead for term in terms if term.lead in ("and", "or")} for terms in (old, new)]
     if len(joiners[0]) != 1 or joiners[0] != joiners[1] or any(term.key in _SEQUENCE_KEYS for term in old):
         return False
@@ -137,7 +137,7 @@ def _items_reordered(old: list[Term], new: list[Term]) -> bool:
     )
 
 
-def _items(terms: list[Term]) -> list[list[str]]:
+def _items(terms: list[ClauseTerm]) -> list[list[str]]:
     items: list[list[str]] = []
     for term in terms:
         if not items or term.lead in _JOINERS:
@@ -194,7 +194,7 @@ def _frame(clause: Clause) -> list[str]:
     return [term.lead for term in clause.terms if term.lead]
 
 
-def _reversed_around_a_word(old: list[Term], new: list[Term]) -> bool:
+def _reversed_around_a_word(old: list[ClauseTerm], new: list[ClauseTerm]) -> bool:
     """Three terms in reverse order, as in "A calls B" and "B calls A"."""
     place = {term.key: at for at, term in enumerate(new)}
     highest = middle = -1

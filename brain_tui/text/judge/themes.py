@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import msgspec
 
 from brain_tui.text.judge import choices, denials, lexicon, lookalikes
-from brain_tui.text.judge.analysis import Reading, root
-from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, Term, is_past
+from brain_tui.text.judge.analysis import Analysis, root
+from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, ClauseTerm, is_past
 from brain_tui.text.judge.difference import gist, weighty
 from brain_tui.text.judge.judgement import Judgement, conflict
 
@@ -20,17 +20,17 @@ _SHORT = 4
 class Side(msgspec.Struct, gc=False):
     """One text, with the terms of which the other has no form."""
 
-    text: Reading
-    own: list[Term]
+    text: Analysis
+    own: list[ClauseTerm]
 
-    def clause_of(self, term: Term) -> Clause:
+    def clause_of(self, term: ClauseTerm) -> Clause:
         return next(clause for clause in self.text.clauses if any(term is its for its in clause.terms))
 
-    def besides(self, explained: list[Term]) -> list[Term]:
+    def besides(self, explained: list[ClauseTerm]) -> list[ClauseTerm]:
         return weighty([term for term in self.own if term not in explained])
 
 
-def compare(old: Reading, new: Reading) -> Judgement | None:
+def compare(old: Analysis, new: Analysis) -> Judgement | None:
     shared = len(old.roots & new.roots)
     if not shared or max(len(old.terms), len(new.terms)) > _MOST_TERMS or (old.bare and new.bare):
         return None
@@ -47,7 +47,7 @@ def compare(old: Reading, new: Reading) -> Judgement | None:
     return None
 
 
-def _same_opening(old: Reading, new: Reading) -> bool:
+def _same_opening(old: Analysis, new: Analysis) -> bool:
     """Whether the subject of either is in the other, as when two long notes argue one question."""
     return any(
         term.slot == SUBJECT and root(term) in other.roots
@@ -56,12 +56,12 @@ def _same_opening(old: Reading, new: Reading) -> bool:
     )
 
 
-def _side(text: Reading, other: Reading) -> Side:
+def _side(text: Analysis, other: Analysis) -> Side:
     terms = [term for clause in text.clauses for term in clause.terms if term.kind != "relation"]
     return Side(text, [term for term in terms if root(term) not in other.roots])
 
 
-def _one_theme(old: Side, new: Side, explained: list[Term]) -> bool:
+def _one_theme(old: Side, new: Side, explained: list[ClauseTerm]) -> bool:
     """Nothing but the `explained` terms suggests two subjects or two purposes."""
     rests = old.besides(explained), new.besides(explained)
     if lookalikes.other_scope(*rests) or lookalikes.other_number(old.text, new.text):
@@ -78,22 +78,22 @@ def _one_theme(old: Side, new: Side, explained: list[Term]) -> bool:
     )
 
 
-def _little_else(old: Side, new: Side, explained: list[Term], shared: int) -> bool:
+def _little_else(old: Side, new: Side, explained: list[ClauseTerm], shared: int) -> bool:
     """One of them says hardly anything beyond the theme and the terms at issue."""
     fewer, more = sorted(len(side.besides(explained)) for side in (old, new))
     return fewer < shared and more <= 2 * shared + 1
 
 
-def _pairs(old: Side, new: Side) -> Iterator[tuple[Term, Term]]:
+def _pairs(old: Side, new: Side) -> Iterator[tuple[ClauseTerm, ClauseTerm]]:
     return ((first, second) for first in old.own for second in new.own)
 
 
-def _is_stated(side: Side, term: Term) -> bool:
+def _is_stated(side: Side, term: ClauseTerm) -> bool:
     clause = side.clause_of(term)
     return not clause.denied and term.slot != SCOPE and not clause.moods & {"past", "maybe", "question"}
 
 
-def _is_choice(side: Side, term: Term) -> bool:
+def _is_choice(side: Side, term: ClauseTerm) -> bool:
     clause = side.clause_of(term)
     # "Provided by" names the one provider, though a thing may provide many others.
     return _is_stated(side, term) and (term.lead == "by" or not choices.is_additive(clause))
@@ -167,7 +167,7 @@ def _rules_out(clause: Clause) -> bool:
     return not (optional or "unless" in clause.keys or clause.denial_word == "without")
 
 
-def _narrows(term: Term) -> bool:
+def _narrows(term: ClauseTerm) -> bool:
     return term.slot == SCOPE or term.kind == "number" or term.lead == "with"
 
 

@@ -1,7 +1,7 @@
 """Rules for clauses that differ in a number, a path or a version."""
 
 from brain_tui.text.judge import lexicon
-from brain_tui.text.judge.clauses import SCOPE, SUBJECT, VALUE, Clause, Term, is_past
+from brain_tui.text.judge.clauses import SCOPE, SUBJECT, VALUE, Clause, ClauseTerm, is_past
 from brain_tui.text.judge.difference import Difference, gist, spell, unrelated
 from brain_tui.text.judge.judgement import Judgement, conflict, unsure, update
 from brain_tui.text.judge.lookalikes import other_thing
@@ -61,13 +61,13 @@ def renamed(change: Difference) -> Judgement | None:
     return update("renamed", f'"{first}" is now called "{second}"', gist(first, second), changed_value=True)
 
 
-def _narrows(terms: list[Term]) -> bool:
+def _narrows(terms: list[ClauseTerm]) -> bool:
     return any(
         term.key in lexicon.groups("scopes") and term.topic not in ("limit", "minimum") for term in terms
     )
 
 
-def _are_values(change: Difference, before: list[Term], after: list[Term]) -> bool:
+def _are_values(change: Difference, before: list[ClauseTerm], after: list[ClauseTerm]) -> bool:
     kinds = (
         [_value_kind(term, change.old) for term in before],
         [_value_kind(term, change.new) for term in after],
@@ -92,7 +92,7 @@ def _are_values(change: Difference, before: list[Term], after: list[Term]) -> bo
     return True
 
 
-def _value_kind(term: Term, clause: Clause) -> str:
+def _value_kind(term: ClauseTerm, clause: Clause) -> str:
     """What sort of value a term is, or "" when it may as well say which thing is meant."""
     terms = clause.terms
     at = terms.index(term)
@@ -129,7 +129,7 @@ def _value_kind(term: Term, clause: Clause) -> str:
     return "setting" if named or (term.lead == "in" and term.slot == VALUE) else ""
 
 
-def _is_location(term: Term, clause: Clause) -> bool:
+def _is_location(term: ClauseTerm, clause: Clause) -> bool:
     """A literal given as where something is kept, or as what it is called."""
     if (
         "place" in clause.verbs
@@ -148,7 +148,7 @@ def _is_location(term: Term, clause: Clause) -> bool:
     )
 
 
-def _keeps_the_rest(change: Difference, before: list[Term], after: list[Term]) -> bool:
+def _keeps_the_rest(change: Difference, before: list[ClauseTerm], after: list[ClauseTerm]) -> bool:
     """Whether the new clause can replace the old one with nothing lost but the value."""
     old, new = change.old, change.new
     if len(before) != len(after) or len(old.denied) != len(new.denied) or old.rejected or _is_event(old):
@@ -174,7 +174,7 @@ def _keeps_the_rest(change: Difference, before: list[Term], after: list[Term]) -
     return before[0].lead == after[0].lead == "be" and same_leads(rest_old, rest_new)
 
 
-def _is_idle(term: Term) -> bool:
+def _is_idle(term: ClauseTerm) -> bool:
     """A word whose loss loses no fact, once the new text gives the value."""
     measures = term.key in ("last", "take", "cost") or term.key in lexicon.keys_of("choosing_verbs")
     return term.key == "project" or (term.verb and measures)

@@ -8,14 +8,14 @@ from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import memory, review, sections
 from brain_tui.tui.views.page import Page
-from brain_tui.tui.views.sections import Row, Tab
+from brain_tui.tui.views.sections import SectionRow, Tab
 from brain_tui.tui.views.text import Hint
 
 _FEW = 3
 """So many projects all start unfolded."""
 
 
-class SessionsPane(ListPane[Row]):
+class SessionsPane(ListPane[SectionRow]):
     def __init__(self, ui: Ui) -> None:
         super().__init__(
             ui,

@@ -18,13 +18,13 @@ from brain_tui.tui.widgets.reader import Reader
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
 
-class NewsScreen(Dialog[news.Row | OwnStep]):
+class NewsScreen(Dialog[news.NewsRow | OwnStep]):
     """Gives the row to go to, or the step to undo back to."""
 
     def __init__(self, overview: Overview, steps: Sequence[OwnStep]) -> None:
         super().__init__("Since you were here", "-full")
         self._overview, self.reader = overview, Reader()
-        self.changes = VirtualList[news.Row](
+        self.changes = VirtualList[news.NewsRow](
             lambda row, width: news.row_text(row, width, self.ui.brain.now()), id
         )
         self.steps = VirtualList[OwnStep](

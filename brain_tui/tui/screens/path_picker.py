@@ -42,7 +42,7 @@ class PathPicker(Picker[T]):
         super().__init__(title, lambda _: known, search=search, layout="below", empty=empty)
         self._known, self._at_path, self._together, self._markable = known, at_path, together, markable
         self._list_folder = lru_cache(maxsize=4)(paths.names_in)
-        self._matches, self._listed = paths.Matches("", []), list[PathChoice[T]]()
+        self._matches, self._listed = paths.Completions("", []), list[PathChoice[T]]()
         self._marks, self._has_moved, self._when_empty = set[int](), False, self.rows.when_empty
         self.search.select_on_focus = False
         self.rows.is_marked = lambda row: not self._searched and row in self._marks
@@ -55,8 +55,8 @@ class PathPicker(Picker[T]):
     def _text_changed(self) -> None:
         self.ui.later(self._look)
 
-    def _find(self, typed: str) -> tuple[paths.Matches, list[PathChoice[T]]]:
-        found = paths.matches(typed, self._list_folder) if typed else paths.Matches("", [])
+    def _find(self, typed: str) -> tuple[paths.Completions, list[PathChoice[T]]]:
+        found = paths.matches(typed, self._list_folder) if typed else paths.Completions("", [])
         return found, [self._at_path(path) for path in found.every[:_LISTED]]
 
     async def _look(self) -> None:

@@ -39,7 +39,7 @@ _CELL = re.compile(r"(?:\\.|`[^`]*`|[^|])*+\|?")
 _UNDERLINE = re.compile(r"[-|: ]*-[-|: ]*")
 
 
-class Block(NamedTuple):
+class ShownBlock(NamedTuple):
     row: int
     """Its first line in the text, from 0."""
     source: str
@@ -80,9 +80,9 @@ def inline(source: str, style: str = "") -> Text:
 
 
 @lru_cache(maxsize=2048)
-def blocks(text: str) -> tuple[Block, ...]:
+def blocks(text: str) -> tuple[ShownBlock, ...]:
     lines = printable(text).replace("\u2028", " ").replace("\u2029", " ").expandtabs(4).split("\n")
-    found: list[Block] = []
+    found: list[ShownBlock] = []
     row = 0
     while row < len(lines):
         end = row + 1
@@ -101,7 +101,7 @@ def blocks(text: str) -> tuple[Block, ...]:
                 end += 1
             found += _prose(row, lines[row:end])
         elif found and found[-1].source:
-            found.append(Block(row, "", Text))
+            found.append(ShownBlock(row, "", Text))
         row = end
     return tuple(found)
 
@@ -137,11 +137,11 @@ def _goes_on(above: str, line: str) -> bool:
     )
 
 
-def _prose(row: int, lines: Sequence[str]) -> Iterator[Block]:
+def _prose(row: int, lines: Sequence[str]) -> Iterator[ShownBlock]:
     start, source = _start(lines[0]), "\n".join(lines)
     lead = start["indent"] + "│ " * start["quote"].count(">")
     if start["rule"]:
-        yield Block(row, source, partial(Text, "───", "border"), lead, is_rule=True)
+        yield ShownBlock(row, source, partial(Text, "───", "border"), lead, is_rule=True)
         return
     if marker := start["marker"]:
         lead += {None: f"{marker if marker[0].isdigit() else '•'} ", " ": "☐ "}.get(start["box"], "☑ ")
@@ -149,20 +149,20 @@ def _prose(row: int, lines: Sequence[str]) -> Iterator[Block]:
     style = "" if not start["heading"] else "heading" if len(start["heading"]) < 3 else "subheading"
     for at, part in enumerate(_parts(body)):
         own = source if part == body else part
-        yield Block(row, own, partial(inline, part, style), " " * len(lead) if at else lead)
+        yield ShownBlock(row, own, partial(inline, part, style), " " * len(lead) if at else lead)
 
 
 def _parts(text: str) -> list[str]:
     return [text] if len(text) <= _LONGEST else re.findall(rf".{{1,{_LONGEST}}}(?: |$)|.{{{_LONGEST}}}", text)
 
 
-def _code(lines: Sequence[str], rows: range, indent: int, language: str) -> Iterator[Block]:
+def _code(lines: Sequence[str], rows: range, indent: int, language: str) -> Iterator[ShownBlock]:
     own = [(row, part) for row in rows for part in _parts(lines[row].removeprefix(" " * indent))]
     for _, numbered in groupby(enumerate(own), lambda entry: entry[0] // _RUN):
         run = [entry for _, entry in numbered]
         code = "\n".join(line for _, line in run)
         for at, (row, line) in enumerate(run):
-            yield Block(row, line or " ", partial(_code_line, code, language, at), " " * indent + "│ ")
+            yield ShownBlock(row, line or " ", partial(_code_line, code, language, at), " " * indent + "│ ")
 
 
 def _code_line(code: str, language: str, at: int) -> Text:
@@ -174,7 +174,7 @@ def _cells(line: str) -> list[Text]:
     return [inline(cell.removesuffix("|").strip().replace("\\|", "|")) for cell in cells]
 
 
-def _table(lines: Sequence[str], rows: range) -> Iterator[Block]:
+def _table(lines: Sequence[str], rows: range) -> Iterator[ShownBlock]:
     @cache
     def columns() -> list[int]:
         cells = (_cells(lines[row][:_LONGEST]) for row in (rows[0], *rows[2:_RUN]))
@@ -189,7 +189,7 @@ def _table(lines: Sequence[str], rows: range) -> Iterator[Block]:
         if len(lines[row]) > _LONGEST:
             yield from _prose(row, [lines[row]])
         else:
-            yield Block(row, lines[row], partial(styled, row), columns=columns)
+            yield ShownBlock(row, lines[row], partial(styled, row), columns=columns)
 
 
 def _fitted(wanted: list[int], width: int) -> list[int]:

@@ -25,7 +25,7 @@ _SHOWN = 50
 _AROUND = 2
 
 
-class Row(NamedTuple):
+class NewsRow(NamedTuple):
     """A session's or a project's heading, with all its events; or one of those."""
 
     label: str
@@ -35,22 +35,22 @@ class Row(NamedTuple):
     """One that is new."""
 
 
-def rows(overview: Overview) -> Iterator[Row]:
+def rows(overview: Overview) -> Iterator[NewsRow]:
     for name in overview.news.projects:
-        yield Row(f"New project: {name}", is_heading=True, project=name)
+        yield NewsRow(f"New project: {name}", is_heading=True, project=name)
     for found in overview.newly_offered:
-        yield Row(f"New project: {welcome.project_name(found)}", is_heading=True, project=found)
+        yield NewsRow(f"New project: {welcome.project_name(found)}", is_heading=True, project=found)
     groups: dict[tuple[str | None, str | None], list[Event]] = defaultdict(list)
     for event in overview.news.events:
         groups[event.memory.project, event.session].append(event)
     for (project, session_id), events in groups.items():
         session = overview.sessions.get(session_id or "")
         where = sections.session_title(session) if session else "outside a session"
-        yield Row(f"{project or 'Global'} · {where}", events, is_heading=True)
-        yield from (Row(headline(one.memory.context, one.memory.title), [one]) for one in events)
+        yield NewsRow(f"{project or 'Global'} · {where}", events, is_heading=True)
+        yield from (NewsRow(headline(one.memory.context, one.memory.title), [one]) for one in events)
 
 
-def row_text(row: Row, width: int, now: datetime) -> Text:
+def row_text(row: NewsRow, width: int, now: datetime) -> Text:
     if row.is_heading:
         return Text(" " + fit(row.label, width - 1), "bold")
     event = row.events[0]
@@ -96,13 +96,15 @@ def _one_after_another(events: Sequence[Event]) -> Iterator[Piece]:
         yield Piece(Text(f"… and {len(events) - _SHOWN:,} more", "muted"))
 
 
-def page(row: Row, overview: Overview) -> Page:
+def page(row: NewsRow, overview: Overview) -> Page:
     if isinstance(row.project, FoundProject):
         opening = Text("Your agents have worked in it, and it is not followed.", "muted")
         return Page.of("", opening, "", welcome.stores(Discovery([row.project], [])), subject=row.label)
     if row.project:
         section = Section(row.project)
-        return sections.project_page(overview, sections.Row(section, row.project, overview.size_of(section)))
+        return sections.project_page(
+            overview, sections.SectionRow(section, row.project, overview.size_of(section))
+        )
     if row.is_heading:
         return Page(
             pieces=list(_one_after_another(row.events)), head=literal(row.label, "bold"), subject=row.label

@@ -14,7 +14,7 @@ from brain_tui.model.memory import Memory
 from brain_tui.model.results import count
 from brain_tui.model.sections import document_of
 from brain_tui.tui.views.diff import picked_out
-from brain_tui.tui.views.markdown import Block, blocks
+from brain_tui.tui.views.markdown import ShownBlock, blocks
 from brain_tui.tui.views.page import GAP, Piece
 from brain_tui.tui.views.text import highlighted, literal
 
@@ -46,10 +46,10 @@ PLAIN = Marks()
 
 @dataclass(slots=True)
 class _Drawn:
-    block: Block
+    block: ShownBlock
     marks: Marks
     sign: str
-    counterpart: Block | None = None
+    counterpart: ShownBlock | None = None
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         text = highlighted(self.block.styled(), self.marks.words)
@@ -66,14 +66,16 @@ class _Drawn:
             yield from Text.assemble(line).render(console, end="\n")
 
 
-def _blocks(text: str, as_item: bool) -> Sequence[Block]:
+def _blocks(text: str, as_item: bool) -> Sequence[ShownBlock]:
     own = blocks(text)
     if not as_item or not own or own[0].lead or own[0].columns:
         return own
     return [one._replace(lead=("  " if at else "• ") + one.lead) for at, one in enumerate(own)]
 
 
-def _compared(old: Sequence[Block], new: Sequence[Block]) -> Iterator[tuple[Block | None, Block | None]]:
+def _compared(
+    old: Sequence[ShownBlock], new: Sequence[ShownBlock]
+) -> Iterator[tuple[ShownBlock | None, ShownBlock | None]]:
     from rapidfuzz.distance import Levenshtein
 
     for change in Levenshtein.opcodes([one.source for one in old], [one.source for one in new]):
@@ -85,7 +87,7 @@ def _compared(old: Sequence[Block], new: Sequence[Block]) -> Iterator[tuple[Bloc
 def text_of(memory: Memory, marks: Marks = PLAIN, *, as_item: bool = False) -> list[Piece]:
     own, pieces, row = _blocks(memory.content, as_item), list[Piece](), 0
     remarks = sorted(marks.remarks, key=lambda remark: -remark[0])
-    pairs: Iterator[tuple[Block | None, Block | None]] = zip(own, own, strict=True)
+    pairs: Iterator[tuple[ShownBlock | None, ShownBlock | None]] = zip(own, own, strict=True)
     if marks.before is not None:
         pairs = _compared(_blocks(marks.before, as_item), own)
     elif marks.after is not None:

@@ -35,7 +35,7 @@ Tab = Literal["session", "file"]
 _LISTED, _NARROW = 50, 26
 
 
-class Row(NamedTuple):
+class SectionRow(NamedTuple):
     section: Section | None
     """None for all projects."""
     label: str
@@ -48,7 +48,7 @@ class Row(NamedTuple):
 
 def rows(
     overview: Overview, tab: Tab, unfolded: Collection[str | None], chosen: Section | None
-) -> Iterator[Row]:
+) -> Iterator[SectionRow]:
     """The chosen section keeps its row when nothing is left in it."""
     of_sessions = (Section(one.project, "session", one.id) for one in overview.sessions.values())
     sizes = {**dict.fromkeys((*of_sessions, *filter(None, [chosen])), Size()), **overview.sizes}
@@ -56,19 +56,19 @@ def rows(
     for section in sizes:
         parts[section.project] += [section] if section.by == tab else []
     offered = {one.name: one for one in overview.offered}
-    yield Row(None, "All projects", overview.size_of(None), sum(overview.findings.values()))
+    yield SectionRow(None, "All projects", overview.size_of(None), sum(overview.findings.values()))
     for project in sorted(parts.keys() - offered.keys(), key=lambda name: (name is None, name)):
         own = parts[project] if any(section.key for section in parts[project]) else []
         mark = " " if not own else "▾" if project in unfolded else "▸"
         size = sizes.get(Section(project), Size())
-        yield Row(Section(project), project or "Global", size, overview.findings.get(project, 0), mark)
+        yield SectionRow(Section(project), project or "Global", size, overview.findings.get(project, 0), mark)
         if project in unfolded:
             yield from _parts(overview, {section: sizes[section] for section in own})
     for name, found in offered.items():
-        yield Row(Section(name), name or "Global", Size(found.memories), mark="+")
+        yield SectionRow(Section(name), name or "Global", Size(found.memories), mark="+")
 
 
-def _parts(overview: Overview, sizes: dict[Section, Size]) -> list[Row]:
+def _parts(overview: Overview, sizes: dict[Section, Size]) -> list[SectionRow]:
     """Sessions as the brain lists them, files by name, and last what has neither."""
     found, order = [], {name: at for at, name in enumerate(overview.sessions)}
     for section, size in sizes.items():
@@ -79,7 +79,7 @@ def _parts(overview: Overview, sizes: dict[Section, Size]) -> list[Row]:
             name = file_name(section.key, overview.checkouts.get(section.project or ""))
         else:
             name = session_title(session) if session else f"Session {section.key[:8]}"
-        found.append(Row(section, name, size, session=session))
+        found.append(SectionRow(section, name, size, session=session))
     names = Counter(PurePath(row.label).name for row in found)
     return sorted(
         (row._replace(has_namesake=names[PurePath(row.label).name] > 1) for row in found),
@@ -96,7 +96,7 @@ def session_title(session: Session) -> str:
     return session.title or session.summary or session.agent or "Your session"
 
 
-def row_text(row: Row, width: int, now: datetime) -> Text:
+def row_text(row: SectionRow, width: int, now: datetime) -> Text:
     section, session, size = row.section, row.session, row.size
     number = (f" {short_number(size.memories) if size.memories > 9_999 else size.memories:>4}", "muted")
     if not section or section.by == "project":
@@ -150,7 +150,7 @@ def session_page(session: Session, work: Work, now: datetime) -> Page:
     )
 
 
-def project_page(overview: Overview, row: Row) -> Page:
+def project_page(overview: Overview, row: SectionRow) -> Page:
     """With its files; for all projects, with those."""
     project, size = row.section.project if row.section else None, row.size
     checkout = overview.checkouts.get(project or "")
