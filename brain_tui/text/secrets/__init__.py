@@ -7,8 +7,9 @@ from brain_tui.text.lazy import lazy_pattern
 from brain_tui.text.secrets import labels, positions, shapes
 from brain_tui.text.secrets.guesses import REDACTED, Span
 
-__all__ = ["REDACTED", "find_secrets", "is_unmistakable", "redact", "unredacted"]
+__all__ = ["REDACTED", "Span", "find_secrets", "is_unmistakable", "redact", "spans_in", "unredacted"]
 
+_CACHED_LENGTH = 64 * 1024
 _word = lazy_pattern(r"\[REDACTED\]|\w+|\W")
 
 
@@ -16,7 +17,7 @@ def redact(text: str) -> tuple[str, list[str]]:
     """The text with each secret replaced by `[REDACTED]`, and the kinds found, each once."""
     kinds: dict[str, None] = {}
     # Taking one secret out can bare another that was glued to it.
-    while spans := _spans(text):
+    while spans := spans_in(text):
         kept, at = [], 0
         for span in spans:
             kept.append(text[at : span.start])
@@ -28,7 +29,7 @@ def redact(text: str) -> tuple[str, list[str]]:
 
 def find_secrets(text: str) -> list[tuple[str, str]]:
     """The kind and the exact text of each secret, in order."""
-    return [(span.kind, text[span.start : span.end]) for span in _spans(text)]
+    return [(span.kind, text[span.start : span.end]) for span in spans_in(text)]
 
 
 def unredacted(edited: str, original: str, known: Sequence[str] = ()) -> str:
@@ -36,7 +37,7 @@ def unredacted(edited: str, original: str, known: Sequence[str] = ()) -> str:
 
     `known` are the texts that the brain has held for the original, oldest first.
     """
-    if REDACTED not in edited or not (spans := _hidden_by(known, original) or _spans(original)):
+    if REDACTED not in edited or not (spans := _hidden_by(known, original) or spans_in(original)):
         return edited
     if edited == redact(original)[0]:
         return original
@@ -71,9 +72,14 @@ def _hidden_by(known: Sequence[str], original: str) -> list[Span]:
     return []
 
 
+def spans_in(text: str) -> tuple[Span, ...]:
+    """Where the secrets of a text stand, in order and without overlap."""
+    return _spans(text) if len(text) <= _CACHED_LENGTH else _spans.__wrapped__(text)
+
+
 @lru_cache(maxsize=2_048)  # An import, its sync and its scan each ask about the same text.
 def _spans(text: str) -> tuple[Span, ...]:
-    """Spans that do not overlap. Of two that start together, the more specific rule names the kind."""
+    """Every rule's spans, merged. Of two that start together, the more specific rule names the kind."""
     lower = text.lower()
     found = [span for rules in (shapes, labels, positions) for span in rules.spans_in(text, lower)]
     merged: list[Span] = []
