@@ -14,7 +14,7 @@ from brain_tui.model.errors import InvalidInput
 from brain_tui.model.json_text import TooDeep, loads
 from brain_tui.model.vocabulary import MAX_MEMORY_BYTES, MAX_NESTING
 
-_OPEN = re.compile(r"(?:[ \t\r]*+\n)*+-{3,}+[ \t\r]*+\n")
+_OPEN = re.compile(r"[ \t\r\n]*+(?<![ \t\r])-{3,}+[ \t\r]*+\n")
 _CLOSE = re.compile(r"^(?:-{3,}|\.\.\.)[ \t\r]*(?:\n|\Z)", re.MULTILINE)
 _NAME = r"""[\w$@][\w$@./ -]{0,60}+|"[^"\n]*+"|'[^'\n]*+'"""
 _KEY = re.compile(rf"( *+)(?:{_NAME}) *:(?=\s|\Z)")
@@ -24,7 +24,7 @@ _NOTHING_INLINE = re.compile(r"[ \t\r]*+(?:# .*)?\n")
 _COMMENT = re.compile(r"(?:^|[ \t])#(?:[ \t].*)?$")
 _SIMPLE_LIST = re.compile(r"""\[[^\[\]{}"']*\]""")
 _LIST_ITEM = re.compile(r"\n[ \t]*+- (?!-)(.*)")
-_FLAT_LIST = re.compile(r"[ \t]*+(?:# .*)?(?:(?:\n[ \t]*+(?:#.*)?(?=\n))*+\n[ \t]*+- (?!-).*)++")
+_FLAT_LIST = re.compile(r"[ \t]*+(?:# .*)?(?>(?:(?>(?:\n[ \t]*+(?:#.*)?(?=\n))*)\n[ \t]*+- (?!-).*+)+)")
 _NOT_YAML = re.compile(r"^[@`*%]|: |:$")
 # Every file that we write has one of these, so a block after such a header is part of the text.
 _COMPLETE = re.compile(r"^ *type: *(?!note\b)\S", re.MULTILINE)
@@ -116,8 +116,8 @@ def _entries(text: str, start: int, end: int) -> list[Entry]:
 def _entry_pattern(indent: int) -> re.Pattern[str]:
     """A key's line and those that continue it. Comments and blank lines after the last are left out."""
     line = r".*+\n?"
-    ignored = r"(?:[^\S\n]*+(?:#.*+)?\n)*+"
-    continued = rf"(?:{ignored}(?! {{0,{indent}}}(?:{_NAME}) *:(?:\s|\Z))[^\S\n]*+[^\s#]{line})*+"
+    ignored = r"(?>(?:[^\S\n]*+(?:#.*+)?\n)*)"
+    continued = rf"(?>(?:{ignored}(?! {{0,{indent}}}(?:{_NAME}) *:(?:\s|\Z))[^\S\n]*+[^\s#]{line})*)"
     return re.compile(rf"^( {{0,{indent}}})({_NAME}) *:(?=\s|\Z)({line}{continued})", re.MULTILINE)
 
 

@@ -10,7 +10,7 @@ from brain_tui.model.vocabulary import MAX_NESTING
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _SQUARE = bytes.maketrans(b"{}", b"[]")
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_TOKEN = re.compile(r'"[^"]*"?|[\[\]{}]')
 _PREVIEW = 65_536
 _LINE = re.compile(r"[^\n]*\n?")
 
@@ -56,7 +56,8 @@ def mend_cut(text: str) -> str | None:
     """A document that stops early, closed after its last whole record. None if it is not cut."""
     closers = ""
     end, ending = 0, ""
-    for token in _TOKEN.finditer(text):
+    unescaped = text.replace("\\\\", "  ").replace('\\"', "  ")
+    for token in _TOKEN.finditer(unescaped):
         mark = text[token.start()]
         if mark in "[{":
             closers = ("]" if mark == "[" else "}") + closers

@@ -11,7 +11,7 @@ _lead_in = lazy_pattern(
     r"(?:(?: this| that)?(?P<mark>\s?[:：](?!:)|,| [-–—]+(?= )|—)| (?P<joint>that|to)(?=\s)|(?=\s))"
     r"|(?:(?:save|store|memori[sz]e|note|remember) this(?: for later)?|note to self|for future reference)"
     r"(?P<label>\s?[:：]| [-–—]+(?= ))"
-    r")[ \t]*+(?:\r?\n)*+",
+    r")[ \t]*+(?:\r?\n)*",
     re.IGNORECASE,
 )
 _PRONOUNS = frozenset({"i", "we", "you", "they", "always", "never"})

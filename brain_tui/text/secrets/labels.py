@@ -17,7 +17,7 @@ _LABEL = (
     r"|(?P<token>secret(?:[ _-]?key)?|token|(?<=_)pat"
     r"|(?:api|access|account|auth|private|signing|encryption|licen[cs]e|master|subscription)[ _-]?key)"
     r"|(?:(?<![a-z])|(?-i:(?=K)))key|(?<![a-z])(?:auth|credentials?))"
-    r"(?:[_-](?:base|b64|base64|hex|data|value|prod|production|live|staging|stage|dev|old|new|v?\d\d?))*+"
+    r"(?>(?:[_-](?:base|b64|base64|hex|data|value|prod|production|live|staging|stage|dev|old|new|v?\d\d?))*)"
     r"(?![a-z])"
 )
 _CLOSERS = r"[\"'`*\]\\]{0,3}"

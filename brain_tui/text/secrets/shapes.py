@@ -13,9 +13,9 @@ _long_run = lazy_pattern(r"[\w-]{16}", re.ASCII)
 _private_tag = lazy_pattern(r"<(/?)private(?:\s+[\w-]{1,40}=[^<>]{0,200}|\s*)>", FLAGS)
 _key_block = lazy_pattern(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?:(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{0,50}-----"
+    r"(?:(?>(?:[^-]++|-(?!----))*)-----END [A-Z0-9 ]{0,50}-----"
     # A block that was cut short ends with its last line of Base64.
-    r"|(?:(?:\s|\\[nr]|(?:Proc-Type|DEK-Info):[ \w,-]*+)*+[A-Za-z0-9+/=]{16,}+)++)"
+    r"|(?:(?>(?:\s++|\\[nr]|(?:Proc-Type|DEK-Info):[ \w,-]*+)*)[A-Za-z0-9+/=]{16,}+)+)"
 )
 _header = lazy_pattern(
     r"\b(bearer|basic|authorization[\"']?:\s?[\"']?[a-z-]{3,15})[ \t]++([\w.~+/-]{8,}+=*+)", FLAGS
