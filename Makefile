@@ -1,13 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint eval bench stress docs screenshots wheel-check
+.PHONY: run test test-old-python lint eval bench stress docs screenshots wheel-check
 
 run: .venv/.run
 	$(BIN)/brain demo
 
 test: .venv/.dev
 	$(BIN)/pytest -q -n auto
+
+# Before 3.11.5 the regex engine differs, and Debian 12 has 3.11.2. It borrows the packages of a 3.11 venv.
+OLD_PYTHON ?= /usr/bin/python3.11
+test-old-python: .venv/.dev
+	@packages=$(abspath $(BIN)/../lib/python3.11/site-packages); \
+	if [ -d "$$packages" ] && $(OLD_PYTHON) -V 2>/dev/null | grep -q ' 3\.11\.[0-4]$$'; then \
+		PYTHONPATH="$(CURDIR):$$packages" $(OLD_PYTHON) -m pytest -q -n auto \
+			$(wildcard tests/text tests/sources tests/markdown); \
+	fi
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
