@@ -83,6 +83,7 @@ def test_known_shapes(kind, secret):
         ("NAS: host 10.0.0.5, user=sam, pass={}", "Kw7r" + "T2mx", "password"),
         ("Router login: admin / {}", "Zp4!" + "vn8Qe", "password"),
         ("`sshpass -p {} ssh pi@10.0.0.9`", "Rv3k" + "d82Ns", "password"),
+        ("İ" * 40 + " token={}", RANDOM, "token"),
         ("トークンは{}です", GITHUB, "GitHub token"),
         ('"a\\n{}"', GITHUB, "GitHub token"),
         ("Public. {}", "<private>never closed\nat all", "private text"),

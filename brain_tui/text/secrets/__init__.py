@@ -80,7 +80,7 @@ def spans_in(text: str) -> tuple[Span, ...]:
 @lru_cache(maxsize=2_048)  # An import, its sync and its scan each ask about the same text.
 def _spans(text: str) -> tuple[Span, ...]:
     """Every rule's spans, merged. Of two that start together, the more specific rule names the kind."""
-    lower = text.lower()
+    lower = text.replace("İ", "I").lower()  # That letter alone would become two, and shift what follows.
     found = [span for rules in (shapes, labels, positions) for span in rules.spans_in(text, lower)]
     merged: list[Span] = []
     for span in sorted(found, key=lambda span: span.start):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import repeat
 
 from brain_tui.text.lazy import lazy_pattern
 from brain_tui.text.secrets import guesses
@@ -9,7 +10,7 @@ from brain_tui.text.secrets.guesses import FLAGS, Span, Value, value_at
 from brain_tui.text.terms import data_words
 
 _FOREIGN = "contraseña|senha|kennwort|wachtwoord|[пП]ароль|密码|密碼|口令|パスワード|비밀번호"
-_hint = lazy_pattern(rf"pass|pw|psk|token|key|secret|_pat|auth|cred|{_FOREIGN}", FLAGS)
+_hint = lazy_pattern(rf"pass|pw|psk|token|key|secret|_pat|auth|cred|{_FOREIGN}")
 _BEFORE_A_HINT, _NEAR = len("subscription "), 80
 _LABEL = (
     rf"(?:(?P<password>pass(?:wor[dt]|wd|phrase|code)|{_FOREIGN}|mot de passe|(?<![a-z])(?:pwd?|psk|pass)"
@@ -40,7 +41,7 @@ _label = lazy_pattern(
 _cue = lazy_pattern(
     rf"(?P<password>\b(?:pass(?:wor[dt]|wd|phrase)|pwd?|creds|credentials|log ?in)\b|{_FOREIGN})"
     r"|\b(?:token|secret|key)\b",
-    FLAGS,
+    re.ASCII,
 )
 _no_secret_near = lazy_pattern(
     r"public|fingerprint|checksum|\bsha\d|ssh-|\bids?\b|_id|hash|cursor|cache", FLAGS
@@ -52,28 +53,29 @@ _cell = lazy_pattern(r"(?<![^|\n])(?=[^|]) *+([^|\n]*[^|\s])?")
 
 
 def spans_in(text: str, lower: str) -> Iterator[Span]:
-    if "login" in lower or "log in" in lower or _hint().search(text):
-        yield from _labelled(text)
+    if "login" in lower or "log in" in lower or _hint().search(lower):
+        yield from _labelled(text, lower)
         yield from _in_tables(text) if "|" in text else ()
-        yield from _near_a_cue(text)
+        yield from _near_a_cue(text, lower)
 
 
-def _labelled(text: str) -> Iterator[Span]:
+def _labelled(text: str, lower: str) -> Iterator[Span]:
     done = 0
-    for label in _labels(text):
+    for label in _labels(text, lower):
         value = value_at(text, label.end()) if label.start() >= done else None
-        if value and _test_after(label, value)(value.text):
+        # Most labels stand in prose, before a word too short for a key or a token.
+        if value and (label["password"] or len(value.text) >= 8) and _test_after(label, value)(value.text):
             span = (value_at(text, label.end(), whole=True) or value).span(_kind_of(label))
             done = span.end
             yield span
 
 
-def _labels(text: str) -> Iterator[re.Match[str]]:
+def _labels(text: str, lower: str) -> Iterator[re.Match[str]]:
     """Looking only around the hints is many times quicker than a search."""
     tried = 0
-    for hint in _hint().finditer(text):
+    for hint in _hint().finditer(lower):
         starts = range(max(tried, hint.start() - _BEFORE_A_HINT), hint.start() + 2)
-        if label := next(filter(None, (_label().match(text, at) for at in starts)), None):
+        if label := next(filter(None, map(_label().match, repeat(text), starts)), None):
             yield label
         tried = label.end() if label else max(tried, starts.stop)
 
@@ -127,9 +129,9 @@ def _kind_of(label: re.Match[str]) -> str:
     return "API key" if name.startswith("api") else "token" if name.startswith("token") else "secret"
 
 
-def _near_a_cue(text: str) -> Iterator[Span]:
+def _near_a_cue(text: str, lower: str) -> Iterator[Span]:
     """Prose has no grammar to go by, so only what can be nothing else counts, on the same line."""
-    for cue in _cue().finditer(text):
+    for cue in _cue().finditer(lower):
         start, end = max(0, cue.start() - _NEAR), cue.end() + _NEAR
         start = max(start, text.rfind("\n", start, cue.start()))
         end = at if (at := text.find("\n", cue.end(), end)) >= 0 else end
@@ -153,7 +155,7 @@ def _in_tables(text: str) -> Iterator[Span]:
     end = -2
     for row in _row().finditer(text):
         cells = list(_cell().finditer(text, *row.span()))
-        names = [_hint().search(cell[0]) and _name().search(cell[1][-60:]) for cell in cells]
+        names = [_hint().search(cell[0].lower()) and _name().search(cell[1][-60:]) for cell in cells]
         headings, end = headings if row.start() == end + 1 else names, row.end()
         for at, cell in enumerate(cells):
             value = value_at(text, cell.start(1)) if cell[1] else None

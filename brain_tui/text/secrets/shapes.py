@@ -9,6 +9,7 @@ from brain_tui.text.secrets.guesses import FLAGS, Span, is_token
 from brain_tui.text.terms import data_lines
 
 _long_run = lazy_pattern(r"[\w-]{16}", re.ASCII)
+_long_word = lazy_pattern(r"\S{16,}", re.ASCII)
 # With words but no attribute, as in `<private key>`, it is a placeholder and opens nothing.
 _private_tag = lazy_pattern(r"<(/?)private(?:\s+[\w-]{1,40}=[^<>]{0,200}|\s*)>", FLAGS)
 _key_block = lazy_pattern(
@@ -64,9 +65,11 @@ def _family_pattern(source: str) -> re.Pattern[str]:
 
 
 def _known_tokens(text: str) -> Iterator[Span]:
+    # No token holds a space, and few words are as long as one.
+    words = [(word[0], word.span()) for word in _long_word().finditer(text)]
     for kind, hint, source in _families():
-        if hint in text:
-            for token in _family_pattern(source).finditer(text):
+        for place in [place for word, place in words if hint in word]:
+            for token in _family_pattern(source).finditer(text, *place):
                 if not _filler().search(token[0][-200:]):
                     yield Span(*token.span(), kind)
 
