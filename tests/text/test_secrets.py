@@ -83,6 +83,7 @@ def test_known_shapes(kind, secret):
         ("NAS: host 10.0.0.5, user=sam, pass={}", "Kw7r" + "T2mx", "password"),
         ("Router login: admin / {}", "Zp4!" + "vn8Qe", "password"),
         ("`sshpass -p {} ssh pi@10.0.0.9`", "Rv3k" + "d82Ns", "password"),
+        ("Set the password to {}\nthen\n", "hunter" + "2", "password"),
         ("İ" * 40 + " token={}", RANDOM, "token"),
         ("トークンは{}です", GITHUB, "GitHub token"),
         ('"a\\n{}"', GITHUB, "GitHub token"),
@@ -127,6 +128,67 @@ def test_only_the_secret_goes(template, secret, kind):
 def test_talk_about_secrets_is_left_alone(text):
     assert redact(text) == (text, [])
     assert find_secrets(text) == []
+
+
+UNDER = [
+    "\n{}",
+    "  \n  {}  \nRotate it yearly.",
+    "\n\n{}.\n",
+    "\n\n```\n{}\n```\n",
+    "\n  ~~~~text\n  {}\n  ~~~~",
+    "\n`{}`",
+    '\n    "{}";',
+    "\n\n**{}**",
+    "\n> {}",
+    "\n- {}\n\nMore.",
+    "\n  - `{}`\n- Another item",
+    "\n1. {}",
+]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("label", "secret"),
+    [
+        ("Staging API key:", RANDOM),
+        ("## API key", RANDOM + "=="),
+        ("### Token (staging) ###", RANDOM * 40),
+        ("Client secret\n---", RANDOM),
+        ("- **Signing key:**", RANDOM),
+        ("**Password**:", "Kw7r" + "T2mx9q"),
+        ("The password for the staging box is", "Zp4!" + "vn8Qe"),
+        ("`STRIPE_KEY`:", RANDOM),
+        ("const apiKey =", RANDOM),
+    ],
+)
+def test_a_random_value_under_its_label_goes(label, secret, newline):
+    for under in UNDER:
+        template = f"# Shop\n\n{label}{under}".replace("\n", newline)
+        assert redact(template.format(secret))[0] == template.format("[REDACTED]")
+
+
+@pytest.mark.parametrize(
+    ("label", "value"),
+    [
+        ("## Public key", RANDOM),
+        ("Cache key:", RANDOM),
+        ("Next page token:", RANDOM),
+        ("API key:\nAsk Ada. The build is", RANDOM),
+        ("## API key\n\n## Build", RANDOM),
+        ("## Key", "3f786850e387550fdab836ed7e6dc881de23001b"),
+        ("API_KEY=", f"BUILD={RANDOM}"),
+        *(("## API key", value) for value in ("STRIPE_API_KEY", "your-key-here", "config/keys2.yaml")),
+        *(("Password:", value) for value in ("argon2id", "minLength8", "Required", "zxcvbn@4.4.2")),
+    ],
+)
+def test_other_things_under_a_label_stay(label, value):
+    for under in UNDER:
+        assert find_secrets(label + under.format(value)) == []
+
+
+@pytest.mark.parametrize("under", ["{0} is the build.", "- {0}\n- {0}", "```\n{0}\nmake\n```"])
+def test_a_value_that_is_not_alone_under_a_label_stays(under):
+    assert find_secrets("Key:\n" + under.format(RANDOM)) == []
 
 
 def test_the_labelled_set_that_the_rules_were_tuned_on():

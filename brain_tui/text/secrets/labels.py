@@ -22,6 +22,7 @@ _LABEL = (
     r"(?![a-z])"
 )
 _CLOSERS = r"[\"'`*\]\\]{0,3}"
+_OWNER = r"(?: (?:for|of|to|on|in|at)(?: [\w.@'`-]{1,40}){1,5}?)?"
 _name = lazy_pattern(rf"{_LABEL}{_CLOSERS}(?: \([^()]{{1,40}}\)|\))?:?$", FLAGS)
 _label = lazy_pattern(
     # A remark, a type or a cast may stand between a name and its value.
@@ -33,10 +34,22 @@ _label = lazy_pattern(
     r"|(?:[\"'](?:, ?| value=|, ?[\"']value[\"']: ?)|\("
     r"|[\"'\]/i]{1,3}\)\.(?:fill|type|send_?keys)\()(?=[\"'])"
     r"|[\"']?\r?\n[ \t]{1,20}value: "
-    rf"|{_CLOSERS}(?: (?:for|of|to|on|in|at)(?: [\w.@'`-]{{1,40}}){{1,5}}?)?"
+    rf"|{_CLOSERS}{_OWNER}"
     r"(?: (?:is|was|(?:is |was )?(?:set|changed|reset|rotated) to|to)(?: now| still| just)?:?|(?<! ):) "
     r"|(?P<space>`?(?:,| [-–—→])?[ \t]{1,20}))",
     FLAGS,
+)
+_last_label = lazy_pattern(
+    rf"{_LABEL}{_CLOSERS}{_OWNER}(?: \([^()\n]{{1,40}}\))?(?: is)? ?[:：=]?[*_]{{0,2}}"
+    r"(?: #+|\r?\n[=-]{3,})?[\s>]*+\Z",  # The end of a heading.
+    FLAGS,
+)
+# What stands before a value that is alone on its line, in its fence or in its list.
+_before_a_lone_value = lazy_pattern(
+    r"^(?P<indent>[ \t>]*+)(?:(?P<fence>```|~~~)[`~]*+\w*+[ \t\r]*+\n[\s>]*+|(?P<item>[-*+]|1[.)]) ++)?"
+    r"(?=[^\s=]{8,}+=*+[\"'`*.,;]*+[ \t\r]*+$"
+    r"(?(fence)[\s>]*+(?P=fence))(?(item)(?!\s{0,4}\n(?P=indent)(?:[-*+]|2[.)]) )))",
+    re.MULTILINE,
 )
 _cue = lazy_pattern(
     rf"(?P<password>\b(?:pass(?:wor[dt]|wd|phrase)|pwd?|creds|credentials|log ?in)\b|{_FOREIGN})"
@@ -55,6 +68,7 @@ _cell = lazy_pattern(r"(?<![^|\n])(?=[^|]) *+([^|\n]*[^|\s])?")
 def spans_in(text: str, lower: str) -> Iterator[Span]:
     if "login" in lower or "log in" in lower or _hint().search(lower):
         yield from _labelled(text, lower)
+        yield from _under_a_label(text)
         yield from _in_tables(text) if "|" in text else ()
         yield from _near_a_cue(text, lower)
 
@@ -127,6 +141,23 @@ def _kind_of(label: re.Match[str]) -> str:
     if label["password"]:
         return "password"
     return "API key" if name.startswith("api") else "token" if name.startswith("token") else "secret"
+
+
+def _under_a_label(text: str) -> Iterator[Span]:
+    """The line under a label may as well start something else, so only a random value counts."""
+    for lead in _before_a_lone_value().finditer(text):
+        value = value_at(text, lead.end(), whole=True)
+        if not value or not _is_drawn(start := value.text[:_NEAR]):
+            continue
+        if label := _last_label().search(text, max(0, lead.start() - 2 * _NEAR), lead.start()):
+            before = text[max(0, label.start() - 40) : label.start()]
+            if label["password"] or _test_of(label, before, _is_drawn)(start):
+                yield value.span(_kind_of(label))
+
+
+def _is_drawn(value: str) -> bool:
+    """By chance, as a key or a good password is."""
+    return guesses.is_random(value) or guesses.is_plainly_a_password(value)
 
 
 def _near_a_cue(text: str, lower: str) -> Iterator[Span]:
