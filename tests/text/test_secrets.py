@@ -130,6 +130,54 @@ def test_talk_about_secrets_is_left_alone(text):
     assert find_secrets(text) == []
 
 
+STATEMENTS = [
+    "password: {}",
+    "db:\r\n  user: app\r\n  password: {}\r\n  port: 5432",
+    "POSTGRES_PASSWORD: {}  # staging",
+    "- **Password:** {}\n- Room 4",
+    "User: ada, password: {}. Ask first.",
+    "Put `password: {}` in the file.",
+    "The password is {}.",
+    "The passphrase for the guest network is `{}`.",
+]
+
+
+@pytest.mark.parametrize("template", STATEMENTS)
+def test_a_word_that_is_given_as_the_password_goes(template):
+    for word in ("sunshine", "dragon", "letmein", "butterfly", "princess", "marzipan", "tangerine"):
+        assert find_secrets(template.format(word)) == [("password", word)]
+
+
+@pytest.mark.parametrize("template", STATEMENTS)
+def test_a_word_that_describes_the_password_stays(template):
+    words = """required string varchar SecretStr mandatory nullable sensitive encrypted missing plaintext
+    weak different temporary alphanumeric confidential secure changeme newPassword write-only Passwort"""
+    for word in words.split():
+        assert find_secrets(template.format(word)) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Password: minimum 8 characters",
+        "password: hashed with bcrypt",
+        "Password: twelve\ncharacters or more.",
+        "The password is nowhere near the repo.",
+        "connect({\n  password: phrase2use(),\n  password: supplied,\n  password: newpass;\n})",
+        "def login(password: hashstr) -> None:",
+        "- `password`: keyword",
+        ":param password: keyword",
+        "Forgot password: mailer",
+        "showPassword: toggle",
+        "Reject it if the password is overlong.",
+        "A password is overkill.",
+        "Passwort: erforderlich",
+    ],
+)
+def test_schemas_code_and_prose_about_passwords_stay(text):
+    assert find_secrets(text) == []
+
+
 UNDER = [
     "\n{}",
     "  \n  {}  \nRotate it yearly.",

@@ -51,6 +51,9 @@ _digit_for_a_letter = lazy_pattern(
 )
 _words_and_number = lazy_pattern(r"[A-Za-z]{3,}(?:[.-][A-Za-z]{3,})*[.-][A-Za-z]{3,}[.-]?\d{1,4}")
 _numbered_word = lazy_pattern(r"[^\W\d_]{3}[-_.]?\d{2,}\W?$")
+_describing = lazy_pattern(
+    r"(?:ed|ing|[ai]ble|ive|[st]ions?|ments?|[ae]nce|[ae]nt|ity|ness|less|ful|ous|ish|al|ic|[ao]ry|[^f]ly|ate)$"
+)
 
 
 class Span(NamedTuple):
@@ -99,6 +102,12 @@ def is_password(value: str) -> bool:
         return False
     words = (word for word in _piece().findall(value.lower()) if not _is_harmless(word))
     return any(map(str.isdigit, "".join(words))) or _has_symbol(value) or _is_scrambled(value)
+
+
+def is_chosen_word(value: str) -> bool:
+    """Alone after a label: a plain word that does not describe a password, as "required" or "string" does."""
+    is_a_word = re.fullmatch("[a-z]{6,}", value) and not _describing().search(value)
+    return bool(is_a_word) and value not in data_words("not_passwords.txt") and is_given(value)
 
 
 def is_strong_password(value: str) -> bool:

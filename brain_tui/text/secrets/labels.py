@@ -51,6 +51,16 @@ _before_a_lone_value = lazy_pattern(
     r"(?(fence)[\s>]*+(?P=fence))(?(item)(?!\s{0,4}\n(?P=indent)(?:[-*+]|2[.)]) )))",
     re.MULTILINE,
 )
+# In a statement of one word, no more prose follows, not even on the next line, and no comma as in code.
+_one_word_statement = lazy_pattern(
+    rf"(?i:pass(?:word|wd|phrase))\**{_OWNER}(?::\**| is:?) ++[\"'`*]*+[a-z]++[\"'`*]*+"
+    r"(?:\.(?!\S)| ++#|(?<=`)|[ \t\r]*+(?m:$)(?!\n[ \t]*+[a-z]++[ .,]))"
+)
+_asks_or_acts = lazy_pattern(
+    r"(?:\b(?:if|when|unless|whether|until|ensure|sure|that|a|an|each|every|no)\b[\w ]*"
+    r"|(?:forgot|reset|change|confirm|enter|show|hide|require|param|type|use|has)[ _-]?)\Z",
+    FLAGS,
+)
 _cue = lazy_pattern(
     rf"(?P<password>\b(?:pass(?:wor[dt]|wd|phrase)|pwd?|creds|credentials|log ?in)\b|{_FOREIGN})"
     r"|\b(?:token|secret|key)\b",
@@ -112,7 +122,11 @@ def _test_after(label: re.Match[str], value: Value) -> Callable[[str], bool]:
         return guesses.is_strong_password
     is_sure = label[0].endswith("=") or label["element"] or (value.is_quoted and (label["sign"] or is_flag))
     is_a_phrase = label["sign"] and re.fullmatch(r"[a-z]{16,}", value.text)
-    return guesses.is_given if is_sure or is_a_phrase else guesses.is_password
+    if is_sure or is_a_phrase:
+        return guesses.is_given
+    if _one_word_statement().match(label.string, label.start()) and not _asks_or_acts().search(before):
+        return lambda text: guesses.is_password(text) or guesses.is_chosen_word(text)
+    return guesses.is_password
 
 
 def _is_no_hash(value: str) -> bool:
