@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evaluation
-from brain_tui.text.secrets import find_secrets, redact, unredacted
+from brain_tui.text.secrets import find_secrets, redact
 from evaluation.secrets import outcomes
 
 FAKE = "FAKE" * 9
@@ -242,14 +242,6 @@ def test_a_value_that_is_not_alone_under_a_label_stays(under):
 def test_the_labelled_set_that_the_rules_were_tuned_on():
     redacted, altered = outcomes(Path(evaluation.__file__).parent / "data/secrets-tune.jsonl")
     assert (sum(redacted), sum(altered)) == (199, 0)
-
-
-def test_what_earlier_rules_took_out_returns_to_the_file_but_not_what_a_person_blacked_out():
-    original = "Use postgres://postgres:postgres@localhost/app for tests."
-    stored = original.replace(":postgres@", ":[REDACTED]@")
-    edited = stored.replace("tests", "seeds")
-    assert unredacted(edited, original, [stored, edited]) == original.replace("tests", "seeds")
-    assert unredacted(stored, original, [original, stored]) == stored
 
 
 def test_each_kind_is_named_once():

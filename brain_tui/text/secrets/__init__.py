@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from brain_tui.text.lazy import lazy_pattern
+from brain_tui.model.errors import InvalidInput
 from brain_tui.text.secrets import labels, positions, shapes
 from brain_tui.text.secrets.guesses import REDACTED, Span
 
 __all__ = ["REDACTED", "Span", "find_secrets", "is_unmistakable", "redact", "spans_in", "unredacted"]
 
 _CACHED_LENGTH = 64 * 1024
-_word = lazy_pattern(r"\[REDACTED\]|\w+|\W")
 
 
 def redact(text: str) -> tuple[str, list[str]]:
@@ -36,28 +35,34 @@ def unredacted(edited: str, original: str, known: Sequence[str] = ()) -> str:
     """An edit of a redacted text, with each secret of the original back where its `[REDACTED]` was left.
 
     `known` are the texts that the brain has held for the original, oldest first.
+    Raises InvalidInput if the words around a `[REDACTED]` do not tell which secret it stands for.
     """
     if REDACTED not in edited or not (spans := _hidden_by(known, original) or spans_in(original)):
         return edited
-    if edited == redact(original)[0]:
-        return original
-    from rapidfuzz.distance import Indel
+    # A mark that the original itself holds stands for itself.
+    text, hidden = original, [REDACTED] * original.count(REDACTED)
+    while spans and text != edited:
+        for start, end, _ in reversed(spans):
+            marks = slice(text.count(REDACTED, 0, start), text.count(REDACTED, 0, end))
+            hidden[marks] = [_filled(text[start:end], hidden[marks])]
+            text = text[:start] + REDACTED + text[end:]
+        spans = spans_in(text)
+    from brain_tui.text.secrets.marks import origins  # Seldom needed.
 
-    words, secrets, at = [], {}, 0
-    for span in spans:
-        words += _word().findall(original, at, span.start)
-        secrets[len(words)], at = original[span.start : span.end], span.end
-        words.append(REDACTED)
-    new = _word().findall(edited)
-    for same in Indel.opcodes(words + _word().findall(original, at), new).as_matching_blocks():
-        for place in secrets.keys() & range(same.a, same.a + same.size):
-            new[same.b + place - same.a] = secrets[place]
-    return "".join(new)
+    if (order := origins(text, edited)) is None:
+        raise InvalidInput(
+            f"After this edit it is not certain which secret a {REDACTED} stands for. Edit the file itself."
+        )
+    return _filled(edited, [hidden[at] for at in order])
+
+
+def _filled(text: str, secrets: list[str]) -> str:
+    return "".join(piece + secret for piece, secret in zip(text.split(REDACTED), [*secrets, ""], strict=True))
 
 
 def _hidden_by(known: Sequence[str], original: str) -> list[Span]:
     """What the rules of an earlier release took out of the original, to give one of the known texts."""
-    for text in () if original in known else known:
+    for text in () if original in known or redact(original)[0] in known else known:
         first, *pieces = text.split(REDACTED)
         spans, at = [], len(first)
         for number, piece in enumerate(pieces, 1):
