@@ -101,6 +101,13 @@ def test_mcp_observations_name_their_subject(load):
     assert picked(bundle, "content", "people") == [("Ada: a\u2028b", ("ada",)), ("Ada codes", ("ada",))]
 
 
+@pytest.mark.parametrize("state", [*' xX-?/>!*ib"✓', "⚠️", "  ", " x"])
+def test_a_basic_memory_task_keeps_its_checkbox(load, state):
+    task = f"- [{state}] Invite the mayor #launch"
+    bundle = load("a.md", f"---\ntitle: T\npermalink: t\n---\n- [ux] Be brief\n- [注] Ship\n{task}\n")
+    assert picked(bundle, "content") == [("Be brief",), ("Ship",), (task,)]
+
+
 def test_basic_memory_observations_and_relations(load):
     body = """- [x] done #no
 - [00:12] a timecode

@@ -11,8 +11,8 @@ from brain_tui.sources.source import Source
 from brain_tui.sources.units import Bundle
 from brain_tui.text.classify import guess_type
 
-# Not a checkbox, a timecode, a link or a wikilink.
-_CATEGORY = re.compile(r"\[(?![ xX-]\]|[\d:.,]+\])([^\[\]()]+)\]\s+(\S.*)")
+# Not a checkbox (Obsidian takes any one sign for its state), a timecode, a link or a wikilink.
+_CATEGORY = re.compile(r"\[(?! ?[!-~] ?\]|\W{1,3}\]|[\d:.,]+\])([^\[\]()]+)\]\s+(\S.*)")
 _TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
 _CONTEXT = re.compile(r"\s\(([^()]*)\)$")
 _RELATION = re.compile(r"""(?:"([^"]+)"|'([^']+)'|([^\s\[:]+)):?\s+\[\[[^\[\]]+\]\](?:\s*\(.*\))?""")
