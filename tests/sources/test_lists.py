@@ -59,6 +59,36 @@ def test_a_row_is_a_memory_however_the_table_was_saved(read, name, text):
     assert (second.content, second.tags, report.format, report.skipped) == (PORT, ("api",), "csv", [])
 
 
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "description,type\nUse pnpm,preference\nLogs go to Loki,fact\nAsk first,decision",
+        "My notes\nsummary,kind,scope\nUse pnpm,bug fix,global\nLogs go to Loki,Note,project",
+        "Logs go to Loki,fact,shop\nUse pnpm,preference,shop",
+        "observation,日志在Loki\ntodo,使用pnpm",
+        "Logs go to Loki,fact",
+    ],
+)
+def test_a_row_of_data_is_never_taken_for_the_header(read, text, separator):
+    with pytest.raises(InvalidInput, match="needs a header row"):
+        read("m.csv", text.replace(",", separator))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "fact,who said it\nLogs go to Loki,Ada",
+        "Notes,2031\nnote,owner,Due day\nLogs go to Loki,Ada,Monday",
+        "Exported,2031,Ada\ntext,type\nLogs go to Loki,fact",
+        "text,kind,reach\nLogs go to Loki,fact,project",
+        'note,owner\nLogs go to Loki,"Ada"',
+    ],
+)
+def test_a_header_may_name_columns_that_we_do_not_know(read, text):
+    assert [memory.content for memory in read("m.csv", text)[0]] == ["Logs go to Loki"]
+
+
 def test_one_column_needs_no_quotes(read):
     assert [memory.content for memory in read("m.csv", f"content\n{PNPM}\n{PORT}\n")[0]] == [PNPM, PORT]
 

@@ -25,6 +25,7 @@ _LOOKED_AT = 20
 _KNOWN = frozenset(map(folded, ("id", "created_at", *valid.IMPORTABLE, *TEXT_NAMES, *DATE_NAMES)))
 _COLUMNS = ("id", "content", "title", "context", "project", "scope", "type", "tier", "status", "importance",
     "confidence", "ttl_days", "tags", "source", "created", "updated")  # fmt: skip
+_ONE_WORD = re.compile(r"[\w-]* *", re.ASCII)
 _FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]|'*[\t\r]")
 """A spreadsheet would run such a cell, unless an apostrophe goes before it."""
 
@@ -53,14 +54,30 @@ def _header(text: str) -> tuple[str, int, list[str]] | None:
     """The separator, and the row with the most names that we know. What stands above it is a title."""
     found = []
     for separator in _SEPARATORS:
+        rows: list[Row] = []
         with suppress(InvalidInput):
-            for line, cells in islice(_rows(text, separator), _LOOKED_AT):
-                if not (names := set(map(folded, cells))).isdisjoint(TEXT_NAMES):
-                    found.append((len(names & _KNOWN), sum(map(bool, cells)), -line, separator, cells))
+            rows += islice(_rows(text, separator), _LOOKED_AT)
+        table = [cells for _, cells in rows]
+        for at, (line, cells) in enumerate(rows):
+            names = set(map(folded, cells))
+            if not names.isdisjoint(TEXT_NAMES) and not _is_data(cells, table[:at], table[at + 1 :]):
+                found.append((len(names & _KNOWN), sum(map(bool, cells)), -line, separator, cells))
     if not found:
         return None
     *_, line, separator, cells = max(found, key=lambda one: one[:3])
     return separator, -line, [cell.strip() for cell in cells]
+
+
+def _is_data(cells: list[str], above: list[list[str]], below: list[list[str]]) -> bool:
+    """Whether a word such as "fact" or "note" is a value in this row, and not the name of the text column."""
+    if not (unknown := [cell for cell in cells if cell.strip() and folded(cell) not in _KNOWN]):
+        return False
+    # A title is narrower than its table.
+    if any(sum(map(bool, row)) >= sum(map(bool, cells)) for row in above):
+        return True
+    columns = [at for at, cell in enumerate(cells) if folded(cell) in TEXT_NAMES]
+    texts = [row[at] for row in below for at in columns if at < len(row)]
+    return all(map(_ONE_WORD.fullmatch, texts)) and not all(map(_ONE_WORD.fullmatch, unknown))
 
 
 def recognises(source: Source) -> bool:
