@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from brain_tui.markdown.blocks import MARKER
+from brain_tui.markdown.fences import fences_in
 from brain_tui.text.lazy import lazy_pattern
 from brain_tui.text.terms import data_words
 
@@ -82,12 +83,12 @@ def references_in(text: str, context: str | None = None, *, is_a_record: bool = 
 
     All of a record is about the past, so there a heading excuses nothing.
     """
-    lines, headings, fence = text.split("\n"), [(0, context or "")], ""
+    lines, headings = text.split("\n"), [(0, context or "")]
+    fences = {number: fence for fence in fences_in(text) for number in range(fence.start, fence.end)}
     found, disclaimed, lead_in = list[Reference](), set[str](), ""
     for number, line in enumerate(lines):
-        stripped = line.strip()
-        if stripped.startswith(fence or ("```", "~~~")):
-            fence = "" if fence else stripped[:3]
+        fence = fences.get(number)
+        if fence and number not in fence.code:
             continue
         if not fence and (level := len(line) - len(line.lstrip("#"))):
             headings = [*(one for one in headings if one[0] < level), (level, line)]

@@ -33,6 +33,8 @@ def test_paths(text, files):
     ("text", "kind", "names"),
     [
         ("```\nsrc/\n├── cart.py  # totals\n└── tax/\n```", "path", ["src", "cart.py", "tax"]),
+        ("````\n```\nmake lint\n```\n````\nmake sure", "command", ["lint"]),
+        ("- ```sh\n  make lint\n  ```\n\nmake sure", "command", ["lint"]),
         ("## Removed\n\n- `src/a.py`\n\n## Now\n\n- `src/b.py`", "path", ["src/b.py"]),
         ("- [ ] Write `src/plan.py`", "path", []),
         ("Keep outputs public (e.g. `PlayerTransform`)", "symbol", []),

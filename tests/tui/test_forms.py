@@ -122,6 +122,19 @@ async def test_markdown_is_highlighted_and_follows_a_fence_as_it_opens(configure
             assert style_of(ui, "Title").bold
 
 
+async def test_typed_words_parse_nothing_and_a_new_line_moves_the_fence(brain, monkeypatch):
+    async with opened(brain) as ui:
+        await editing(ui, "Run\n> ```\n> make\n> ```\n\nplain", row=0)
+        code, parsed = style_of(ui, "make").color, []
+        assert code != style_of(ui, "plain").color
+        with monkeypatch.context() as patch:
+            patch.setattr("brain_tui.tui.widgets.editor.fences_in", lambda text: parsed.append(text) or ())
+            await ui.press(*" this", "backspace")
+        assert parsed == []
+        await ui.press("enter")
+        assert style_of(ui, "make").color == code
+
+
 @pytest.mark.parametrize("size", [(120, 36), (20, 4)])
 async def test_a_paste_that_is_typed_ahead_lands_at_the_cursor(brain, size):
     brain.remember("Ship daily.")

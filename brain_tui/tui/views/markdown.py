@@ -13,6 +13,7 @@ from typing import NamedTuple
 from rich.console import Console
 from rich.text import Text
 
+from brain_tui.markdown.fences import Fence, fences_in
 from brain_tui.text.literal import printable
 from brain_tui.tui.views.code import highlighted_lines
 
@@ -22,20 +23,19 @@ _RUN = 60
 """Lines of code or of a table that are styled together."""
 _WRAPPED = range(60, 125)
 """A line of such a length was probably broken by an editor, and goes on in the next."""
-_FENCE = re.compile(r"( *)(?:(`{3,})([^`]*)|(~{3,})(.*))")
 _START = re.compile(
     r"(?P<indent> *)(?P<quote>(?:> ?)*)(?:(?P<heading>#{1,6}) +|(?P<rule>(?:[-*_=] *){3,}$)"
     r"|(?P<marker>[-*+•]|\d{1,9}[.)]) +(?:\[(?P<box>[ xX])\] +)?)?"
 )
 _INLINE = re.compile(
     r"(?<!`)(?P<ticks>`+)(?P<code>[^`].*?)(?<!`)(?P=ticks)(?!`)"
-    r"|(?<![A-Za-z0-9*/])\*\*(?P<bold>(?=[^\s*/])(?:`[^`]*+`|[^`])+?)(?<![\s/])\*\*"
+    r"|(?<![A-Za-z0-9*/])\*\*(?P<bold>(?=[^\s*/])(?:`[^`]*`|[^`])+?)(?<![\s/])\*\*"
     r"|(?<![\w*/.])\*(?P<italic>\w[^*`]*?)(?<![\s/_-])\*(?![\w*])"
     r"|(?<![^\s(])_(?P<emphasis>[^\W_][^_`]*?)(?<!\s)_(?![^\s.,;:!?)])"
     r"|~~(?P<strike>\w[^~]*?)~~"
     r"|(?<![\w\]])\[(?P<link>[^\[\]]+)\]\((?P<target>[^()\s]+)\)"
 )
-_CELL = re.compile(r"(?:\\.|`[^`]*`|[^|])*+\|?")
+_CELL = re.compile(r"(?:\\.|`[^`]*`|[^|])*\|?")
 _UNDERLINE = re.compile(r"[-|: ]*-[-|: ]*")
 
 
@@ -82,22 +82,22 @@ def inline(source: str, style: str = "") -> Text:
 @lru_cache(maxsize=2048)
 def blocks(text: str) -> tuple[ShownBlock, ...]:
     lines = printable(text).replace("\u2028", " ").replace("\u2029", " ").expandtabs(4).split("\n")
+    fences = {fence.start: fence for fence in fences_in("\n".join(lines))}
     found: list[ShownBlock] = []
     row = 0
     while row < len(lines):
-        end = row + 1
-        if fence := _FENCE.fullmatch(lines[row]):
-            mark = fence[2] or fence[4]
-            end = _next(lines, end, partial(_closes, mark))
-            found += _code(lines, range(row + 1, end), len(fence[1]), (fence[3] or fence[5] or "").strip())
-            end += 1
+        end, last = row + 1, min(len(lines), row + _RUN)
+        if fence := fences.get(row):
+            end = fence.end
+            found += _code(lines, fence)
         elif (
             "|" in lines[row] and end < len(lines) and "|" in lines[end] and _UNDERLINE.fullmatch(lines[end])
         ):
-            end = _next(lines, end, lambda line: "|" not in line)
+            while end < len(lines) and end not in fences and "|" in lines[end]:
+                end += 1
             found += _table(lines, range(row, end))
         elif lines[row].strip():
-            while end < min(len(lines), row + _RUN) and _goes_on(lines[end - 1], lines[end]):
+            while end < last and end not in fences and _goes_on(lines[end - 1], lines[end]):
                 end += 1
             found += _prose(row, lines[row:end])
         elif found and found[-1].source:
@@ -113,14 +113,6 @@ def rendered(text: str) -> Text:
     return Text("\n").join([*shown, *more])
 
 
-def _next(lines: Sequence[str], start: int, fits: Callable[[str], bool]) -> int:
-    return next((row for row in range(start, len(lines)) if fits(lines[row])), len(lines))
-
-
-def _closes(mark: str, line: str) -> bool:
-    return mark in line and not line.strip().strip(mark[0])
-
-
 def _start(line: str) -> re.Match[str]:
     found = _START.match(line)
     assert found
@@ -130,11 +122,7 @@ def _start(line: str) -> re.Match[str]:
 def _goes_on(above: str, line: str) -> bool:
     if len(above) not in _WRAPPED or above.endswith((":", "  ")) or _start(above)["heading"]:
         return False
-    return (
-        bool(line.strip())
-        and not _start(line)[0].strip()
-        and not line.lstrip().startswith(("**", "```", "~~~", "|"))
-    )
+    return bool(line.strip()) and not _start(line)[0].strip() and not line.lstrip().startswith(("**", "|"))
 
 
 def _prose(row: int, lines: Sequence[str]) -> Iterator[ShownBlock]:
@@ -156,13 +144,19 @@ def _parts(text: str) -> list[str]:
     return [text] if len(text) <= _LONGEST else re.findall(rf".{{1,{_LONGEST}}}(?: |$)|.{{{_LONGEST}}}", text)
 
 
-def _code(lines: Sequence[str], rows: range, indent: int, language: str) -> Iterator[ShownBlock]:
-    own = [(row, part) for row in rows for part in _parts(lines[row].removeprefix(" " * indent))]
+def _code(lines: Sequence[str], fence: Fence) -> Iterator[ShownBlock]:
+    margin = re.split("[`~]", lines[fence.start])[0]
+    if margin.strip(" >"):  # The fence opens a list item, whose marker must not go with it.
+        yield from _prose(fence.start, [margin])
+    indent = re.sub("[^>]", " ", margin)
+    lead = indent.replace(">", "│") + "│ "
+    bare = ((row, lines[row].ljust(len(indent)).removeprefix(indent)) for row in fence.code)
+    own = [(row, part) for row, line in bare for part in _parts(line)]
     for _, numbered in groupby(enumerate(own), lambda entry: entry[0] // _RUN):
         run = [entry for _, entry in numbered]
         code = "\n".join(line for _, line in run)
         for at, (row, line) in enumerate(run):
-            yield ShownBlock(row, line or " ", partial(_code_line, code, language, at), " " * indent + "│ ")
+            yield ShownBlock(row, line or " ", partial(_code_line, code, fence.language, at), lead)
 
 
 def _code_line(code: str, language: str, at: int) -> Text:

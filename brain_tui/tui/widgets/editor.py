@@ -7,11 +7,13 @@ from itertools import count
 from rich.text import Text
 from textual.message import Message
 from textual.widgets import TextArea
+from textual.widgets.text_area import Edit, EditResult
 
+from brain_tui.markdown.fences import fences_in
 from brain_tui.text.literal import printable
 from brain_tui.tui.widgets.themed import console_of
 
-_FENCE = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(?P<fence>`{3,}(?=[^`]*$)|~{3,})")
+_SHAPES_BLOCKS = re.compile(r"```|~~~|[<>|]")
 _HEADING = re.compile(r" {0,3}#{1,6}(?:\s|$)")
 _MARKS = re.compile(
     r"(?P<accent>^[ \t]*(?:[-*+•]|\d{1,9}[.)])(?=\s|$))"
@@ -85,14 +87,17 @@ class Editor(TextArea):
     @cached_property
     def _fenced(self) -> dict[int, str]:
         """The style of each line of fenced code."""
-        styles, opening = {}, ""
-        for row, line in enumerate(self.document.lines):
-            if opening:
-                closes = line.strip().startswith(opening) and not line.strip().strip(opening[0])
-                styles[row], opening = ("muted", "") if closes else ("secondary", opening)
-            elif found := _FENCE.match(line):
-                styles[row], opening = "muted", found["fence"]
-        return styles
+        rows = ((row, fence) for fence in fences_in(self.value) for row in range(fence.start, fence.end))
+        return {row: "secondary" if row in fence.code else "muted" for row, fence in rows}
+
+    def edit(self, edit: Edit) -> EditResult:
+        """Keeps the fences while words are typed within a line, since a long text is slow to parse."""
+        (row, column), fenced = edit.top, vars(self).get("_fenced")
+        before, result = self.document[row], super().edit(edit)
+        in_words = edit.bottom[0] == row == result.end_location[0] and any(map(str.isalpha, before[:column]))
+        if fenced is not None and in_words and not _SHAPES_BLOCKS.search(before + self.document[row]):
+            self._fenced = fenced
+        return result
 
     def _build_highlight_map(self) -> None:
         """TextArea calls this at each edit, undo and redo, and forgets the lines that it drew."""
