@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
     from brain_tui.model.news import News, OwnStep, Work
     from brain_tui.model.records import Session
     from brain_tui.model.sections import Section, Size
-    from brain_tui.sources import Found, FoundStore
+    from brain_tui.sources.units import FoundStore
     from brain_tui.store.repair import Checkup
     from brain_tui.sync import Sync
     from brain_tui.sync.erasing import Eraser
@@ -109,16 +111,35 @@ class Brain:
 
         return Sync(self._core)
 
-    def _written(self, step: Callable[[], r.Changed], settling: Sequence[str] = ()) -> r.Changed:
+    def _step(
+        self, work: Callable[[Core], r.Changed], settling: Sequence[str] = (), **options: Any
+    ) -> r.Changed:
         """Take a step, and have the synced files follow it. `settling` are the ids of its review items."""
-        from brain_tui.sync import write_back
+        from brain_tui.sync import acting
 
-        before = write_back.marks(self._core)
-        result = step()
-        write_back.after(self._core, before, result)
-        if before != write_back.marks(self._core):
+        before = self.revision()
+        result, files = acting.step(self._core, work, **options)
+        result.files, result.spared = files.files, files.spared
+        result.message, result.notes = result.message + files.message, result.notes + files.notes
+        if before != self.revision():
             jobs.rechecking.after_edits(self._core, result, settling)
         return result
+
+    def _bulk_step(self, work: Callable[..., r.Changed], ids: Sequence[str], dry_run: bool) -> r.Changed:
+        """A dry run also tries the step out, to tell what it would do to the files."""
+        if not dry_run:
+            return self._step(work, about=ids)
+        from brain_tui.sync import acting
+
+        result = work(self._core, dry_run=True)
+        result.diffs = acting.tried_out(self._core, work) if result.changed else []
+        return result
+
+    def asking(self) -> AbstractContextManager[None]:
+        """A context in which a step on many passages, or on most of a file, raises `Unconfirmed`."""
+        from brain_tui.sync import acting
+
+        return acting.asking()
 
     def _eraser(self) -> Eraser:
         from brain_tui.sync.erasing import Eraser
@@ -165,15 +186,19 @@ class Brain:
 
         With `file`, it is also added to that document or folder of notes.
         """
-        from brain_tui.sync import write_back
+        from brain_tui.sync import acting
 
         core = self.acting(session=session)._core if session else self._core
-        home, before = self._container_at(file) if file else None, write_back.marks(core)
-        if home:
-            result = jobs.remember.remember(core, content, fields, supersedes, relation, home)
-        else:
-            result = jobs.routing.remember(core, content, fields, supersedes, relation, destination)
-        result.message += write_back.sentence(core, before)
+        home = self._container_at(file) if file else None
+
+        def work(core: Core) -> r.Remembered:
+            if home:
+                return jobs.remember.remember(core, content, fields, supersedes, relation, home)
+            return jobs.routing.remember(core, content, fields, supersedes, relation, destination)
+
+        result, files = acting.step(core, work)
+        told = [f"{files.message[2].upper()}{files.message[3:]}."] if files.message else []
+        result.message = " ".join([result.message, *told, *files.notes])
         return result
 
     def preview(self, content: str, **fields: Unpack[MemoryFields]) -> r.Preview:
@@ -264,9 +289,8 @@ class Brain:
 
     def edit_many(self, *ids: str, query: str | None = None, **options: Unpack[Edits]) -> r.Changed:
         """Set fields, `add_tags` or `remove_tags` on many memories at once."""
-        return self._written(
-            lambda: jobs.editing.edit(self._core, jobs.editing.Targets(ids, query), **options)
-        )
+        dry_run, targets = options.pop("dry_run", False), jobs.editing.Targets(ids, query)
+        return self._bulk_step(partial(jobs.editing.edit, targets=targets, **options), ids, dry_run)
 
     def restore_version(self, memory_id: str, number: int) -> Memory:
         """Bring back a text from `history`, counting from 1. The present text becomes a version."""
@@ -277,7 +301,7 @@ class Brain:
 
     def _verb(self, verb: Verb, ids: Sequence[str], query: str | None, dry_run: bool) -> r.Changed:
         targets = jobs.editing.Targets(ids, query)
-        return self._written(lambda: jobs.editing.apply_verb(self._core, verb, targets, dry_run=dry_run))
+        return self._bulk_step(partial(jobs.editing.apply_verb, verb=verb, targets=targets), ids, dry_run)
 
     def approve(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
         return self._verb("approve", ids, query, dry_run)
@@ -321,7 +345,7 @@ class Brain:
         from brain_tui.sync import destinations
 
         target = destinations.for_move(self._core, ids, to)
-        return self._written(lambda: jobs.moving.move(self._core, ids, target))
+        return self._step(lambda core: jobs.moving.move(core, ids, target))
 
     # Passages are counted from 1. Given as a `Memory`, the memory must still have that text.
 
@@ -331,11 +355,11 @@ class Brain:
 
     def split(self, memory_id: str | Memory, *numbers: int) -> r.Changed:
         """Make a memory of each passage, or of these, in the same project and store."""
-        return self._written(lambda: jobs.moving.split(self._core, memory_id, numbers))
+        return self._step(lambda core: jobs.moving.split(core, memory_id, numbers))
 
     def cut(self, memory_id: str | Memory, number: int, *more: int) -> r.Changed:
         """Take passages out of a longer memory."""
-        return self._written(lambda: jobs.moving.cut(self._core, memory_id, (number, *more)))
+        return self._step(lambda core: jobs.moving.cut(core, memory_id, (number, *more)))
 
     def move_passages(self, memory_id: str | Memory, number: int, *more: int, to: Where) -> r.Changed:
         """Take passages out of a longer memory, and `move` them."""
@@ -344,9 +368,7 @@ class Brain:
         target = destinations.for_move(
             self._core, [memory_id if isinstance(memory_id, str) else memory_id.id], to
         )
-        return self._written(
-            lambda: jobs.moving.move_passages(self._core, memory_id, (number, *more), target)
-        )
+        return self._step(lambda core: jobs.moving.move_passages(core, memory_id, (number, *more), target))
 
     def relate(self, source_id: str, type: str, target_id: str) -> Memory:
         return jobs.links.relate(self._core, source_id, type, target_id)
@@ -359,14 +381,14 @@ class Brain:
         return jobs.drafts.open_draft(self._core, memory)
 
     def save_draft(self, opened: Memory) -> r.Changed:
-        return self._written(lambda: jobs.drafts.save_draft(self._core, opened))
+        return self._step(lambda core: jobs.drafts.save_draft(core, opened))
 
     def clear(self, part: str) -> r.Changed:
         """`all`, a type, `sessions`, `identity` or `index`."""
-        return self._written(lambda: jobs.clearing.clear(self._core, part))
+        return self._step(lambda core: jobs.clearing.clear(core, part))
 
     def undo(self) -> r.Changed:
-        return self._written(lambda: jobs.undo.undo(self._core))
+        return self._step(lambda core: jobs.undo.undo(core), is_undo=True)
 
     def steps(self, limit: int = 100) -> builtins.list[OwnStep]:
         """What `undo` would take back, newest first."""
@@ -378,7 +400,7 @@ class Brain:
         return jobs.undo.together(results) if results[1:] else results[0]
 
     def redo(self) -> r.Changed:
-        return self._written(lambda: jobs.undo.redo(self._core))
+        return self._step(lambda core: jobs.undo.redo(core), is_undo=True)
 
     # The queue
 
@@ -424,21 +446,19 @@ class Brain:
 
     def resolve(self, item: str | r.ReviewItem, verdict: str, text: str | None = None) -> r.Changed:
         """`verdict` is one of the item's `verdicts`; `merge` may take the merged text."""
-        return self._settled(
-            [item], lambda: jobs.verdicts.resolve(self._core, self._eraser(), item, verdict, text)
+        name = item if isinstance(item, str) else item.id
+        return self._step(
+            lambda core: jobs.verdicts.resolve(core, self._eraser(), item, verdict, text),
+            [name],
+            sides=2 if text else 1,
         )
 
     def resolve_each(self, items: Sequence[r.ReviewItem], verdict: str) -> r.Changed:
         """One verdict on many items, as one undo step."""
-        return self._settled(
-            items, lambda: jobs.verdicts.resolve_each(self._core, self._eraser(), items, verdict)
+        names = [item.id for item in items]
+        return self._step(
+            lambda core: jobs.verdicts.resolve_each(core, self._eraser(), items, verdict), names
         )
-
-    def _settled(self, items: Sequence[str | r.ReviewItem], verdict: Callable[[], r.Changed]) -> r.Changed:
-        """A verdict reaches every synced folder at once, whoever gives it."""
-        result = self._written(verdict, [item if isinstance(item, str) else item.id for item in items])
-        result.notes += [error for error in self.sync.run().errors if error not in result.notes]
-        return result
 
     def consolidate(self, *, apply: bool = False) -> r.Plan:
         return jobs.consolidate.consolidate(self._core, apply=apply)
@@ -518,13 +538,11 @@ class Brain:
             self._core, Path(path) if path else None, format, query, overwrite=overwrite
         )
 
-    def discover(self) -> builtins.list[Found]:
-        """Other tools' stores on this computer."""
-        return jobs.discovery.discover(self._core)
+    def discover(self, besides: Sequence[str] = ()) -> builtins.list[FoundStore]:
+        """Other tools' stores on this computer, except those at the paths `besides`."""
+        return jobs.discovery.discover(self._core, besides)
 
-    def discover_stores(self, besides: Sequence[str] = ()) -> builtins.list[FoundStore]:
-        """The same with their sizes, except those at the paths `besides`."""
-        return jobs.discovery.discover_stores(self._core, besides)
+    discover_stores = discover
 
     def discover_projects(
         self, at: str | Path | None = None, *, only_new: bool = False

@@ -101,3 +101,20 @@ def line_dates(path: Path, lines: list[str]) -> dict[int, datetime]:
         for step, (_, time) in enumerate(committed[block.a : block.a + block.size])
         if 0 < time < 2**33
     }
+
+
+def head(path: Path) -> str:
+    """The commit and the branch that the work tree around a file is on; empty if there is none."""
+    top = work_tree_of(path.parent)
+    return " ".join(ask(top, "rev-parse", "HEAD", "--abbrev-ref", "HEAD").split()) if top else ""
+
+
+def is_foreign(line: str, path: Path, then: str) -> bool:
+    """Whether the work tree has left the `head` of then, for a branch whose file never had a line."""
+    top = work_tree_of(path.parent)
+    if not (top and then) or not set(then.split()).isdisjoint(set(head(path).split()) - {"HEAD"}):
+        return False
+    log = ("log", "-1", "--format=%h", "--no-textconv")
+    return bool(ask(top, *log, "--all", "--", str(path))) and not ask(
+        top, *log, f"-S{line}", "HEAD", "--", str(path)
+    )

@@ -1,4 +1,4 @@
-"""Which checkout a folder is in, and what its project is called."""
+"""Which checkout a folder is in, and which repository that is."""
 
 import os
 from pathlib import Path
@@ -19,9 +19,13 @@ def work_tree_of(folder: Path) -> Path | None:
 
 
 def checkout_of(folder: Path) -> Path:
-    """The main checkout of the repository around a folder, else the folder itself."""
-    if not (top := work_tree_of(folder)):
-        return real(folder)
+    """The work tree around a folder, else the folder itself."""
+    return work_tree_of(folder) or real(folder)
+
+
+def main_checkout_of(folder: Path) -> Path:
+    """The checkout around a folder; for a linked worktree, the one that it was made from."""
+    top = checkout_of(folder)
     try:
         # A worktree's git folder names the shared one; a submodule's does not.
         own = top / (top / ".git").read_text(encoding="utf-8").partition("gitdir:")[2].strip()
@@ -31,7 +35,7 @@ def checkout_of(folder: Path) -> Path:
     return shared.parent if shared.name.startswith(".") else shared
 
 
-def project_of(folder: Path) -> str | None:
-    """The one name for a folder's project, in hooks, imports and worktrees alike."""
-    name = checkout_of(folder).name.removesuffix(".git")
+def label_of(folder: Path, parts: int = 1) -> str | None:
+    """A name for a folder's project, from the last parts of its main checkout's path."""
+    name = "-".join(main_checkout_of(folder).parts[1:][-parts:]).removesuffix(".git")
     return fields.project(name.encode(errors="replace").decode())

@@ -24,7 +24,7 @@ def _need_targets(ids: tuple[str, ...], *queries: str | None) -> None:
 def _verb(name: str, summary: str) -> Command:
     def apply(run: Invocation, ids: tuple[str, ...], query: str | None, dry_run: bool) -> None:
         _need_targets(ids, query)
-        run.report(getattr(run.brain, name)(*ids, query=query, dry_run=dry_run))
+        run.report(run.agreed(lambda: getattr(run.brain, name)(*ids, query=query, dry_run=dry_run)))
 
     apply.__doc__ = summary
     return command(name)(_targets(apply))
@@ -46,7 +46,7 @@ demote = _verb("demote", "Move memories down a tier.")
 def forget(run: Invocation, ids: tuple[str, ...], **options: Any) -> None:
     """Move memories to the trash."""
     _need_targets(ids, options["query"], options["containing"])
-    run.report(run.brain.forget(*ids, **options))
+    run.report(run.agreed(lambda: run.brain.forget(*ids, **options)))
 
 
 @command()
@@ -78,7 +78,7 @@ def edit(run: Invocation, ids: tuple[str, ...], query: str | None, dry_run: bool
         fields["content"] = text_from(fields["content"])
     if "metadata" in fields:
         fields["add_metadata"] = fields.pop("metadata")
-    result = run.brain.edit_many(*ids, query=query, dry_run=dry_run, **fields)
+    result = run.agreed(lambda: run.brain.edit_many(*ids, query=query, dry_run=dry_run, **fields))
     if run.json and len(ids) == 1 and not dry_run:
         proposal = {"action": "conflict", "proposed": result.proposed} if result.proposed else {}
         run.answer(run.brain.show_view(ids[0]) | proposal, "")
@@ -91,7 +91,7 @@ def edit(run: Invocation, ids: tuple[str, ...], query: str | None, dry_run: bool
 @click.option("--to", required=True, metavar="PROJECT|global|FILE", help="Where they are to go")
 def move(run: Invocation, ids: tuple[str, ...], to: str) -> None:
     """Move memories to another project or into another file."""
-    run.report(run.brain.move(*ids, to=to))
+    run.report(run.agreed(lambda: run.brain.move(*ids, to=to)))
 
 
 @command()
@@ -126,10 +126,8 @@ def clear(run: Invocation, part: str) -> None:
     """Clear a part of the brain, as one step that can be undone."""
     from brain_tui.curation.upkeep.clearing import part_named
 
-    is_synced = part_named(part) not in ("sessions", "identity", "index") and run.brain.sync.list()
-    also = " Synced files lose those memories too." if is_synced else ""
-    run.confirm(f"Clear {part_named(part)} in {run.brain.path}?{also}")
-    run.report(run.brain.clear(part))
+    run.confirm(f"Clear {part_named(part)} in {run.brain.path}?")
+    run.report(run.agreed(lambda: run.brain.clear(part)))
 
 
 @command()

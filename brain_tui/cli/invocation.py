@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -18,7 +18,7 @@ from brain_tui.model.errors import BrainError, InvalidInput
 
 if TYPE_CHECKING:
     from brain_tui.brain import Brain
-    from brain_tui.model.results import Changed
+    from brain_tui.model.results import Changed, FileChange
 
 
 @dataclass
@@ -53,8 +53,22 @@ class Invocation:
 
     def report(self, result: Changed) -> None:
         listed = result.changed if result.dry_run else []
-        lines = [*listed, f"{result.message}.", *result.notes]
+        lines = [*listed, *_lines_of(result.diffs), f"{result.message}.", *result.notes]
         self.answer(result, "\n".join(lines))
+
+    def agreed(self, step: Callable[[], Changed]) -> Changed:
+        """Take a step. One that would change much of the synced files first shows their lines, and asks."""
+        from brain_tui.model.results import Unconfirmed
+
+        if not self.yes:
+            try:
+                with self.brain.asking():
+                    return step()
+            except Unconfirmed as unconfirmed:
+                for line in _lines_of(unconfirmed.changes):
+                    output.warn(line)
+                self.confirm(f"{unconfirmed} Go ahead?")
+        return step()
 
     def confirm(self, question: str) -> None:
         if self.yes:
@@ -63,6 +77,10 @@ class Invocation:
             raise BrainError(f"{question} There is no terminal to ask in; add --yes to go ahead.")
         if not click.confirm(output.one_line(question), err=True):
             raise BrainError("Nothing was changed.")
+
+
+def _lines_of(changes: Sequence[FileChange]) -> list[str]:
+    return [line for change in changes for line in (f"{change.summary}:", *change.marked_lines)]
 
 
 def _keep(context: click.Context, option: click.Parameter, value: object) -> None:

@@ -102,7 +102,7 @@ def resolve(run: Invocation, item: str, keep: str | None, merge: str | None, **f
     if flags["redact"]:
         run.confirm("Redact the secret everywhere? This cannot be undone.")
     text = None if merge is None or merge == _NO_TEXT else text_from(merge)
-    run.report(run.brain.resolve(item, verdicts[0], text))
+    run.report(run.agreed(lambda: run.brain.resolve(item, verdicts[0], text)))
 
 
 resolve.params += [

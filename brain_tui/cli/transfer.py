@@ -10,7 +10,7 @@ from brain_tui.cli import output
 from brain_tui.cli.invocation import Invocation, command
 from brain_tui.model.errors import WouldOverwrite
 from brain_tui.model.results import Exported, count
-from brain_tui.sources import READABLE, WRITABLE
+from brain_tui.sources.registry import READABLE, WRITABLE
 
 _LISTED = 20
 

@@ -18,7 +18,7 @@ from brain_tui.demo.checkout import Checkout, load
 from brain_tui.model.records import Project
 from brain_tui.model.times import Clock, utc_now
 from brain_tui.sources.locating import Search
-from brain_tui.sync import containers
+from brain_tui.sync import enrolling
 
 _PROJECT = "shop-api"
 
@@ -70,9 +70,8 @@ def _record(run: dict[str, Any], agent: Brain, clock: _Past) -> None:
 
 def _sync_with(checkout: Checkout, core: Core) -> None:
     """`sync.add` and `sync.follow` would both look at the user's own files."""
-    records = map(containers.record_for, Search().in_checkout(checkout.top))
-    # An empty `followed` makes the files the truth, as in a followed project, though none is followed.
-    containers.enrol(core, [replace(one, followed="") for one in sorted(records, key=lambda one: one.id)])
+    records = map(enrolling.record_for, Search().in_checkout(checkout.top))
+    enrolling.enrol(core, sorted(records, key=lambda one: one.id))
     Brain(core).sync.run()
 
 

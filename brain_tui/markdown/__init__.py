@@ -1,1 +1,1 @@
-"""What Markdown files have in common: frontmatter, an index and conflict markers."""
+"""One parsed Markdown document, its frontmatter, and changing both without changing what else they say."""

@@ -1,28 +1,36 @@
-"""The top-level blocks of a Markdown text, as ranges of its lines."""
+"""The structure of a Markdown text, as ranges of its lines. This is the only caller of the block parser."""
 
 import re
 from functools import cache, lru_cache
+from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from brain_tui.model.vocabulary import MAX_NESTING
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-Kind = Literal["heading", "item", "paragraph", "figure", "html", "rule", "tag"]
-"""A figure is a code block, a table or a quote. A tag is a line such as `<rules>`."""
+Kind = Literal["heading", "item", "paragraph", "fence", "code", "table", "quote", "html", "rule", "tag"]
+"""`code` is an indented code block, and `tag` is a line such as `<rules>`."""
 
-MARKER = re.compile(r"[ \t]*(?:[-*+•]|\d{1,9}[.)])(?:[ \t\xa0]+|(?=\r?$))")
-TAG = re.compile(r" {0,3}<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?>\s*")
-_CODE_OR_COMMENT = re.compile(r"(`+|~{3,}).*?\1|(?P<comment><!--.*?-->)", re.DOTALL)
+MARKER = re.compile(r"[ \t]*(?:[-*+•]|(\d{1,9})[.)])(?:[ \t\xa0]+|(?=\r?$))")
+TAG = re.compile(r"[ \t]*<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?>\s*")
+OWN_BLOCK = "<!---->\n"
+"""A line that the parser takes for a block of its own, whatever stands around it."""
 _NUMBER = re.compile(r"^( {0,3})(\d{1,3})(?=[.)] )", re.MULTILINE)
 _PASTED_BULLET = re.compile(r"^([ \t]*)(?:•[ \t\xa0]|[-*+]\xa0)", re.MULTILINE)
+_CODE_OR_COMMENT = re.compile(r"(?<!`)(`+)(?!`).*?\1|(?P<comment><!--.*?-->)", re.DOTALL)
+_DEEPEST = 2 * MAX_NESTING + 2
+"""In the parser's levels, of which a list and its item take one each."""
 _KINDS: dict[str, Kind] = {
     "heading_open": "heading",
+    "list_item_open": "item",
     "paragraph_open": "paragraph",
-    "fence": "figure",
-    "code_block": "figure",
-    "table_open": "figure",
-    "blockquote_open": "figure",
+    "fence": "fence",
+    "code_block": "code",
+    "table_open": "table",
+    "blockquote_open": "quote",
     "html_block": "html",
     "hr": "rule",
 }
@@ -32,8 +40,27 @@ class Block(NamedTuple):
     kind: Kind
     start: int
     end: int
+    depth: int = 0
+    """How many list items and quotes it stands in."""
     level: int = 0
-    """Of a heading, from 1."""
+    """The level of a heading, from 1."""
+    list: int = -1
+    """The line on which an item's list starts."""
+    margin: int = 0
+    """The columns by which the tags around it indent it."""
+
+
+class Fence(NamedTuple):
+    """A fenced code block, with its opening and closing lines."""
+
+    start: int
+    end: int
+    language: str
+    is_closed: bool
+
+    @property
+    def code(self) -> range:
+        return range(self.start + 1, self.end - 1 if self.is_closed else self.end)
 
 
 class Row(NamedTuple):
@@ -55,48 +82,93 @@ def indent_of(line: str) -> int:
     return len(wide) - len(wide.lstrip(" "))
 
 
+def shifted(line: str, columns: int) -> str:
+    """A line with its indent widened or narrowed. A blank one stays as it is."""
+    return " " * (indent_of(line) + columns) + line.lstrip(" \t") if columns and line.strip() else line
+
+
+def as_lines(text: str, prefix: str, newline: str) -> list[str]:
+    """A text behind a list marker or an indent, with its further lines indented as far."""
+    first, *rest = text.split("\n")
+    indent = " " * len(prefix.expandtabs(4))
+    return [prefix + first + newline, *((indent + line if line else "") + newline for line in rest)]
+
+
 @cache
 def parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # A link definition gives no token, so it is read as a paragraph.
-    return MarkdownIt("commonmark").enable("table").disable("reference")
+    return MarkdownIt("commonmark", {"maxNesting": _DEEPEST + 2}).enable("table").disable("reference")
 
 
 @lru_cache(maxsize=64)
 def blocks_of(text: str) -> tuple[Block, ...]:
-    """In order. Each item of a top-level list is a block, and holds whatever is indented below it."""
-    lines = lines_of(text)
-    found: list[Block] = []
-    for token in _tokens(lines):
-        is_item = token.type == "list_item_open" and token.level == 1
-        kind = "item" if is_item else _KINDS.get(token.type) if token.level == 0 else None
-        if not kind or not token.map:
-            continue
-        start, end = token.map[0], min(token.map[1], len(lines))
-        while end > start + 1 and not lines[end - 1].strip():
-            end -= 1
-        if _is_child(lines, start, found):
-            found[-1] = found[-1]._replace(end=end)
-        elif kind == "html" and TAG.fullmatch(lines[start]):
-            found.append(Block("tag", start, end))
-        else:
-            found.append(Block(kind, start, end, int(token.tag[1]) if kind == "heading" else 0))
+    """Every block in order, each followed by those inside it."""
+    lines, margins = _without_tags(written := lines_of(text))
+    found, depth, lists = list[Block](), 0, dict[int, int]()
+    tokens: list[Token] = []
+    parser().block.parse(_as_meant("".join(lines)), parser(), {}, tokens)
+    for token in tokens:
+        if token.map and (kind := _KINDS.get(token.type)):
+            start, end = token.map[0], min(token.map[1], len(lines))
+            while end > start + 1 and not lines[end - 1].strip():
+                end -= 1
+            if kind == "html" and end == start + 1 and TAG.fullmatch(written[start]):
+                kind = "tag"
+            level = int(token.tag[1]) if kind == "heading" else 0
+            own_list = lists[depth] if kind == "item" else -1
+            found.append(Block(kind, start, end, depth, level, own_list, margins[start]))
+        elif token.map:
+            lists[depth] = token.map[0]
+        if token.tag in ("li", "blockquote"):
+            depth += token.nesting
     return tuple(found)
 
 
+def fences_in(text: str) -> list[Fence]:
+    if "```" not in text and "~~~" not in text:
+        return []
+    lines, found = lines_of(text), []
+    for block in (block for block in blocks_of(_without_prose(text)) if block.kind == "fence"):
+        opening = re.search(r"(`{3,}|~{3,})\s*(\S*)", lines[block.start])
+        assert opening
+        last = lines[block.end - 1].strip().lstrip("> ")
+        is_closed = block.end > block.start + 1 and last.startswith(opening[1]) and not last.strip("`~")
+        found.append(Fence(block.start, block.end, opening[2], is_closed))
+    return found
+
+
+def _without_prose(text: str) -> str:
+    """The text, line for line, with an empty heading for each stretch that cannot affect a fence."""
+    # Only a fence, HTML or a tag goes on past a blank line that an unindented one follows.
+    parts = re.split(r"\n\r?\n(?=\S)", text)
+    runs = groupby(parts, lambda part: any(sign in part for sign in ("```", "~~~", "<", ">")))
+    joined = ((is_kept, "\n\n".join(run)) for is_kept, run in runs)
+    return "\n\n".join(run if is_kept else "#" + "\n" * run.count("\n") for is_kept, run in joined)
+
+
+def fenced_lines(text: str) -> set[int]:
+    return {at for fence in fences_in(text) for at in range(fence.start, fence.end)}
+
+
 def without_comments(lines: list[str]) -> list[Row]:
+    """Lines that have no line ends, as rows. What looks like a comment inside code is none."""
     text = "\n".join(lines)
-    if "<!--" not in text:
+    if "-->" not in text:
         return [Row(line, "") for line in lines]
-    shown, comments, at = [], [""] * len(lines), 0
-    for found in _CODE_OR_COMMENT.finditer(text):
+    code = fenced_lines(text)
+    prose = "\n".join(" " * len(line) if at in code else line for at, line in enumerate(lines))
+    shown, comments, done, number = [], [""] * len(lines), 0, 0
+    # Stopping at the last `-->` keeps the search linear, however many comments are left open.
+    for found in _CODE_OR_COMMENT.finditer(prose, 0, prose.find("\n", prose.rfind("-->")) % (len(prose) + 1)):
         if found["comment"]:
-            for number, part in enumerate(found[0].split("\n"), text.count("\n", 0, found.start())):
-                comments[number] += part or " "
-            shown += [text[at : found.start()], "\n" * found[0].count("\n")]
-            at = found.end()
-    rest = ("".join(shown) + text[at:]).split("\n")
+            number += text.count("\n", done, found.start())
+            for at, part in enumerate(text[found.start() : found.end()].split("\n"), number):
+                comments[at] += part or " "
+            shown += [text[done : found.start()], "\n" * (at - number)]
+            done, number = found.end(), at
+    rest = ("".join(shown) + text[done:]).split("\n")
     return [
         Row(None if comment and not line.strip() else line.rstrip(), comment)
         for line, comment in zip(rest, comments, strict=True)
@@ -105,29 +177,42 @@ def without_comments(lines: list[str]) -> list[Row]:
 
 def prose_lines(text: str) -> list[str]:
     """Each line without its end, and empty where it is fenced code or a comment."""
-    lines = lines_of(text)
-    code = {at for token in _tokens(lines) if token.type == "fence" and token.map for at in range(*token.map)}
-    rows = without_comments(["" if at in code else line.rstrip() for at, line in enumerate(lines)])
+    code = fenced_lines(text)
+    rows = without_comments(["" if at in code else line.rstrip() for at, line in enumerate(lines_of(text))])
     return [row.text or "" for row in rows]
 
 
-def _tokens(lines: list[str]) -> list["Token"]:
-    tokens: list[Token] = []
-    parser().block.parse(_as_meant(lines), parser(), {}, tokens)
-    return tokens
+def _without_tags(lines: list[str]) -> tuple[list[str], list[int]]:
+    """The lines as if no tag stood around them, and the indent that each has lost by that.
+
+    CommonMark would make one block of all that follows a tag, and code of what is indented inside it.
+    """
+    tags = {at: tag for at, line in enumerate(lines) if ">" in line and (tag := TAG.fullmatch(line))}
+    last_closed = {tag[2]: at for at, tag in tags.items() if tag[1]}
+    plain, margins, names, indents = list(lines), [0] * len(lines), list[str](), [0]
+    for at, line in enumerate(lines if tags else ()):
+        if not line.strip():
+            continue
+        tag = tags.get(at)
+        if tag and tag[1] and names and tag[2] == names[-1]:
+            plain[at] = OWN_BLOCK
+            del names[-1], indents[-1]
+            continue
+        margins[at] = indents[-1] = min(indents[-1], indent_of(line))
+        plain[at] = shifted(line, -margins[at])
+        if tag and plain[at][0] == "<":
+            plain[at] = OWN_BLOCK
+            if not tag[1] and last_closed.get(tag[2], 0) > at:
+                names.append(tag[2])
+                indents.append(len(line) + 80)
+    return plain, margins
 
 
-def _as_meant(lines: list[str]) -> str:
+def _as_meant(text: str) -> str:
     """The text for the parser, line for line, mended where CommonMark would not see what a reader does."""
-    # A tag would make one block of all that follows it, up to a blank line.
-    text = "".join("<!---->\n" if TAG.fullmatch(line) and line[0] == "<" else line for line in lines)
     text = _PASTED_BULLET.sub(r"\1- ", text.replace("\r\n", "\n").replace("\r", " "))
+    # A comment that is never closed would take in the rest of the text.
+    closed, arrow, rest = text.rpartition("-->")
+    text = closed + arrow + rest.replace("<!--", "!<--")
     # Only a list that starts at 1 may follow a paragraph without a blank line.
     return _NUMBER.sub(lambda found: found[1] + "1".zfill(len(found[2])), text)
-
-
-def _is_child(lines: list[str], start: int, before: list[Block]) -> bool:
-    """People indent by two spaces under `1.` too, where CommonMark wants three."""
-    if not before or before[-1].kind != "item":
-        return False
-    return indent_of(lines[start]) >= indent_of(lines[before[-1].start]) + 2

@@ -2,12 +2,11 @@
 
 import re
 
-from brain_tui.markdown.blocks import lines_of
+from brain_tui.markdown.blocks import fences_in, lines_of
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput
 
 _MARKER = re.compile(r"(?:([<|>])\1{6}(?: .*)?|(=)={6})\s*")
-_FENCE = re.compile(r"[ \t]*(?:[-*+] +)?(`{3,}|~{3,})(.*)")
 _MAY_FOLLOW = {"<": "|=", "|": "=", "=": ">"}
 
 
@@ -26,19 +25,20 @@ def split_conflict(data: bytes) -> tuple[bytes, bytes] | None:
     lines = lines_of(saved.text)
     ours: list[str] = []
     theirs: list[str] = []
-    fence, real, at = "", False, 0
+    at, starts, is_pulled = 0, list[int](), False
     while at < len(lines):
         if hunk := _hunk(lines, at):
             mine, other, at = hunk
-            real = real or not fence or bool(re.match(r">{7} [0-9a-f]{7,40}\b", lines[at - 1]))
+            starts.append(len(ours))
+            is_pulled |= bool(re.match(r">{7} [0-9a-f]{7,40}\b", lines[at - 1]))
         else:
             mine = other = [lines[at]]
             at += 1
         ours += mine
         theirs += other
-        for line in mine:
-            fence = _fence_after(line, fence)
-    return (saved.encode("".join(ours)), saved.encode("".join(theirs))) if real else None
+    fences = fences_in("".join(ours))
+    is_real = is_pulled or not all(any(one.start < at < one.end for one in fences) for at in starts)
+    return (saved.encode("".join(ours)), saved.encode("".join(theirs))) if is_real else None
 
 
 def _hunk(lines: list[str], start: int) -> tuple[list[str], list[str], int] | None:
@@ -62,13 +62,3 @@ def _hunk(lines: list[str], start: int) -> tuple[list[str], list[str], int] | No
 
 def _marker(line: str) -> str:
     return line[0] if _MARKER.fullmatch(line) else ""
-
-
-def _fence_after(line: str, fence: str) -> str:
-    """The code fence that is open after this line, given the one open before it."""
-    found = _FENCE.match(line)
-    if not found:
-        return fence
-    if fence:
-        return "" if found[1].startswith(fence) and not found[2].strip() else fence
-    return "" if "`" in found[2] else found[1]

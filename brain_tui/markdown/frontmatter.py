@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.json_text import TooDeep, loads
-from brain_tui.model.vocabulary import MAX_MEMORY_BYTES, MAX_NESTING
+from brain_tui.model.vocabulary import MAX_MEMORY_BYTES, MAX_NESTING, REDACTED
 
 _OPEN = re.compile(r"[ \t\r\n]*+(?<![ \t\r])-{3,}+[ \t\r]*+\n")
 _CLOSE = re.compile(r"^(?:-{3,}|\.\.\.)[ \t\r]*(?:\n|\Z)", re.MULTILINE)
@@ -163,7 +163,7 @@ _short_value = lru_cache(maxsize=2048)(_value)
 
 
 def _scalar(raw: str) -> tuple[Any, bool]:
-    if not raw or raw[0] not in "\"'[{":
+    if not raw or raw[0] not in "\"'[{" or raw.startswith(REDACTED):
         if raw.isalnum() and raw != "null":
             return raw, True
         # Unlike YAML, a # starts a comment only before a space: `fix #12 now` is all text.

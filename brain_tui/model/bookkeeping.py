@@ -6,6 +6,8 @@ from typing import Any
 
 import msgspec
 
+from brain_tui.model.memory import Audience
+
 
 class Change(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """How to take one record back to what it was."""
@@ -45,6 +47,8 @@ class Followed(msgspec.Struct, frozen=True):
 
 
 OWN_FILES = "~"
+UNREAD = "unread"
+"""A digest that nothing has, so that a file is read again."""
 INDEX_FORMAT = "memory-index"
 """The format of what a MEMORY.md says besides listing its notes."""
 DOCUMENT_FORMATS = ("claude-md", INDEX_FORMAT, "codex-memory", "hermes", "openclaw")
@@ -74,15 +78,13 @@ class SyncedFolder(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
     """The agents that load it by themselves."""
     followed: str | None = None
     """The id of the `Followed` that it was found for. None if a person named it."""
+    audience: Audience | None = None
+    is_stalled: bool = False
+    """A write to it could not be made. Only a person's next change to it tries again."""
 
     @cached_property
     def line_of(self) -> dict[str, int]:
         return dict(zip(self.memory_ids, self.lines, strict=False))
-
-    @property
-    def is_truth(self) -> bool:
-        """Whether the memories follow the files without a question, and only a person changes those."""
-        return self.is_document or self.followed is not None
 
     @property
     def is_mirror(self) -> bool:
@@ -111,12 +113,13 @@ class Dispute(msgspec.Struct, frozen=True):
     """A change to a file that a person must decide on. It outlives the verdict, which may be undone."""
 
     finding: str
-    name: str
-    digest: str
-    data: bytes | None
+    name: str = ""
+    """With the fields below, only for a folder in our own layout."""
+    digest: str = ""
+    data: bytes | None = None
     """The file with its secrets redacted, or None if it was deleted."""
-    version: str
-    before: Agreed
+    version: str = ""
+    before: Agreed = Agreed()
     settled: bool = False
 
 
@@ -130,10 +133,10 @@ class SyncedFile(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     agreed: Agreed = Agreed()
     kept: bytes | None = None
     """A copy to bring back, with its secrets redacted."""
-    lines: tuple[tuple[int, str], ...] | None = None
-    """Empty if its file had no index line when removed. Release 0.1 kept the lines here, by position."""
-    order: tuple[int, int] = (0, 0)
-    """When release 0.1 took those out."""
+    index_line: str | None = None
+    """The line of MEMORY.md that a note gets when it returns, if that is not a new one; empty for none."""
+    head: str = ""
+    """The commit and branch that the checkout was on when the brain last wrote this entry."""
     heir_of: str | None = None
     """The memory that it replaced, if that is the only reason for it to be here."""
     dispute: Dispute | None = None
@@ -143,12 +146,10 @@ class SyncedFile(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """It is here only while this is its memory's `home`."""
     follows: str | None = None
     """The memory whose passage it is to come after."""
-    blocks: int = 1
-    """How many Markdown blocks a passage spans, where an edit made it more than a parser would."""
     replaced: tuple[str, ...] = ()
     """The last few states of the file that the brain wrote over, to know one that comes back."""
     listings: int = 0
-    """Its memory's, when the index last followed that."""
+    """The memory's `listings` when the index was last updated for it."""
 
     @property
     def id(self) -> str:
@@ -156,11 +157,12 @@ class SyncedFile(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def waiting(self) -> Dispute | None:
-        return self.dispute if self.dispute and not self.dispute.settled else None
+        """In our own layout, the dispute that keeps its file as it is."""
+        return self.dispute if self.dispute and self.dispute.name and not self.dispute.settled else None
 
     @property
     def seen(self) -> str:
-        """The digest of the file when it was last looked at; empty if there was none."""
+        """The digest of its file or passage when that was last looked at; empty if there was none."""
         return (self.waiting or self.agreed).digest
 
     def but(self, **changes: Any) -> "SyncedFile":

@@ -9,6 +9,14 @@ class InvalidInput(BrainError, ValueError):
     """A value, query or file that cannot be used."""
 
 
+class WouldChangeMeaning(InvalidInput):
+    """A change that cannot be made without changing something that was not chosen."""
+
+    def __init__(self, reason: str, file: str = "The text") -> None:
+        self.reason = reason
+        super().__init__(f"{file} was left as it is: {reason}. Edit it yourself.")
+
+
 class NotFound(BrainError, LookupError):
     """An id or path that names nothing."""
 

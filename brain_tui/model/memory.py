@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from brain_tui.model.frozen import EMPTY, freeze
-from brain_tui.model.vocabulary import TITLE_LENGTH, MemoryType, State, Status, Tier
+from brain_tui.model.vocabulary import REDACTED, TITLE_LENGTH, MemoryType, State, Status, Tier
 
 BYTES_PER_TOKEN = 4
 """An estimate."""
@@ -21,6 +21,17 @@ class Link(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     type: str
     target: str
     auto: bool = False
+
+
+class Audience(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """Who loads a file."""
+
+    readers: tuple[str, ...] = ()
+    """Clients; or the store's own path, if only its own tool reads it."""
+    checkout: str | None = None
+    is_shared: bool = False
+    """It is committed, so teammates' agents load it too."""
+    is_at_start: bool = False
 
 
 class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -54,6 +65,10 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     """The headings and lead-in that a passage stands under."""
     line: int | None = None
     """Where a passage starts in its file. For a synced one, a reader is given the present line."""
+    is_step: bool = False
+    """It is an item of a numbered list."""
+    audience: Audience | None = None
+    """Who loads its file."""
     synced: bool = False
     """Whether agents load it from a synced file. Worked out for a reader, and never stored."""
     home: str | None = None
@@ -130,7 +145,7 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     @property
     def is_empty(self) -> bool:
         """Nothing in it but signs and redactions."""
-        return not any(map(str.isalnum, self.content.replace("[REDACTED]", "")))
+        return not any(map(str.isalnum, self.content.replace(REDACTED, "")))
 
     @property
     def has_own_title(self) -> bool:

@@ -58,9 +58,20 @@ class Relation(msgspec.Struct, frozen=True, omit_defaults=True):
         return digest("\n".join([self.subject, self.type, self.object, self.project or ""]))
 
 
-class Project(msgspec.Struct, frozen=True):
+class Repository(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What tells a repository from others. A folder without git has only its path."""
+
+    path: str
+    """Where its main checkout was when it was last seen."""
+    remotes: tuple[str, ...] = ()
+    first_commit: str | None = None
+
+
+class Project(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str
     path: str
+    repositories: tuple[Repository, ...] = ()
+    """More than one only if a person has merged projects by renaming one."""
 
 
 class Run(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

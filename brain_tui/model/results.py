@@ -6,6 +6,7 @@ from typing import Any, Literal, TypedDict
 
 import msgspec
 
+from brain_tui.model.errors import BrainError
 from brain_tui.model.memory import Memory, Version
 from brain_tui.model.records import Evidence, Place, Proposal, Relation, Session
 from brain_tui.model.times import iso
@@ -20,6 +21,8 @@ _INTERNAL = (
     "recalled_in",
     "seen",
     "home",
+    "is_step",
+    "audience",
     "missing",
     "vanished",
     "listings",
@@ -27,8 +30,8 @@ _INTERNAL = (
     "is_nothing",
     "row",
     "is_sure",
-    "shortened",
     "whole_text",
+    "touched",
 )
 
 
@@ -91,6 +94,32 @@ class Hit(msgspec.Struct, frozen=True):
     disputed: bool = False
 
 
+class FileChange(msgspec.Struct, frozen=True):
+    """The lines that a file loses and gains, with their secrets redacted."""
+
+    path: str
+    name: str
+    """As much of the path as tells it from the other synced files."""
+    lost: list[str]
+    gained: list[str]
+
+    @property
+    def summary(self) -> str:
+        return f"{self.name} loses {count(len(self.lost), 'line')} and gains {len(self.gained):,}"
+
+    @property
+    def marked_lines(self) -> list[str]:
+        return [*(f"- {line}" for line in self.lost), *(f"+ {line}" for line in self.gained)]
+
+
+class Unconfirmed(BrainError):
+    """A step that would change much of the synced files, and that a person has yet to agree to."""
+
+    def __init__(self, changes: list[FileChange]) -> None:
+        super().__init__(f"That would change {count(len(changes), 'file')}.")
+        self.changes = changes
+
+
 class Changed(msgspec.Struct, kw_only=True):
     changed: list[str] = []
     message: str = ""
@@ -102,7 +131,9 @@ class Changed(msgspec.Struct, kw_only=True):
     files: list[str] = []
     """The synced files that were changed with the memories."""
     spared: int = 0
-    """The tokens by which those have shortened what a session starts with."""
+    """The tokens by which those have shortened what a session starts with; below 0 if it has grown."""
+    diffs: list[FileChange] = []
+    """For a dry run, what it would do to the synced files."""
     dry_run: bool = False
     is_nothing: bool = False
     """There was nothing to do, so there is nothing to undo."""

@@ -8,6 +8,9 @@ MAX_NESTING = 32
 MAX_TTL_DAYS = 36_500
 TITLE_LENGTH = 80
 WORKING_TTL_DAYS = 3
+REDACTED = "[REDACTED]"
+PRIVATE = "private text"
+"""The kind of secret that `<private>` tags make of a text."""
 
 
 MemoryType = Literal[

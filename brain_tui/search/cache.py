@@ -13,7 +13,7 @@ from brain_tui.store.store import Store
 
 T = TypeVar("T")
 FILE = "index.sqlite"
-_VERSION = 1
+_VERSION = 2
 """Raise it when the schema or the way text is split changes."""
 _TABLES = {
     "state": "TABLE state (name TEXT PRIMARY KEY, value TEXT)",

@@ -1,31 +1,33 @@
 """Documents: files such as CLAUDE.md, in which each passage is a memory."""
 
 import re
-from datetime import datetime
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from brain_tui.checkout.naming import project_of
+from msgspec.structs import replace
+
+from brain_tui.checkout.naming import checkout_of
 from brain_tui.markdown import frontmatter
 from brain_tui.markdown.blocks import lines_of
 from brain_tui.markdown.conflicts import split_conflict
-from brain_tui.markdown.document import (
-    NOTHING_KNOWN,
-    Known,
-    Passage,
-    entries_of,
-    passage_between,
-    passages_of,
-)
+from brain_tui.markdown.document import Passage, parsed, passages_of
 from brain_tui.model.bookkeeping import INDEX_FORMAT
-from brain_tui.model.encoding import Text
+from brain_tui.model.encoding import Text, decode
 from brain_tui.model.errors import InvalidInput
+from brain_tui.model.ids import digest
+from brain_tui.model.json_text import TooDeep
+from brain_tui.model.memory import Audience
+from brain_tui.model.vocabulary import MAX_NESTING, REDACTED
 from brain_tui.sources import files, memory_index
 from brain_tui.sources.known_places import INSTRUCTIONS
-from brain_tui.sources.mapping import Raw, UnitKeys, adapt, listed, skipping
+from brain_tui.sources.mapping import Raw, UnitKeys, listed, storable
 from brain_tui.sources.source import Source
 from brain_tui.sources.units import Bundle, Location, Unit
+from brain_tui.text.secrets import redact, spans_in
 
 _SUFFIXES = (".md", ".markdown", ".mdc", ".txt", "")
 _AGENT_FILE = re.compile(r"(?:CLAUDE|AGENTS|GEMINI)(?:\.\w+)?\.md")
@@ -34,82 +36,90 @@ _CODEX_LINES = re.compile(r"v\d+$|(?:scope|applies_to):")
 _CODEX_FOLDER = re.compile(r"applies_to:.*?\bcwd=([^;,\n]+)")
 
 
-class Document:
-    """One reading of a document."""
+class DocumentFile:
+    """A document as its tool means it: which passages are memories, and what holds for them all."""
 
-    def __init__(self, location: Location, saved: Text, known: Known = NOTHING_KNOWN) -> None:
-        self.location, self.saved, self.lines = location, saved, lines_of(saved.text)
+    def __init__(self, place: Location, saved: Text) -> None:
+        self.place, self.saved = place, saved
         if "<<<<<<<" in saved.text and split_conflict(saved.encode(saved.text)):
             raise InvalidInput("It holds git conflict markers. Settle them first.")
-        self._note = frontmatter.parse(saved.text)
-        self.separator = "§" if location.format == "hermes" else ""
-        self._first = len(lines_of(saved.text[: self._note.body_at]))
-        if self.separator:
-            every = entries_of(saved.text, self.separator)
-        else:
-            every = passages_of(saved.text, self._first, known)
-        self.passages = [passage for passage in every if not self._is_bookkeeping(passage)]
+        header = saved.text[: frontmatter.parse(saved.text).body_at]
+        self._values = frontmatter.parse(redact(header)[0]).values
+        self.document = parsed(saved.text, spans_in, len(lines_of(header)), "§" * (place.format == "hermes"))
+        if any(block.depth > MAX_NESTING for block in self.document.blocks):
+            raise TooDeep
 
-    def between(self, start: int, end: int) -> Passage | None:
-        """These lines as one passage, if they can be one and leave the others whole."""
-        if self.separator:
-            return next((one for one in self.passages if (one.start, one.end) == (start, end)), None)
-        passage = passage_between(self.saved.text, self._first, start, end)
-        return passage if passage and not self._is_bookkeeping(passage) else None
+    @cached_property
+    def passages(self) -> list[Passage]:
+        """Those that are memories."""
+        return [
+            one for one in self.document.passages if one.text != REDACTED and not self._is_bookkeeping(one)
+        ]
 
     def _is_bookkeeping(self, passage: Passage) -> bool:
-        if self.location.format == "codex-memory":
+        if self.place.format == "codex-memory":
             under_one = any(frame.text.lower() in _CODEX_HEADINGS for frame in passage.frames)
             return under_one or bool(_CODEX_LINES.match(passage.text))
-        if self.location.format != INDEX_FORMAT or not memory_index.only_lists_notes(passage.text):
+        if self.place.format != INDEX_FORMAT or not memory_index.only_lists_notes(passage.text):
             return False
         # A line whose note is missing is all that is left of it, so it can be reviewed and cut.
-        folder = self.location.path.parent
-        return any(memory_index.lists_a_note_in(folder, line) for line in passage.text.split("\n"))
+        return any(
+            memory_index.lists_a_note_in(self.place.path.parent, line) for line in passage.text.split("\n")
+        )
 
     @cached_property
     def scope(self) -> str | None:
         """The paths that a rule is for, else the folder of a document below the top of its checkout."""
-        paths = Raw(self._note.values).get("paths", "globs", "applyTo")
-        return ", ".join(map(str, listed(paths) or filter(None, [paths]))) or self.location.scope
-
-    def record(self, passage: Passage, key: str) -> Unit:
-        location = self.location
-        given: dict[str, Any] = {
-            "content": passage.text,
-            "context": passage.context,
-            "project": self._project_of(passage),
-            "scope": self.scope,
-            "tier": "semantic" if location.format == INSTRUCTIONS and location.when else None,
-        }
-        heading = next((frame.text for frame in reversed(passage.frames) if frame.level), None)
-        where = f"{location.path}:{passage.start + 1}"
-        record = adapt(key, where, given, self._note.values, {"heading": heading})
-        record.document, record.line = str(location.path), passage.start + 1
-        return record
-
-    def date_of(self, passage: Passage) -> datetime:
-        """When its newest line was committed, else when the file was saved."""
-        filled = (at for at in range(passage.start, passage.end) if self.lines[at].strip())
-        return max(self._dates.get(at) or self._saved_at for at in filled)
+        paths = Raw(self._values).get("paths", "globs", "applyTo")
+        return ", ".join(map(str, listed(paths) or filter(None, [paths]))) or self.place.scope
 
     @cached_property
-    def _dates(self) -> dict[int, datetime]:
-        from brain_tui.checkout import git
+    def audience(self) -> Audience | None:
+        own, is_on_demand = (
+            self.place.audience,
+            self.place.path.suffix == ".mdc" and self._values.get("alwaysApply") != "true",
+        )
+        return replace(own, is_at_start=False) if own and is_on_demand else own
 
-        return git.line_dates(self.location.path, self.lines)
+    def passage_near(self, line: int) -> int:
+        """The number of the passage that answers for a line: the one on it, else the next, else the last."""
+        return min(bisect_right(self.passages, line, key=lambda one: one.end), len(self.passages) - 1)
 
-    @cached_property
-    def _saved_at(self) -> datetime:
-        return files.modified(self.location.path.stat())
+    def units(self) -> list[Unit]:
+        place, keys, secrets = self.place, UnitKeys(self.place.path), defaultdict(list)
+        for line, kind in self.document.secrets:
+            if line not in self.document.private:
+                secrets[self.passage_near(line)].append(kind)
+        shared: dict[str, Any] = {"scope": self.scope, "project": place.project}
+        shared |= {"tier": "semantic"} if place.format == INSTRUCTIONS and place.when else {}
+        metadata, units = storable(dict(self._values), []), []
+        for number, passage in enumerate(self.passages):
+            heading = next((frame.text for frame in reversed(passage.frames) if frame.level), None)
+            about = metadata | {"heading": heading} if heading else metadata
+            own = {"content": passage.text, "context": passage.context, "metadata": about}
+            units.append(
+                Unit(
+                    key=keys.of(passage.text),
+                    where=f"{place.path}:{passage.start + 1}",
+                    fields={name: value for name, value in (shared | own).items() if value},
+                    digest=digest(passage.text),
+                    secrets=secrets.get(number, []),
+                    document=str(place.path),
+                    lines=range(passage.start, passage.end),
+                    is_step=passage.is_step,
+                    audience=self.audience,
+                    checkout=self._checkout_for(passage),
+                )
+            )
+        return units
 
-    def _project_of(self, passage: Passage) -> str | None:
+    def _checkout_for(self, passage: Passage) -> Path | None:
         """Codex keeps all projects in one file, and names the folder at the top of each group."""
-        if self.location.format == "codex-memory" and passage.frames:
-            group = "".join(self.lines[passage.frames[0].end : passage.start])
+        if self.place.format == "codex-memory" and passage.frames:
+            group = "".join(self.document.safe[passage.frames[0].end : passage.start])
             if (found := _CODEX_FOLDER.search(group)) and re.match(r"[/~]|[A-Za-z]:", found[1]):
-                return project_of(Path(found[1].strip().replace("\\", "/")))
-        return self.location.project
+                return checkout_of(Path(found[1].strip().replace("\\", "/")))
+        return None
 
 
 def recognises(source: Source) -> bool:
@@ -121,18 +131,30 @@ def recognises(source: Source) -> bool:
     return source.named and any(passage.marker for passage in passages_of(source.note.body))
 
 
-def read(source: Source, location: Location | None = None) -> Bundle:
-    location = location or Location(source.path, INSTRUCTIONS)
-    bundle = source.bundle(location.format)
-    add_passages(bundle, source, location)
+def read(source: Source, place: Location | None = None) -> Bundle:
+    place = place or Location(source.path, INSTRUCTIONS)
+    file = DocumentFile(place, source.saved)
+    bundle = Bundle(
+        format=place.format, path=str(source.path), units=file.units(), documents=[str(source.path)]
+    )
+    if file.document.secrets and not file.passages:
+        line, kind = file.document.secrets[0]
+        bundle.warnings += [f"{source.path}:{line + 1} holds a secret ({kind})."] * (
+            line not in file.document.private
+        )
     return bundle
 
 
-def add_passages(bundle: Bundle, source: Source, location: Location) -> None:
-    document, keys = Document(location, source.saved), UnitKeys(source.path)
-    bundle.documents.append(str(source.path))
-    for passage in document.passages:
-        with skipping(bundle, f"{source.path}:{passage.start + 1}"):
-            record = document.record(passage, keys.of(passage.text))
-            record.fields["created"] = document.date_of(passage)
-            bundle.records.append(record)
+def date(units: Iterable[Unit]) -> None:
+    """Date each passage by its newest line: when that was committed, else when its file was saved."""
+    from brain_tui.checkout import git
+
+    by_document = defaultdict(list)
+    for unit in (unit for unit in units if unit.document):
+        by_document[Path(str(unit.document))].append(unit)
+    for path, own in by_document.items():
+        lines, saved = lines_of(decode(files.load(path)).text), files.modified(path.stat())
+        dates = git.line_dates(path, lines)
+        for unit in own:
+            filled = (at for at in unit.lines if "".join(lines[at : at + 1]).strip())
+            unit.fields["created"] = max((dates.get(at, saved) for at in filled), default=saved)

@@ -14,11 +14,13 @@ from brain_tui.markdown.conflicts import split_conflict
 from brain_tui.model.bookkeeping import INDEX_FORMAT
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
 from brain_tui.sources import files
 from brain_tui.sources.mapping import skipping
 from brain_tui.sources.source import Source
 from brain_tui.sources.units import Bundle, Location, Unit
+from brain_tui.text.secrets import redact
 
 _NAME_LENGTH = 60
 Header = dict[str, Any]
@@ -33,19 +35,22 @@ def slug_name(memory: Memory, prefix: str = "") -> str:
 
 
 def read_each(
-    bundle: Bundle, folder: Path, names: Iterable[str], parse: Callable[[str, bytes], Unit]
-) -> Bundle:
-    """Add a record for each file, dated by the file if it has no date of its own."""
+    bundle: Bundle,
+    folder: Path,
+    names: Iterable[str],
+    parse: Callable[[Path, str, bytes], Unit],
+    load: Callable[[str], bytes] | None = None,
+) -> None:
+    """Add a unit for each file, dated by the file if it has no date of its own."""
     for name in names:
         with skipping(bundle, path := f"{folder}{os.sep}{name}"):
-            data = files.load(path)
+            data = load(name) if load else files.load(path)
             if b"<<<<<<<" in data and split_conflict(data):
-                raise InvalidInput("It holds git conflict markers. Settle them, or sync the folder.")
-            record = parse(name, data)
-            if "created" not in record.fields:
-                record.fields["created"] = files.modified(Path(path).stat())
-            bundle.records.append(record)
-    return bundle
+                raise InvalidInput("It holds git conflict markers. Settle them first.")
+            unit = parse(folder, name, data)
+            if "created" not in unit.fields:
+                unit.fields["created"] = files.modified(Path(path).stat())
+            bundle.units.append(unit)
 
 
 class NoteFolder(ABC):
@@ -86,11 +91,13 @@ class NoteFolder(ABC):
             self._known[folder] = (str(folder.resolve()), self.project_of(folder))
         resolved, project = self._known[folder]
         saved = decode(data)
-        note = frontmatter.parse(saved.text)
+        safe, secrets = redact(saved.text)
+        note = frontmatter.parse(safe)
         record = self.record(note, f"{resolved}/{name}", f"{folder}{os.sep}{name}")
         text = record.fields["content"]
         if text[:4] in ("---", "---\n") and "\n---" not in text and data.count(b"---") == text.count("---"):
             raise InvalidInput("Its frontmatter is never closed, so it may be half written.")
+        record.name, record.digest, record.secrets = name, digest(data), secrets
         record.warnings += saved.warnings + note.warnings
         if project:
             record.fields.setdefault("project", project)
@@ -102,7 +109,7 @@ class NoteFolder(ABC):
         names = list(self.list_files(folder)) if source.is_folder else [source.path.name]
         bundle = source.bundle(self.name)
         notes = (name for name in names if name != self.index_name)
-        read_each(bundle, folder, notes, lambda *file: self.parse(folder, *file))
+        read_each(bundle, folder, notes, self.parse)
         if self.index_name and (source.is_folder or source.path.name == self.index_name):
             self._add_index(bundle, folder / self.index_name)
         if (
@@ -121,7 +128,9 @@ class NoteFolder(ABC):
         if index.exists():
             with skipping(bundle, str(index)):
                 location = Location(index, INDEX_FORMAT, self.project_of(index.parent))
-                documents.add_passages(bundle, Source(index), location)
+                passages = documents.read(Source(index), location)
+                bundle.units += passages.units
+                bundle.documents += passages.documents
 
     def file_name(self, memory: Memory) -> str:
         return slug_name(memory)
@@ -166,9 +175,11 @@ def read_notes(source: Source, format: str, add: Callable[[Bundle, Source], None
         ]
     for note in notes:
         with skipping(bundle, str(note.path)):
-            first = len(bundle.records)
+            first = len(bundle.units)
+            note.redact()
             add(bundle, note)
+            note.mark_secrets(bundle.units[first:])
             bundle.warnings += [f"{note.path}: {warning}" for warning in note.warnings + note.note.warnings]
-            for record in bundle.records[first:]:
+            for record in bundle.units[first:]:
                 record.fields.setdefault("created", files.modified(note.path.stat()))
     return bundle

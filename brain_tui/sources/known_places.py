@@ -2,8 +2,7 @@
 
 import os
 from contextlib import suppress
-from functools import lru_cache
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 When = Literal["start", "demand"]
@@ -42,6 +41,8 @@ TOOL_FOLDERS = {
 
 INSTRUCTIONS, NOTES, INDEXED_NOTES, CLAUDE_NOTES = "claude-md", "notes", "indexed-notes", "claude-memory"
 _CLAUDE, _CODEX, _GEMINI, _COPILOT = ("claude-code",), ("codex",), ("gemini",), ("copilot",)
+UNREAD_NOTES = ".claude/memory"
+"""People keep copies of their notes there, but no client reads it."""
 _AGENTS_MD = ("codex", "cursor", "copilot", "opencode")
 _COPILOT_MEMORY = "[Gg]it[Hh]ub.copilot-chat/memory-tool/memories/"
 
@@ -82,7 +83,7 @@ PLACES = (
     KnownPlace(ANY_FOLDER, "GEMINI.local.md", INSTRUCTIONS),
     KnownPlace(ANY_FOLDER, ".gemini/GEMINI.md", INSTRUCTIONS, _GEMINI),
     KnownPlace(ANY_FOLDER, ".claude/rules/**/*.md", INSTRUCTIONS, _CLAUDE),
-    KnownPlace(ANY_FOLDER, ".claude/memory/", CLAUDE_NOTES, when="demand"),
+    KnownPlace(ANY_FOLDER, f"{UNREAD_NOTES}/", CLAUDE_NOTES, when="demand"),
     KnownPlace(ANY_FOLDER, ".claude/agent-memory/*/", CLAUDE_NOTES, when="demand"),
     KnownPlace(ANY_FOLDER, ".claude/agent-memory-local/*/", CLAUDE_NOTES, when="demand"),
     KnownPlace(ANY_FOLDER, ".cursor/rules/**/*.mdc", INSTRUCTIONS, ("cursor",)),
@@ -123,14 +124,3 @@ def has_our_hooks(client: str) -> bool:
     with suppress(OSError, KeyError):
         return f"hook start --client {client}".encode() in hooks_file(client).read_bytes()
     return False
-
-
-@lru_cache(maxsize=1_024)
-def clients_of(path: str) -> frozenset[str]:
-    """The agents that load a file of this name by themselves."""
-    file = PurePath(path)
-    tails = (
-        (place, place.pattern.replace("**/", "") + "*" * place.pattern.endswith("/")) for place in PLACES
-    )
-    own = (place for place, tail in tails if place.root in (ANY_FOLDER, TOP) and file.match(tail))
-    return frozenset(client for place in own for client in place.clients)

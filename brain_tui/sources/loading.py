@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from brain_tui.checkout.naming import checkout_of, real, work_tree_of
+from brain_tui.checkout.naming import main_checkout_of, real, work_tree_of
 from brain_tui.markdown.blocks import lines_of
 from brain_tui.model.errors import BrainError
 from brain_tui.sources import memory_index, owners
@@ -59,11 +59,11 @@ class Start:
         from brain_tui.sources import registry
 
         search, seen = self._search, {real(one.path) for one in self.files(client)}
-        checkout = self._top and checkout_of(self._top)
+        checkout = self._top and main_checkout_of(self._top)
         kept = [
             one
             for one in search.in_tool_folders()
-            if one.is_users_own or (checkout and one.checkout == checkout)
+            if one.is_users_own or (checkout and one.checkout and main_checkout_of(one.checkout) == checkout)
         ]
         is_a_project = self._top and not real(search.home).is_relative_to(self._top)
         paths = []

@@ -2,10 +2,13 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from brain_tui.checkout.naming import checkout_of, project_of, real, work_tree_of
+from brain_tui.checkout.naming import checkout_of, label_of, main_checkout_of, real, work_tree_of
+from brain_tui.markdown.blocks import prose_lines
 from brain_tui.sources import files, owners, registry
 from brain_tui.sources.known_places import (
     ANY_FOLDER,
@@ -22,7 +25,8 @@ from brain_tui.sources.units import Location
 from brain_tui.sources.walking import Walker
 
 _IMPORT = re.compile(r"(?<!\S)@((?:[\w~./-]|\\ )+\.(?:md|markdown))\b")
-_CODE = re.compile(r"(`+|~{3,}).*?\1", re.DOTALL)
+_CODE_SPAN = re.compile(r"(`+).*?\1")
+_EXPAND_IMPORTS = ("claude-code", "gemini")
 _IMPORT_DEPTH = 4
 _DEEPEST_PATTERN = 6
 _MOVED_MEMORY = KnownPlace("claude", "", CLAUDE_NOTES, ("claude-code",), "demand")
@@ -35,7 +39,10 @@ class Search:
         self.walker, self.home = Walker(), home or Path.home()
         self.warnings: list[str] = []
         self.tools = {name: tool_folder(name, self.home) for name in TOOL_FOLDERS}
-        self._found: set[Path] = set()
+        self.refused: dict[Path, str] = {}
+        """The files outside a checkout that it links to or imports, each with a warning."""
+        self._clients: dict[object, dict[str, None]] = {}
+        """For each file that was found, the clients that load it under any of its names."""
         self._folders: list[Path] = []
 
     def in_tool_folders(self, near: Path | None = None) -> list[Location]:
@@ -53,16 +60,46 @@ class Search:
             self._in_tool_folder(place, path) for place, path in paths if not near or _are_nested(path, near)
         )
 
+    def in_own_files(self) -> list[Location]:
+        """The files that are meant for every project. Nothing that they depend on is noted."""
+        stamps, own = (
+            dict(self.walker.stamps),
+            (one for one in PLACES if one.root in self.tools and not one.is_per_checkout),
+        )
+        found = self._new(
+            self._in_tool_folder(one, path)
+            for one in own
+            for path in self.walker.glob(self.tools[one.root], one.pattern)
+        )
+        self.walker.stamps, self.warnings = stamps, []
+        return found
+
     def in_checkout(self, top: Path) -> list[Location]:
         found = []
         for name in ("settings.json", "settings.local.json"):
             moved = self._moved_memory(top / ".claude" / name)
-            # A cloned repository must not be able to point us at the user's other files.
-            own = (path for path in moved if "local" in name or real(path).is_relative_to(top))
+            is_own = bool(moved) and _is_users_own(top / ".claude" / name, top)
+            own = (path for path in moved if is_own or real(path).is_relative_to(top))
             found += self._new(_location(_MOVED_MEMORY, path, top) for path in own)
         for folder in self.walker.folders(top, into_repositories=False):
             found += self._new(self._in_folder(folder, top))
-        return found
+        return self._completed(found)
+
+    def _completed(self, found: list[Location]) -> list[Location]:
+        """Each with every client that loads it, and with whether teammates have it."""
+        from brain_tui.checkout import ownership
+
+        inside = defaultdict(list)
+        for one in found:
+            if one.checkout and real(one.path).is_relative_to(one.checkout) and not _is_local(one.path):
+                inside[one.checkout].append(real(one.path))
+        shared = {path for top, own in inside.items() for path in set(own) - ownership.ignored(own, top)}
+        return [
+            one._replace(
+                clients=tuple(self._clients[_identity(one.path)]), is_shared=real(one.path) in shared
+            )
+            for one in found
+        ]
 
     def above(self, top: Path) -> list[Location]:
         """Claude Code also loads the files of every folder above a checkout."""
@@ -78,7 +115,7 @@ class Search:
             claude / "settings.json",
         )
         moved = (path for file in settings for path in self._moved_memory(file))
-        return next(moved, claude / "projects" / owners.slug_of(checkout_of(top)) / "memory")
+        return next(moved, claude / "projects" / owners.slug_of(main_checkout_of(top)) / "memory")
 
     def at(self, path: Path) -> list[Location]:
         """The stores at or below a path, or the folder of notes that it is in."""
@@ -88,7 +125,7 @@ class Search:
             for folder in folders:
                 possible = (*self._in_folder(folder, None), *self._of_a_copied_tool(folder))
                 found += self._new(one for one in possible if _are_nested(one.path, path))
-        return found
+        return self._completed(found)
 
     def has_stores(self, folder: Path) -> bool:
         return any(self._in_folder(folder, folder))
@@ -112,9 +149,21 @@ class Search:
             if place.root == TOP and below:
                 continue
             for path in self.walker.glob(folder, place.pattern):
-                if place.pattern.endswith("/") or _is_text(path):
+                if (place.pattern.endswith("/") or _is_text(path)) and self._stays_in(
+                    root, real(folder) / path.relative_to(folder)
+                ):
                     location = _location(place, path, root)
                     yield location._replace(scope=below, when="demand") if below else location
+
+    def _stays_in(self, top: Path, path: Path) -> bool:
+        """A clone is a stranger's text, so its links reach nothing outside it. The user's own links do."""
+        if real(path).is_relative_to(top) or real("~").is_relative_to(top):
+            return True
+        from brain_tui.checkout import ownership
+
+        if is_refused := ownership.leads_outside(path, top):
+            self.refused[real(path)] = f"{path} leads out of its checkout; name that file to read it."
+        return not is_refused
 
     def _of_a_copied_tool(self, folder: Path) -> Iterator[Location]:
         """Several tools have a MEMORY.md. Outside their usual places, its text and its neighbours tell."""
@@ -150,9 +199,10 @@ class Search:
         found = []
         for location in locations:
             path = real(location.path)
-            if path in self._found or any(map(path.is_relative_to, self._folders)):
+            is_known = (identity := _identity(path)) in self._clients
+            self._clients.setdefault(identity, {}).update(dict.fromkeys(location.clients))
+            if is_known or any(map(path.is_relative_to, self._folders)):
                 continue
-            self._found.add(path)
             found.append(location)
             if not registry.BY_NAME[location.format].document:
                 self._folders.append(path)
@@ -164,20 +214,27 @@ class Search:
     def imports_of(self, file: Path) -> Iterator[tuple[str, Path]]:
         """Each file that it pulls in with `@`: as written, and where that is."""
         text = self.walker.text(file)
-        for name in _IMPORT.findall(_CODE.sub("", text)) if "@" in text else ():
+        for name in (
+            _IMPORT.findall(_CODE_SPAN.sub("", "\n".join(prose_lines(text)))) if _IMPORT.search(text) else ()
+        ):
             yield name, Path(os.path.normpath(file.parent / below_home(name.replace("\\ ", " "), self.home)))
 
     def _imports(self, importer: Location) -> Iterator[Location]:
         for name, path in self.imports_of(importer.path):
             self.walker.note(path)
-            top = work_tree_of(importer.path.parent) or importer.checkout
-            is_trusted = not importer.checkout or ".local." in importer.path.name
+            top, file = importer.checkout, real(importer.path)
             if not os.path.isfile(path) or not _is_text(path):  # noqa: PTH113  # It cannot raise.
                 self.warnings.append(f"{importer.path} pulls in {name}, which is not there.")
-            elif is_trusted or (top and real(path).is_relative_to(top)):
-                yield self._notes_around(path) or importer._replace(path=path)
+            elif (
+                not top
+                or real(path).is_relative_to(top)
+                or not file.is_relative_to(top)
+                or _is_users_own(file, top)
+            ):
+                clients = tuple(client for client in importer.clients if client in _EXPAND_IMPORTS)
+                yield self._notes_around(path) or importer._replace(path=path, clients=clients)
             else:
-                self.warnings.append(
+                self.refused[real(path)] = (
                     f"{importer.path} pulls in {name} from outside its checkout; name that file to read it."
                 )
 
@@ -191,8 +248,26 @@ def _location(place: KnownPlace, path: Path, folder: Path | None) -> Location:
     if not folder or real(folder) == real("~"):
         return Location(path, place.format, clients=place.clients, when=place.when)
     return Location(
-        path, place.format, project_of(folder), checkout_of(folder), None, place.clients, place.when
+        path, place.format, label_of(folder), checkout_of(folder), None, place.clients, place.when
     )
+
+
+def _identity(path: Path) -> object:
+    """The same for every symbolic or hard link to one file."""
+    with suppress(OSError):
+        if (status := path.stat()).st_nlink > 1:
+            return status.st_dev, status.st_ino
+    return real(path)
+
+
+def _is_local(path: Path) -> bool:
+    return ".local." in path.name or "agent-memory-local" in path.parts
+
+
+def _is_users_own(file: Path, top: Path) -> bool:
+    from brain_tui.checkout import ownership
+
+    return _is_local(file) and ownership.is_users_own(file, top)
 
 
 def _is_text(path: Path) -> bool:

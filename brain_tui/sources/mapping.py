@@ -154,11 +154,11 @@ def adapt(key: str, where: str, given: Mapping[str, Any], *extras: Mapping[str, 
     except InvalidInput:
         metadata["source_subtype"] = fields.pop("subtype")
     if metadata:
-        fields["metadata"] = _storable(metadata | fields.get("metadata", {}), warnings)
+        fields["metadata"] = storable(metadata | fields.get("metadata", {}), warnings)
     return Unit(key=_escaped(key), where=_escaped(where), fields=fields, warnings=warnings)
 
 
-def _storable(metadata: dict[str, Any], warnings: list[str]) -> dict[str, Any]:
+def storable(metadata: dict[str, Any], warnings: list[str]) -> dict[str, Any]:
     try:
         return valid.mapping(metadata, "metadata")
     except InvalidInput as error:

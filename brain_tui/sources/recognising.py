@@ -8,11 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from brain_tui.checkout.naming import checkout_of, project_of, real, work_tree_of
+from brain_tui.checkout import ownership
+from brain_tui.checkout.naming import label_of, real, work_tree_of
 from brain_tui.model.errors import BrainError, InvalidInput, NotFound
 from brain_tui.model.ids import is_id
 from brain_tui.model.vocabulary import MAX_FILE_BYTES
-from brain_tui.sources import documents, files, registry
+from brain_tui.sources import files, reading, registry
 from brain_tui.sources.locating import Search
 from brain_tui.sources.source import Source
 from brain_tui.sources.units import STREAM, Bundle, Location, Skipped
@@ -29,7 +30,7 @@ _MOST_WARNINGS = 25
 _SYNC_DEPTH = 3
 
 
-def read(path: Path, format: str | None = None) -> list[Bundle]:
+def read_path(path: Path, format: str | None = None) -> list[Bundle]:
     wanted = registry.canonical(format) if format else None
     path = _absolute(path)
     if not os.path.exists(path):  # noqa: PTH110  # Path.exists raises for a name that is too long.
@@ -42,7 +43,7 @@ def read(path: Path, format: str | None = None) -> list[Bundle]:
             if source.is_folder
             else _read_named(source, wanted, located)
         )
-        bundles[0].warnings += search.warnings
+        bundles[0].warnings += [*search.warnings, *search.refused.values()]
     except (InvalidInput, OSError) as error:
         raise InvalidInput(f"{path}: {files.cause(error)}") from None
     return [_finished(bundle) for bundle in bundles]
@@ -84,27 +85,8 @@ def _format_of(source: Source, names: Sequence[str] = tuple(registry.BY_NAME)) -
 
 
 def _read_as(name: str, source: Source, location: Location | None = None) -> Bundle:
-    if (row := registry.BY_NAME[name]).document:
-        location = (
-            location._replace(path=source.path, format=name) if location else Location(source.path, name)
-        )
-        bundle = documents.read(source, location)
-    else:
-        bundle = row.reader().read(source)
-    if not row.folder:
-        bundle.warnings[:0] = [f"{source.path}: {warning}" for warning in source.warnings]
-    if location:
-        _belongs_to(bundle, location.project, location.checkout)
-    return bundle
-
-
-def _belongs_to(bundle: Bundle, project: str | None, checkout: Path | None) -> None:
-    """Our own exports say of each memory whether it is global."""
-    records = [record for record in bundle.records if not record.id]
-    for record in records if project else ():
-        record.fields["project"] = record.fields.get("project") or project
-    if project and checkout and (records or bundle.documents) and os.path.lexists(checkout / ".git"):
-        bundle.checkouts[project] = str(checkout)
+    place = location or Location(source.path, name)
+    return reading.read(place._replace(path=source.path, format=name), source)
 
 
 def _read_located(source: Source, wanted: str | None, location: Location) -> Bundle:
@@ -113,6 +95,11 @@ def _read_located(source: Source, wanted: str | None, location: Location) -> Bun
     if not wanted and registry.BY_NAME[name].folder:
         name = _format_of(source, ["wicked-brain"]) or ("markdown" if _holds_our_notes(source) else name)
     return _read_as(name, source, location)
+
+
+def read_place(location: Location) -> Bundle:
+    """A store in a known place. One that cannot be read gives no units, and says why."""
+    return next(_read_each([location], Source(location.path), None))
 
 
 def _holds_our_notes(source: Source) -> bool:
@@ -126,7 +113,7 @@ def _read_named(source: Source, wanted: str | None, located: list[Location]) -> 
         if source.path.name == "MEMORY.md" and not registry.BY_NAME[own.format].document:
             source = Source(source.path.parent)
         bundle = _read_located(source, wanted, own)
-        if not bundle.records and bundle.skipped and bundle.skipped[0].where == str(source.path):
+        if not bundle.units and bundle.skipped and bundle.skipped[0].where == str(source.path):
             raise InvalidInput(bundle.skipped[0].reason)
         return [bundle, *_read_each(imported, source, None)]
     return [_read_file(source, wanted)]
@@ -149,7 +136,7 @@ def _read_file(source: Source, wanted: str | None, names: Sequence[str] = tuple(
     if name is None:
         raise source.fault or _unknown("It is", _hint(source))
     bundle = _read_as(name, source)
-    if not bundle.records and bundle.contents == type(bundle.contents)():
+    if not bundle.units and bundle.contents == type(bundle.contents)():
         if wanted and not _format_of(source, [name]):
             raise source.fault or InvalidInput(f"It is not in the format {name}.{_hint(source)}")
         if bundle.skipped and bundle.skipped[0].where == str(source.path):
@@ -173,7 +160,7 @@ def _read_folder(root: Source, wanted: str | None, located: list[Location], sear
         if top := _work_tree_below(root.path, source.path):
             if not wanted and _is_the_codes_own(bundle, real(source.path).relative_to(top)):
                 continue
-            _belongs_to(bundle, project_of(top), checkout_of(top))
+            reading.belongs_to(bundle, Location(source.path, name, label_of(top), top))
         if registry.BY_NAME[name].folder and not source.is_folder and name in scattered:
             _absorb(scattered[name], bundle)
             continue
@@ -200,7 +187,7 @@ def _is_the_codes_own(bundle: Bundle, relative: Path) -> bool:
     """Whether what looks like a store is data of the program in the checkout."""
     if any(map(_TEST_DATA.fullmatch, relative.parts)):
         return True
-    is_ours = bundle.contents.memories or any(record.id for record in bundle.records)
+    is_ours = bundle.contents.memories or any(record.id for record in bundle.units)
     is_named_so = "memor" in relative.as_posix().lower() or relative == Path()
     return bundle.format in _LOOSE_FORMATS and not is_ours and not is_named_so
 
@@ -208,9 +195,8 @@ def _is_the_codes_own(bundle: Bundle, relative: Path) -> bool:
 def _absorb(bundle: Bundle, other: Bundle) -> None:
     """Files of one format that were found one by one make a single store."""
     bundle.path = os.path.commonpath([bundle.path, other.path])
-    bundle.records += other.records
+    bundle.units += other.units
     bundle.documents += other.documents
-    bundle.checkouts |= other.checkouts
     bundle.contents.relations += other.contents.relations
     bundle.skipped += other.skipped
     bundle.warnings += other.warnings
@@ -270,6 +256,9 @@ def _search(
             if is_brain and entry.name in _BESIDE_BRAIN_JSON:
                 continue
             try:
+                top = entry.is_symlink() and work_tree_of(resolved)
+                if top and ownership.leads_outside(resolved / entry.name, top):
+                    continue
                 if entry.is_dir():
                     is_ignored = (
                         searched is not None
@@ -306,7 +295,7 @@ def _finished(bundle: Bundle) -> Bundle:
     """Make keys unique, and gather the records' warnings."""
     taken: dict[str, int] = {}
     warnings = []
-    for record in bundle.records:
+    for record in bundle.units:
         taken[record.key] = count = taken.get(record.key, 0) + 1
         if count > 1:
             record.key, record.id = f"{record.key}#{count}", None

@@ -40,6 +40,11 @@ class Format(NamedTuple):
     by_place: bool = False
     """Nothing in its files tells it apart; the table of places or `--format` names it."""
 
+    @property
+    def is_by_line(self) -> bool:
+        """Whether one file of prose is cut into memories, which would also cut a secret that spans lines."""
+        return self.name in ("text", "amem-markdown")
+
 
 def _written(name: str, module: Callable[[], FormatWriter], *, folder: bool = False) -> Format:
     return Format(name, module, module, folder=folder)

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from brain_tui.markdown import frontmatter
+from brain_tui.markdown.blocks import fences_in
 from brain_tui.model import json_text
 from brain_tui.model.encoding import Text, decode
 from brain_tui.model.errors import InvalidInput
@@ -17,13 +18,13 @@ from brain_tui.model.ids import digest
 from brain_tui.model.vocabulary import MAX_FILE_BYTES
 from brain_tui.sources import files
 from brain_tui.sources.mapping import Raw, UnitKeys, listed, skipping
-from brain_tui.sources.units import Bundle
+from brain_tui.sources.units import Bundle, Unit
+from brain_tui.text.secrets import REDACTED, redact
 
 _SAMPLE = 25
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{"]|\]\s*\Z))')
 # Our own exports put up to this many levels around a memory's metadata.
 _OUR_WRAPPING = 5
-_FENCE = re.compile(r"^[ \t]*(?:```|~~~)[\w ]*\r?$", re.MULTILINE)
 _OURS = re.compile(r'"format": *"brain-tui"')
 
 
@@ -39,6 +40,19 @@ class Source:
         self.fault: InvalidInput | None = None
         """Why something that looks like JSON is not."""
         self.warnings: list[str] = []
+        self._secrets: list[str] = []
+
+    def redact(self) -> None:
+        """Take the secrets out of the whole text, before it is parsed."""
+        text, self._secrets = redact(self.text)
+        if self._secrets:
+            self.saved = self.saved._replace(text=text)
+            for view in ("pasted", "note", "header"):
+                vars(self).pop(view, None)
+
+    def mark_secrets(self, units: Iterable[Unit]) -> None:
+        for unit in units if self._secrets else ():
+            unit.secrets = self._secrets if REDACTED in str(unit.fields) else []
 
     def bundle(self, format: str) -> Bundle:
         return Bundle(format=format, path=str(self.path))
@@ -73,13 +87,20 @@ class Source:
     @cached_property
     def pasted(self) -> str:
         """The text without the code fences that a chat puts around data. Its lines keep their numbers."""
-        parts = _FENCE.split(self.text) if self.named and ("```" in self.text or "~~~" in self.text) else []
-        inside, around = "".join(parts[1::2]).strip(), "".join(parts[::2]).strip()
+        fences, lines = fences_in(self.text) if self.named else [], self.text.split("\n")
+        edges = {at for fence in fences for at in (fence.start, *[fence.end - 1] * fence.is_closed)}
+        fenced = {at for fence in fences for at in range(fence.start, fence.end)}
+        kept = [
+            line if at in fenced and at not in edges else ""
+            for at, line in enumerate(lines if fences else ())
+        ]
+        inside = "\n".join(kept).strip()
+        around = inside and "".join(line for at, line in enumerate(lines) if at not in fenced).strip()
         is_data = re.match(r"(?:[-*•\d.]+ )?[\[{]", inside) and not files.is_markdown(self.path.name)
         if not inside or (around and not (is_data and 3 * len(inside) > len(around))):
             return self.text
         self.warnings += ["What stands outside its code fence was left out."] if around else []
-        return "".join(part if at % 2 else "\n" * part.count("\n") for at, part in enumerate(parts))
+        return "\n".join(kept)
 
     @cached_property
     def note(self) -> frontmatter.Parsed:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
-from brain_tui.model.memory import History, Memory, Version
+from brain_tui.model.memory import Audience, History, Memory, Version
 from brain_tui.model.records import Finding, Identity, Project, Relation, Run, Session, Tombstone
 from brain_tui.model.results import StoreSize
-from brain_tui.sources.known_places import When
+from brain_tui.sources.known_places import UNREAD_NOTES, When
 
 STREAM = "standard input"
 """The source of what was not read from a file."""
@@ -42,7 +42,18 @@ class Unit(msgspec.Struct, kw_only=True):
     """Like `links`, but made from similarity."""
     document: str | None = None
     """For a passage, its file."""
-    line: int | None = None
+    lines: range = range(0)
+    """The lines of a passage, from 0."""
+    is_step: bool = False
+    name: str = ""
+    """For a note, its path in its folder."""
+    digest: str = ""
+    """Of a passage's text or a note's bytes."""
+    secrets: list[str] = []
+    """The kinds of secret that were taken out of its file before that was parsed."""
+    audience: Audience | None = None
+    checkout: Path | None = None
+    """The checkout that it is about. Its project is then whatever a brain calls that repository."""
     warnings: list[str] = []
     """What had to be mended to read it. `read` repeats these in `Bundle.warnings`."""
 
@@ -66,13 +77,11 @@ class Bundle(msgspec.Struct, kw_only=True):
 
     format: str
     path: str
-    records: list[Unit] = []
+    units: list[Unit] = []
     contents: Contents = msgspec.field(default_factory=Contents)
     """What needs no interpretation: sessions, identities, relations, runs, and all of our own backup."""
     documents: list[str] = []
     """The files that were read passage by passage, those with none included."""
-    checkouts: dict[str, str] = {}
-    """The checkout of each project that it names, where that is known."""
     skipped: list[Skipped] = []
     warnings: list[str] = []
     project_warnings: list[str] = []
@@ -83,17 +92,8 @@ Measure = Callable[[Sequence[Unit]], StoreSize]
 """What a brain would make of a store's records."""
 
 
-class Found(NamedTuple):
-    """A store in its usual place on this computer."""
-
-    format: str
-    path: Path
-    count: int  # type: ignore[assignment]  # Hides tuple.count, which nobody needs here.
-    syncable: bool
-
-
 class FoundStore(msgspec.Struct, frozen=True):
-    """As `Found`, which cannot grow, with more of what it holds."""
+    """A store in its usual place on this computer."""
 
     format: str
     path: Path
@@ -107,7 +107,7 @@ class FoundStore(msgspec.Struct, frozen=True):
 
 
 class Location(NamedTuple):
-    """A store that agents load: a document, or a folder of notes."""
+    """The place of a store, such as a document or a folder of notes, and whose it is."""
 
     path: Path
     format: str
@@ -119,6 +119,19 @@ class Location(NamedTuple):
     """When they load it. None for a file that the table of places does not know."""
     is_users_own: bool = False
     """It lies in a tool's folder, and is meant for every project."""
+    is_shared: bool = False
+    """It is committed with its checkout."""
+
+    @property
+    def audience(self) -> Audience | None:
+        """None for a file that the table of places does not know."""
+        if not self.when:
+            return None
+        # Codex reads an override in place of AGENTS.md, so no other file can stand in for it.
+        is_apart = ".override." in self.path.name or not (self.clients or self.path.match(UNREAD_NOTES))
+        readers = (*self.clients, *[str(self.path)] * is_apart)
+        checkout = str(self.checkout) if self.checkout else None
+        return Audience(readers, checkout, self.is_shared, self.when == "start")
 
 
 class FolderFormat(Protocol):

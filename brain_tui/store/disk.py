@@ -116,8 +116,6 @@ class Disk:
             return []
         if last is None or stamps[0] is None or stamps[1] != self._stamps[1]:
             return None
-        if self.meta.format != snapshot.FORMAT:
-            return None  # What an older release appended has to be migrated too.
         with self.journal_path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             file.seek(last.start)

@@ -10,8 +10,15 @@ import msgspec
 from brain_tui.model.errors import StoreDamaged, StoreError
 from brain_tui.store.journal import Tables
 
-FORMAT = 1
-MIGRATIONS: dict[int, Callable[[Tables], None]] = {}
+
+def _to_format_2(tables: Tables) -> None:
+    from brain_tui.store import migrations  # It loads the rules for secrets.
+
+    migrations.to_format_2(tables)
+
+
+FORMAT = 2
+MIGRATIONS: dict[int, Callable[[Tables], None]] = {1: _to_format_2}
 """A format version to the step that takes its tables, journal applied, to the next version."""
 
 _OPENING = b'{"meta":{"1":{'

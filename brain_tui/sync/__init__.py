@@ -1,8 +1,7 @@
 """Two-way sync with the files that agents load, and with folders in our own layout.
 
-`running` finds the containers that need work. A `Container` is a folder of notes (`folders`) or a
-document (`documents`). They load only once something is synced, because the UI and the hooks call
-`run` all the time.
+`running` finds the containers that need work, and `acting` does so for a person's step. The modules that read
+and write load only then, because the UI and the hooks call `run` all the time.
 """
 
 import builtins
@@ -110,4 +109,4 @@ class Sync:
         from brain_tui.curation.memories.editing import Targets
         from brain_tui.sync import enrolling
 
-        return self._run(quietly, enrolling.send(self._core, Targets(ids, query)))
+        return enrolling.send(self._core, Targets(ids, query))

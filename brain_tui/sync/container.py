@@ -1,22 +1,30 @@
-"""What sync asks of a container of memories, and the rules that hold for every kind."""
+"""A synced document or folder of notes: its files, its entries, and which of those are out of step."""
 
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Collection, Iterable
+from functools import cached_property
 from pathlib import Path
 
+from brain_tui.checkout.naming import real, work_tree_of
 from brain_tui.curation.core import Core, holding
 from brain_tui.model.bookkeeping import OWN_FILES, SyncedFile, SyncedFolder
-from brain_tui.model.errors import NotFound
-from brain_tui.model.keywords import Progress
+from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
+from brain_tui.model.records import Finding
+from brain_tui.sources import files, registry
+from brain_tui.sources.units import FolderFormat
+from brain_tui.sync import checksums
 from brain_tui.sync.report import SyncReport
 
+NO_FILE = "no file"
+"""The digest of a document that is not there."""
 
-class Container(ABC):
-    """A folder of notes or a document, for the length of one look at it.
 
-    An entry links a memory to its file or passage, and records when the two last agreed.
+class Container:
+    """One look at a container. An entry links a memory to its unit, and records when the two last agreed.
+
+    This is enough to tell that nothing needs doing. Reading and writing load far more, and are in subclasses.
     """
 
     def __init__(self, core: Core, record: SyncedFolder, report: SyncReport) -> None:
@@ -24,91 +32,195 @@ class Container(ABC):
         self.id, self.project, self.path = record.id, record.project, Path(record.id)
         self.files: dict[str, str] = {}
         """The digest of each file, by name."""
-        self.entries: dict[str, SyncedFile] = {}
+        self.is_rehearsal = False
+        """The writes are only planned, so a text that moves never arrives in its new file."""
+        self.erased: Collection[str] = ()
+        """The memories that are about to be purged."""
+
+    @cached_property
+    def entries(self) -> dict[str, SyncedFile]:
         """By memory id."""
-        self.touched: list[str] = []
-        """The memories that the files added or changed."""
-        self.unreadable: list[str] = []
-        """Errors that will stay as they are until a file changes."""
-        self.takes_new = True
-        """False while another container may yet turn out to have lost what this one gained."""
+        return holding.entries_in(self.core, self.id)
 
-    @abstractmethod
-    def path_of(self, name: str) -> str: ...
+    @property
+    def layout(self) -> FolderFormat:
+        return registry.folder_format(self.record.format)
 
-    @abstractmethod
+    def path_of(self, name: str) -> str:
+        return self.id if self.record.is_document else f"{self.id}{os.sep}{name}"
+
     def listing(self) -> dict[str, os.stat_result]:
         """Its files by name. Raises if it is out of reach, which must not look like empty."""
+        if self.record.is_document:
+            if (target := self._document()) and target.exists():
+                return {self.path.name: target.stat()}
+        elif self.path.is_dir() and not self._leads_outside():
+            return {
+                name: status for name, status in self.layout.list_files(self.path).items() if status.st_size
+            }
+        self.require()
+        return {}
 
-    @abstractmethod
-    def is_in_step(self, entry: SyncedFile, memory: Memory | None) -> bool:
-        """Whether the entry, as last seen, is what the memory asks for."""
-
-    @abstractmethod
-    def has_changed(self) -> bool:
-        """Whether `files` differ from what was last taken in."""
-
-    @abstractmethod
-    def reconcile(self, due: list[SyncedFile], progress: Progress) -> bool:
-        """Take in what changed there, then write what changed here. True if another round is needed."""
-
-    @abstractmethod
-    def purge(self, entries: list[SyncedFile]) -> Callable[[], list[str]]:
-        """Get ready to remove the entries. What it gives changes the files, and says what it missed."""
-
-    @abstractmethod
-    def redact(self, entries: list[SyncedFile], secrets: list[str]) -> list[str]:
-        """Take secrets out of the entries. Gives what could not be reached."""
-
-    def require_checkout(self) -> None:
-        top = self.record.followed
-        if top and top != OWN_FILES and not Path(top).is_dir():
+    def require(self) -> None:
+        """Raise if the container is out of reach. A store that only this branch or clone lacks is not."""
+        top, folder = self.record.followed, self.path.parent if self.record.is_document else self.path
+        if top:
+            kin = (one.id for one in self.core.store.followed.where(project=self.project))
+            if top != OWN_FILES and not any(Path(one).is_dir() for one in (top, *kin)):
+                advice = (
+                    "Bring it back, `brain project add` it where it is now, or `brain project remove` it."
+                )
+                raise NotFound(f"{top} is missing, so it was not synced. {advice}")
+        elif not (
+            folder.is_dir()
+            or work_tree_of(folder)
+            or (self.record.is_document and not self.record.memory_ids)
+        ):
             raise NotFound(
-                f"{top} is missing, so it was not synced. Bring it back, or `brain project remove` it."
+                f"{folder} is missing, so it was not synced. Bring it back, or `brain sync remove` it."
             )
 
-    def is_of_project(self, memory: Memory) -> bool:
-        return not self.project or memory.project in (None, self.project)
+    def _leads_outside(self) -> bool:
+        """Another branch may have a link where this one had a file."""
+        top = Path(self.record.followed or OWN_FILES)
+        if not self.path.is_relative_to(top) or real(self.path).is_relative_to(top):
+            return False
+        from brain_tui.checkout import ownership
 
-    def must_hold(self, memory: Memory) -> bool:
-        """Our layout gets every memory of its project unasked; any other only what a person moved there."""
-        if self.record.is_mirror:
-            return memory.in_use and self.project in (None, memory.project)
-        return memory.home == self.id and memory.in_use
+        return ownership.leads_outside(self.path, top)
+
+    def _document(self) -> Path | None:
+        """The file to read and write. None if it has become a link to one that is not for us to follow."""
+        if (target := real(self.path)) == self.path:
+            return target
+        is_text = target.name == self.path.name or files.is_markdown(target.name)
+        return (
+            target
+            if is_text and str(target) not in self.core.store.folders and not self._leads_outside()
+            else None
+        )
+
+    def target(self, name: str) -> Path:
+        """Where one of its files is read and written. No link inside a folder is followed."""
+        if self.record.is_document:
+            if not (target := self._document()):
+                raise InvalidInput("It is a link to another file, so it was left as it is.")
+            return target
+        path, parts = self.path, name.split("/")
+        if ".." in parts or not all(parts) or Path(name).anchor or self._leads_outside():
+            raise InvalidInput("Its name leads out of the folder.")
+        for part in parts:
+            if (path := path / part).is_symlink():
+                raise InvalidInput("It is behind a symbolic link, which sync does not follow.")
+        return path
+
+    def read(self, name: str) -> bytes | None:
+        try:
+            return files.load(self.target(name))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def has_changed(self) -> bool:
+        """Whether `files` differ from what was last taken in."""
+        if self.record.is_document:
+            return self.files.get(self.path.name, NO_FILE) != self.record.digest
+        return self.files != {entry.name: entry.seen for entry in self.entries.values() if entry.seen}
+
+    def memory_of(self, entry: SyncedFile) -> Memory | None:
+        return None if entry.memory_id in self.erased else self.core.store.memories.get(entry.memory_id)
+
+    def question_on(self, entry: SyncedFile) -> Finding | None:
+        finding = entry.dispute and self.core.store.findings.get(entry.dispute.finding)
+        return finding if finding and not finding.dismissed else None
 
     def belongs(self, entry: SyncedFile, memory: Memory) -> bool:
-        store = self.core.store
-        if (replaced := entry.heir_of and store.memories.get(entry.heir_of)) and not replaced.superseded_by:
+        """Whether a memory's place is here, as long as it is in use."""
+        replaced = self.core.store.memories.get(entry.heir_of) if entry.heir_of else None
+        if replaced and not replaced.superseded_by:
             return False
-        if self.record.is_mirror or not (memory.home or entry.moved_in):
-            return self.record.is_truth or self.is_of_project(memory)
-        if memory.home in (self.id, None):
-            return bool(memory.home)
-        # It leaves here only once it has arrived there.
-        there = store.files.get(SyncedFile(str(memory.home), memory.id).id)
-        return bool(entry.seen) and str(memory.home) in store.folders and not (there and there.seen)
+        return memory.home == self.id or not (memory.home or entry.moved_in)
 
-    def wants(self, entry: SyncedFile, memory: Memory | None) -> bool:
-        return memory is not None and memory.in_use and self.belongs(entry, memory)
+    def wanted(self, entry: SyncedFile) -> Memory | None:
+        """The memory as its unit should have it. A file keeps a text while it is in question."""
+        if not (memory := self.memory_of(entry)):
+            return None
+        if (question := self.question_on(entry)) and question.proposal:
+            is_kept = question.proposal.action != "forget"
+            return (
+                memory.but(content=question.proposal.fields.get("content", memory.content))
+                if is_kept
+                else None
+            )
+        is_wanted = memory.in_use and self.belongs(entry, memory)
+        return memory if is_wanted or (entry.seen and self._is_under_way(memory)) else None
 
-    def replacement_for(self, memory: Memory | None) -> SyncedFile | None:
+    def _is_under_way(self, memory: Memory) -> bool:
+        """A text that moves leaves here only once it has arrived there."""
+        store, moving = self.core.store, self._successor(memory)
+        if self.is_rehearsal or not moving.in_use or moving.home in (None, self.id):
+            return False
+        there = store.files.get(SyncedFile(str(moving.home), moving.id).id)
+        return str(moving.home) in store.folders and not (there and there.seen)
+
+    def _successor(self, memory: Memory) -> Memory:
+        passed = set[str]()
+        while memory.state == "superseded" and memory.id not in passed:
+            passed.add(memory.id)
+            memory = self.core.store.memories.get(memory.superseded_by or "") or memory
+        return memory
+
+    def version_of(self, memory: Memory) -> str:
+        return digest(memory.content) if self.record.is_document else checksums.version(memory)
+
+    def is_in_step(self, entry: SyncedFile) -> bool:
+        if not (wanted := self.wanted(entry)):
+            return not entry.seen
+        is_listed = self.record.is_document or wanted.listings == entry.listings
+        return bool(entry.seen) and entry.agreed.version == self.version_of(wanted) and is_listed
+
+    def lacks(self, memory: Memory) -> bool:
+        """Whether a memory that has no entry here is to get one."""
+        return memory.home == self.id and memory.in_use
+
+    def due(self, ids: Iterable[str] | None = None) -> list[SyncedFile]:
+        """The entries, of these memories or of all, that are out of step or have yet to be made."""
+        store = self.core.store
+        with self.core.reading():
+            if ids is None:
+                meant = (
+                    store.memories.all()
+                    if self.record.is_mirror
+                    else self.core.group(store.memories, _home_of, self.id)
+                )
+                ids = dict.fromkeys([*self.entries, *(memory.id for memory in meant)])
+            due: dict[str, SyncedFile] = {}
+            for name in ids:
+                if entry := self.entries.get(name):
+                    due |= {} if self.is_in_step(entry) else {name: entry}
+                elif (memory := store.memories.get(name)) and self.lacks(memory):
+                    due[name] = SyncedFile(self.id, name, created=True, moved_in=not self.record.is_mirror)
+            heirs = filter(None, map(self._heir_of, due.values()))
+            return list(({heir.memory_id: heir for heir in heirs} | due).values())
+
+    def _heir_of(self, entry: SyncedFile) -> SyncedFile | None:
         """The entry that puts a memory's replacement here, so that the agent is not left with neither."""
-        passed: list[str] = []
-        while memory and memory.state == "superseded" and memory.superseded_by and memory.id not in passed:
-            passed.append(memory.id)
-            memory = self.core.store.memories.get(memory.superseded_by)
-        if not (passed and memory and memory.in_use and self.is_of_project(memory)):
+        memory = self.memory_of(entry)
+        heir = self._successor(memory) if memory and entry.seen and not self.record.is_mirror else None
+        if (
+            not heir
+            or heir is memory
+            or not heir.in_use
+            or heir.project not in (None, self.project or heir.project)
+        ):
             return None
-        known = self.entries.get(memory.id)
-        is_loaded = not self.record.is_mirror and holding.container_of(self.core, memory.id)
-        if is_loaded or (known and (known.seen or not known.heir_of)):
+        known = self.entries.get(heir.id)
+        if (
+            heir.home
+            or holding.container_of(self.core, heir.id)
+            or (known and (known.seen or not known.heir_of))
+        ):
             return None
-        return (known or SyncedFile(self.id, memory.id, created=True)).but(heir_of=passed[0])
-
-    def is_open(self, entry: SyncedFile) -> bool:
-        """Whether its dispute is in the queue."""
-        finding = entry.dispute and self.core.store.findings.get(entry.dispute.finding)
-        return bool(finding and not finding.dismissed)
+        return (known or SyncedFile(self.id, heir.id, created=True)).but(heir_of=entry.memory_id)
 
     def fail(self, name: str, error: Exception) -> None:
         cause = f"{error.strerror or error}." if isinstance(error, OSError) else error
@@ -116,3 +228,7 @@ class Container(ABC):
 
     def warn(self, name: str, warning: str) -> None:
         self.report.warnings.append(f"{self.path_of(name)}: {warning}")
+
+
+def _home_of(memory: Memory) -> list[str]:
+    return [memory.home] if memory.home else []

@@ -11,10 +11,10 @@ from brain_tui.curation.memories.moving import GLOBAL, Destination
 from brain_tui.model import fields
 from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
-from brain_tui.sources import Location
 from brain_tui.sources.known_places import ANY_FOLDER, INSTRUCTIONS, PLACES
 from brain_tui.sources.locating import Search
-from brain_tui.sync import containers, enrolling, running
+from brain_tui.sources.units import Location
+from brain_tui.sync import enrolling, running
 from brain_tui.sync.report import SyncReport
 
 
@@ -47,9 +47,13 @@ def for_move(core: Core, ids: Sequence[str], to: enrolling.Where) -> Destination
     for memory in memories:
         with core.reading():
             now = holding.container_of(core, memory.id)
-            new = now and not homes.best_for(core, memory, project) and _first_file(core, now, project)
+            new = (
+                now
+                and not homes.best_for(core, memory, project)
+                and _first_file(core, now, project, homes.is_personal(memory))
+            )
         if new:
-            containers.enrol(core, [containers.record_for(new)])
+            enrolling.enrol(core, [enrolling.record_for(new)])
             running.run(core, quietly, SyncReport())
     return to
 
@@ -58,13 +62,23 @@ def _looks_like_a_path(text: str) -> bool:
     return "/" in text or os.sep in text or text.lower().endswith((".md", ".mdc")) or real(text).is_file()
 
 
-def _first_file(core: Core, now: SyncedFolder, project: str | None) -> Location | None:
+def _first_file(core: Core, now: SyncedFolder, project: str | None, is_personal: bool) -> Location | None:
     """Where the agent that loads `now` would look: among the user's own files, or in a followed checkout."""
     folders = {} if core.caller.is_demo else Search().tools
     if project:
         followed = core.store.followed.where(project=project)
         folders = {ANY_FOLDER: Path(followed[0].id)} if followed else {}
     places = [p for p in PLACES if p.root in folders and p.format == INSTRUCTIONS and "*" not in p.pattern]
+    places = [one for one in places if not project or is_personal == (".local." in one.pattern)]
     if not (place := max(places, key=lambda one: not set(one.clients).isdisjoint(now.clients), default=None)):
         return None
-    return Location(folders[place.root] / place.pattern, place.format, project, clients=place.clients)
+    return Location(
+        folders[place.root] / place.pattern,
+        place.format,
+        project,
+        folders.get(ANY_FOLDER),
+        None,
+        place.clients,
+        place.when,
+        is_shared=bool(project) and not is_personal,
+    )

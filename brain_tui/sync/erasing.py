@@ -2,19 +2,23 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
-from brain_tui.curation.core import Core, holding
-from brain_tui.model.bookkeeping import SyncedFile
+from msgspec.structs import replace
+
+from brain_tui.curation.core import Core
+from brain_tui.model.bookkeeping import UNREAD, SyncedFile
 from brain_tui.model.encoding import decode
-from brain_tui.model.errors import InvalidInput
+from brain_tui.model.errors import BrainError, InvalidInput
 from brain_tui.sources import files
 from brain_tui.store.private_files import explained
-from brain_tui.sync import Sync, kept, ledger, running, watching
-from brain_tui.sync.container import Container
+from brain_tui.sync import Sync, ledger, running, watching, writing
+from brain_tui.sync.reader import Reader
 from brain_tui.sync.report import SyncReport
+from brain_tui.sync.writing import Write
 
 
 class Eraser:
@@ -34,24 +38,26 @@ class Eraser:
             watching.forget(self._core)
         sync.run()
 
-    def _entries(self, ids: set[str]) -> Iterator[tuple[Container, list[SyncedFile]]]:
-        core = self._core
-        every = [(record, holding.entries_in(core, record.id)) for record in core.store.folders.all()]
-        for record, entries in every:
-            if own := [entries[name] for name in entries if name in ids]:
-                container = running.opened(core, record, SyncReport())
-                container.entries = entries
+    def _entries(self, ids: set[str]) -> Iterator[tuple[Reader, list[SyncedFile]]]:
+        """Documents come first, since a MEMORY.md is both a document and its folder's index."""
+        for record in sorted(self._core.store.folders.all(), key=lambda one: not one.is_document):
+            container = running.opened(self._core, record, SyncReport())
+            if own := [entry for name, entry in container.entries.items() if name in ids]:
                 yield container, own
 
     def purge(self, ids: set[str]) -> Callable[[], list[str]]:
         """Remove their entries and kept copies. What it gives changes the files, and says what it missed."""
-        with explained("clean", self._core.store.folder):
+        store, containers = self._core.store, list(self._entries(ids))
+        with explained("clean", store.folder):
             ledger.forget(self._core, ids)
-            kept.forget_notes(self._core, ids)
-        # A MEMORY.md is both a document and an index, and only the index is read as late as it is written.
-        containers = sorted(self._entries(ids), key=lambda pair: not pair[0].record.is_document)
-        writes = [container.purge(entries) for container, entries in containers]
-        return lambda: [note for write in writes for note in write()]
+        for container, entries in containers:
+            store.files.remove(*(entry.id for entry in entries))
+            left = tuple(name for name in container.record.memory_ids if name not in ids)
+            store.folders.put(
+                replace(container.record, memory_ids=left, digest=container.record.digest and UNREAD)
+            )
+            container.erased = ids
+        return lambda: [note for one, entries in containers for note in _made(one, entries, one.writes, "it")]
 
     def holding(self, traces: Collection[str], sources: Collection[str]) -> list[str]:
         """The files, in synced places or among the sources, that hold one of the texts in any layout."""
@@ -68,15 +74,32 @@ class Eraser:
         """Take secrets out of their entries and kept copies. Gives their paths, and what was not reached."""
         core, synced, unreached = self._core, set[str](), []
         for container, entries in self._entries(ids):
-            unreached += container.redact(entries, secrets)
+            unreached += _made(container, entries, partial(container.redactions, found=secrets), "the secret")
             sources = (
                 memory.source for entry in entries if (memory := core.store.memories.get(entry.memory_id))
             )
             synced |= {one for one in sources if one and Path(one).resolve().is_relative_to(container.path)}
         with explained("clean", core.store.folder):
-            ledger.forget_secrets(core, ids)
-            kept.forget_notes(core, ids)
+            ledger.forget(core, ids)
         return synced, unreached
+
+
+def _made(
+    container: Reader,
+    entries: list[SyncedFile],
+    plan: Callable[[list[SyncedFile]], Iterable[Write]],
+    what: str,
+) -> list[str]:
+    """Make writes of which nothing is kept for undo. Gives a note for each file that they did not reach."""
+    with suppress(OSError, BrainError):
+        container.listing()
+        if (
+            all(writing.make(container, write._replace(keep=None)) for write in plan(entries))
+            and not container.report.errors
+        ):
+            return []
+    paths = dict.fromkeys(container.path_of(entry.name) for entry in entries if entry.seen)
+    return [f"Could not reach {path}; remove {what} there yourself." for path in paths]
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

@@ -3,21 +3,22 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from brain_tui.checkout.naming import checkout_of, project_of, real
-from brain_tui.curation.core import Core
+from brain_tui.checkout.naming import checkout_of, main_checkout_of, real
+from brain_tui.curation.core import Core, projects
 from brain_tui.model import fields
 from brain_tui.model.bookkeeping import OWN_FILES, Followed
 from brain_tui.model.errors import InvalidInput, NotFound
-from brain_tui.model.records import Project
 from brain_tui.model.results import count
-from brain_tui.sources import Location, files
+from brain_tui.sources import files
 from brain_tui.sources.locating import Search
-from brain_tui.sync import containers, watching
+from brain_tui.sources.units import Location
+from brain_tui.sync import enrolling, watching
 from brain_tui.sync.report import SyncReport
 
 
@@ -29,26 +30,34 @@ class Searched(msgspec.Struct, frozen=True):
     followed: list[str] = []
 
 
-def follow(core: Core, paths: Sequence[str | os.PathLike[str]]) -> list[Followed]:
-    """Record the checkouts around the paths, and the user's own files. Gives those that are new."""
-    from brain_tui.sources.discovery import top_to_follow
-
+def follow(core: Core, paths: Sequence[str | os.PathLike[str]]) -> None:
+    """Record the checkouts around the paths, and the user's own files."""
     core.require_person("follow a project")
     if core.caller.is_demo:
         raise InvalidInput("The demo follows no project. Leave it first.")
-    wanted = [Followed(OWN_FILES, None)]
+    tops = []
     for path in paths:
         if not str(path).strip() or not (folder := real(path)).is_dir():
             raise InvalidInput(f"{fields.shown(str(path))} is not a folder. `brain sync add` syncs one file.")
-        if not real("~").is_relative_to(top := top_to_follow(folder)):
-            wanted.append(Followed(str(top), project_of(top)))
+        tops += [] if real("~").is_relative_to(top := checkout_of(folder)) else [top]
+    for top in tops:
+        _notice_move(core, top)
     with core.operation("follow") as operation:
+        wanted = [Followed(OWN_FILES, None), *(Followed(str(top), projects.claim(core, top)) for top in tops)]
         new = [core.store.followed.put(one) for one in wanted if one.id not in core.store.followed]
-        for one in new:
-            if one.project and os.path.lexists(Path(one.id, ".git")):
-                core.store.projects.put(Project(one.project, one.id))
         operation.label = f"follow {count(sum(one.id != OWN_FILES for one in new), 'project')}"
-    return new
+
+
+def _notice_move(core: Core, top: Path) -> None:
+    """A checkout of a project whose followed checkout is missing is that one, moved."""
+    with core.reading():
+        missing = [one for one in core.store.followed.all() if one.project and not Path(one.id).is_dir()]
+    if missing and str(top) not in core.store.followed:
+        name = projects.name_of(core, top)
+        if old := next((one for one in missing if one.project == name), None):
+            from brain_tui.sync.relocating import relocate
+
+            relocate(core, old, top)
 
 
 def unfollow(core: Core, name: str) -> None:
@@ -67,35 +76,54 @@ def unfollow(core: Core, name: str) -> None:
 def refresh(core: Core, report: SyncReport) -> None:
     """Enrol the stores that have appeared, and drop those of checkouts that are no longer followed."""
     with core.reading():
+        here = checkout_of(projects.working_folder(core))
+        is_lost = {one.project: True for one in core.store.followed.all()}
+        is_lost |= {
+            one.project: False
+            for one in core.store.followed.all()
+            if not one.project or Path(one.id).is_dir()
+        }
+    if any(is_lost.values()) and not core.caller.agent and is_lost.get(projects.name_of(core, here)):
+        _notice_move(core, here)
+    with core.reading():
         followed = {one.id: one for one in core.store.followed.all()}
         dropped = [one for one in core.store.folders.all() if one.followed and one.followed not in followed]
-    containers.drop(core, dropped)
-    for one in followed.values():
-        if one.id != OWN_FILES:
-            _search(core, [one], report, lambda search, one=one: _in_checkout(search, one))  # type: ignore[misc]
-    if followed:
-        every = list(followed.values())
-        _search(core, every, report, lambda search: _in_tool_folders(search, every), "tools")
+    enrolling.drop(core, dropped)
+    for one in (one for one in followed.values() if one.id != OWN_FILES):
+        _search(core, [one], report, partial(_in_checkout, core, one), one.id)
+    with core.reading():
+        every = core.store.followed.all()
+    if every:
+        _search(core, every, report, partial(_in_tool_folders, every), "tools")
 
 
 Found = Iterable[tuple[Location, Followed]]
 
 
-def _in_checkout(search: Search, followed: Followed) -> Found:
-    return ((location, followed) for location in search.in_checkout(Path(followed.id)))
+def _in_checkout(core: Core, followed: Followed, search: Search) -> Found:
+    """The user's own files are looked for first, so that one which is linked from here stays theirs."""
+    top = Path(followed.id)
+    if top.is_dir() and not core.caller.is_hook:
+        with core.operation("sync", undoable=False):
+            followed = core.store.followed.put(replace(followed, project=projects.claim(core, top)))
+    search.in_own_files()
+    return ((location, followed) for location in search.in_checkout(top))
 
 
-def _in_tool_folders(search: Search, followed: list[Followed]) -> Found:
-    owners = {None if one.id == OWN_FILES else checkout_of(Path(one.id)): one for one in followed}
+def _in_tool_folders(followed: list[Followed], search: Search) -> Found:
+    """The stores in tools' folders, each with its main checkout if that is followed, else a worktree."""
+    owners = {None if one.id == OWN_FILES else main_checkout_of(Path(one.id)): one for one in followed}
+    owners |= {Path(one.id): one for one in followed}
     for location in search.in_tool_folders():
-        if (location.checkout or location.is_users_own) and (owner := owners.get(location.checkout)):
+        owner = owners.get(location.checkout and main_checkout_of(location.checkout))
+        if owner and (location.checkout or location.is_users_own):
             yield location, owner
 
 
 def _search(
-    core: Core, followed: list[Followed], report: SyncReport, find: Callable[[Search], Found], name: str = ""
+    core: Core, followed: list[Followed], report: SyncReport, find: Callable[[Search], Found], name: str
 ) -> None:
-    name, ids = f"search {name or followed[0].id}", [one.id for one in followed]
+    name, ids = f"stores of {name}", [f"{one.id} {one.project}" for one in followed]
     before = watching.recall(core, name, Searched)
     if (
         before.followed == ids
@@ -105,12 +133,29 @@ def _search(
         return
     search, started = Search(), time.time_ns()
     records = [
-        replace(containers.record_for(location), project=owner.project, followed=owner.id)
-        for location, owner in find(search)
+        enrolling.record_for(place._replace(project=owner.project), owner.id) for place, owner in find(search)
     ]
-    found = containers.enrol(core, records)
-    if found != before.found:
-        report.warnings += search.warnings
+    found = enrolling.enrol(core, records)
+    _give_up(core, [path for path in search.refused if str(path) not in found], followed[0])
+    if found != before.found or not before.stamps:
+        report.warnings += [*search.warnings, *search.refused.values()]
     stamps = search.walker.stamps
     stamps |= {path: -1 for path, stamp in stamps.items() if watching.may_change_unseen(stamp, started)}
     watching.note(core, name, Searched(stamps, found, ids), for_later=True)
+
+
+def _give_up(core: Core, outside: list[Path], followed: Followed) -> None:
+    """Stop syncing the outside files that a checkout has pulled in, and archive their memories."""
+    with core.reading():
+        records = [
+            one
+            for one in core.store.folders.all()
+            if one.followed == followed.id and any(map(Path(one.id).is_relative_to, outside))
+        ]
+    if records:
+        with core.operation("sync", undoable=False):
+            for memory in filter(
+                None, (core.store.memories.get(name) for one in records for name in one.memory_ids)
+            ):
+                core.store.memories.put(memory.but(state="archived", missing=True, vanished=core.now()))
+        enrolling.drop(core, records)

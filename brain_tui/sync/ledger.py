@@ -1,9 +1,11 @@
-"""A file's lines together with those that were taken out of it, so that each can return to its place."""
+"""What undo needs to give a file back its bytes. It may hold secrets, so it lies apart, in `kept/`."""
 
 import json
+import re
 import zlib
-from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
+from itertools import accumulate
+from os.path import commonprefix
 from pathlib import Path
 
 import msgspec
@@ -11,233 +13,238 @@ from msgspec.structs import replace
 from rapidfuzz.distance import Levenshtein
 
 from brain_tui.curation.core import Core
-from brain_tui.markdown.blocks import lines_of
+from brain_tui.markdown.blocks import MARKER, lines_of
+from brain_tui.markdown.document import Document
+from brain_tui.markdown.revision import Line, Revision
 from brain_tui.model.ids import digest
-from brain_tui.store.private_files import read_if_there
-from brain_tui.sync import kept
-from brain_tui.text.secrets import redact
+from brain_tui.store.private_files import make_private_folder, read_if_there, write_atomic
 
-_LAYOUTS_KEPT = 100
-
-
-class Line(msgspec.Struct, omit_defaults=True, eq=False):
-    text: str = ""
-    """Saved only while the line is hidden. The file has the others, and `crc` finds them there."""
-    crc: int = 0
-    is_hidden: bool = False
-    owners: tuple[str, ...] = ()
-    """The memories that were taken out, and that it must be there for when they return."""
-    starts: str = ""
-    """The memory whose passage starts here."""
-    added_for: str = ""
-    """The memory that it was added with."""
-    is_stand_in: bool = False
-    """It does what else the hidden lines of `added_for` did, and goes when they return."""
-    parts: str = ""
-    """The memory whose new text needed this blank line below it."""
-    was_unended: bool = False
-    """It ended the file without a line end, before something was put after it."""
-    is_loose: bool = False
-    """Someone has edited the file since it was hidden, so its place is a good guess."""
+_PATCHES_KEPT = 2_000
+_NO_WORD = re.compile(r"[\W_]+")
 
 
 class Wording(msgspec.Struct, frozen=True):
-    """A passage as its file had it, secrets included."""
+    """The lines of a passage that held a secret, as its file had them."""
 
-    text: str
     lines: list[str]
 
 
-class Ledger(msgspec.Struct, omit_defaults=True):
+class Patch(msgspec.Struct, frozen=True):
+    """How to take back one write."""
+
+    after: str
+    before: str
+    """Digests of the file's text. `before` is empty if there was no file."""
+    meaning: str
+    """A digest of the passages that it had before."""
+    edits: list[tuple[int, int, str]]
+    owners: list[str]
+
+
+class Saved(msgspec.Struct, omit_defaults=True):
     every: list[Line] = []
     wordings: dict[str, dict[str, Wording]] = {}
     """By memory id, and then by the digest of the memory's text."""
-    layouts: dict[str, str] = {}
-    """Where the blank lines stood in the file's last states, by the digest of all else that it held."""
-    made_file: bool = False
-    newline: str = "\n"
-
-    @property
-    def visible(self) -> list[Line]:
-        return [line for line in self.every if not line.is_hidden]
-
-    @property
-    def lines(self) -> list[str]:
-        return [line.text for line in self.every if not line.is_hidden]
-
-    def hidden_for(self, memory_id: str) -> list[Line]:
-        return [line for line in self.every if line.is_hidden and memory_id in line.owners]
-
-    def hide(self, memory_id: str, gone: Iterable[Line], needed: Iterable[Line] = ()) -> None:
-        for line in (gone := list(gone)):
-            line.is_hidden = True
-        for line in (*gone, *needed):
-            line.owners += (memory_id,)
-
-    def stand_in(self, memory_id: str, hidden: Line, text: str) -> None:
-        self.every.insert(self.every.index(hidden), Line(text, added_for=memory_id, is_stand_in=True))
-
-    def show(self, ids: Collection[str]) -> None:
-        self.every = [line for line in self.every if not (line.is_stand_in and line.added_for in ids)]
-        for line in self.every:
-            if any(owner in ids for owner in line.owners):
-                line.is_hidden = line.is_loose = False
-                line.owners = tuple(owner for owner in line.owners if owner not in ids)
-        self.mend_ends()
-
-    def keep_layout(self, passages: Sequence[str]) -> None:
-        """If the file has had this text before, give it the blank lines of then; else note them."""
-        filled, gaps = list[Line](), [list[Line]()]
-        for line in self.visible:
-            if line.text.strip():
-                filled.append(line)
-                gaps.append([])
-            else:
-                gaps[-1].append(line)
-        state = digest("".join([*passages, *(line.text for line in filled)]))
-        now = ["".join(line.text for line in gap) for gap in gaps]
-        self.layouts[state] = then = self.layouts.pop(state, "|".join(now))
-        self.layouts = dict(list(self.layouts.items())[-_LAYOUTS_KEPT:])
-        for at, text in enumerate(then.split("|")):
-            if text != now[at]:
-                wanted = lines_of(text)
-                for line in gaps[at][len(wanted) :]:
-                    line.is_hidden = True
-                added = [Line() for _ in wanted[len(gaps[at]) :]]
-                place = self.every.index(filled[at - 1]) + 1 if at else 0
-                self.every[place:place] = added
-                for line, blank in zip(added + gaps[at], wanted, strict=False):
-                    line.text = blank
-        self.release(())
-
-    def release(self, ids: Collection[str]) -> None:
-        """Drop the hidden lines that were kept only for these memories."""
-        for line in self.every:
-            line.owners = tuple(owner for owner in line.owners if owner not in ids)
-        self.every = [line for line in self.every if line.owners or not line.is_hidden]
-
-    def forget(self, ids: Collection[str]) -> None:
-        """Drop all that is kept of these memories."""
-        self.release(ids)
-        self.wordings = {name: known for name, known in self.wordings.items() if name not in ids}
-
-    def insert(self, at: int, new: Sequence[Line], *, after_hidden: bool = False) -> None:
-        """Before the visible line `at`, and before or after whatever is hidden there."""
-        places = [place for place, line in enumerate(self.every) if not line.is_hidden]
-        place = [*places, len(self.every)][at] if after_hidden else [-1, *places][at] + 1
-        self.every[place:place] = new
-        self.mend_ends()
-
-    def rewrite(self, start: int, end: int, texts: Sequence[str]) -> None:
-        old = self.visible[start:end]
-        new = [Line(text, added_for=old[0].added_for) for text in texts]
-        new[0].starts, new[-1].was_unended = old[0].starts, old[-1].was_unended
-        place = self.every.index(old[0])
-        self.every[place:] = new + [line for line in self.every[place:] if line not in old]
-        self.mend_ends()
-
-    def mend_ends(self) -> None:
-        *above, last = self.visible or [Line()]
-        for line in above:
-            if not line.text.endswith("\n"):
-                line.text, line.was_unended = line.text + self.newline, True
-        if last.was_unended:
-            last.text, last.was_unended = last.text.rstrip("\r\n"), False
-
-    def follow(self, texts: Sequence[str]) -> None:
-        """Take the file's present lines. Hidden ones stay below the line that was above them."""
-        old, below = self.visible, dict[Line | None, list[Line]]()
-        above = None
-        for line in self.every:
-            if line.is_hidden:
-                below.setdefault(above, []).append(line)
-            else:
-                above = line
-        changes = Levenshtein.opcodes([line.crc for line in old], list(map(_crc, texts))).as_list()
-        self.every = list(below.get(None, ()))
-        for tag, start, end, first, last in changes:
-            if tag == "equal":
-                for line, text in zip(old[start:end], texts[first:last], strict=True):
-                    line.text = text
-                    self.every += [line, *below.get(line, ())]
-            else:
-                self.every += map(Line, texts[first:last])
-                self.every += (hidden for line in old[start:end] for hidden in below.get(line, ()))
-        if any(change[0] != "equal" for change in changes):
-            self.layouts = {}
-            for line in self.every:
-                line.is_loose = line.is_hidden
-
-    def distance_to(self, texts: Sequence[str]) -> int:
-        """How many lines differ from those that the file had when this was saved."""
-        return Levenshtein.distance([line.crc for line in self.visible], list(map(_crc, texts)))
-
-    def encoded(self) -> bytes:
-        saved = [
-            replace(line, text="", crc=_crc(line.text)) if line.text and not line.is_hidden else line
-            for line in self.every
-        ]
-        # Unlike msgspec, this writes the stand-ins for bytes that are not UTF-8.
-        return json.dumps(msgspec.to_builtins(replace(self, every=saved))).encode()
+    patches: list[Patch] = []
 
 
-def _crc(text: str) -> int:
-    return zlib.crc32(text.rstrip("\r\n").encode(errors="replace"))
+class Ledger:
+    """A document's lines with those that were cut from it, and the writes since anyone else changed it."""
+
+    def __init__(self, core: Core, file: Path, document: Document) -> None:
+        self._path, self._document = path_of(core, file), document
+        self._saved = _read(self._path)
+        patches, now = self._saved.patches, digest(document.text)
+        if patches and patches[-1].after != now:
+            # The ledger is saved first, so the last write may never have been made.
+            self._saved.patches = patches[:-1] if patches[-1].before == now else []
+        self._saved.every = _aligned(self._saved.every, document)
+        self._owners = {owner for line in self._saved.every if line.is_hidden for owner in line.owners}
+
+    def holds(self, memory_id: str) -> bool:
+        return memory_id in self._owners
+
+    def copy_of_lines(self, without: Collection[str] = ()) -> list[Line]:
+        """The lines for a revision, without those that are hidden only for these memories."""
+        lines = (
+            replace(line, owners=[one for one in line.owners if one not in without])
+            for line in self._saved.every
+        )
+        return [line for line in lines if line.owners or not line.is_hidden]
+
+    def wording(self, memory_id: str, text: str) -> list[str] | None:
+        known = self._saved.wordings.get(memory_id, {}).get(digest(text))
+        return known.lines if known else None
+
+    def keep_wording(self, memory_id: str, text: str, lines: list[str]) -> None:
+        self._saved.wordings.setdefault(memory_id, {})[digest(text)] = Wording(lines)
+
+    def close(self, revision: Revision, owners: list[str], *, is_absent: bool) -> Document | None:
+        """The document to write for a finished revision; None for no file.
+
+        If the file had these very passages before one of our writes, it gets the layout of then back.
+        """
+        before, saved, text = self._document, self._saved, revision.document.text
+        meaning, is_gone = _meaning(revision.document), False
+        saved.every = revision.lines
+        if matches := [at for at, patch in enumerate(saved.patches) if patch.meaning == meaning]:
+            text, is_gone = before.text, not saved.patches[matches[-1]].before
+            for patch in reversed(saved.patches[matches[-1] :]):
+                text = _patched(text, patch.edits)
+            if text != revision.document.text:
+                saved.every = _aligned(_without_texts(saved.every), before.rewritten(text))
+        patch = Patch(
+            digest(text),
+            "" if is_absent else digest(before.text),
+            _meaning(before),
+            _edits(text, before.text),
+            owners,
+        )
+        saved.patches = [*saved.patches[1 - _PATCHES_KEPT :], patch]
+        return None if is_gone or (is_absent and not text) else before.rewritten(text)
+
+    def save(self) -> None:
+        _write(self._path, replace(self._saved, every=_without_texts(self._saved.every)))
 
 
-def _paths_for(core: Core, file: Path) -> tuple[Path, Path]:
-    """Of its ledger, and of the one that takes over once the file has been written."""
-    name = digest(str(file))
-    return kept.path_of(core, f"{name}.json"), kept.path_of(core, f"{name}-next.json")
+def path_of(core: Core, file: Path) -> Path:
+    return _folder(core) / f"{digest(str(file))}.json"
 
 
-def _read(path: Path) -> Ledger:
+def _folder(core: Core) -> Path:
+    return core.store.folder / "kept"
+
+
+def _read(path: Path) -> Saved:
     try:
-        return msgspec.convert(json.loads(read_if_there(path) or b"{}"), Ledger)
+        return msgspec.convert(json.loads(read_if_there(path) or b"{}"), Saved)
     except ValueError:
-        return Ledger()  # What returns is then added under its headings instead.
+        return Saved()  # What returns is then added under its headings instead.
 
 
-def load(core: Core, file: Path, lines: Sequence[str], newline: str) -> Ledger:
-    path, following = _paths_for(core, file)
-    ledger = _read(path)
-    if following.exists():
-        # A write was cut short, and only the file can tell on which side.
-        if (other := _read(following)).distance_to(lines) <= ledger.distance_to(lines):
-            ledger = other
-            following.replace(path)
-        else:
-            following.unlink()
-    ledger.follow(lines)
-    ledger.newline = newline if any(line.endswith("\n") for line in lines[:1]) else ledger.newline
-    return ledger
+def _write(path: Path, saved: Saved) -> None:
+    make_private_folder(path.parent)
+    # Unlike msgspec, this writes the stand-ins for bytes that are not UTF-8.
+    write_atomic(path, json.dumps(msgspec.to_builtins(saved)).encode())
+
+
+def _meaning(document: Document) -> str:
+    return digest("\0".join(f"{one.context}\0{one.text}" for one in document.passages))
+
+
+def _fingerprint(line: str) -> int:
+    """The same after a formatter has restyled or renumbered the line. It is 0 for a blank one."""
+    marker = MARKER.match(line)
+    words = _NO_WORD.sub("", line[marker.end() if marker else 0 :]) or line.strip()
+    return zlib.crc32(words.encode(errors="replace"))
+
+
+def _without_texts(lines: Sequence[Line]) -> list[Line]:
+    """The file itself has the visible lines, and a fingerprint finds each there."""
+    return [
+        replace(line, text="", starts="", crc=_fingerprint(line.text))
+        if line.text and not line.is_hidden
+        else line
+        for line in lines
+    ]
+
+
+def _aligned(saved: Sequence[Line], document: Document) -> list[Line]:
+    """A document's present lines, with each hidden line below the one that it was below."""
+    old, texts = [line for line in saved if not line.is_hidden], document.lines
+    lines = list(map(Line, texts))
+    if len(old) == len(saved) and not any(line.owners or line.is_stand_in for line in old):
+        return lines
+    now_at, before, after = list(range(len(old))), [line.crc for line in old], list(map(_fingerprint, texts))
+    is_unchanged = before == after
+    for tag, start, end, first, last in Levenshtein.opcodes(before, after).as_list():
+        for at in range(start, end):
+            now_at[at] = min(first + at - start, last - 1)
+            if tag == "equal" or end - start == last - first:
+                lines[now_at[at]] = replace(
+                    old[at], text=texts[now_at[at]], is_stand_in=old[at].is_stand_in and tag == "equal"
+                )
+    # Someone may have wrapped the passage above anew, and nothing may return into the middle of it.
+    ends = {
+        at: one.end - 1
+        for one in ([] if is_unchanged else document.top_blocks)
+        for at in range(one.start, one.end)
+    }
+    newlines, hidden, above = (
+        {line[len(line.rstrip("\r\n")) :] for line in texts} - {""},
+        dict[int, list[Line]](),
+        iter(now_at),
+    )
+    place = -1
+    for line in saved:
+        if not line.is_hidden:
+            place = ends.get(place := next(above), place)
+            continue
+        if len(newlines) == 1 and line.text.endswith("\n"):
+            line.text = line.text.rstrip("\r\n") + min(newlines)
+        hidden.setdefault(place, []).append(line)
+    return [
+        *hidden.get(-1, ()),
+        *(one for at, line in enumerate(lines) for one in (line, *hidden.get(at, ()))),
+    ]
+
+
+def _edits(new: str, old: str) -> list[tuple[int, int, str]]:
+    """What turns one text into another. Of a line that was only renumbered or indented, it holds no word."""
+    ours, theirs = lines_of(new), lines_of(old)
+    offsets, edits = [0, *accumulate(map(len, ours))], []
+    for tag, start, end, first, last in Levenshtein.opcodes(
+        list(map(_fingerprint, ours)), list(map(_fingerprint, theirs))
+    ).as_list():
+        if tag != "equal":
+            edits.append((offsets[start], offsets[end], "".join(theirs[first:last])))
+            continue
+        for at, line in enumerate(theirs[first:last], start):
+            if line != ours[at]:
+                head = len(commonprefix([line, ours[at]]))  # noqa: RUF071
+                tail = len(commonprefix([line[head:][::-1], ours[at][head:][::-1]]))  # noqa: RUF071
+                edits.append((offsets[at] + head, offsets[at + 1] - tail, line[head : len(line) - tail]))
+    return edits
+
+
+def _patched(text: str, edits: Sequence[tuple[int, int, str]]) -> str:
+    parts, done = [], 0
+    for start, end, old in edits:
+        parts += [text[done:start], old]
+        done = end
+    return "".join(parts) + text[done:]
+
+
+def save_note(core: Core, memory_id: str, data: bytes) -> None:
+    make_private_folder(_folder(core))
+    write_atomic(_folder(core) / f"{memory_id}-{digest(data)}.note", data)
+
+
+def notes_of(core: Core, memory_id: str) -> list[bytes]:
+    """The files of a memory that held secrets when they were replaced or removed, newest first."""
+    paths = sorted(_folder(core).glob(f"{memory_id}-*.note"), key=lambda path: -path.stat().st_mtime_ns)
+    return [path.read_bytes() for path in paths]
 
 
 def forget(core: Core, ids: Collection[str]) -> None:
-    for path in kept.ledgers(core):
-        ledger = _read(path)
-        ledger.forget(ids)
-        kept.save(path, ledger.encoded())
-
-
-def forget_secrets(core: Core, ids: Collection[str]) -> None:
-    """What held one is dropped, so that it returns as the brain has it."""
-    for path in kept.ledgers(core):
-        ledger = _read(path)
-        hidden = {name: "".join(line.text for line in ledger.hidden_for(name)) for name in ids}
-        ledger.release([name for name, text in hidden.items() if redact(text)[1]])
-        ledger.wordings = {name: known for name, known in ledger.wordings.items() if name not in ids}
-        kept.save(path, ledger.encoded())
-
-
-def write(core: Core, file: Path, ledger: Ledger, swap: Callable[[], bool]) -> bool:
-    """Both ledgers are on disk while the file changes, so that a crash loses no line."""
-    path, following = _paths_for(core, file)
-    kept.save(following, ledger.encoded())
-    is_written = swap()
-    with suppress(OSError):  # The next load tells the two apart.
-        if is_written:
-            following.replace(path)
-        else:
-            following.unlink()
-    return is_written
+    """Drop all that is kept of these memories, and whatever a crash left half written."""
+    for path in sorted(_folder(core).glob("*")):
+        if path.name.partition("-")[0] in ids or path.suffix == ".tmp" or path.name.endswith("-next.json"):
+            path.unlink()
+        elif path.suffix == ".json":
+            saved = _read(path)
+            for line in saved.every:
+                line.owners = [owner for owner in line.owners if owner not in ids]
+            last = max(
+                (at for at, one in enumerate(saved.patches) if any(map(ids.__contains__, one.owners))),
+                default=-1,
+            )
+            wordings = {name: known for name, known in saved.wordings.items() if name not in ids}
+            _write(
+                path,
+                Saved(
+                    [one for one in saved.every if one.owners or not one.is_hidden],
+                    wordings,
+                    saved.patches[last + 1 :],
+                ),
+            )

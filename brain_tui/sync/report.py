@@ -2,7 +2,6 @@
 
 import msgspec
 
-from brain_tui.model.memory import BYTES_PER_TOKEN
 from brain_tui.model.results import count
 
 
@@ -20,13 +19,8 @@ class SyncReport(msgspec.Struct, kw_only=True):
     warnings: list[str] = []
     files: list[str] = []
     """The paths that were written or removed."""
-    shortened: dict[str, int] = {}
-    """By path, the tokens that a file has lost."""
-
-    def wrote(self, path: str, old: bytes | None, new: bytes | None) -> None:
-        self.files.append(path)
-        lost = (len(old or b"") - len(new or b"")) // BYTES_PER_TOKEN
-        self.shortened[path] = self.shortened.get(path, 0) + lost
+    touched: list[str] = []
+    """The memories that the files added or changed."""
 
     @property
     def changed(self) -> bool:

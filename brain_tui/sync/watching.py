@@ -1,7 +1,10 @@
 """Knowing what each file holds without reading them all. Everything kept here may be thrown away."""
 
 import time
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -20,6 +23,7 @@ _OWN = "sync"
 _WORTH_SAVING = 500
 """Files. A new process reads a smaller folder about as fast as it would read about it."""
 _SECOND = 10**9
+_held: ContextVar[tuple[Path, ...]] = ContextVar("held", default=())
 
 
 class Seen(msgspec.Struct, frozen=True):
@@ -31,9 +35,18 @@ class Seen(msgspec.Struct, frozen=True):
     """Which of them could not be read then."""
 
 
-def lock(core: Core) -> AbstractContextManager[None]:
+@contextmanager
+def lock(core: Core) -> Iterator[None]:
     """One sync at a time. Not the store's lock, so others can work meanwhile; take it before that one."""
-    return locked(core.store.folder / _OWN, core.config.lock_timeout)
+    if (folder := core.store.folder / _OWN) in _held.get():
+        yield
+        return
+    with locked(folder, core.config.lock_timeout):
+        token = _held.set((*_held.get(), folder))
+        try:
+            yield
+        finally:
+            _held.reset(token)
 
 
 def recall(core: Core, name: str, kind: type[T]) -> T:
@@ -90,8 +103,9 @@ def may_change_unseen(changed_at: int, now: int) -> bool:
 
 
 def note_in_step(container: Container, seen: Seen, state: tuple[str, ...], errors: list[str]) -> None:
-    seen = Seen(seen.digests, seen.stamps, state, errors)
-    note(container.core, container.id, seen, for_later=len(seen.digests) >= _WORTH_SAVING)
+    if seen.in_step_at != state:
+        seen = Seen(seen.digests, seen.stamps, state, errors)
+        note(container.core, container.id, seen, for_later=len(seen.digests) >= _WORTH_SAVING)
 
 
 def forget(core: Core) -> None:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from brain_tui.markdown.blocks import MARKER
-from brain_tui.markdown.fences import fences_in
+from brain_tui.markdown.blocks import MARKER, fences_in
 from brain_tui.text.lazy import lazy_pattern
 from brain_tui.text.terms import data_words
 

@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
 
-from brain_tui.markdown.blocks import MARKER
+from brain_tui.markdown.blocks import MARKER, Block, blocks_of
 from brain_tui.text.terms import terms
 
 _END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\s\d\.)\s+(?=[A-Z*`\"(])|(?<=[。！？])")
@@ -71,26 +72,30 @@ def sentences_of(text: str) -> tuple[Sentence, ...]:
     return tuple(found)
 
 
-def _paragraphs(text: str) -> list[tuple[int, int, str]]:
-    """Where each paragraph or list item starts and ends, and the heading or lead-in above it."""
-    found: list[tuple[int, int, str]] = []
-    at, heading, lead_in, in_fence, goes_on = 0, "", "", False, False
-    for line in text.split("\n"):
-        bare, end = line.strip(), at + len(line)
-        is_fence = bare.startswith(("```", "~~~"))
-        in_fence ^= is_fence
-        if bare.startswith("#") and not in_fence:
-            heading = bare.strip("# ").lower()
-        is_prose = bool(bare) and not (in_fence or is_fence or bare.startswith(("#", "|", "<!--")))
-        marker = MARKER.match(line)
-        if bare and not marker and not line[0].isspace():
-            lead_in = bare.lower() if bare.rstrip("*").endswith(":") else ""
-        if is_prose and goes_on and not marker and not bare.startswith("**"):
-            found[-1] = found[-1][0], end, found[-1][2]
-        elif is_prose:
-            found.append((at + (marker.end() if marker else 0), end, (marker and lead_in) or heading))
-        at, goes_on = end + 1, is_prose
-    return found
+def _paragraphs(text: str) -> Iterator[tuple[int, int, str]]:
+    """Where each paragraph starts and ends, and its heading or lead-in. A bold label starts a new one."""
+    lines = text.split("\n")
+    offsets, heading, lead_in = [0, *accumulate(len(line) + 1 for line in lines)], "", ""
+    is_bare = len(lines) == 1 and text[:1].isalpha()  # Most are, and need no parser.
+    for block in [Block("paragraph", 0, 1)] if is_bare else blocks_of(text):
+        if block.kind == "heading":
+            heading, lead_in = lines[block.start].strip("# ").lower(), ""
+        elif block.kind == "paragraph":
+            starts = [
+                at
+                for at in range(block.start, block.end)
+                if at == block.start or lines[at].lstrip().startswith("**")
+            ]
+            for start, end in pairwise([*starts, block.end]):
+                marker = MARKER.match(lines[start])
+                yield (
+                    offsets[start] + (marker.end() if marker else 0),
+                    offsets[end] - 1,
+                    (marker and lead_in) or heading,
+                )
+            if not block.depth:
+                last = lines[block.end - 1].strip().lower()
+                lead_in = last if last.rstrip("*").endswith(":") else ""
 
 
 def shared(one: Sentence, other: Sentence) -> float:

@@ -8,7 +8,7 @@ from brain_tui.brain import Brain
 from brain_tui.model.results import FoundProject
 
 if TYPE_CHECKING:
-    from brain_tui.sources import FoundStore
+    from brain_tui.sources.units import FoundStore
 
 
 class Discovery(NamedTuple):
@@ -43,9 +43,7 @@ class Discovery(NamedTuple):
 
 def discover(brain: Brain) -> Discovery:
     projects = brain.discover_projects()
-    return Discovery(
-        projects, brain.discover_stores([store for project in projects for store in project.stores])
-    )
+    return Discovery(projects, brain.discover([store for project in projects for store in project.stores]))
 
 
 def discover_at(brain: Brain, folder: Path) -> Discovery:

@@ -15,7 +15,7 @@ from textual.app import ComposeResult
 from textual.widgets import Input
 
 from brain_tui.model.errors import InvalidInput, describe_crash
-from brain_tui.model.results import FoundProject, ReviewItem
+from brain_tui.model.results import FoundProject, ReviewItem, Unconfirmed
 from brain_tui.model.sections import Section
 from brain_tui.tui import intents, watcher
 from brain_tui.tui.actions import ACTIONS, GROUPS
@@ -143,7 +143,8 @@ class Home(KeyedScreen[None]):
             case intents.Say(message, style):
                 self._say(message, style)
             case intents.Write(work):
-                await self._changed(await ui.wait_for(ui.write(work)))
+                if receipt := await self._agreed(work):
+                    await self._changed(receipt)
             case Background():
                 await self._start(intent)
             case Receipt():
@@ -179,6 +180,25 @@ class Home(KeyedScreen[None]):
                 panes.go(panes.memories)
                 await self._open(self._show_first_rows)
                 self._say(message, "")
+
+    async def _agreed(self, work: Callable[[], Receipt]) -> Receipt | None:
+        """A step that would change much of the synced files first shows their lines, and asks."""
+        ui = self.ui
+
+        def asking() -> Receipt:
+            with ui.brain.asking():
+                return work()
+
+        try:
+            return await ui.wait_for(ui.write(asking))
+        except Unconfirmed as unconfirmed:
+            from brain_tui.tui.screens.simple import ConfirmChanges
+
+            return (
+                await ui.wait_for(ui.write(work))
+                if await ui.ask(ConfirmChanges(unconfirmed.changes))
+                else None
+            )
 
     async def _changed(self, receipt: Receipt) -> None:
         panes, before, then = self.panes, self.overview.queue, receipt.then

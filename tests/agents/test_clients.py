@@ -13,7 +13,7 @@ from mcp.types import Implementation
 from brain_tui.agents.mcp.server import build
 from brain_tui.agents.mcp.tools import Tools
 from brain_tui.store.private_files import write_atomic
-from brain_tui.sync.disk import swap
+from brain_tui.sync.writing import swap
 from tests.helpers import write_jsonl
 
 RULE = "The ibis gateway is rebooted every Sunday."

@@ -2,8 +2,8 @@ from brain_tui.sources import read
 
 
 def test_keys_survive_an_inserted_line_and_count_copies(load):
-    before = [record.key for record in load("notes.md", "- same\n" * 600).records]
-    after = [record.key for record in load("notes.md", "- new\n" + "- same\n" * 600).records]
+    before = [record.key for record in load("notes.md", "- same\n" * 600).units]
+    after = [record.key for record in load("notes.md", "- new\n" + "- same\n" * 600).units]
     assert len(set(before)) == 600
     assert after[1:] == before
 
@@ -15,7 +15,7 @@ def test_a_repository_gives_its_agent_files_only(write, tmp_path):
     write("Shop/api/AGENTS.md", "- Use tabs\n\nSee @docs/more.md")
     write("Shop/.claude/rules/tests.md", "---\npaths: *.py\n---\n- Freeze the clock")
     bundles = read(tmp_path / "Shop")
-    records = {record.fields["content"]: record for bundle in bundles for record in bundle.records}
+    records = {record.fields["content"]: record for bundle in bundles for record in bundle.units}
     assert sorted(records) == ["Freeze the clock", "See @docs/more.md", "Use tabs"]
     stated = {"content": "Use tabs", "project": "shop", "scope": "api", "tier": "semantic"}
     assert records["Use tabs"].fields.items() >= stated.items()

@@ -13,7 +13,7 @@ UUID = "38447a5a-6b49-475e-8b40-d8779a4b9b8c"
 
 
 def picked(bundle, *names):
-    return [tuple(record.fields.get(name) for name in names) for record in bundle.records]
+    return [tuple(record.fields.get(name) for name in names) for record in bundle.units]
 
 
 def test_wicked_brain_archive_links_and_documents(write, tmp_path):
@@ -26,7 +26,7 @@ def test_wicked_brain_archive_links_and_documents(write, tmp_path):
         ("shop", None, None, None),
         ("shop", "archived", ("ada",), ("ada", "db")),
     ]
-    assert bundle.records[0].links == [("supports", bundle.records[1].key)]
+    assert bundle.units[0].links == [("supports", bundle.units[1].key)]
 
 
 def test_ai_brain_text_of_several_lines(load):
@@ -51,8 +51,8 @@ def test_bikky_retired_points_and_pages(load):
         ("trashed", None, None, None, None),
         (None, "approved", None, 10, None),
     ]
-    assert bundle.records[0].superseded_by == UUID
-    assert bundle.records[0].fields["metadata"] == {"content_hash": "x", "category": "human"}
+    assert bundle.units[0].superseded_by == UUID
+    assert bundle.units[0].fields["metadata"] == {"content_hash": "x", "category": "human"}
     assert "one page" in bundle.warnings[0]
 
 
@@ -74,7 +74,7 @@ def test_amem_team_file_dashboard_markdown_and_mirror(load, write, tmp_path):
         )
     (mirror,) = read(tmp_path / "mirror")
     assert picked(mirror, "type", "tags") == [("fact", ("a", "b")), ("pattern", ("a", "b"))]
-    assert (mirror.format, mirror.records[0].key) == ("amem-mirror", board.records[0].key)
+    assert (mirror.format, mirror.units[0].key) == ("amem-mirror", board.units[0].key)
 
 
 def test_engram_chunk_and_deleted_row(load):
@@ -167,6 +167,6 @@ def test_a_value_of_the_wrong_sort_never_loses_the_memory(samples, tmp_path, nam
     path = shutil.copy(before.path, tmp_path / "a.json")
     path.write_text(json.dumps(spoiled(json.loads(path.read_text()))))
     (after,) = read(path, name)
-    assert [(clean_fields(record.fields, IMPORTABLE)["content"],) for record in after.records] == picked(
+    assert [(clean_fields(record.fields, IMPORTABLE)["content"],) for record in after.units] == picked(
         before, "content"
     )

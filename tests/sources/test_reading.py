@@ -17,7 +17,7 @@ TOPIC = "---\nname: A title\ntype: user\n---\nThe text."
 
 
 def contents(bundle):
-    return [record.fields["content"] for record in bundle.records]
+    return [record.fields["content"] for record in bundle.units]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_a_bad_line_costs_only_itself(load):
     bundle = load(
         "a.jsonl", "\n".join(["oops", odd, "", "[1]", '{"title": "t"}', '{"content": "b"},', '{"con'])
     )
-    assert bundle.records[0].fields == {"content": "café", "metadata": {"source_type": "banana", "x": 1}}
+    assert bundle.units[0].fields == {"content": "café", "metadata": {"source_type": "banana", "x": 1}}
     assert contents(bundle) == ["café", "b"]
     assert [where.rpartition(":")[2] for where, _ in bundle.skipped] == ["1", "4", "5", "7"]
 
@@ -103,7 +103,7 @@ def test_old_code_page_is_read_with_a_warning(load):
 def test_cut_json_keeps_whole_records(samples, load):
     text = (samples / "amem-json" / "amem-export.json").read_text()
     bundle = load("cut.json", text[: text.index("Background jobs") + 5] + "\n\n... (truncated)")
-    assert (bundle.format, len(bundle.records)) == ("amem-json", 3)
+    assert (bundle.format, len(bundle.units)) == ("amem-json", 3)
     assert "cut short" in bundle.warnings[0]
     assert "3 of 10" in bundle.warnings[1]
 
@@ -115,7 +115,7 @@ def test_live_database_is_seen_and_left_alone(samples, tmp_path):
         live.execute("UPDATE memories SET content = 'Just now', valid_until = 1798186545999 WHERE rowid = 1")
         live.commit()
         before = {file: file.read_bytes() for file in tmp_path.iterdir()}
-        fields = read(tmp_path)[0].records[0].fields
+        fields = read(tmp_path)[0].units[0].fields
         assert (fields["content"], fields["state"]) == ("Just now", "expired")
         assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
@@ -123,7 +123,7 @@ def test_live_database_is_seen_and_left_alone(samples, tmp_path):
 def test_an_export_keeps_its_keys_wherever_it_is_saved(memory, load):
     data = render(Contents(memories=[memory(id=f"bcdfghj{letter}") for letter in "bcdf"]), "jsonl")
     for name in ("one.jsonl", "two.jsonl"):
-        assert [(record.key, record.id) for record in load(name, data).records] == [
+        assert [(record.key, record.id) for record in load(name, data).units] == [
             (f"bcdfghj{letter}",) * 2 for letter in "bcdf"
         ]
 
@@ -138,27 +138,25 @@ def test_a_colon_in_a_value_imports_with_a_warning(load):
     bundle = load(
         "a.md", "---\nname: deploy-style\ndescription: Deploy: use blue-green\ntype: project\n---\nText"
     )
-    assert bundle.records[0].fields["title"] == "Deploy: use blue-green"
+    assert bundle.units[0].fields["title"] == "Deploy: use blue-green"
     assert bundle.warnings == [f"{bundle.path}: Not valid YAML, so read as plain text: description."]
 
 
 def test_a_second_frontmatter_block_loses_no_field(load):
     text = "\ufeff---\nid: 1\nname: First\n---\n\n---\nname: Real\ntype: feedback\n---\nText\n"
-    fields = load("a.md", text.replace("\n", "\r\n")).records[0].fields
+    fields = load("a.md", text.replace("\n", "\r\n")).units[0].fields
     assert (fields["content"], fields["title"], fields["type"]) == ("Text", "Real", "correction")
     assert fields["metadata"] == {"id": "1", "earlier_name": "First", "source_type": "feedback"}
 
 
 def test_dates_and_numbers_in_text_fields_stay_text(load):
-    fields = load("a.md", "---\nname: 2031-02-03\ntype: user\ntags: [no, 1.10]\n---\nText").records[0].fields
+    fields = load("a.md", "---\nname: 2031-02-03\ntype: user\ntags: [no, 1.10]\n---\nText").units[0].fields
     assert (fields["title"], fields["tags"]) == ("2031-02-03", ("no", "1.10"))
 
 
 @pytest.mark.parametrize("typed", ["2031-03-01T23:30:00-08:00", "2031-03-02 07:30", "2 March 2031 07:30"])
 def test_times_become_utc(load, typed):
-    fields = (
-        load("a.md", f"---\nTier: working\nTTL_Days: 1\nindexed_at: {typed}\n---\nText").records[0].fields
-    )
+    fields = load("a.md", f"---\nTier: working\nTTL_Days: 1\nindexed_at: {typed}\n---\nText").units[0].fields
     assert (fields["created"], fields["ttl_days"]) == (datetime(2031, 3, 2, 7, 30, tzinfo=UTC), 1)
 
 
@@ -166,7 +164,7 @@ def test_an_invalid_value_moves_to_metadata_and_is_named(write):
     path = write("a.md", "---\ntier: core\ntype: musing\ncontains: [a]\nindexed_at: 01/02/2031\n---\nText")
     os.utime(path, (1_900_000_000, 1_900_000_000))
     (bundle,) = read(path)
-    assert bundle.records[0].fields == {
+    assert bundle.units[0].fields == {
         "content": "Text",
         "tags": ("a",),
         "created": datetime.fromtimestamp(1_900_000_000, UTC),
@@ -181,7 +179,7 @@ def test_long_index_dead_link_and_unlisted_file_are_flagged(write, tmp_path):
         write(f"memory/{name}.md", TOPIC)
     index = write("memory/MEMORY.md", "\n".join([*lines, "- [Gone](gone.md)", "- An old-style memory"]))
     (bundle,) = read(tmp_path, "claude-code")
-    assert (len(bundle.records), contents(bundle)[-1]) == (216, "An old-style memory")
+    assert (len(bundle.units), contents(bundle)[-1]) == (216, "An old-style memory")
     assert contents(bundle)[-2] == "[Gone](gone.md)"
     assert bundle.warnings == claude_index_problems(index.parent)
     assert bundle.warnings == [
@@ -196,7 +194,7 @@ def test_claude_project_is_the_checkout_that_gives_the_slug(write, tmp_path):
     write("my/code/file", "")
     slug = "".join(letter if letter.isalnum() else "-" for letter in str(checkout))
     (bundle,) = read(write(f"projects/{slug}/memory/plain.md", "No frontmatter.").parent)
-    assert bundle.records[0].fields["project"] == "shop_api.v2"
+    assert bundle.units[0].fields["project"] == "shop_api.v2"
     assert not any("guess" in warning for warning in bundle.warnings)
 
 

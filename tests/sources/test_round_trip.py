@@ -86,7 +86,7 @@ def again(write, tmp_path):
 
 def test_json_is_a_full_backup(whole, again):
     bundle = again(whole, "json")
-    assert (bundle.contents, bundle.records) == (whole, [])
+    assert (bundle.contents, bundle.units) == (whole, [])
     assert list(json.loads(render(whole, "json"))["memories"][1]) == list(Memory.__struct_fields__)
     assert again(Contents(), "json").contents == Contents()
 
@@ -108,11 +108,11 @@ def test_a_backup_edited_by_hand_is_checked(whole, load):
 def test_a_listing_reads_as_records(whole, load, stored):
     rows = json.loads(render(whole, "json"))["memories"]
     for listing in ({"memories": rows}, rows):
-        assert [stored(record) for record in load("a.json", listing).records] == whole.memories
+        assert [stored(record) for record in load("a.json", listing).units] == whole.memories
 
 
 def test_json_lines_keep_links_and_versions(whole, again, stored):
-    records = again(whole, "jsonl").records
+    records = again(whole, "jsonl").units
     assert [stored(record) for record in records] == whole.memories
     assert records[0].versions == list(whole.histories[0].versions)
 
@@ -120,27 +120,27 @@ def test_json_lines_keep_links_and_versions(whole, again, stored):
 def test_markdown_holds_only_what_machines_share(whole, again, stored):
     one, old = whole.memories
     shared = one.but(recalls=0, source=None, links=one.links[:1])
-    assert [stored(record) for record in again(whole, "markdown").records] == [shared, old]
+    assert [stored(record) for record in again(whole, "markdown").units] == [shared, old]
     elsewhere = shared.but(updated=one.created.replace(year=2040), frequency=9, imported=one.created)
     assert render(Contents(memories=[elsewhere, old]), "markdown") == render(whole, "markdown")
 
 
 def test_other_tools_are_not_given_retired_memories(whole, again):
     text = whole.memories[0].content
-    (topic,) = again(whole, "claude-memory").records
+    (topic,) = again(whole, "claude-memory").units
     assert [topic.fields[name] for name in ("content", "title", "type")] == [
         text,
         "Database: Postgres",
         "gotcha",
     ]
-    wicked = again(whole, "wicked-brain").records
+    wicked = again(whole, "wicked-brain").units
     assert [(record.fields.get("state"), record.fields.get("people")) for record in wicked] == [
         (None, ("ada",)),
         ("archived", None),
     ]
     brain = again(whole, "ai-brain")
-    assert [record.fields["content"] for record in brain.records] == ["Chose Postgres. Because."]
-    assert brain.records[0].fields["session"] == brain.contents.sessions[0].id
+    assert [record.fields["content"] for record in brain.units] == ["Chose Postgres. Because."]
+    assert brain.units[0].fields["session"] == brain.contents.sessions[0].id
     assert (brain.contents.sessions[0].summary, brain.contents.identities[0].text) == (
         "Done.\n## More",
         "Be brief.",
@@ -153,7 +153,7 @@ def test_other_tools_are_not_given_retired_memories(whole, again):
 def test_export_then_import_is_the_identity(again, memory, stored, format, content, title, metadata):
     one = memory(content, title=title, author=title, tags=fields.names(title, "tags"), metadata=metadata)
     bundle = again(Contents(memories=[one]), format)
-    assert bundle.contents.memories + [stored(record) for record in bundle.records] == [one]
+    assert bundle.contents.memories + [stored(record) for record in bundle.units] == [one]
 
 
 @pytest.mark.parametrize("format", ["markdown", "claude-memory", "wicked-brain"])
@@ -174,7 +174,7 @@ def test_the_deepest_metadata_allowed_comes_back(memory, again, stored):
     one = memory(metadata=msgspec.json.decode('{"a":' * 32 + "1" + "}" * 32))
     assert again(Contents(memories=[one]), "json").contents.memories == [one]
     for format in ("jsonl", "markdown"):
-        assert stored(again(Contents(memories=[one]), format).records[0]) == one
+        assert stored(again(Contents(memories=[one]), format).units[0]) == one
 
 
 def test_a_format_that_cannot_be_written_lists_those_that_can():

@@ -22,15 +22,15 @@ def test_sample_gives_what_is_expected(samples, name):
     expected = json.loads((samples / name / "expected.json").read_text())
     (bundle,) = read(samples / name)
     contents = bundle.contents
-    memories = [clean_fields(record.fields, IMPORTABLE) for record in bundle.records]
+    memories = [clean_fields(record.fields, IMPORTABLE) for record in bundle.units]
     found = {
-        "memories": len({record.key for record in bundle.records}),
+        "memories": len({record.key for record in bundle.units}),
         "sessions": len(contents.sessions),
         "identities": len(contents.identities),
-        "relations": len(contents.relations) + sum(len(record.links) for record in bundle.records),
+        "relations": len(contents.relations) + sum(len(record.links) for record in bundle.units),
         "runs": len({run.id for run in contents.runs}),
         "inactive": sum(fields.get("state", "active") != "active" for fields in memories),
-        "versions": sum(len(record.versions) for record in bundle.records),
+        "versions": sum(len(record.versions) for record in bundle.units),
     }
     assert found == {count: expected.get(count, 0) for count in found}
     assert bundle.format == name.removesuffix("-ui")
@@ -66,7 +66,7 @@ def test_samples_saved_on_windows_read_the_same(samples, tmp_path, encoding):
     def texts():
         return [
             (
-                [record.fields | {"created": 0} for record in bundle.records],
+                [record.fields | {"created": 0} for record in bundle.units],
                 bundle.contents.runs,
                 bundle.contents.sessions,
             )
@@ -86,7 +86,7 @@ def test_samples_saved_on_windows_read_the_same(samples, tmp_path, encoding):
 def test_sessions_join_their_memories(samples):
     for name in ("ai-brain", "engram"):
         (bundle,) = read(samples / name)
-        assert {record.fields["session"] for record in bundle.records} == {
+        assert {record.fields["session"] for record in bundle.units} == {
             s.id for s in bundle.contents.sessions
         }
     assert set(read(samples / "ai-brain-dump")[0].contents.sessions) == set(

@@ -26,7 +26,7 @@ def test_a_sample_parses_as_it_reads_and_is_never_rewritten(samples, stored, nam
     format, folder = detect_folder(samples / name)
     layout = folder_format(format)
     assert (format, folder.name, layout.project_of(folder)) == (name, "memory", "shop-api")
-    for file, expected in zip(layout.list_files(folder), read(folder)[0].records, strict=True):
+    for file, expected in zip(layout.list_files(folder), read(folder)[0].units, strict=True):
         data = (folder / file).read_bytes()
         record = layout.parse(folder, file, data)
         assert record.key == expected.key

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain_tui.markdown.blocks import parser
-from brain_tui.markdown.fences import fences_in
+from brain_tui.markdown.blocks import fences_in, parser
 
 
 @pytest.mark.parametrize(

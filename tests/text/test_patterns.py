@@ -13,7 +13,6 @@ import pytest
 import brain_tui
 
 PACKAGE = Path(brain_tui.__file__).parent
-NOT_YET_MENDED = {"tui/views/markdown.py"}
 
 
 def strings_in(code):
@@ -52,6 +51,5 @@ def test_no_pattern_repeats_a_group_possessively():
     for path in (*PACKAGE.rglob("*.py"), *PACKAGE.glob("text/data/**/*.txt")):
         name, text = path.relative_to(PACKAGE).as_posix(), path.read_text("utf-8")
         sources = strings_in(text) if path.suffix == ".py" else text.splitlines()
-        if name not in NOT_YET_MENDED:
-            found += [(name, source) for source in sources if repeats_a_group_possessively(source)]
+        found += [(name, source) for source in sources if repeats_a_group_possessively(source)]
     assert found == []

@@ -50,6 +50,7 @@ class Shared:
         self.store = Store(folder, config.lock_timeout)
         self.index = Index(self.store)
         self.projections: dict[object, Any] = {}
+        self.project_names: dict[tuple[Path, str], str | None] = {}
         self.seen_by_sync: dict[str, Any] = {}
         self.operation: Operation | None = None
         self.model_problem: str | None = None
@@ -88,6 +89,8 @@ class Shared:
 class Core:
     def __init__(self, shared: Shared, caller: Caller, clock: Clock) -> None:
         self.shared, self.caller, self.now = shared, caller, clock
+        self.before_commit: Callable[[], None] | None = None
+        """Called as each operation ends, with its changes still pending. It may refuse them by raising."""
         self.store, self.index, self.config = shared.store, shared.index, shared.config
 
     @property
@@ -121,6 +124,8 @@ class Core:
                 finally:
                     self.shared.operation = None
                 policy.check(self.store, self.caller)
+                if self.before_commit:
+                    self.before_commit()
                 if undoable and not self.caller.agent:
                     steps.record(self.store, operation.label, self.now())
             if self.store.revision != revision:

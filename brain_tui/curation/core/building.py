@@ -11,10 +11,11 @@ from brain_tui.markdown.context import with_context
 from brain_tui.model import fields as validate
 from brain_tui.model.errors import InvalidInput, NotAllowed
 from brain_tui.model.memory import History, Memory, Version, title_of
-from brain_tui.model.vocabulary import TYPE_DEFAULTS, WORKING_TTL_DAYS, MemoryType, first_tier
+from brain_tui.model.vocabulary import REDACTED, TYPE_DEFAULTS, WORKING_TTL_DAYS, MemoryType, first_tier
 from brain_tui.text import classify, junk, secrets, tags
 
 T = TypeVar("T")
+Synonyms = Mapping[str, tuple[str, ...]]
 _KEPT_WORDINGS = 20
 RESTATED, DECLINED = "restated", "declined"
 
@@ -64,12 +65,12 @@ def safe_fields(
     safe = redacted(free, found)
     if found:
         fields |= validate.clean_fields(safe, allowed)
-        if fields.get("content") == "[REDACTED]":
+        if fields.get("content") == REDACTED:
             raise InvalidInput(f"Nothing is left of the text once its {found[0]} is redacted.")
     return fields, found
 
 
-_FREE_TEXT = (validate.CLEARABLE - {"ttl_days", "subtype"}) | {"content", "author", "session"}
+_FREE_TEXT = (validate.CLEARABLE - {"ttl_days", "subtype"}) | {"content", "context", "author", "session"}
 
 
 def refuse_verdicts_from_agents(core: Core, fields: Mapping[str, object]) -> None:
@@ -80,6 +81,10 @@ def refuse_verdicts_from_agents(core: Core, fields: Mapping[str, object]) -> Non
 
 
 def build(core: Core, fields: Mapping[str, Any], now: datetime, **fixed: Any) -> Memory:
+    return filled_in(fields, now, core.shared.synonyms, {"id": core.fresh_id()} | fixed)
+
+
+def filled_in(fields: Mapping[str, Any], now: datetime, synonyms: Synonyms, fixed: dict[str, Any]) -> Memory:
     """A new memory from validated fields, with everything that they leave open filled in."""
     values = {name: value for name, value in fields.items() if value not in (None, ())} | fixed
     content = values["content"]
@@ -92,10 +97,10 @@ def build(core: Core, fields: Mapping[str, Any], now: datetime, **fixed: Any) ->
     values.setdefault("title", title_of(content))
     values.setdefault("updated", values.setdefault("created", now))
     if "tags" not in values:
-        values["tags"] = tags.make_tags(content, core.shared.synonyms)
+        values["tags"] = tags.make_tags(content, synonyms)
     entities = values["entities"] if "entities" in values else tags.find_entities(content)
     values["entities"] = tuple(dict.fromkeys((*entities, *values.get("people", ()))))
-    values.update(id=values.get("id") or core.fresh_id(), type=type_)
+    values["type"] = type_
     memory = Memory(**values)
     validate.check_subtype(memory.kind, memory.subtype)
     return memory

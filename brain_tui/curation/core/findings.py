@@ -11,7 +11,7 @@ from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence, Finding, Place, Proposal
 from brain_tui.model.vocabulary import KindName
 
-EDITION = 5
+EDITION = 6
 """Raise it when a rule changes. A scan then looks at everything again, and drops what older rules found."""
 
 

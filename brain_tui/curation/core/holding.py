@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from operator import attrgetter
+from pathlib import Path
 
 from brain_tui.curation.core import Core
 from brain_tui.model.bookkeeping import LOADED_FORMATS, SyncedFile, SyncedFolder
@@ -32,11 +33,21 @@ def entries_in(core: Core, container_id: str) -> dict[str, SyncedFile]:
     return {entry.memory_id: entry for entry in core.group(core.store.files, _container_id, container_id)}
 
 
+def _memory_id(entry: SyncedFile) -> list[str]:
+    return [entry.memory_id]
+
+
 def entries_of(core: Core, memory_id: str) -> list[tuple[SyncedFolder, SyncedFile]]:
-    """Also where its entry has been taken out."""
-    store = core.store
-    entries = ((one, store.files.get(SyncedFile(one.id, memory_id).id)) for one in store.folders.all())
-    return [(container, entry) for container, entry in entries if entry]
+    """A memory's entry in each container, also where its file or passage has been taken out."""
+    entries = core.group(core.store.files, _memory_id, memory_id)
+    return [(container, entry) for entry in entries if (container := core.store.folders.get(entry.folder))]
+
+
+def synced_paths(core: Core) -> set[str]:
+    """The path of each synced document and note."""
+    documents = {one.id for one in core.store.folders.all() if one.is_document}
+    notes = (entry for entry in core.store.files.all() if entry.seen and entry.folder not in documents)
+    return documents | {str(Path(entry.folder, entry.name)) for entry in notes}
 
 
 def _written_ids(session: Session) -> tuple[str, ...]:

@@ -30,7 +30,7 @@ def shown(finding: Finding | None, memory: Memory) -> list[Place]:
         own = [Place(memory.id, None, None, quote, before.count("\n"))] if found else []
     if not own:
         return []
-    from brain_tui.markdown.quotes import (
+    from brain_tui.markdown.rewriting import (
         is_all_of,  # It loads Markdown's rules, which most queues never need.
     )
 

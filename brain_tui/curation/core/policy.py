@@ -12,7 +12,7 @@ from brain_tui.model.memory import USE_FIELDS, Memory
 from brain_tui.store.store import Store
 
 _PERSONS_TABLES = ("identities", "tombstones", "followed")
-_NOT_IN_A_DOCUMENT = USE_FIELDS | {"held", "links"}
+_NOT_IN_A_FILE = USE_FIELDS | {"held", "links"}
 
 
 @dataclass(frozen=True)
@@ -48,15 +48,15 @@ def reaches_agents(config: Config, now: datetime) -> Callable[[Memory], bool]:
     return lambda m: m.is_live(now) and not m.held and not (gate and m.status == "candidate")
 
 
-def is_passage(store: Store, memory: Memory) -> bool:
-    """Whether a change to it would change a synced document."""
-    documents = (one for one in store.folders.all() if one.is_document)
-    return any(SyncedFile(one.id, memory.id).id in store.files for one in documents)
+def is_in_a_file(store: Store, memory: Memory) -> bool:
+    """Whether a change to it would change a synced file that agents load."""
+    loaded = (one for one in store.folders.all() if not one.is_mirror)
+    return any(SyncedFile(one.id, memory.id).id in store.files for one in loaded)
 
 
 def is_guarded(store: Store, memory: Memory) -> bool:
     """Whether only a person may change it."""
-    return memory.protected or is_passage(store, memory)
+    return memory.protected or is_in_a_file(store, memory)
 
 
 def must_propose(store: Store, caller: Caller, memory: Memory) -> bool:
@@ -85,4 +85,4 @@ def _is_allowed(store: Store, old: Memory | None, new: Memory | None) -> bool:
     changed = {name for name in Memory.__struct_fields__ if getattr(old, name) != getattr(new, name)}
     if old.protected or new.protected:
         return changed <= USE_FIELDS
-    return changed <= _NOT_IN_A_DOCUMENT or not is_passage(store, old)
+    return changed <= _NOT_IN_A_FILE or not is_in_a_file(store, old)

@@ -1,14 +1,17 @@
 """Which project a folder belongs to, and the projects of a brain."""
 
+import os
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 
-from brain_tui.checkout.naming import checkout_of, project_of
+from brain_tui.checkout.naming import checkout_of, label_of, main_checkout_of
 from brain_tui.curation.core import Core, building
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.model.memory import Memory
 from brain_tui.model.records import Project
 from brain_tui.model.results import Changed, ProjectSummary, count
 
@@ -21,14 +24,92 @@ def working_folder(core: Core) -> Path:
 
 
 def working_project(core: Core) -> str | None:
-    return project_of(working_folder(core))
+    return name_of(core, working_folder(core))
+
+
+def name_of(core: Core, folder: Path) -> str | None:
+    """The project of the repository around a folder. One that is new gets a label that no other has."""
+    main, table, names = main_checkout_of(folder), core.store.projects, core.shared.project_names
+    with core.reading():
+        key, projects = (main, table.mark), {one.id: one for one in table.all()}
+        if not table.pending() and key in names:
+            return names[key]
+    name = _known_name(main, projects) or _free_label(main, projects)
+    if not table.pending():
+        names[key] = name
+    return name
+
+
+def _known_name(main: Path, projects: dict[str, Project]) -> str | None:
+    owners = {repository: one.id for one in projects.values() for repository in one.repositories}
+    namesake = projects.get(label_of(main) or "")
+    if not (owners or namesake):
+        return None
+    from brain_tui.checkout import identity
+
+    if (
+        namesake
+        and namesake.path != str(main)
+        and not any(one.remotes or one.first_commit for one in namesake.repositories)
+    ):
+        owners[identity.identify(Path(namesake.path))] = namesake.id  # Only its path is on record.
+    elif namesake and not namesake.repositories:
+        return namesake.id
+    if found := identity.which(main, list(owners)):
+        return owners[found]
+    # Without git, only its name can tell that a folder has moved.
+    unmarked = (one for one in owners if not (one.remotes or one.first_commit or Path(one.path).exists()))
+    return next((owners[one] for one in unmarked if namesake and owners[one] == namesake.id), None)
+
+
+def _free_label(main: Path, projects: dict[str, Project]) -> str | None:
+    labels = [label_of(main, parts) for parts in range(1, len(main.parts) + 1)]
+    numbered = (f"{labels[0]}-{number}" for number in range(2, len(projects) + 3))
+    return next(label for label in (*labels, *numbered) if label not in projects)
+
+
+def claim(core: Core, folder: Path, instead: str | None = None) -> str | None:
+    """Record a folder's repository and give its project. A project named `instead` gets the path."""
+    from brain_tui.checkout import identity
+
+    table, main = core.store.projects, main_checkout_of(folder)
+    if not (name := instead or name_of(core, folder)) or not folder.is_dir():
+        return name
+    project = table.get(name) or Project(name, "")
+    if not (project.path and Path(project.path).is_dir()):
+        project = replace(project, path=str(main if (main / ".git").exists() else checkout_of(folder)))
+    old = identity.which(main, project.repositories)
+    is_current = old and Path(old.path).is_dir() and old.path != str(main)
+    if not (instead or is_current):
+        others = (one for one in project.repositories if one != old)
+        project = replace(
+            project, repositories=(*others, identity.identify(main, quickly=core.caller.is_hook))
+        )
+    return table.put(project).id
 
 
 def note_checkout(core: Core, project: str | None) -> None:
-    """Remember where a project lives when we are working in it, so that a scan can check its files."""
-    checkout = checkout_of(working_folder(core))
-    if project and project == working_project(core) and (checkout / ".git").exists():
-        core.store.projects.put(Project(project, str(checkout)))
+    """Claim a project's name when we are working in it, so that no other repository of that name gets it."""
+    known = core.store.projects.get(project or "")
+    is_settled = known and known.repositories and Path(known.path).is_dir()
+    if project and not is_settled and project == working_project(core):
+        claim(core, working_folder(core))
+
+
+def is_for_this_checkout(core: Core) -> Callable[[Memory], bool]:
+    """Leaves out the files of a project's other checkouts, if the one that we work in is followed itself."""
+    followed = core.store.followed
+    here = followed.get(str(checkout_of(working_folder(core)))) if len(followed) > 2 else None
+    others = tuple(
+        f"{one.id}{os.sep}" for one in followed.all() if here and one.project == here.project and one != here
+    )
+    return lambda memory: (
+        not (
+            memory.audience
+            and f"{memory.audience.checkout}{os.sep}" in others
+            and (memory.source or "").startswith(others)
+        )
+    )
 
 
 def checkouts(core: Core) -> dict[str, str]:
@@ -57,7 +138,7 @@ def rename(core: Core, old_name: str, new_name: str) -> Changed:
         raise InvalidInput("A project's name cannot be empty.")
     if all(project["name"] != old for project in list_projects(core)):
         raise NotFound(f"There is no project {fields.shown(old)}. `brain project list` shows them.")
-    store, replace = core.store, msgspec.structs.replace
+    store = core.store
     with core.operation("rename-project", "rename a project") as operation:
         for memory in store.memories.all():
             if memory.project == old:
@@ -74,5 +155,6 @@ def rename(core: Core, old_name: str, new_name: str) -> Changed:
             store.relations.put(replace(relation, project=new))
         if known := store.projects.get(old):
             store.projects.remove(old)
-            store.projects.put(store.projects.get(new) or Project(new, known.path))
+            kept = store.projects.get(new) or Project(new, known.path)
+            store.projects.put(replace(kept, repositories=kept.repositories + known.repositories))
     return Changed(changed=operation.ids, message=f"Moved {count(len(operation.ids), 'memory')} to {new}")

@@ -24,7 +24,18 @@ _UNDOABLE = (
     "folders",
     "followed",
 )
-_CHANGED_BY_USE = USE_FIELDS | {"active", "memory_ids", "lines", "digest", "paths", "context", "line"}
+_CHANGED_BY_SYNC = {
+    "memory_ids",
+    "lines",
+    "digest",
+    "paths",
+    "is_stalled",
+    "context",
+    "line",
+    "is_step",
+    "audience",
+}
+_CHANGED_BY_USE = USE_FIELDS | _CHANGED_BY_SYNC | {"active"}
 _FROM_TRANSCRIPTS = {"title", "branch", "wrote", "read"}
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from brain_tui.curation.core import Core, findings, tombstones
 from brain_tui.curation.memories import duplicates, sorts, statements
+from brain_tui.curation.memories.audiences import are_of_two_checkouts
 from brain_tui.model import fields
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
@@ -138,6 +139,8 @@ def conflicts_in(pairs: Iterable[Pair], now: datetime) -> list[tuple[Pair, Findi
 def _conflicts_of(pair: Pair, now: datetime) -> Iterator[Finding]:
     """Two plain memories are judged whole, and any others statement by statement."""
     old, new, judgement = pair
+    if are_of_two_checkouts(old, new):
+        return
     if not pair.is_plain:
         yield from statements.between(old, new, now)
     elif pair.clashes:

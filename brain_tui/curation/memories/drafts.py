@@ -64,8 +64,7 @@ def _path(core: Core, memory_id: str, start: bytes) -> Path:
 
 
 def _left_over(core: Core, memory_id: str) -> list[Path]:
-    """Version 0.1 put no digest in the name."""
-    return sorted((core.store.folder / DRAFTS).glob(f"{memory_id}*.md"))
+    return sorted((core.store.folder / DRAFTS).glob(f"{memory_id}-*.md"))
 
 
 def _changes(old: bytes, new: bytes) -> dict[str, Any]:

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path, PurePath
 
-from brain_tui.checkout.naming import real
-from brain_tui.curation.core import Core, building, holding
+from brain_tui.checkout.naming import checkout_of, real
+from brain_tui.curation.core import Core, building, holding, projects
 from brain_tui.markdown.context import standing_alone
 from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.errors import InvalidInput
@@ -33,19 +33,35 @@ def note_at(core: Core, container: SyncedFolder, path: str | os.PathLike[str]) -
     return next((note for note in notes if note.in_use), None)
 
 
+def is_personal(memory: Memory) -> bool:
+    """Whether it is from a file that teammates do not have. Only a person puts that into a committed one."""
+    return bool(memory.audience and not memory.audience.is_shared)
+
+
 def best_for(core: Core, memory: Memory, project: str | None) -> SyncedFolder | None:
     """The container of a project that is most like the one that holds the memory now."""
     if not (now := holding.container_of(core, memory.id)):
         return None
 
+    here = str(checkout_of(projects.working_folder(core)))
+
     def likeness(other: SyncedFolder) -> tuple[bool, ...]:
         is_same_name = PurePath(other.id).name == PurePath(now.id).name
         share_a_client = not set(other.clients).isdisjoint(now.clients)
         is_same_kind = other.is_document == now.is_document
-        return Path(other.id).exists(), not other.scope, is_same_kind, is_same_name, share_a_client
+        return (
+            Path(other.id).exists(),
+            other.followed == here,
+            not other.scope,
+            is_same_kind,
+            is_same_name,
+            share_a_client,
+        )
 
     others = (one for one in core.store.folders.all() if not (one.is_mirror or one.is_index))
     possible = [one for one in others if one.project == project and one.format != "codex-memory"]
+    if is_personal(memory):
+        possible = [one for one in possible if not (one.audience and one.audience.is_shared)]
     if not project and now.clients:  # Another agent's own files are of no use to this one.
         possible = [one for one in possible if not set(one.clients).isdisjoint(now.clients)]
     return now if now in possible else max(possible, key=likeness, default=None)
@@ -58,7 +74,9 @@ def housed(memory: Memory, home: SyncedFolder) -> Memory:
             f"{home.id} holds every memory of its project anyway. Name a file that agents load."
         )
     memory = memory.but(home=home.id, source=home.id, source_format=home.format, project=home.project)
-    memory = memory.but(scope=home.paths or building.scope_in(home.project, memory.scope))
+    memory = memory.but(
+        audience=home.audience, scope=home.paths or building.scope_in(home.project, memory.scope)
+    )
     if home.is_document:
         # Sync gives it the context there. An empty one makes that part of this step, for undo to take back.
         return memory.but(context=memory.context or "", source_key=f"{home.id}#{digest(memory.content)}:1")

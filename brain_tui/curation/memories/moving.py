@@ -5,7 +5,8 @@ from pathlib import PurePath
 
 from brain_tui.curation.core import Core, building, holding
 from brain_tui.curation.memories import editing, homes
-from brain_tui.markdown.context import forbids, joined, standing_alone, with_context
+from brain_tui.markdown.adding import appended, passage_for
+from brain_tui.markdown.context import claim_of, joined, with_context
 from brain_tui.markdown.document import Passage, passages_of, plain_title
 from brain_tui.markdown.rewriting import without
 from brain_tui.model import fields
@@ -28,7 +29,8 @@ def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
         return _join(core, ids, to)
     project = _project(to)
     with core.operation("move") as operation:
-        for memory in editing.chosen(core, editing.Targets(ids)):
+        arrived: dict[str, dict[str, Memory]] = {}
+        for memory in _in_file_order(core, ids):
             if not memory.in_use:
                 raise InvalidInput(f"{memory.id} cannot be moved: it is not live.")
             home, now = _home_for(core, memory, to), core.now()
@@ -37,6 +39,10 @@ def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
                 if home
                 else building.revised(core, memory, {"project": project}, now)
             )
+            if home and new.home != memory.home and not memory.is_step:
+                there = arrived.get(home.id) or arrived.setdefault(home.id, _texts_in(core, home))
+                if (twin := there.setdefault(claim_of(memory), memory)).id != memory.id:
+                    new = memory.but(state="superseded", superseded_by=twin.id)  # Equal texts arrive once.
             if new != memory:
                 operation.ids.append(building.save_revision(core, memory, new.but(updated=now), "edited").id)
         operation.label = f"move {count(len(operation.ids), 'memory')}"
@@ -48,25 +54,40 @@ def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
     )
 
 
+def _in_file_order(core: Core, ids: Sequence[str]) -> list[Memory]:
+    chosen = editing.chosen(core, editing.Targets(ids))
+    places = {
+        one.id: (one.source or "", one.line) if one.line else ("", 0) for one in holding.as_held(core, chosen)
+    }
+    return sorted(chosen, key=lambda memory: places[memory.id])
+
+
+def _texts_in(core: Core, container: SyncedFolder) -> dict[str, Memory]:
+    held = filter(None, map(core.store.memories.get, container.memory_ids))
+    return {claim_of(memory): memory for memory in held if memory.in_use and not memory.is_step}
+
+
 def _join(core: Core, ids: Sequence[str], note: Memory) -> Changed:
     """Each text goes to the end of the note, which takes its memory's place."""
     with core.operation("move", f"move {count(len(ids), 'memory')}") as operation:
-        memories = editing.chosen(core, editing.Targets(ids))
+        memories = _in_file_order(core, ids)
         if retired := next((memory for memory in memories if not memory.in_use), None):
             raise InvalidInput(f"{retired.id} cannot be moved: it is not live.")
-        _append(core, note, memories, [standing_alone(memory).content for memory in memories])
+        _append(
+            core, note, memories, [passage_for(one.content, one.context, one.is_step) for one in memories]
+        )
         for memory in memories:
             core.store.memories.put(memory.but(state="superseded", superseded_by=note.id, updated=core.now()))
         operation.ids = [note.id, *(memory.id for memory in memories)]
     return Changed(changed=operation.ids, message=f"Moved {count(len(memories), 'memory')} to {note.title}")
 
 
-def _append(core: Core, note: Memory, sources: Sequence[Memory], texts: Sequence[str]) -> None:
+def _append(core: Core, note: Memory, sources: Sequence[Memory], parts: Sequence[Passage]) -> None:
     for source in sources:
         if source.id == note.id:
             raise InvalidInput(f"{source.id} is that note. Name another file.")
         homes.refuse_secrets(core, source, "moved")
-    content = "\n\n".join([core.memory(note.id).content, *texts])
+    content = appended(core.memory(note.id).content, parts)
     editing.edit(core, editing.Targets([note.id]), content=content)
 
 
@@ -80,7 +101,8 @@ def _home_for(core: Core, memory: Memory, to: str | SyncedFolder) -> SyncedFolde
     home = to if isinstance(to, SyncedFolder) else homes.best_for(core, memory, _project(to))
     if not home and holding.container_of(core, memory.id):
         raise NotFound(
-            f"No synced file is there for {to}, so no agent would load {memory.id}. "
+            f"No {'personal ' * homes.is_personal(memory)}synced file is there for {to}, "
+            f"so no agent would load {memory.id}. "
             "Name a file, or follow the project with `brain project add`."
         )
     return home
@@ -155,7 +177,7 @@ def move_passages(core: Core, given: str | Memory, numbers: Sequence[int], to: D
         memory = _as_seen(core, given)
         parts, rest = _parted(memory, numbers)
         if isinstance(to, Memory):
-            _append(core, to, [memory], [_beside_others(part) for part in parts])
+            _append(core, to, [memory], parts)
             editing.edit(core, editing.Targets([memory.id]), content=rest)
             operation.ids = [memory.id, to.id]
         else:
@@ -163,10 +185,6 @@ def move_passages(core: Core, given: str | Memory, numbers: Sequence[int], to: D
             operation.ids = _split(core, memory, numbers, None)
             move(core, operation.ids[1:], home or to)
     return Changed(changed=operation.ids, message=f"Moved {count(len(parts), 'passage')} to {_name(to)}")
-
-
-def _beside_others(part: Passage) -> str:
-    return with_context(part.context if forbids(part.context) else None, part.text)
 
 
 def _part(memory: Memory, part: Passage, home: SyncedFolder | None) -> dict[str, str | None]:

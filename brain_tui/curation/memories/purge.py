@@ -18,6 +18,7 @@ from brain_tui.model.errors import StoreError
 from brain_tui.model.memory import History, Memory
 from brain_tui.model.records import PURGED
 from brain_tui.model.results import Changed, count
+from brain_tui.model.vocabulary import REDACTED
 from brain_tui.store.private_files import explained, write_atomic
 from brain_tui.store.repair import DAMAGED
 from brain_tui.store.table import R, Records
@@ -139,14 +140,20 @@ def redact(core: Core, files: Eraser, memory_ids: Sequence[str], finding_id: str
             synced, unreached = files.redact(set(memory_ids), found)
             if found:
                 _drop_changes(core, lambda change: change.id in memory_ids)
-                _mask(core, (*_OWN_TEXTS, *_QUOTING), list(filter(is_unmistakable, found)), "[REDACTED]")
-            _mask_kept_files(core, found, "[REDACTED]")
+                _mask(core, (*_OWN_TEXTS, *_QUOTING), list(filter(is_unmistakable, found)), REDACTED)
+            _mask_kept_files(core, found, REDACTED)
             operation.ids = [memory.id for memory in memories]
         _finish(core)
     sources = sorted({memory.source for memory in memories if memory.source} - synced)
     notes = [f"{source} is not synced, so remove the secret there yourself." for source in sources]
     message = "Redacted. Replace the credential too, since it has been exposed"
     return Changed(changed=operation.ids, message=message, notes=notes + unreached)
+
+
+def withdraw(core: Core, memory: Memory) -> None:
+    """Erase a memory whose file has made its text private. Unlike a purged text, that may return."""
+    _remove(core, {memory.id}, {memory.content})
+    core.demand_scrubbing()
 
 
 def _texts_of(core: Core, memory: Memory) -> list[str]:

@@ -89,6 +89,7 @@ def _rank(
 ) -> tuple[list[Hit], Ranker | None]:
     with core.reading() as now:
         tests = [*browsing.tests_for(core, query, now), *matching.exclusions(core.index, query)]
+        tests += [projects.is_for_this_checkout(core)] if core.caller.agent else []
         if filters.only_live(query):
             tests.append(lambda memory: memory.is_live(now))
 

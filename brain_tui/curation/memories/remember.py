@@ -145,7 +145,7 @@ def _stays_apart(core: Core, old: Memory, new: Memory) -> bool:
         return not container or container.id != new.home
     return not old.in_use and (
         old.is_missing
-        or policy.is_passage(core.store, old)
+        or policy.is_in_a_file(core.store, old)
         or policy.must_propose(core.store, core.caller, old)
     )
 
@@ -175,7 +175,7 @@ def _updates(core: Core, statement: Statement, pair: Pair) -> bool:
     if not (alike and old.project == new.project and _one_type(statement, old)):
         return False
     # A person who remembers something has not asked for a line of a document to be rewritten.
-    return bool(core.caller.agent) or not (new.home or policy.is_passage(core.store, old))
+    return bool(core.caller.agent) or not (new.home or (old.line and policy.is_in_a_file(core.store, old)))
 
 
 def _reinforce(core: Core, statement: Statement, pair: Pair, now: datetime) -> Remembered:

@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime
 from pathlib import PurePath
 
+from brain_tui.curation.memories.audiences import covers
 from brain_tui.markdown.context import SEPARATOR
 from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
 from brain_tui.model.memory import Memory
@@ -51,24 +52,17 @@ def is_log(memory: Memory) -> bool:
     return bool(_LOG.search(name) or _DATED.search(name)) and not _LESSON.match(name)
 
 
-def are_loaded_together(one: Memory, other: Memory) -> bool:
-    if not (one.source and other.source and one.imported and other.imported):
-        return True
-    from brain_tui.sources.known_places import clients_of
-
-    first, second = clients_of(one.source), clients_of(other.source)
-    return not (first and second) or not first.isdisjoint(second)
-
-
 def heading_of(memory: Memory) -> str:
     return (memory.context or "").rpartition(SEPARATOR)[2].lower()
 
 
 def are_copies(one: Memory, other: Memory) -> bool:
     """Whether one of two equal texts could go. A short passage means what its heading makes of it."""
+    if not (covers(one, other) or covers(other, one)):
+        return False
     if not (is_document(one) or is_document(other)):
         return True
-    if one.scope != other.scope or not are_loaded_together(one, other):
+    if one.scope != other.scope:
         return False
     if one.source == other.source:
         return one.context == other.context

@@ -14,6 +14,7 @@ from operator import itemgetter
 from msgspec.structs import replace
 
 from brain_tui.curation.core import findings, places
+from brain_tui.curation.memories.audiences import are_of_two_checkouts
 from brain_tui.curation.memories.sorts import are_rules_of_one_folder, heading_of, is_document, is_log
 from brain_tui.markdown.context import claim_of, forbids
 from brain_tui.model.memory import Memory
@@ -63,6 +64,8 @@ def between(
 ) -> Iterator[Finding]:
     """Their conflicts, and failing those their likeliest hunch. `pairs` narrows what is compared."""
     are_siblings = is_document(old) and (old.source == new.source or are_rules_of_one_folder(old, new))
+    if are_of_two_checkouts(old, new):
+        return
     if old.scope and new.scope and old.scope != new.scope and is_document(old) and is_document(new):
         return
     hunches, is_settled = [], False

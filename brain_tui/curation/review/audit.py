@@ -8,35 +8,34 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain_tui import sources
 from brain_tui.checkout.history import History
-from brain_tui.checkout.naming import project_of, real, work_tree_of
+from brain_tui.checkout.naming import label_of, real, work_tree_of
 from brain_tui.checkout.witness import Witness
-from brain_tui.curation.core import building, findings, places, quietly
+from brain_tui.curation.core import findings, places, quietly
+from brain_tui.curation.memories import intake
 from brain_tui.curation.review import queue
 from brain_tui.curation.review.checks import Scanned, pairs
 from brain_tui.curation.review.scan import CHECKS
-from brain_tui.model.bookkeeping import INDEX_FORMAT
-from brain_tui.model.errors import BrainError, NotFound
+from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.ids import id_from
 from brain_tui.model.keywords import Progress
-from brain_tui.model.memory import Memory, title_of
+from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 from brain_tui.model.results import Audit, AuditedFile
-from brain_tui.text.secrets import redact
+from brain_tui.sources import discovery, documents, recognising
 
 
 def audit(path: Path, now: datetime, progress: Progress = quietly) -> Audit:
     if not real(path).is_dir():
         raise NotFound(f"{path} is not a folder. Name a checkout.")
     top = work_tree_of(path) or real(path)
-    project, result = project_of(top) or "", Audit(path=str(top))
+    project, result = label_of(top) or "", Audit(path=str(top))
     with ThreadPoolExecutor(1) as beside:  # Git works while the stores are read.
         asking = beside.submit(Witness, top, History(), partial(progress, "Reading history"))
         memories, found = _read(top, project, now, result)
         found += pairs.without_a_store(memories, now)
         witness = asking.result()
-    scanned = Scanned(memories, memories, now, {project: witness})
+    scanned = Scanned(memories, memories, now, lambda memory: witness)
     found += (finding for check in CHECKS for finding in check(scanned))
     found += (findings.make("junk", [memory], memory.held, now) for memory in memories if memory.held)
     by_id, by_file = {memory.id: memory for memory in memories}, defaultdict[str, list[Memory]](list)
@@ -57,37 +56,21 @@ def audit(path: Path, now: datetime, progress: Progress = quietly) -> Audit:
 
 def _read(top: Path, project: str, now: datetime, result: Audit) -> tuple[list[Memory], list[Finding]]:
     """The memories of the checkout's stores and of those kept for it, and the secrets among them."""
-    memories, secrets = [], []
-    for path in sources.stores_of(top):
-        try:
-            bundles = sources.read(path)
-        except BrainError as error:
-            result.warnings.append(str(error))
-            continue
-        for bundle in bundles:
-            result.warnings += (f"{where}: {reason}" for where, reason in bundle.skipped)
-            for record in bundle.records:
-                text, kinds = redact(str(record.fields["content"]).strip("\r\n").replace("\r\n", "\n"))
-                created = record.fields.get("created")
-                memory = Memory(
-                    id=id_from(record.key.encode(errors="replace")),
-                    content=text,
-                    title=title_of(text),
-                    created=created if isinstance(created, datetime) else now,
-                    updated=now,
-                    imported=now,
-                    project=project,
-                    source=record.document or record.where,
-                    source_format=INDEX_FORMAT
-                    if record.document and bundle.format not in sources.DOCUMENTS
-                    else bundle.format,
-                    line=record.line,
-                    context=record.fields.get("context") and redact(record.fields["context"])[0],
-                    scope=record.fields.get("scope"),
-                )
-                memories.append(memory.but(held=building.junk_reason(memory)))
-                secrets += [
-                    findings.make("secret", [memory], f"It holds a secret ({kind})", now)
-                    for kind in kinds[:1]
-                ]
-    return list({memory.id: memory for memory in memories}.values()), secrets
+    (stores, result.warnings), memories, secrets = discovery.stores_of(top), {}, []
+    for bundle in map(recognising.read_place, stores):
+        result.warnings += (f"{where}: {reason}" for where, reason in bundle.skipped)
+        result.warnings += bundle.warnings if not bundle.units else []
+        documents.date(bundle.units)
+        for unit in bundle.units:
+            try:
+                incoming = intake.accept(unit, bundle.format)
+            except InvalidInput as error:
+                result.warnings.append(f"{unit.where}: {error}")
+                continue
+            name = id_from(unit.key.encode(errors="replace"))
+            memories[name] = intake.memory_of(
+                incoming, now, {}, id=name, project=project, tags=(), entities=()
+            )
+            for kind in incoming.secrets[:1]:
+                secrets.append(findings.make("secret", [memories[name]], f"It holds a secret ({kind})", now))
+    return list(memories.values()), secrets

@@ -12,7 +12,7 @@ from brain_tui.curation.review import heads
 from brain_tui.model.keywords import Progress
 
 
-def witnesses(core: Core, progress: Progress) -> dict[str, Witness]:
+def witnesses(core: Core, progress: Progress) -> dict[Path, Witness]:
     def earlier(top: Path) -> History:
         with suppress(msgspec.DecodeError):
             saved = core.index.kept(f"history {top}")
@@ -20,12 +20,12 @@ def witnesses(core: Core, progress: Progress) -> dict[str, Witness]:
         return History()
 
     return {
-        project: Witness(top, earlier(top), lambda done, total: progress("Reading history", done, total))
-        for project, top in heads.folders(core).items()
+        top: Witness(top, earlier(top), lambda done, total: progress("Reading history", done, total))
+        for top in heads.folders(core)
     }
 
 
-def to_keep(witnesses: dict[str, Witness], stamp: str) -> dict[str, str]:
+def to_keep(witnesses: dict[Path, Witness], stamp: str) -> dict[str, str]:
     """Rows for the index's table of state."""
     histories = {
         f"history {one.top}": msgspec.json.encode(one.history).decode() for one in witnesses.values()

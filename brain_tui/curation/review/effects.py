@@ -5,11 +5,11 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from brain_tui.curation.core import Core, building, findings, holding, places
-from brain_tui.curation.memories import comparing, duplicates, editing, links
+from brain_tui.curation.memories import audiences, comparing, duplicates, editing, homes, links
 from brain_tui.curation.memories.editing import Targets
 from brain_tui.curation.review import evidence, kinds
 from brain_tui.markdown.context import forbids
-from brain_tui.markdown.quotes import replaced
+from brain_tui.markdown.rewriting import replaced
 from brain_tui.model import fields
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.errors import InvalidInput
@@ -19,6 +19,7 @@ from brain_tui.model.results import count
 from brain_tui.model.vocabulary import TIERS, KindName, Verb, Verdict
 from brain_tui.text.judge import normalise
 
+_COMPARED = 50
 _DONE = {
     "old": "Kept the old one",
     "new": "Kept the new one",
@@ -84,6 +85,9 @@ def _keep_side(core: Core, case: Case) -> str:
     # Copies of the losing text lose with it.
     copies = [m for m in comparing.same_text(core, loser.content) if m.project == loser.project]
     copies = [memory for memory in copies if forbids(memory.context) == forbids(loser.context)]
+    copies = [
+        memory for memory in copies if audiences.checkout_of(memory) in (None, audiences.checkout_of(loser))
+    ]
     losers = [memory for memory in copies if memory.is_live(case.now) and memory.id != winner.id]
     _keep(core, winner, {}, case.now, replacing=losers or [loser])
     return _DONE[case.verdict]
@@ -101,19 +105,29 @@ def _merge_sides(core: Core, case: Case) -> str:
         _change(core, case, host, _with(host, case.parts_of(host), [case.edits["content"]]))
         _take_out(core, case, next(memory for memory in case.memories if memory is not host))
         return _DONE["merge"]
-    _merge(core, _loaded_one(core, case.memories) or case.memories[0], case.memories, case.edits, case.now)
+    winner = _survivor(core, case.memories) or case.memories[0]
+    for other in (one for one in case.memories if one is not winner and not _may_go(core, one, winner)):
+        _keep(core, other, case.edits, case.now)  # Its own agents must get the merged text too.
+    _merge(core, winner, [one for one in case.memories if _may_go(core, one, winner)], case.edits, case.now)
     return _DONE["merge"]
 
 
 def _unite(core: Core, case: Case) -> str:
-    memories, edits = case.memories, case.edits
-    if not (winner := {"old": memories[0], "new": memories[-1]}.get(case.verdict)):
-        best = duplicates.best(memories)
-        winner = _loaded_one(core, memories) or best
-        if not edits and normalise(best.content) != normalise(winner.content):
-            edits = {"content": best.content}
-    _merge(core, winner, memories, edits, case.now)
-    return f"Merged {count(len(memories), 'memory')} into one"
+    """Only the copies go whose agents load the survivor too."""
+    memories, edits, best = case.memories, case.edits, duplicates.best(case.memories)
+    chosen = {"old": memories[0], "new": memories[-1]}.get(case.verdict)
+    winner = chosen or _survivor(core, memories) or best
+    if not (others := [one for one in memories if one is not winner and _may_go(core, one, winner)]):
+        raise InvalidInput(
+            f"An agent or a teammate loads the other copy and not {winner.source or winner.id}, "
+            "so nothing was merged."
+        )
+    if not (chosen or edits or homes.is_personal(best)) and normalise(best.content) != normalise(
+        winner.content
+    ):
+        edits = {"content": best.content}
+    _merge(core, winner, others, edits, case.now)
+    return f"Merged {count(len(others) + 1, 'memory')} into one"
 
 
 def _fix(core: Core, case: Case) -> str:
@@ -247,11 +261,21 @@ def _approve_if_seen(core: Core, case: Case, memory: Memory) -> None:
         _keep(core, memory, {}, case.now)
 
 
-def _loaded_one(core: Core, memories: list[Memory]) -> Memory | None:
-    """The copy that agents load, which outlives a merge. One that every project loads comes first."""
+def _may_go(core: Core, copy: Memory, survivor: Memory) -> bool:
+    """A survivor that is in no file takes the place of a copy that is in one."""
+    in_files = all(holding.container_of(core, one.id) for one in (copy, survivor))
+    return not in_files or audiences.covers(survivor, copy)
+
+
+def _survivor(core: Core, memories: list[Memory]) -> Memory | None:
+    """Of the copies in synced files, the best of those that can stand in for the most others."""
     loaded = [memory for memory in memories if holding.container_of(core, memory.id)]
-    loaded = [memory for memory in loaded if not memory.project] or loaded
-    return duplicates.best(loaded) if loaded else None
+    reach = {
+        one.id: sum(one is other or audiences.covers(one, other) for other in loaded[:_COMPARED])
+        for one in loaded
+    }
+    most = max(reach.values(), default=0)
+    return duplicates.best(one for one in loaded if reach[one.id] == most) if loaded else None
 
 
 def _keep(

@@ -13,7 +13,7 @@ from brain_tui.model.records import Evidence, Finding, Place
 
 def finding_for(memory: Memory, evidence: Sequence[Evidence], now: datetime) -> Finding:
     """With all that is sure; only if nothing is, a hunch with the rest."""
-    from brain_tui.markdown.quotes import part_at
+    from brain_tui.markdown.rewriting import part_at
 
     shown = tuple(one for one in evidence if one.is_sure) or tuple(evidence)
     first, more = shown[0], len({one.reference for one in shown}) - 1

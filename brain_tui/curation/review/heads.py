@@ -8,15 +8,22 @@ from brain_tui.curation.core import Core
 KEY = "heads"
 
 
-def folders(core: Core) -> dict[str, Path]:
-    """The checkout of each project; none for a hook."""
+def folders(core: Core) -> list[Path]:
+    """The git checkouts of projects, and those that are followed; none for a hook."""
     with core.reading():
-        projects = [] if core.caller.is_hook else core.store.projects.all()
-    return {project.id: Path(project.path) for project in projects if os.access(project.path, os.X_OK)}
+        paths = [
+            *(one.path for one in core.store.projects.all()),
+            *(one.id for one in core.store.followed.all()),
+        ]
+    return (
+        []
+        if core.caller.is_hook
+        else [Path(one) for one in dict.fromkeys(paths) if os.path.lexists(f"{one}/.git")]
+    )
 
 
 def stamp(core: Core) -> str:
-    files = (top / ".git" / name for top in folders(core).values() for name in ("HEAD", "logs/HEAD"))
+    files = (top / ".git" / name for top in folders(core) for name in ("HEAD", "logs/HEAD"))
     return " ".join(str(file.stat().st_mtime_ns) for file in files if os.access(file, os.R_OK))
 
 

@@ -3,9 +3,11 @@
 import zlib
 from collections.abc import Callable
 from datetime import datetime
+from pathlib import Path
 
-from brain_tui.curation.core import Core, building, findings, quietly
-from brain_tui.curation.memories import comparing
+from brain_tui.checkout.witness import Witness
+from brain_tui.curation.core import Core, building, findings, projects, quietly
+from brain_tui.curation.memories import audiences, comparing
 from brain_tui.curation.review import checkouts, heads
 from brain_tui.curation.review.checks import (
     Check,
@@ -25,8 +27,8 @@ from brain_tui.model.records import Evidence, Finding
 CHECKS: tuple[Check, ...] = (secrets.find, outdated.find, references.find, indexes.find, notes.find)
 
 
-def scan(core: Core, progress: Progress = quietly) -> dict[str, str]:
-    """Gives, by project, why it may have found less than it should.
+def scan(core: Core, progress: Progress = quietly) -> dict[Path, str]:
+    """Gives, by checkout, why it may have found less than it should.
 
     The slow part holds no lock, so the UI and agents carry on meanwhile.
     """
@@ -45,11 +47,18 @@ def scan(core: Core, progress: Progress = quietly) -> dict[str, str]:
     fresh_ids = {memory.id for memory in fresh.values()}
     close = pairs.find(core, [m for m in live if not m.held], fresh_ids, progress) if fresh else []
     stamp, witnesses = heads.stamp(core), checkouts.witnesses(core, progress)
+    by_path, paths = {str(top): witness for top, witness in witnesses.items()}, projects.checkouts(core)
+
+    def witness_for(memory: Memory) -> Witness | None:
+        return by_path.get(audiences.checkout_of(memory) or "") or by_path.get(
+            paths.get(memory.project or "", "")
+        )
+
     scanned = Scanned(
         live,
         list(fresh.values()),
         now,
-        witnesses,
+        witness_for,
         lambda m: building.past_versions(core, m.id),
         was_dismissed,
     )
@@ -74,8 +83,9 @@ def scan(core: Core, progress: Progress = quietly) -> dict[str, str]:
         for finding in store.findings.all() if witnesses else ():
             if finding.kind == "conflict" and not finding.dismissed:
                 members = findings.members(core, finding, now)
-                project = next(filter(None, (memory.project for memory in members)), "")
-                findings.file(core, pairs.borne_out(finding, witnesses.get(project)))
+                findings.file(
+                    core, pairs.borne_out(finding, next(filter(None, map(witness_for, members)), None))
+                )
 
     def note_scanned() -> None:
         with cache.writing() as database:
@@ -88,7 +98,7 @@ def scan(core: Core, progress: Progress = quietly) -> dict[str, str]:
         cache.keep(checkouts.to_keep(witnesses, stamp))
 
     core.index.using(note_scanned)
-    return {project: witness.caveat for project, witness in witnesses.items() if witness.caveat}
+    return {top: witness.caveat for top, witness in witnesses.items() if witness.caveat}
 
 
 def _is_over(core: Core, finding: Finding, now: datetime) -> bool:
@@ -112,5 +122,6 @@ def _dismissals(core: Core) -> Callable[[Memory, Evidence], bool]:
 
 
 def _digest(memory: Memory, now: datetime, with_vectors: bool) -> int:
-    facts = f"{with_vectors} {memory.is_live(now)} {not memory.held} {memory.project} {claim_of(memory)}"
+    place = f"{memory.project} {memory.audience}"
+    facts = f"{with_vectors} {memory.is_live(now)} {not memory.held} {place} {claim_of(memory)}"
     return zlib.crc32(f"{findings.EDITION} {facts}".encode())

@@ -1,6 +1,6 @@
 """What a client loads by itself, and so which memories it need not be given."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from brain_tui.checkout.naming import real
 from brain_tui.curation.core import Core, holding, projects
 from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
-from brain_tui.model.memory import Memory
+from brain_tui.model.memory import Memory, tokens_in
 from brain_tui.model.vocabulary import CLIENTS
 
 if TYPE_CHECKING:
@@ -25,13 +25,10 @@ def start_in(core: Core, project: str | None) -> "Start":
     return Start(folder, only_its_own=core.caller.is_demo)
 
 
-def spared(core: Core, project: str | None, shortened: Mapping[str, int]) -> int:
-    """The most tokens that a client's sessions are spared, given those that each file has lost."""
+def sizes(core: Core, project: str | None) -> list[int]:
+    """The tokens that each client starts with in a project."""
     start = start_in(core, project)
-    return max(
-        sum(shortened.get(str(real(one.path)), 0) for one in start.files(client) if not one.cut_from_line)
-        for client in CLIENTS
-    )
+    return [sum(tokens_in(one.text) for one in start.files(client)) for client in CLIENTS]
 
 
 def _bare_lines(text: str) -> set[str]:
@@ -54,7 +51,7 @@ class ClientStart:
 
     def lacking(self, memories: Iterable[Memory]) -> list[Memory]:
         """Those that it may be given. Another client's instructions need a person's approval."""
-        held = holding.as_held(self._core, memories)
+        held = holding.as_held(self._core, filter(projects.is_for_this_checkout(self._core), memories))
         return [memory for memory in held if not self._is_loaded(memory) and self._is_for_it(memory)]
 
     def has_a_line_for(self, memory: Memory) -> bool:

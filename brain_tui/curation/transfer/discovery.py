@@ -7,16 +7,15 @@ from pathlib import Path
 
 import msgspec
 
-from brain_tui import sources
 from brain_tui.config import expanded
 from brain_tui.curation.core import Core, projects, tombstones
-from brain_tui.curation.transfer.importing import accept
+from brain_tui.curation.memories.intake import accept
 from brain_tui.model.bookkeeping import OWN_FILES
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import tokens_in
 from brain_tui.model.results import FoundProject, StoreSize
-from brain_tui.sources import Found, FoundStore, Unit
-from brain_tui.sources.units import Measure
+from brain_tui.sources import discovery as search
+from brain_tui.sources.units import FoundStore, Measure, Unit
 
 
 def _measure(core: Core) -> Measure:
@@ -28,23 +27,19 @@ def _measure(core: Core) -> Measure:
         tokens, known = [], 0
         for record in records:
             with suppress(InvalidInput):
-                incoming = accept(record, record.where, "")
+                incoming = accept(record, "")
                 if not tombstones.was_purged(core, text := incoming.fields["content"]):
                     tokens.append(tokens_in(text))
-                    known += incoming.record.key in keys
+                    known += incoming.unit.key in keys
         return StoreSize(len(tokens), sum(tokens), known)
 
     return measure
 
 
-def discover(core: Core) -> list[Found]:
-    return [Found(one.format, one.path, one.count or one.runs, one.syncable) for one in discover_stores(core)]
-
-
-def discover_stores(core: Core, besides: Collection[str] = ()) -> list[FoundStore]:
+def discover(core: Core, besides: Collection[str] = ()) -> list[FoundStore]:
     if core.caller.is_demo:
         return []
-    return sources.discover(Path.home(), projects.working_folder(core), _measure(core), besides)
+    return search.discover(Path.home(), projects.working_folder(core), _measure(core), besides)
 
 
 def discover_projects(
@@ -57,8 +52,12 @@ def discover_projects(
     folder = expanded(at) if at else projects.working_folder(core)
     besides = followed if only_new else ()
     found = [
-        msgspec.structs.replace(one, followed=(one.path if one.name else OWN_FILES) in followed)
-        for one in sources.discover_projects(
+        msgspec.structs.replace(
+            one,
+            name=one.name and projects.name_of(core, Path(one.path)),
+            followed=(one.path if one.name else OWN_FILES) in followed,
+        )
+        for one in search.discover_projects(
             Path.home(), folder, _measure(core), only_here=bool(at), besides=besides
         )
     ]

@@ -3,15 +3,14 @@
 import re
 from pathlib import Path
 
-from brain_tui import sources
 from brain_tui.config import expanded
 from brain_tui.curation.core import Core
 from brain_tui.curation.memories import browsing
 from brain_tui.markdown.context import standing_alone
 from brain_tui.model.errors import BrainError, InvalidInput, WouldOverwrite
 from brain_tui.model.results import Exported
-from brain_tui.sources import Contents
-from brain_tui.sources.registry import canonical
+from brain_tui.sources.registry import WRITABLE, canonical, writer
+from brain_tui.sources.units import Contents
 from brain_tui.store.private_files import read_if_there, write_atomic
 
 _OURS = re.compile(rb'\{\s*"format":\s*"brain-tui"|\{"id":"\w{8}","content":')
@@ -41,11 +40,11 @@ def export(
     core: Core, path: Path | None, format: str | None, query: str | None, *, overwrite: bool
 ) -> Exported:
     guess = _BY_ENDING.get(path.suffix.lower() if path else "", "json")
-    format = canonical(format or ("markdown" if path and path.is_dir() else guess), sources.WRITABLE)
+    format = canonical(format or ("markdown" if path and path.is_dir() else guess), WRITABLE)
     contents = contents_of(core, query, format)
     if format not in (*_KEEP_STATE, "csv"):  # These have a field for the context.
         contents.memories = list(map(standing_alone, contents.memories))
-    rendered = sources.render(contents, format)
+    rendered = writer(format).render(contents)
     result = Exported(
         format=format,
         memories=len(contents.memories),

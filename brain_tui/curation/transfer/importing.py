@@ -1,309 +1,232 @@
-"""Import: every record is kept, nothing is merged, and a second import adds nothing."""
+"""Import: a store is read and reconciled, and nothing is written back. No two units are merged."""
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
-from datetime import datetime, timedelta
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import msgspec
+from msgspec.structs import astuple, replace
 
-from brain_tui import sources
 from brain_tui.config import expanded
-from brain_tui.curation.core import Core, building, findings, policy, quietly, tombstones
-from brain_tui.curation.memories import comparing, from_files
+from brain_tui.curation.core import Core, building, findings, holding, policy, projects, quietly, tombstones
+from brain_tui.curation.memories import comparing, intake
+from brain_tui.curation.memories.intake import FOLLOWED, Incoming
+from brain_tui.curation.memories.reconcile import Known, Outcome, reconcile
 from brain_tui.curation.review import queue
 from brain_tui.curation.review.scan import scan
 from brain_tui.curation.transfer import backups
-from brain_tui.markdown.document import plain_title
 from brain_tui.model import fields as validate
-from brain_tui.model.bookkeeping import INDEX_FORMAT
+from brain_tui.model.bookkeeping import LOADED_FORMATS
 from brain_tui.model.errors import InvalidInput
-from brain_tui.model.ids import digest
 from brain_tui.model.keywords import Progress, Readable
-from brain_tui.model.memory import History, Link, Memory
-from brain_tui.model.records import Project, Proposal
+from brain_tui.model.memory import Link, Memory
+from brain_tui.model.records import Proposal
 from brain_tui.model.results import Imported, counted
-from brain_tui.sources import Bundle, Unit
+from brain_tui.sources import documents, recognising
 from brain_tui.sources.registry import ONE_FILE
-from brain_tui.sources.units import STREAM
-from brain_tui.text.matching import Now, Was, match
-from brain_tui.text.secrets import find_secrets
+from brain_tui.sources.units import Bundle
 
 _SAMPLE = 8
-_WRITTEN_IN_MARKDOWN = (*sources.DOCUMENTS, "notes", "indexed-notes", "claude-memory", "basic-memory")
-_FOLLOWED = ("content", "title", "type", "tier", "importance", "confidence", "ttl_days", "tags", "metadata")
-"""What a changed source updates. Its status and state are the person's to decide."""
-
-
-class Incoming(NamedTuple):
-    """A record that is valid and redacted."""
-
-    record: Unit
-    fields: dict[str, Any]
-    secrets: list[str]
-    digest: str
-    source: str
-    format: str
-
-
-def accept(record: Unit, source: str, format: str) -> Incoming:
-    fields, secrets = building.safe_fields(record.fields, validate.IMPORTABLE)
-    validate.check_subtype(fields.get("kind", "fact"), fields.get("subtype"))
-    if find_secrets(record.key):
-        record = msgspec.structs.replace(record, key=digest(record.key))
-    stated = msgspec.json.encode([fields.get(name) for name in _FOLLOWED], order="deterministic")
-    return Incoming(record, fields, secrets, digest(stated), source, format)
-
-
-def new_memory(core: Core, incoming: Incoming, now: datetime, created: datetime, **fixed: Any) -> Memory:
-    fields: dict[str, Any] = {
-        "method": "deterministic-parse",
-        "source": incoming.source,
-        "created": created,
-        "line": incoming.record.line,
-    } | incoming.fields
-    if incoming.format in _WRITTEN_IN_MARKDOWN and not incoming.record.id and not fields.get("title"):
-        fields["title"] = plain_title(fields["content"])
-    fields["frequency"] = fields.get("frequency") or 1
-    if fields.get("state") == "expired":
-        # Expiry is worked out from the clock, so one that would not show is kept out of use another way.
-        fields["state"] = "active" if fields.get("ttl_days") else "archived"
-    if core.caller.agent and fields.get("status") != "rejected":
-        fields["status"] = "candidate"
-    origin = {
-        "source_format": incoming.format,
-        "source_key": incoming.record.key,
-        "source_digest": incoming.digest,
-    }
-    # In our own export, an empty list is one that a person emptied, and not one to fill in.
-    lists = {name: fields[name] for name in ("tags", "entities") if incoming.record.id and name in fields}
-    memory = building.build(core, fields | fixed, now, id=incoming.record.id, imported=now, **origin, **lists)
-    return memory if memory.protected else memory.but(held=building.junk_reason(memory))
-
-
-def store_new(core: Core, incoming: Incoming, memory: Memory, now: datetime) -> None:
-    core.store.memories.put(memory)
-    if versions := incoming.record.versions:
-        core.store.histories.put(building.redacted_record(History(memory.id, tuple(versions))))
-    flag_secrets(core, incoming, memory, now)
-
-
-def flag_secrets(core: Core, incoming: Incoming, memory: Memory, now: datetime) -> None:
-    if incoming.secrets and incoming.source != STREAM:
-        reason = f"Redacted here, but {Path(incoming.source).name} still holds it ({incoming.secrets[0]})"
-        findings.file(core, findings.make("secret", [memory], reason, now))
 
 
 class _Plan:
     """What an import will do. Making it writes nothing and holds no lock."""
 
-    def __init__(self, core: Core, bundles: list[Bundle], fixed: dict[str, Any], progress: Progress) -> None:
-        self.core, self.fixed = core, fixed
+    def __init__(
+        self,
+        core: Core,
+        bundles: list[Bundle],
+        names: Mapping[Path, str | None],
+        fixed: dict[str, Any],
+        progress: Progress,
+    ) -> None:
+        self.core, self._names, self._fixed, self._progress = core, names, fixed, progress
         self.report = Imported(format=", ".join(dict.fromkeys(bundle.format for bundle in bundles)))
         self.new: dict[str, tuple[Incoming, Memory]] = {}
-        self.changed: list[tuple[Incoming, Memory]] = []
-        self.passages: list[tuple[Incoming, Memory]] = []
-        """Those that an earlier import brought in."""
+        self.known: list[tuple[Incoming, Outcome]] = []
         self.gone: list[Memory] = []
-        self.valid = 0
+        self.is_readable = False
         self._ids: dict[str, str] = {}
+        self._digests: dict[str, str] = {}
+        self._keys = {unit.key for bundle in bundles for unit in bundle.units}
+        self._left = self._total = sum(len(bundle.units) for bundle in bundles)
         with core.reading() as self.now:
             self.mark = core.store.memories.mark
-            stored = core.store.memories.all()
-            documents = {one.id for one in core.store.folders.all() if one.is_document}
-            notes = (
-                entry for entry in core.store.files.all() if entry.seen and entry.folder not in documents
-            )
-            self._synced = documents | {str(Path(entry.folder, entry.name)) for entry in notes}
+            self._synced = holding.synced_paths(core)
+            self._by_key = {m.source_key: m for m in core.store.memories.all() if m.source_key}
+            self._by_document = defaultdict[str, list[Memory]](list)
+            self._by_digest = defaultdict[tuple[str | None, str | None], list[Memory]](list)
             read = {os.path.realpath(path) for bundle in bundles for path in bundle.documents}
-            self._earlier = from_files.imported_from(core, read - documents) if read else {}
-        keys = {record.key for bundle in bundles for record in bundle.records}
-        self._by_key = {memory.source_key: memory for memory in stored if memory.source_key}
-        self._by_digest = defaultdict(list)
-        for memory in reversed(stored):
-            if (
-                memory.source_key
-                and memory.source_key not in keys
-                and memory.source_key.rpartition("#")[0] not in read
-            ):
-                self._by_digest[memory.source_digest, memory.project].append(memory)
-        self._left = self._total = sum(len(bundle.records) for bundle in bundles)
+            for memory in core.store.memories.all():
+                if (document := intake.document_in_key(memory)) not in read:
+                    if memory.source_key and memory.source_key not in self._keys:
+                        self._by_digest[memory.source_digest, memory.project].insert(0, memory)
+                elif not holding.container_of(core, memory.id):
+                    self._by_document[document].append(memory)
         for bundle in bundles:
-            self._read(bundle, progress)
+            self._read(bundle)
         self._link()
 
-    def skip(self, where: str, reason: str) -> None:
+    def _skip(self, where: str, reason: str) -> None:
         self.report.skipped.append({"where": where, "reason": reason})
 
-    def _read(self, bundle: Bundle, progress: Progress) -> None:
-        answered = bundle.project_warnings if "project" in self.fixed else []
+    def _read(self, bundle: Bundle) -> None:
+        answered = bundle.project_warnings if "project" in self._fixed else []
         self.report.warnings += [warning for warning in bundle.warnings if warning not in answered]
         for where, reason in bundle.skipped:
-            self.skip(where, reason)
-        one_file, accepted = Path(bundle.path).is_file() or bundle.format in ONE_FILE, []
-        for record in bundle.records:
+            self._skip(where, reason)
+        file = bundle.path if Path(bundle.path).is_file() or bundle.format in ONE_FILE else None
+        by_document = defaultdict[str | None, list[Incoming]](list, {path: [] for path in bundle.documents})
+        for unit in bundle.units:
             try:
-                source = record.document or (bundle.path if one_file else record.where)
-                is_index = record.document and not one_file and bundle.format not in sources.DOCUMENTS
-                accepted.append(accept(record, source, INDEX_FORMAT if is_index else bundle.format))
+                named = {"project": self._names[unit.checkout]} if unit.checkout else {}
+                incoming = intake.accept(
+                    replace(unit, fields=unit.fields | named | self._fixed), bundle.format, file
+                )
+                self.is_readable = True
+                if first := self._once(incoming):
+                    by_document[unit.document].append(first)
             except InvalidInput as error:
-                self.skip(record.where, str(error))
-        self.valid += len(accepted)
-        for document in bundle.documents:
-            accepted = self._match(document, accepted)
-        is_copy = all(self._twins(incoming) for incoming in accepted)
-        for incoming in accepted:
-            self._place(incoming, is_copy)
-            self._left -= 1
-            if self._left % 250 == 0:
-                progress("Importing", self._total - self._left, self._total)
+                self._skip(unit.where, str(error))
+        for document, own in by_document.items():
+            if not document or os.path.realpath(document) not in self._synced:
+                self._reconcile(
+                    own, self._by_document.pop(os.path.realpath(document), []) if document else []
+                )
 
-    def _match(self, document: str, accepted: list[Incoming]) -> list[Incoming]:
-        """Pair a document's passages with what it gave before. Gives the records that are left."""
-        core = self.core
-        if not (known := {memory.id: memory for memory in self._earlier.pop(os.path.realpath(document), [])}):
-            return accepted
-        own = [incoming for incoming in accepted if incoming.record.document == document]
-        ids = match(
-            [
-                Was(m.id, m.content, m.context, from_files.digest_in_key(m), m.in_use, m.is_missing)
-                for m in sorted(known.values(), key=lambda memory: memory.line or 0)
-            ],
-            [Now(incoming.fields["content"], incoming.fields.get("context")) for incoming in own],
-            lambda name: (version.content for version in building.past_versions(core, name)),
+    def _once(self, incoming: Incoming) -> Incoming | None:
+        """The unit as it is to be reconciled; None if it was read already, or sync looks after its file."""
+        unit = replace(incoming.unit, fields=incoming.fields)
+        is_synced = self._synced and os.path.realpath(incoming.source) in self._synced
+        if is_synced or self._digests.get(unit.key) == incoming.digest:
+            self.report.unchanged += 1
+            return None
+        if unit.key in self._digests:  # Two different records under one id are both kept.
+            unit.id, unit.key = None, f"{unit.key}#{incoming.digest}"
+        self._digests[unit.key], unit.digest = (
+            incoming.digest,
+            unit.digest if unit.document else incoming.digest,
         )
-        for number, name in ids.items():
-            incoming, memory = own[number], known.pop(name)
-            is_news = from_files.digest_in_key(memory) not in incoming.record.key.rpartition("#")[2]
-            if self._is_refused(incoming, memory):
-                continue
-            if is_news and tombstones.was_purged(core, incoming.fields["content"]):
-                self.skip(incoming.record.where, "Its new text was purged from this brain.")
-                continue
-            self.passages.append((incoming, memory))
-            self.report.updated += is_news or memory.is_missing
-            self.report.unchanged += not (is_news or memory.is_missing)
-        self.gone += [memory for memory in known.values() if memory.in_use]
-        paired = {id(own[number]) for number in ids}
-        return [incoming for incoming in accepted if id(incoming) not in paired]
+        return incoming._replace(unit=unit)
 
-    def _is_refused(self, incoming: Incoming, known: Memory) -> bool:
-        where = incoming.record.where
-        if known.state == "trashed" and incoming.fields.get("state") != "trashed":
-            self.skip(where, f"You trashed it; `brain restore {known.id}` brings it back.")
-        elif known.status == "rejected" and incoming.fields.get("status") != "rejected":
-            self.skip(where, f"You rejected it; `brain approve {known.id}` brings it back.")
-        else:
-            return False
-        return True
-
-    def _project_of(self, incoming: Incoming) -> str | None:
-        return (incoming.fields | self.fixed).get("project")
+    def _reconcile(self, accepted: list[Incoming], passages: list[Memory]) -> None:
+        """`passages` are the memories that their document gave before."""
+        known = [
+            Known(memory, intake.digest_in_key(memory), memory.in_use, not memory.refusal)
+            for memory in sorted(passages, key=lambda memory: memory.line or 0)
+        ]
+        if not known:
+            is_copy = all(self._twins(incoming) for incoming in accepted)
+            known = [one for incoming in accepted if (one := self._known(incoming, is_copy))]
+        by_key = {incoming.unit.key: incoming for incoming in accepted}
+        changes = reconcile(
+            known, [one.unit for one in accepted], lambda name: intake.earlier_texts(self.core, name)
+        )
+        for outcome in changes.paired:
+            self._again(by_key[outcome.unit.key], outcome)
+        for unit in changes.new:
+            self._first_time(by_key[unit.key])
+        self.gone += [one.memory for one in changes.gone if passages and one.memory.in_use]
 
     def _twins(self, incoming: Incoming) -> list[Memory]:
-        return self._by_digest.get((incoming.digest, self._project_of(incoming)), [])
+        return self._by_digest.get((incoming.digest, incoming.fields.get("project")), [])
 
-    def _known(self, incoming: Incoming, is_copy: bool) -> Memory | None:
-        """The memory that this record became before, even if its store was moved or copied since."""
-        record = incoming.record
-        known = (record.id and self.core.store.memories.get(record.id)) or self._by_key.get(record.key)
-        twins = [] if known else self._twins(incoming)
+    def _known(self, incoming: Incoming, is_copy: bool) -> Known | None:
+        """The memory that a unit became before, even if its store was moved or copied since."""
+        unit = incoming.unit
+        memory = (unit.id and self.core.store.memories.get(unit.id)) or self._by_key.get(unit.key)
+        twins = [] if memory else self._twins(incoming)
         if twins and (is_copy or not Path(twins[-1].source or "").exists()):
-            return twins.pop()
-        return known
-
-    def _place(self, incoming: Incoming, is_copy: bool) -> None:
-        core, record, content = self.core, incoming.record, incoming.fields["content"]
-        if self._synced and os.path.realpath(incoming.source) in self._synced:
-            self.report.unchanged += 1  # Sync looks after this file, and may have written it.
-            return
-        if record.key in self._ids:
-            if (first := self.new.get(self._ids[record.key])) is None or first[0].digest == incoming.digest:
-                self.report.unchanged += 1
-                return
-            # Two different records under one id: both are kept.
-            record = msgspec.structs.replace(record, id=None, key=f"{record.key}#{incoming.digest}")
-            incoming = incoming._replace(record=record)
-        known = self._known(incoming, is_copy) or self._by_key.get(f"{record.key}#{incoming.digest}")
-        if known:
-            self._ids[record.key] = known.id
-            if self._is_refused(incoming, known):
-                return
-            if not self._differs(incoming, known):
-                self.report.unchanged += 1
-            elif content != known.content and tombstones.was_purged(core, content):
-                self.skip(record.where, "Its new text was purged from this brain.")
-            else:
-                self.changed.append((incoming, known))
-        elif (record.id and record.id in core.store.tombstones) or tombstones.was_purged(core, content):
-            self.skip(record.where, "It was purged from this brain.")
-        elif core.caller.agent and (refusal := comparing.refusal(core, content, self._project_of(incoming))):
-            self.skip(record.where, f"A person {refusal[0]} this text.")
+            memory = twins.pop()
+        if not memory:
+            return None
+        if unit.id or not memory.source_digest:
+            is_same = not backups.is_news(self.core, memory, incoming.text)
         else:
-            # Undated records keep their order: the last line is the newest.
-            created = self.now - timedelta(microseconds=self._left - 1)
-            while (memory := new_memory(core, incoming, self.now, created, **self.fixed)).id in self.new:
-                incoming = incoming._replace(record=msgspec.structs.replace(record, id=None))
-            self.new[memory.id], self._ids[record.key] = (incoming, memory), memory.id
+            is_same = memory.source_digest == incoming.digest
+        unit.id = unit.id and memory.id
+        return Known(memory, unit.digest if is_same else "", is_there=True, is_wanted=True, key=unit.key)
 
-    def _differs(self, incoming: Incoming, known: Memory) -> bool:
-        if known.source_digest and not incoming.record.id:
-            return known.source_digest != incoming.digest
-        return backups.is_news(self.core, known, incoming.fields["content"])
+    def _again(self, incoming: Incoming, outcome: Outcome) -> None:
+        memory, stated, where = outcome.known.memory, incoming.fields, incoming.unit.where
+        self._ids[incoming.unit.key], is_news = memory.id, outcome.known.digest != incoming.unit.digest
+        if memory.state == "trashed" and stated.get("state") != "trashed":
+            self._skip(where, f"You trashed it; `brain restore {memory.id}` brings it back.")
+        elif memory.status == "rejected" and stated.get("status") != "rejected":
+            self._skip(where, f"You rejected it; `brain approve {memory.id}` brings it back.")
+        elif is_news and incoming.text != memory.content and tombstones.was_purged(self.core, incoming.text):
+            self._skip(where, "Its new text was purged from this brain.")
+        else:
+            self.known.append((incoming, outcome._replace(kind="edited" if is_news else "same")))
+            self.report.updated += is_news or memory.is_missing
+            self.report.unchanged += not (is_news or memory.is_missing)
+
+    def _first_time(self, incoming: Incoming) -> None:
+        core, unit, self._left = self.core, incoming.unit, self._left - 1
+        if self._left % 250 == 0:
+            self._progress("Importing", self._total - self._left, self._total)
+        if (unit.id and unit.id in core.store.tombstones) or tombstones.was_purged(core, incoming.text):
+            self._skip(unit.where, "It was purged from this brain.")
+        elif core.caller.agent and (
+            refusal := comparing.refusal(core, incoming.text, incoming.fields.get("project"))
+        ):
+            self._skip(unit.where, f"A person {refusal[0]} this text.")
+        else:
+            # Undated units keep their order: the last line is the newest.
+            incoming.fields.setdefault("created", self.now - timedelta(microseconds=self._left))
+            while (memory := intake.new_memory(core, incoming, self.now)).id in self.new:
+                unit.id = None
+            self.new[memory.id], self._ids[unit.key] = (incoming, memory), memory.id
 
     def _link(self) -> None:
         def target(key: str | None) -> str | None:
             return self._ids.get(key or "") or (key if key and key in self.core.store.memories else None)
 
         for memory_id, (incoming, memory) in self.new.items():
-            record = incoming.record
-            stated = [(*link, False) for link in record.links] + [(*link, True) for link in record.auto_links]
+            unit = incoming.unit
+            stated = [(*link, False) for link in unit.links] + [(*link, True) for link in unit.auto_links]
             links = tuple(Link(type_, to, auto) for type_, key, auto in stated if (to := target(key)))
-            if links or record.superseded_by:
+            if links or unit.superseded_by:
                 self.new[memory_id] = (
                     incoming,
-                    memory.but(links=links, superseded_by=target(record.superseded_by)),
+                    memory.but(links=links, superseded_by=target(unit.superseded_by)),
                 )
 
     def apply(self) -> list[str]:
         core, now = self.core, self.now
         for incoming, memory in self.new.values():
-            store_new(core, incoming, memory, now)
-        for incoming, known in self.changed:
-            stated = {name: value for name, value in incoming.fields.items() if name in _FOLLOWED}
-            memory = known.but(source_digest=incoming.digest) if known.source_digest else known
-            if known.protected:
-                proposal = Proposal("patch", Path(incoming.source).name, stated)
-                if not policy.must_propose(core.store, core.caller, known):
-                    core.store.memories.put(memory)
-                findings.propose(core, known, proposal, "its source changed", now)
-            else:
-                revised = building.revised(core, memory, stated, now)
-                building.save_revision(core, known, revised, "patched", incoming.format)
-        followed = [memory.id for incoming, memory in self.passages if self._follow(incoming, memory)]
+            intake.store_new(core, incoming, memory, now)
+        changed = [
+            outcome.known.memory.id for incoming, outcome in self.known if self._update(incoming, outcome)
+        ]
         for memory in self.gone:
             if policy.must_propose(core.store, core.caller, memory):
                 findings.propose(core, memory, Proposal("forget", core.caller.agent), "it left its file", now)
             else:
-                followed.append(core.store.memories.put(from_files.gone(memory, now)).id)
-        return [*self.new, *(known.id for _, known in self.changed), *followed]
+                changed.append(core.store.memories.put(intake.gone(memory, now)).id)
+        return [*self.new, *changed]
 
-    def _follow(self, incoming: Incoming, known: Memory) -> bool:
-        """A passage that its file has not changed keeps what a person made of it here."""
-        stated, key = incoming.fields, incoming.record.key
-        changes = {"context": stated.get("context"), "line": incoming.record.line}
-        if from_files.digest_in_key(known) not in key.rpartition("#")[2]:
-            changes["content"] = stated["content"]
-        if policy.must_propose(self.core.store, self.core.caller, known):
-            if "content" in changes:
-                proposal = Proposal("patch", self.core.caller.agent, {"content": stated["content"]})
-                findings.propose(self.core, known, proposal, "its source changed", self.now)
-            return False
-        memory = from_files.as_passage(known, stated).but(source_key=key, source_digest=incoming.digest)
-        memory = from_files.follow(self.core, memory, changes, Path(incoming.source).name, self.now)
-        return memory != known and bool(self.core.store.memories.put(memory))
+    def _update(self, incoming: Incoming, outcome: Outcome) -> bool:
+        """Update a memory from its source. One that no agent loads only proposes, if it is approved."""
+        core, known, unit, name = self.core, outcome.known.memory, incoming.unit, Path(incoming.source).name
+        followed = () if outcome.kind == "same" else ("content",) if unit.document else FOLLOWED
+        stated = {field: incoming.fields[field] for field in followed if field in incoming.fields}
+        memory = known.but(source_digest=incoming.digest) if stated and known.source_digest else known
+        is_guarded = policy.must_propose(core.store, core.caller, known)
+        if is_guarded or (known.protected and incoming.format not in LOADED_FORMATS):
+            if stated:
+                findings.propose(core, known, Proposal("patch", name, stated), "its source changed", self.now)
+            memory = known if is_guarded else memory
+        elif unit.document and intake.document_in_key(known) == unit.key.rpartition("#")[0]:
+            placed = stated | intake.placement(unit) | {"line": unit.lines.start + 1}
+            memory = intake.follow(
+                core, intake.as_passage(memory, unit).but(source_key=unit.key), placed, name, self.now
+            )
+        elif stated:
+            memory = intake.follow(core, memory, stated, incoming.format, self.now)
+        return memory != known and bool(core.store.memories.put(memory))
 
 
 def _read_once(paths: Sequence[Readable], format: str | None) -> list[Bundle]:
@@ -311,9 +234,9 @@ def _read_once(paths: Sequence[Readable], format: str | None) -> list[Bundle]:
     bundles, read = list[Bundle](), set[str]()
     for given in paths:
         if not isinstance(given, str | os.PathLike):
-            bundles += sources.read(given, format)
+            bundles += recognising.read_stream(given, format)
         elif os.path.realpath(path := expanded(given)) not in read:
-            bundles += (new := sources.read(path.absolute(), format))
+            bundles += (new := recognising.read_path(path.absolute(), format))
             read.update(os.path.realpath(document) for bundle in new for document in bundle.documents)
     return bundles
 
@@ -333,30 +256,30 @@ def import_paths(
         core.require_person("approve memories")
     progress("Reading", 0, 0)
     bundles = _read_once(paths, format)
-    for record in (record for bundle in bundles for record in bundle.records if approve):
-        if str(record.fields.get("status")).lower() != "rejected":
-            record.fields["status"] = "approved"
-    plan = _Plan(core, bundles, fixed, progress)
-    _refuse_if_nothing_readable(bundles, plan)
-    typed = [bundle.contents for bundle in bundles]
+    documents.date(units := [unit for bundle in bundles for unit in bundle.units])
+    for unit in units if approve else ():
+        if str(unit.fields.get("status")).lower() != "rejected":
+            unit.fields["status"] = "approved"
+    names = {
+        top: projects.name_of(core, top) for top in dict.fromkeys(unit.checkout for unit in units) if top
+    }
+    plan, typed = _Plan(core, bundles, names, fixed, progress), [bundle.contents for bundle in bundles]
+    if not (plan.is_readable or any(any(astuple(one)) for one in typed)) and (skipped := plan.report.skipped):
+        raise InvalidInput(f"Nothing could be imported. {skipped[0]['where']}: {skipped[0]['reason']}")
     if dry_run:
         with core.reading():
             backups.Restore(core, plan.report, fixed, approve=approve, write=False).run(typed)
     else:
         with core.operation("import", "import") as operation:
-            if core.store.memories.mark != plan.mark:
-                plan = _Plan(core, bundles, fixed, progress)
+            claimed = {top: projects.claim(core, top, fixed.get("project")) for top in names}
+            if core.store.memories.mark != plan.mark or (claimed != names and not fixed):
+                plan = _Plan(core, bundles, claimed, fixed, progress)
             operation.ids = plan.apply()
-            for name, checkout in (entry for bundle in bundles for entry in bundle.checkouts.items()):
-                core.store.projects.put(Project(fixed.get("project", name), checkout))
             operation.ids += backups.Restore(core, plan.report, fixed, approve=approve, write=True).run(typed)
         progress("Indexing", 0, 0)
-        caveats = scan(core, progress)
-        named = {fixed.get("project", name) for bundle in bundles for name in bundle.checkouts}
-        plan.report.warnings += (caveat for project, caveat in caveats.items() if project in named)
+        plan.report.warnings += (caveat for top, caveat in scan(core, progress).items() if top in names)
     report = plan.report
     report.imported += len(plan.new)
-    report.updated += len(plan.changed)
     report.archived = len(plan.gone)
     report.sample += [memory.title for _, memory in list(plan.new.values())[:_SAMPLE]]
     if redacted := sum(bool(incoming.secrets) for incoming, _ in plan.new.values()):
@@ -365,9 +288,3 @@ def import_paths(
         )
     report.dry_run, report.review = dry_run, len(counted(queue.items(core)))
     return report
-
-
-def _refuse_if_nothing_readable(bundles: list[Bundle], plan: _Plan) -> None:
-    anything = any(any(msgspec.structs.astuple(bundle.contents)) for bundle in bundles) or plan.valid
-    if not anything and (skipped := plan.report.skipped):
-        raise InvalidInput(f"Nothing could be imported. {skipped[0]['where']}: {skipped[0]['reason']}")

@@ -68,9 +68,9 @@ def _growth(memories: list[Memory], now: datetime) -> list[int]:
 
 
 def _index_problems(folder: str) -> list[str]:
-    from brain_tui.sources import claude_index_problems
+    from brain_tui.sources import memory_index, registry
 
-    return claude_index_problems(Path(folder))
+    return memory_index.problems(Path(folder), registry.folder_format("claude-memory"))
 
 
 def _size(folder: Path) -> int:

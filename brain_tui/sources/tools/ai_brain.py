@@ -50,9 +50,10 @@ def read(source: Source) -> Bundle:
         names = [name for name in names if name.startswith(("semantic/", "procedural/"))] or [
             name for name in names if "/" not in name
         ]
-    return read_each(
-        bundle, folder, names, lambda name, data: _record(data, f"{resolved}/{name}", str(folder / name))
+    read_each(
+        bundle, folder, names, lambda _, name, data: _record(data, f"{resolved}/{name}", str(folder / name))
     )
+    return bundle
 
 
 def _pairs(text: str) -> Raw:

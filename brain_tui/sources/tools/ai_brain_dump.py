@@ -17,7 +17,7 @@ def read(source: Source) -> Bundle:
 
     def add_memory(category: str, raw: Raw, where: str) -> None:
         given = raw.fields("content", "tags", "project", "frequency") | {"type": category}
-        bundle.records.append(adapt(source.keys.of(given.get("content")), where, given, raw.rest))
+        bundle.units.append(adapt(source.keys.of(given.get("content")), where, given, raw.rest))
 
     def add_session(raw: Raw, where: str) -> None:
         name = str(raw.get("file", "id") or "").removesuffix(".md")

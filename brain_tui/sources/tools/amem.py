@@ -59,7 +59,7 @@ def read(source: Source) -> Bundle:
     def add_memory(raw: Raw, where: str) -> None:
         given_id = raw.get("id")
         by_id[given_id] = record(raw, source.keys.of(raw.get("content"), given_id), where)
-        bundle.records.append(by_id[given_id])
+        bundle.units.append(by_id[given_id])
 
     def add_version(raw: Raw, where: str) -> None:
         if owner := by_id.get(raw.get("memory_id")):

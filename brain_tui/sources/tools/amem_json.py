@@ -23,14 +23,12 @@ def read(source: Source) -> Bundle:
 
     def add(type: str | None, raw: Raw, where: str) -> None:
         key = source.keys.of(raw.get("content"), raw.get("id"))
-        bundle.records.append(
-            amem.record(raw, key, where, {"type": type, "author": source.top.get("userId")})
-        )
+        bundle.units.append(amem.record(raw, key, where, {"type": type, "author": source.top.get("userId")}))
 
     for type, items in source.top.inner("memories").rest.items():
         source.each_item(bundle, items, partial(add, type), type)
     source.each_item(bundle, source.listing("memories"), partial(add, None))
-    count = len(bundle.records) + len(bundle.skipped)
+    count = len(bundle.units) + len(bundle.skipped)
     if (total := number(source.top.get("total"))) > count:
         bundle.warnings.append(
             f"{source.path}: It holds {count} of {total:.0f} memories. Import memory.db for all."

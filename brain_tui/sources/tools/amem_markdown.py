@@ -43,7 +43,7 @@ def read(source: Source) -> Bundle:
             given = {"content": found[1] if found else text[4:], "type": type, "tags": details.get("tags")}
             given["confidence"] = str(int(percent) / 100) if re.fullmatch("[0-9]{1,3}", percent) else None
             key = f"amem:{details['id']}" if details.get("id") else source.keys.of(given["content"])
-            bundle.records.append(adapt(key, where, given))
+            bundle.units.append(adapt(key, where, given))
     return bundle
 
 

@@ -29,6 +29,4 @@ def _add(bundle: Bundle, file: Source) -> None:
         created_at="amem_created",
     )
     key = file.keys.of_id(own.get("id") or "")
-    bundle.records.append(
-        amem.record(Raw(keys.rest | own | {"content": file.note.body}), key, str(file.path))
-    )
+    bundle.units.append(amem.record(Raw(keys.rest | own | {"content": file.note.body}), key, str(file.path)))

@@ -44,7 +44,7 @@ def read(source: Source) -> Bundle:
         source.each_item(
             bundle,
             _items(source),
-            lambda raw, where: bundle.records.append(json_lines.record(raw, where, source.keys)),
+            lambda raw, where: bundle.units.append(json_lines.record(raw, where, source.keys)),
         )
         return bundle
     if (version := source.top.get("version")) != VERSION:

@@ -3,8 +3,8 @@
 import re
 
 from brain_tui.markdown.blocks import MARKER, lines_of, prose_lines
-from brain_tui.markdown.document import passages_of
-from brain_tui.markdown.rewriting import Cutter
+from brain_tui.markdown.document import Document, passages_of
+from brain_tui.markdown.revision import Revision
 from brain_tui.sources.folders import read_notes
 from brain_tui.sources.mapping import Raw, adapt, listed, relation, skipping
 from brain_tui.sources.source import Source
@@ -53,7 +53,7 @@ def _add(bundle: Bundle, file: Source) -> None:
                 observations.append(adapt(file.keys.of(text), where, given, raw.rest, extra))
             if found or named or (observations and observations[-1].where == where):
                 taken.add(at)
-    bundle.records += observations
+    bundle.units += observations
     if not (prose := _prose(lines, taken)):
         return
     if observations and (caption := _caption(prose)):
@@ -65,16 +65,19 @@ def _add(bundle: Bundle, file: Source) -> None:
         "title": title,
         "tags": list(filter(None, note_tags)) or None,
     }
-    bundle.records.append(adapt(str(file.path.resolve()), str(file.path), whole, raw.rest, about))
+    bundle.units.append(adapt(str(file.path.resolve()), str(file.path), whole, raw.rest, about))
 
 
 def _prose(lines: list[str], taken: set[int]) -> str:
     """The note without its observations and relations, and without the headings that only they had."""
-    cutter = Cutter(lines)
-    for passage in passages_of("".join(lines)):
-        if taken.issuperset(range(passage.start, passage.end)):
-            cutter.cut(passage)
-    rest = "".join(line for at, line in enumerate(lines) if at not in cutter.gone and at not in taken)
+    text = "".join(lines)
+    whole = [one for one in passages_of(text) if taken.issuperset(range(one.start, one.end))]
+    revision = Revision(Document(text), {})
+    revision.loosen(lambda passage: True)
+    for at in taken.difference(*(range(one.start, one.end) for one in whole)):
+        revision.hide(at, "")
+    revision.cut([f"line {one.start}" for one in whole])
+    rest = revision.finish().text
     return rest if passages_of(rest) else ""
 
 

@@ -49,7 +49,7 @@ def read(source: Source) -> Bundle:
 
     def add(raw: Raw, where: str) -> None:
         if raw.word("kind") not in ("relation", "telemetry", "entity_type"):
-            bundle.records.append(_record(raw, where, source.keys))
+            bundle.units.append(_record(raw, where, source.keys))
         elif raw.word("kind") == "relation" and not raw.get("superseded_by"):
             bundle.contents.relations.append(
                 relation(*map(raw.get, ("from_entity", "relation_type", "to_entity")))

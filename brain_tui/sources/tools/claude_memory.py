@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from brain_tui.checkout.naming import project_of, real
+from brain_tui.checkout.naming import checkout_of, label_of, real
 from brain_tui.markdown import frontmatter
 from brain_tui.markdown.frontmatter_edit import find
 from brain_tui.model.errors import InvalidInput
@@ -33,7 +33,8 @@ class ClaudeFolder(NoteFolder):
     index_name = memory_index.NAME
 
     def project_of(self, folder: Path) -> str | None:
-        return _project_of(folder)[0]
+        checkout = checkout_for(folder)
+        return label_of(checkout) if checkout else _guessed_project(folder)
 
     def record(self, note: frontmatter.Parsed, key: str, where: str) -> Unit:
         raw = Raw(note.values)
@@ -75,18 +76,19 @@ class ClaudeFolder(NoteFolder):
 FOLDER = ClaudeFolder()
 
 
-def _project_of(folder: Path) -> tuple[str | None, bool]:
-    """The project that the name of the folder above gives, and whether it is only a guess."""
-    # Before links are resolved, since a folder that was moved and linked back has lost its name.
-    above = next((path.parent for path in (folder, real(folder)) if owners.is_slug(path.parent.name)), None)
-    if not above:
-        return None, False
-    checkout = owners.from_slug(Walker(), above)
-    return (
-        (None if real(checkout) == real("~") else project_of(checkout), False)
-        if checkout
-        else (owners.guessed_name(above.name), True)
-    )
+def _named_folder(folder: Path) -> Path | None:
+    """The folder above a memory folder, if Claude Code named it after a checkout."""
+    return next((path.parent for path in (folder, real(folder)) if owners.is_slug(path.parent.name)), None)
+
+
+def checkout_for(folder: Path) -> Path | None:
+    checkout = (above := _named_folder(folder)) and owners.from_slug(Walker(), above)
+    return checkout_of(checkout) if checkout and real(checkout) != real("~") else None
+
+
+def _guessed_project(folder: Path) -> str | None:
+    above = _named_folder(folder)
+    return owners.guessed_name(above.name) if above and not owners.from_slug(Walker(), above) else None
 
 
 def _is_topic(keys: Raw) -> bool:
@@ -119,10 +121,12 @@ def read(source: Source) -> Bundle:
     if source.path.name == memory_index.NAME and recognises(around := Source(source.path.parent)):
         source = around
     folder = source.path if source.is_folder else source.path.parent
-    project, guessed = _project_of(folder)
+    checkout, project = checkout_for(folder), _guessed_project(folder)
     bundle = FOLDER.read(source)
-    _link_topics(bundle.records)
-    if guessed and project:
+    _link_topics(bundle.units)
+    for unit in bundle.units:
+        unit.checkout = checkout
+    if project:
         bundle.project_warnings.append(
             f"No checkout on this computer matches {folder.resolve().parent.name}, "
             f"so its project is a guess: {project}. Use --project to name another."

@@ -38,7 +38,7 @@ def read(source: Source) -> Bundle:
         given["kind"] = "summary" if given.get("type") == "session_summary" else None
         given["scope"] = None if raw.word("scope") == "project" else raw.get("scope")
         raw.take("scope")
-        bundle.records.append(adapt(key, where, given, raw.rest))
+        bundle.units.append(adapt(key, where, given, raw.rest))
 
     def add_session(raw: Raw, where: str) -> None:
         facts = raw.fields("project", "summary", started="started_at", ended="ended_at")

@@ -39,7 +39,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Bundle:
     bundle = source.bundle("jsonl")
-    source.each_row(bundle, lambda raw, where: bundle.records.append(record(raw, where, source.keys)))
+    source.each_row(bundle, lambda raw, where: bundle.units.append(record(raw, where, source.keys)))
     return bundle
 
 

@@ -32,7 +32,7 @@ def read(source: Source) -> Bundle:
                 text = valid.content(observation)
                 # "Listens on port 8080" means nothing without its subject.
                 text = text if name.casefold() in text.casefold() else f"{name}: {text}"
-                bundle.records.append(adapt(source.keys.of(text), where, given | {"content": text}, raw.rest))
+                bundle.units.append(adapt(source.keys.of(text), where, given | {"content": text}, raw.rest))
 
     source.each_row(bundle, add)
     return bundle

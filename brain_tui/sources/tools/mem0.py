@@ -29,7 +29,7 @@ def read(source: Source) -> Bundle:
         record = adapt(source.keys.of(given.get("content"), raw.take("id")), where, given, raw.rest, own.rest)
         record.superseded_by = source.keys.of_id(successor) if successor else None
         expire_at(record, raw.get("expiration_date"))
-        bundle.records.append(record)
+        bundle.units.append(record)
 
     items = source.listing("results", "memories")
     source.each_item(bundle, items, add)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from brain_tui.markdown.blocks import as_lines
 from brain_tui.markdown.document import Passage, passages_of
-from brain_tui.markdown.rewriting import as_lines
 from brain_tui.sources import files
 from brain_tui.sources.mapping import adapt, skipping
 from brain_tui.sources.source import Source
@@ -53,7 +53,7 @@ def read(source: Source) -> Bundle:
             given = {"content": text[dated.end() :] if dated else text, "context": passage.context}
             given["created"] = dated[1] if dated and any(map(str.isdigit, dated[1])) else None
             with skipping(bundle, where := f"{source.path}:{line + 1}"):
-                bundle.records.append(adapt(source.keys.of(given["content"]), where, given))
+                bundle.units.append(adapt(source.keys.of(given["content"]), where, given))
     return bundle
 
 

@@ -109,7 +109,7 @@ def read(source: Source) -> Bundle:
                 given = {
                     name or f"column {at}": _value(name, cell) for at, (name, cell) in pairs if cell.strip()
                 }
-                bundle.records.append(record(Raw(given), where, source.keys))
+                bundle.units.append(record(Raw(given), where, source.keys))
     return bundle
 
 

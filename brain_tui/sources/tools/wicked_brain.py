@@ -105,9 +105,9 @@ def read(source: Source) -> Bundle:
     bundle = FOLDER.read(source)
     if source.is_folder:
         archived = [name for name, _ in files.files_below(source.path) if _ARCHIVED.fullmatch(name)]
-        read_each(bundle, source.path, archived, lambda *file: FOLDER.parse(source.path, *file))
-    taken = {record.key for record in bundle.records}
-    for record in bundle.records:
+        read_each(bundle, source.path, archived, FOLDER.parse)
+    taken = {record.key for record in bundle.units}
+    for record in bundle.units:
         if found := _ARCHIVED.fullmatch(record.key):
             record.fields["state"] = "archived"
             if found[1] not in taken:  # Under its old key, a second import sees that it was forgotten.
@@ -123,7 +123,7 @@ def _add_use(bundle: Bundle, index: Source) -> None:
     uses = defaultdict(list)
     for row in index.tables("access_log").get("access_log", []):
         uses[f"{index.path.parent.resolve()}/{row.get('doc_id')}"].append(row)
-    for record in bundle.records:
+    for record in bundle.units:
         if rows := uses.get(record.key):
             record.fields |= {
                 "recalls": len(rows),

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from brain_tui import transcripts
-from brain_tui.checkout.naming import checkout_of
+from brain_tui.checkout.naming import main_checkout_of
 from brain_tui.curation.core import Core
 from brain_tui.curation.sessions import recording
 from brain_tui.model.bookkeeping import OWN_FILES, Followed
@@ -55,7 +55,10 @@ def grown(core: Core) -> list[Transcript]:
 
 def read(core: Core, due: list[Transcript], progress: Progress) -> None:
     followed, links = _followed(core), Links(core)
-    by_checkout, owners = {checkout_of(Path(one.id)): one for one in followed}, dict[str, Followed | None]()
+    by_checkout, owners = (
+        {main_checkout_of(Path(one.id)): one for one in followed},
+        dict[str, Followed | None](),
+    )
     marks, waiting = dict(watching.recall(core, _NAME, _Bookmarks).by_path), enumerate(due)
     while batch := list(islice(waiting, _BATCH)):
         stretches = []
@@ -66,7 +69,9 @@ def read(core: Core, due: list[Transcript], progress: Progress) -> None:
                 mark = Bookmark(transcript.client, transcripts.folder_of(transcript))
             if mark.folder not in owners:
                 is_a_path = Path(mark.folder).is_absolute() and "\0" not in mark.folder
-                owners[mark.folder] = by_checkout.get(checkout_of(Path(mark.folder))) if is_a_path else None
+                owners[mark.folder] = (
+                    by_checkout.get(main_checkout_of(Path(mark.folder))) if is_a_path else None
+                )
             if owner := owners[mark.folder]:
                 mark, stretch = read_on(transcript, mark, owner, links)
                 stretches.append(stretch)

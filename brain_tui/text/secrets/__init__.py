@@ -1,11 +1,14 @@
 """Finding credentials and `<private>` spans, and taking them out before anything is stored."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 
-from brain_tui.model.errors import InvalidInput
+from brain_tui.model.errors import WouldChangeMeaning
+from brain_tui.model.vocabulary import REDACTED
 from brain_tui.text.secrets import labels, positions, shapes
-from brain_tui.text.secrets.guesses import REDACTED, Span
+from brain_tui.text.secrets.guesses import Span
 
 __all__ = ["REDACTED", "Span", "find_secrets", "is_unmistakable", "redact", "spans_in", "unredacted"]
 
@@ -14,16 +17,13 @@ _CACHED_LENGTH = 64 * 1024
 
 def redact(text: str) -> tuple[str, list[str]]:
     """The text with each secret replaced by `[REDACTED]`, and the kinds found, each once."""
-    kinds: dict[str, None] = {}
-    # Taking one secret out can bare another that was glued to it.
-    while spans := spans_in(text):
-        kept, at = [], 0
-        for span in spans:
-            kept.append(text[at : span.start])
-            kinds[span.kind] = None
-            at = span.end
-        text = REDACTED.join([*kept, text[at:]])
-    return text, list(kinds)
+    spans = spans_in(text)
+    return _without(text, spans), list(dict.fromkeys(span.kind for span in spans))
+
+
+def _without(text: str, spans: Sequence[Span]) -> str:
+    edges = [0, *(edge for span in spans for edge in (span.start, span.end)), len(text)]
+    return REDACTED.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 def find_secrets(text: str) -> list[tuple[str, str]]:
@@ -35,7 +35,7 @@ def unredacted(edited: str, original: str, known: Sequence[str] = ()) -> str:
     """An edit of a redacted text, with each secret of the original back where its `[REDACTED]` was left.
 
     `known` are the texts that the brain has held for the original, oldest first.
-    Raises InvalidInput if the words around a `[REDACTED]` do not tell which secret it stands for.
+    Raises WouldChangeMeaning if the words around a `[REDACTED]` do not tell which secret it stands for.
     """
     if REDACTED not in edited or not (spans := _hidden_by(known, original) or spans_in(original)):
         return edited
@@ -50,9 +50,7 @@ def unredacted(edited: str, original: str, known: Sequence[str] = ()) -> str:
     from brain_tui.text.secrets.marks import origins  # Seldom needed.
 
     if (order := origins(text, edited)) is None:
-        raise InvalidInput(
-            f"After this edit it is not certain which secret a {REDACTED} stands for. Edit the file itself."
-        )
+        raise WouldChangeMeaning(f"after that edit it is not certain which secret a {REDACTED} stands for")
     return _filled(edited, [hidden[at] for at in order])
 
 
@@ -84,9 +82,27 @@ def spans_in(text: str) -> tuple[Span, ...]:
 
 @lru_cache(maxsize=2_048)  # An import, its sync and its scan each ask about the same text.
 def _spans(text: str) -> tuple[Span, ...]:
-    """Every rule's spans, merged. Of two that start together, the more specific rule names the kind."""
+    spans = _merged(_found(text))
+    # Taking one secret out can bare another that was glued to it.
+    while spans and (bared := _found(_without(text, spans))):
+        lost = [0, *accumulate(span.end - span.start - len(REDACTED) for span in spans)]
+        marks = [span.start - before for span, before in zip(spans, lost, strict=False)]
+        bared = [
+            Span(start + lost[bisect_left(marks, start)], end + lost[bisect_left(marks, end)], kind)
+            for start, end, kind in bared
+        ]
+        if spans == (spans := _merged([*spans, *bared])):
+            break
+    return spans
+
+
+def _found(text: str) -> list[Span]:
     lower = text.replace("İ", "I").lower()  # That letter alone would become two, and shift what follows.
-    found = [span for rules in (shapes, labels, positions) for span in rules.spans_in(text, lower)]
+    return [span for rules in (shapes, labels, positions) for span in rules.spans_in(text, lower)]
+
+
+def _merged(found: list[Span]) -> tuple[Span, ...]:
+    """Spans without overlap. Of two that start together, the earlier in the list names the kind."""
     merged: list[Span] = []
     for span in sorted(found, key=lambda span: span.start):
         if merged and span.start < merged[-1].end:

@@ -4,10 +4,10 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from brain_tui.model.vocabulary import REDACTED
 from brain_tui.text.lazy import lazy_pattern
 from brain_tui.text.terms import data_words, is_stop_word
 
-REDACTED = "[REDACTED]"
 FLAGS = re.ASCII | re.IGNORECASE
 _JUDGED_LENGTH = 200
 

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from brain_tui.text.secrets.guesses import REDACTED
+from brain_tui.model.vocabulary import REDACTED
 from brain_tui.text.terms import is_stop_word
 
 _MOST_MARKS = 100

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from brain_tui.model.vocabulary import PRIVATE
 from brain_tui.text.lazy import lazy_pattern
 from brain_tui.text.secrets.guesses import FLAGS, Span, is_token
 from brain_tui.text.terms import data_lines
@@ -47,9 +48,9 @@ def _private_spans(text: str) -> Iterator[Span]:
         elif depth:
             depth -= 1
             if not depth:
-                yield Span(start, tag.end(), "private text")
+                yield Span(start, tag.end(), PRIVATE)
     if depth:
-        yield Span(start, len(text), "private text")
+        yield Span(start, len(text), PRIVATE)
 
 
 @cache

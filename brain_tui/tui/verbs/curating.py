@@ -41,14 +41,9 @@ def apply(
     return Write(lambda: Receipt.of(method(ui.brain)(*ids))._replace(then=then))
 
 
-async def archive(ui: Ui, at: Selection) -> Intent:
+def archive(ui: Ui, at: Selection) -> Intent:
     if not at.items and all(ui.brain.show(memory_id).state == "archived" for memory_id in at.targets):
         return apply(ui, at, lambda brain: brain.restore)
-    ids = [name for item in at.items if "archive" in item.verdicts for name in item.memory_ids]
-    if (synced := sum(ui.brain.show(name).synced for name in ids)) > 1:
-        question = f"A note's file is removed, and a passage leaves its file. {ui.keys['undo']} undoes it."
-        if not await ui.ask(Confirm(f"Archive {count(synced, 'memory')}?", question, "archive")):
-            return None
     return apply(ui, at, lambda brain: brain.archive, "archive")
 
 

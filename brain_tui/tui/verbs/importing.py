@@ -23,7 +23,7 @@ from brain_tui.tui.views import welcome
 from brain_tui.tui.views.text import fit, literal, short_number, short_path
 
 if TYPE_CHECKING:
-    from brain_tui.sources import FoundStore
+    from brain_tui.sources.units import FoundStore
 
 _PREVIEWED, _PREVIEWED_BYTES = 500, 500_000
 """A preview reads the whole store, so a larger one is only counted, or read when asked."""

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from rich.console import Group
 from rich.text import Text
 
-from brain_tui.markdown.quotes import replaced
+from brain_tui.markdown.rewriting import replaced
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence, Place
 from brain_tui.model.results import ReviewItem

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from rich.console import Console
 from rich.text import Text
 
-from brain_tui.markdown.fences import Fence, fences_in
+from brain_tui.markdown.blocks import Fence, fences_in
 from brain_tui.text.literal import printable
 from brain_tui.tui.views.code import highlighted_lines
 

@@ -9,7 +9,7 @@ from textual.message import Message
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
-from brain_tui.markdown.fences import fences_in
+from brain_tui.markdown.blocks import fences_in
 from brain_tui.text.literal import printable
 from brain_tui.tui.widgets.themed import console_of
 

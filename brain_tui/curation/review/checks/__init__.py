@@ -1,6 +1,6 @@
 """What a scan looks for. A check is a module with a `find`, and its name in `scan.CHECKS`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -16,8 +16,8 @@ class Scanned(NamedTuple):
     fresh: list[Memory]
     """What has changed since the last scan, in any state."""
     now: datetime
-    checkouts: Mapping[str, Witness]
-    """By project."""
+    witness_for: Callable[[Memory], Witness | None]
+    """The checkout that a memory is checked against."""
     versions_of: Callable[[Memory], Sequence[Version]] = lambda memory: ()
     was_dismissed: Callable[[Memory, Evidence], bool] = lambda memory, evidence: False
 

@@ -8,12 +8,13 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from brain_tui.curation.core import findings, places
-from brain_tui.curation.memories import sorts, statements
+from brain_tui.curation.memories import audiences, sorts, statements
 from brain_tui.curation.review.checks import Scanned
 from brain_tui.markdown.context import forbids
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 from brain_tui.model.results import count
+from brain_tui.sources.known_places import LOADING_CLIENTS
 from brain_tui.text import sentences
 from brain_tui.text.sentences import Sentence
 
@@ -66,7 +67,23 @@ def _may_repeat(note: Memory, rule: Memory) -> bool:
     # A note that any agent may read is not replaced by the rules of one editor.
     is_for_all = PurePath(rule.source or "").name.startswith(("CLAUDE", "AGENTS", "GEMINI"))
     reaches_its_readers = is_for_all or ".claude" in PurePath(rule.source or "").parts
-    return is_instruction and is_another and reaches_its_readers and sorts.are_loaded_together(note, rule)
+    return (
+        is_instruction
+        and is_another
+        and reaches_its_readers
+        and not audiences.are_of_two_checkouts(note, rule)
+        and _is_read_with(rule, note)
+    )
+
+
+def _is_read_with(rule: Memory, note: Memory) -> bool:
+    """A folder that no client loads by itself, such as Serena's, is read beside any agent's instructions."""
+    is_loaded = note.audience and any(reader in LOADING_CLIENTS for reader in note.audience.readers)
+    return (
+        audiences.covers(rule, note)
+        if is_loaded
+        else not rule.audience or rule.audience.is_shared or not (note.audience and note.audience.is_shared)
+    )
 
 
 def _repeats(said: Sentence, stated: Sentence) -> bool:

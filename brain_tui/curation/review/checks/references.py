@@ -21,12 +21,12 @@ from brain_tui.text.references import Reference, references_in
 
 
 def find(scanned: Scanned) -> Iterator[Finding]:
-    by_project = defaultdict(list)
+    groups = defaultdict(list)
     for memory in scanned.live:
-        if memory.project in scanned.checkouts or "[[" in memory.content:
-            by_project[memory.project].append(memory)
-    for project, memories in by_project.items():
-        found = _evidence_against(memories, scanned.checkouts.get(project or ""))
+        if (witness := scanned.witness_for(memory)) or "[[" in memory.content:
+            groups[memory.project, witness].append(memory)
+    for (_, witness), memories in groups.items():
+        found = _evidence_against(memories, witness)
         dead = {m.id: [one for one in found[m.id] if not scanned.was_dismissed(m, one)] for m in memories}
         yield from logs.find_among(memories, dead, scanned.now)
         for memory in memories:

@@ -1,0 +1,63 @@
+"""Telling one repository from another, whatever their folders are called."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from brain_tui.checkout import git
+from brain_tui.model.records import Repository
+
+_URL = re.compile(
+    r"(?:(?!file:)[a-z+]+://)?(?:[^@/]*@)?([\w.-]{2,})(?::\d+/|[:/])(?!/)(.+?)(?:\.git)?/?", re.IGNORECASE
+)
+_LOCAL = "local"
+
+
+def identify(path: Path, *, quickly: bool = False) -> Repository:
+    """Finding the first commit walks all of history, so `quickly` leaves it out where a remote will do."""
+    remotes = _remotes(path)
+    roots = "" if quickly and _hosted(remotes) else _ask(path, "rev-list", "--max-parents=0", "HEAD")
+    return Repository(str(path), remotes, roots.split()[-1] if roots.strip() else None)
+
+
+def which(path: Path, known: Sequence[Repository]) -> Repository | None:
+    """The one that the checkout at a path is: as it was, as a clone, or moved."""
+    remotes = _remotes(path) if any(one.remotes or one.first_commit for one in known) else ()
+
+    def rank(one: Repository) -> int:
+        is_here = one.path == str(path)
+        if _hosted(remotes) & _hosted(one.remotes):
+            return 2 + is_here
+        if is_here and (set(remotes) <= set(one.remotes) or (not one.first_commit and not one.remotes)):
+            return 3
+        if _hosted(remotes) and _hosted(one.remotes) and not is_here:
+            return 0  # A fork, or a project from the same template.
+        return (1 + is_here) * (one.first_commit in commits_held())
+
+    @cache
+    def commits_held() -> set[str]:
+        asked = "".join(f"{one.first_commit}\n" for one in known if one.first_commit)
+        answers = _ask(path, "cat-file", "--batch-check", given=asked) if asked else ""
+        return set(re.findall(r"(?m)^(\w+) commit ", answers))
+
+    return max(filter(rank, known), key=rank, default=None)
+
+
+def _ask(path: Path, *arguments: str, given: str = "") -> str:
+    """In a plain folder, git would answer for a repository above it, such as one at home."""
+    return (
+        git.ask(path, *arguments, given=given) if (path / ".git").exists() or (path / "HEAD").exists() else ""
+    )
+
+
+def _remotes(path: Path) -> tuple[str, ...]:
+    """Each as host and path, without the credentials that a URL may hold."""
+    lines = _ask(path, "config", "--local", "--get-regexp", r"^remote\..*\.url$").splitlines()
+    urls = (line.partition(" ")[2] for line in lines)
+    found = (_URL.fullmatch(url) if ":" in url else None for url in urls)
+    return tuple(sorted({f"{url[1]}/{url[2]}".lower() if url else _LOCAL for url in found}))
+
+
+def _hosted(remotes: Sequence[str]) -> set[str]:
+    return set(remotes) - {_LOCAL}

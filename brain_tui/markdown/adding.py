@@ -1,0 +1,178 @@
+"""Where new passages go in a document, and under which headings."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from brain_tui.markdown.blocks import as_lines
+from brain_tui.markdown.context import SEPARATOR, forbids, joined, with_context
+from brain_tui.markdown.document import Document, Frame, Passage, passages_of
+from brain_tui.markdown.generated import marked_blocks
+from brain_tui.markdown.numbering import number_of
+from brain_tui.markdown.revision import Revision
+from brain_tui.markdown.rewriting import is_one_passage
+
+_NEW_SECTION = Frame("Notes", level=2)
+
+
+class Arrival(NamedTuple):
+    key: str
+    passage: Passage
+    """As its old file has it."""
+    neighbour: str | None = None
+    """The key of the passage that it follows or replaces."""
+
+
+def passage_for(text: str, context: str | None, is_step: bool = False) -> Passage:
+    """For a text that stands in no document."""
+    frames = (
+        tuple(Frame(part, level=level) for level, part in enumerate(context.split(SEPARATOR), 1))
+        if context
+        else ()
+    )
+    return Passage(
+        0,
+        0,
+        text,
+        frames,
+        context,
+        "1. " if is_step else "" if text.startswith(("```", "~~~", "|", ">")) else "- ",
+    )
+
+
+def add(revision: Revision, arrivals: Sequence[Arrival], leaving: Sequence[str] = ()) -> None:
+    """In the given order, and never between another tool's markers. `leaving` are about to be cut."""
+    document, newline = revision.document, revision.newline
+    marked = marked_blocks(document)
+    own = {
+        key: one
+        for key, one in revision.passages.items()
+        if not any(b.start <= one.start < b.end for b in marked)
+    }
+    last_under = {
+        titles[at:]: one
+        for one in own.values()
+        for titles in [_titles(one.frames)]
+        for at in range(len(titles))
+    }
+    unheaded = [
+        one
+        for one in own.values()
+        if all(frame.level == 1 for frame in one.frames) or _titles(one.frames)[-1] == "Notes"
+    ]
+    if unheaded:
+        last_under[()] = unheaded[-1]
+    rest = []
+    for key, passage, neighbour in arrivals:
+        kin = own.get(neighbour or "") or last_under.get(titles := _titles(_headed(passage)))
+        if (
+            kin
+            and passage.is_step
+            and not neighbour
+            and number_of(passage.prefix) != (number_of(kin.prefix) or -1) + 1
+        ):
+            kin = None  # It would become a step of another procedure.
+        if document.separator:
+            gap = [document.separator + newline] if document.passages or key != arrivals[0].key else []
+            revision.insert(len(document.lines), gap)
+            revision.add(
+                len(document.lines),
+                as_lines(with_context(passage.context, passage.text), "", newline),
+                key,
+                None,
+            )
+        elif kin and forbids(kin.context) == forbids(passage.context):
+            own[key] = _add_below(revision, kin, key, passage, takes_its_place=neighbour in leaving)
+            last_under |= {} if neighbour else {titles: own[key]}
+        else:
+            rest.append((key, passage))
+    _add_sections(revision, rest)
+
+
+def appended(text: str, passages: Sequence[Passage]) -> str:
+    """A note's text with passages at its end, each once and under its own headings."""
+    revision = Revision(Document(text), {})
+    held = {(one.text, forbids(one.context)) for one in revision.document.passages}
+    unique = {(one.text, forbids(one.context), one.is_step and at): one for at, one in enumerate(passages, 1)}
+    new = [one for key, one in unique.items() if one.is_step or key[:2] not in held]
+    _add_sections(revision, [(f"new {at}", one) for at, one in enumerate(new)])
+    return revision.finish().text
+
+
+def _titles(frames: Sequence[Frame]) -> tuple[str, ...]:
+    return tuple(frame.text for frame in frames)
+
+
+def _headed(passage: Passage) -> tuple[Frame, ...]:
+    """Its frames, without the title of its old file unless that is all it has."""
+    title, *rest = passage.frames or [_NEW_SECTION]
+    is_dropped = title.level == 1 and any(frame.level for frame in rest) and not forbids(title.text)
+    return passage.frames[is_dropped:]
+
+
+def _add_below(
+    revision: Revision, kin: Passage, key: str, passage: Passage, *, takes_its_place: bool
+) -> Passage:
+    """In the manner of its neighbour. Gives the neighbour of whatever is to follow it."""
+    prefix, newline = (
+        kin.prefix if kin.marker or takes_its_place else passage.prefix.lstrip(),
+        revision.newline,
+    )
+    if (number := number_of(kin.prefix)) is not None and not takes_its_place:
+        prefix = prefix.replace(str(number), str(number + 1))
+    if not (kin.marker and kin.indented_until == kin.end) and not takes_its_place:
+        revision.insert(kin.end, [newline])
+    revision.add(kin.end, as_lines(passage.text, _usable(prefix, passage.text), newline), key, kin.context)
+    return kin._replace(prefix=prefix, indented_until=kin.end)
+
+
+def _usable(prefix: str, text: str) -> str:
+    if prefix.strip():
+        return prefix if prefix.endswith((" ", "\t")) else prefix + " "
+    return prefix if is_one_passage(text) else prefix + "- "
+
+
+def _add_sections(revision: Revision, passages: Sequence[tuple[str, Passage]]) -> None:
+    """At the end, each under its own headings, since the last heading there may speak of something else."""
+    document, newline, end = revision.document, revision.newline, len(revision.document.lines)
+    above = document.passages[-1].frames if document.passages else ()
+    is_foreign = any(
+        block.start <= frame.start < block.end for frame in above[:1] for block in marked_blocks(document)
+    )
+    top = 1 if above and above[0].level == 1 and (is_foreign or forbids(above[0].text)) else 2
+    standing, previous, is_first = (
+        tuple[Frame, ...](),
+        None,
+        not (document.lines and document.lines[-1].strip()),
+    )
+    for key, passage in passages:
+        frames = _headed(passage)
+        if (above or standing) and not (frames and _is_a_heading(frames[0])):
+            frames = (_NEW_SECTION, *frames)
+        shared = next(
+            (at for at, two in enumerate(zip(standing, frames, strict=False)) if two[0] != two[1]),
+            min(len(standing), len(frames)),
+        )
+        if shared < len(standing) and not (frames[shared:] and _is_a_heading(frames[shared])):
+            shared = max(at for at, frame in enumerate(frames[:shared]) if _is_a_heading(frame))
+        lines = []
+        for level, frame in enumerate(frames[shared:], top + shared):
+            if not (previous and frame.start == previous.start and frame.end and not frame.level):
+                text = (
+                    f"{'#' * min(level, 6)} {' '.join(frame.markdown.split())}"
+                    if _is_a_heading(frame)
+                    else frame.markdown
+                )
+                lines += [*as_lines(text, "", newline), newline]
+        is_tight = previous and previous.marker and passage.list == previous.list and not lines
+        revision.insert(end, lines if is_first or is_tight else [newline, *lines])
+        prefix = _usable(passage.prefix.lstrip(), passage.text)
+        if previous and is_tight and previous.is_step and passage.is_step and passage.list < 0:
+            prefix = f"{(number_of(previous.prefix) or 0) + 1}. "
+        revision.add(end, as_lines(passage.text, prefix, newline), key, joined(_titles(frames)))
+        standing, previous, is_first = frames, passage._replace(prefix=prefix), False
+
+
+def _is_a_heading(frame: Frame) -> bool:
+    """Whether it is written as one. A lead-in that would be a passage by itself is, too."""
+    is_a_lead_in = [one.context for one in passages_of(f"{frame.markdown}\n\n- item")] == [frame.text]
+    return not is_a_lead_in or bool(frame.level and frame.end)

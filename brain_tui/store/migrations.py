@@ -1,0 +1,70 @@
+"""The steps that take the tables of an older store format to the next one."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from brain_tui.model.bookkeeping import OWN_FILES, UNREAD
+from brain_tui.store.journal import Tables
+from brain_tui.text.secrets import redact
+
+Fields = dict[str, Any]
+
+
+def _each(tables: Tables, name: str) -> Iterator[Fields]:
+    """Each record of a table as plain fields. Whatever is changed in them is stored."""
+    table = tables.get(name, {})
+    for doc_id, raw in list(table.items()):
+        try:
+            fields = msgspec.json.decode(raw, type=Fields)
+        except msgspec.DecodeError:
+            continue  # It is reported as damage when it is read.
+        yield fields
+        table[doc_id] = msgspec.Raw(msgspec.json.encode(fields))
+
+
+def to_format_2(tables: Tables) -> None:
+    """Files get their audience, contexts lose their secrets, and every document is read again."""
+    audiences, mirrors = dict[str, Fields](), set[str]()
+    for folder in _each(tables, "folders"):
+        if folder["format"] == "markdown":
+            mirrors.add(folder["id"])
+            continue
+        top = None if folder.get("followed") in (None, "", OWN_FILES) else folder["followed"]
+        is_shared = bool(top) and folder["id"].startswith(f"{top}{os.sep}") and ".local." not in folder["id"]
+        folder["audience"] = {
+            "readers": folder.get("clients") or [folder["id"]],
+            "checkout": top,
+            "is_shared": is_shared,
+        }
+        audiences |= dict.fromkeys(folder.get("memory_ids", ()), folder["audience"])
+        folder |= {"digest": UNREAD} if folder.get("digest") else {}
+    for entry in _each(tables, "files"):
+        if (lines := entry.pop("lines", None)) is not None:
+            entry["index_line"] = "".join(text for _, text in lines)
+        if (dispute := entry.get("dispute")) and entry["folder"] not in mirrors:
+            entry["dispute"] = {"finding": dispute["finding"]}
+            if entry.get("kept") and not dispute.get("settled"):
+                entry["agreed"][0] = UNREAD
+    for memory in _each(tables, "memories"):
+        memory |= {"audience": audiences[memory["id"]]} if memory["id"] in audiences else {}
+        _clean(memory)
+    for step in _each(tables, "steps"):
+        for table, _, _, restore in step["changes"]:
+            _clean(restore if restore and table == "memories" else {})
+    # A hook in a stranger's checkout of the same name could take a project's path.
+    followed = {
+        one["project"]: one["id"] for one in reversed(list(_each(tables, "followed"))) if one.get("project")
+    }
+    for project in _each(tables, "projects"):
+        project["path"] = followed.get(project["id"], project["path"])
+        project["repositories"] = [{"path": project["path"]}]
+
+
+def _clean(memory: Fields) -> None:
+    if memory.get("context"):
+        memory["context"] = redact(memory["context"])[0]
+    if isinstance(heading := (memory.get("metadata") or {}).get("heading"), str):
+        memory["metadata"]["heading"] = redact(heading)[0]

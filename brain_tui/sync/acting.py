@@ -1,0 +1,192 @@
+"""A person's step with its writes: tried out before it is stored, made at once, and reported."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from brain_tui.checkout.naming import checkout_of
+from brain_tui.curation.core import Core, holding, projects, quietly
+from brain_tui.model.errors import BrainError, WouldChangeMeaning
+from brain_tui.model.results import Changed, FileChange, Unconfirmed, count
+from brain_tui.sync import running, watching
+from brain_tui.sync.report import SyncReport
+
+if TYPE_CHECKING:
+    from brain_tui.sync.writing import Write
+
+T = TypeVar("T")
+_NAMED = 3
+_WORTH_TELLING = 3
+"""Tokens. Fewer are a word that was mended, and no pruning."""
+_MANY_LINES = 10
+_asks: ContextVar[bool] = ContextVar("asks", default=False)
+
+
+@contextmanager
+def asking() -> Iterator[None]:
+    token = _asks.set(True)
+    try:
+        yield
+    finally:
+        _asks.reset(token)
+
+
+def tried_out(core: Core, work: Callable[[Core], object]) -> list[FileChange]:
+    """What a step would do to the files that agents load. Nothing is changed."""
+    rehearsed = Core(core.shared, core.caller, core.now)
+
+    def rehearse() -> None:
+        raise Unconfirmed(_changes(core, _writes(core, _concerned(core, ()))))
+
+    rehearsed.before_commit = rehearse
+    try:
+        with core.reading():
+            has_files = not core.caller.agent and len(core.store.folders) > 0
+        work(rehearsed) if has_files else None
+    except Unconfirmed as unconfirmed:
+        return unconfirmed.changes
+    return []
+
+
+def step(
+    core: Core, work: Callable[[Core], T], *, about: Sequence[str] = (), sides: int = 1, is_undo: bool = False
+) -> tuple[T, Changed]:
+    """Gives the step's answer, and what became of the files.
+
+    The files of the memories that it is `about` get what they lack, even if it changes nothing.
+    A verdict may change its `sides` without being one on many.
+    """
+    with core.reading():
+        has_files = not core.caller.agent and len(core.store.folders) > 0
+    if not has_files:
+        return work(core), Changed()
+    concerned, rehearsed = set[str](), Core(core.shared, core.caller, core.now)
+
+    def rehearse() -> None:
+        concerned.update(ids := _concerned(core, about))
+        writes = {} if is_undo else _writes(core, ids)
+        if _asks.get() and (
+            sum(write.affected for write in writes.values()) > sides or any(map(_takes_most, writes.values()))
+        ):
+            raise Unconfirmed(_changes(core, writes))
+
+    rehearsed.before_commit = rehearse
+    with watching.lock(core):
+        answer = work(rehearsed)
+        with core.reading():
+            measured = {
+                one.project
+                for name in concerned
+                if (one := core.store.folders.get(name)) and not one.is_mirror
+            }
+        before = _sizes(core, measured)
+        report = (
+            running.run(core, quietly, SyncReport(), running.Act(concerned, is_undo))
+            if concerned
+            else SyncReport()
+        )
+    if report.touched:
+        running.scan_if_needed(core, quietly, report)
+    return answer, _receipt(
+        core, report, [now - then for then, now in zip(before, _sizes(core, measured), strict=True)]
+    )
+
+
+def _concerned(core: Core, about: Sequence[str]) -> list[str]:
+    """The containers that the open transaction has put out of step."""
+    store = core.store
+    changed = [record for pair in store.memories.pending() for record in pair if record]
+    ids = {*about, *(memory.id for memory in changed), *(entry.memory_id for entry in store.files.changed())}
+    ids.update(
+        name
+        for pair in store.findings.pending()
+        for one in pair
+        if one and one.proposal
+        for name in one.texts
+    )
+    places = {container.id for name in ids for container, _ in holding.entries_of(core, name)}
+    places |= {memory.home for memory in changed if memory.home}
+    records = (one for one in store.folders.all() if one.id in places or one.is_mirror)
+    return [one.id for one in records if running.glanced_at(core, one, SyncReport()).due(ids)]
+
+
+def _writes(core: Core, ids: Sequence[str]) -> "dict[str, Write]":
+    """By path, what would be written. A write that would change other passages refuses the whole step."""
+    found: dict[str, Write] = {}
+    for record in (one for one in core.store.folders.all() if one.id in ids and not one.is_mirror):
+        container = running.opened(core, record, SyncReport())
+        container.is_rehearsal = True
+        try:
+            found |= {
+                container.path_of(one.name): one
+                for one in container.writes(container.due())
+                if one.old != one.new
+            }
+        except WouldChangeMeaning as error:
+            raise WouldChangeMeaning(error.reason, names_of(core, [record.id])[0]) from None
+        except (OSError, BrainError):
+            continue  # The write itself will say why it cannot be made.
+    return found
+
+
+def _takes_most(write: "Write") -> bool:
+    """Whether it takes most of a file that stays, which a person who chose one passage may not expect."""
+    old, new = ((data or b"").count(b"\n") for data in (write.old, write.new))
+    return write.new is not None and old - new >= max(_MANY_LINES, new)
+
+
+def _changes(core: Core, writes: "dict[str, Write]") -> list[FileChange]:
+    names = names_of(core, list(writes))
+    return [
+        FileChange(path, name, *write.lines())
+        for (path, write), name in zip(writes.items(), names, strict=True)
+    ]
+
+
+def _sizes(core: Core, names: Iterable[str | None]) -> list[int]:
+    from brain_tui.curation.sessions import loaded
+
+    return [size for name in names for size in loaded.sizes(core, name)]
+
+
+def _receipt(core: Core, report: SyncReport, growth: list[int]) -> Changed:
+    receipt = Changed(files=report.files, notes=report.errors + report.warnings)
+    if report.conflicts:
+        receipt.notes.append("Its file had changed too, so that stays as it is until you decide in Review.")
+    gone = [path for path in report.files if not os.path.lexists(path)]
+    for verb, paths in (("removed", gone), ("changed", [path for path in report.files if path not in gone])):
+        named = ", ".join(names_of(core, paths)) if len(paths) <= _NAMED else count(len(paths), "file")
+        receipt.message += f"{', ' if receipt.message else '; '}{verb} {named}" if paths else ""
+    most, least = max(growth, default=0), min(growth, default=0)
+    receipt.spared = -most if most >= _WORTH_TELLING else -least
+    if most >= _WORTH_TELLING:
+        receipt.message += f"; a session grows by {count(most, 'token')}"
+    elif -least >= _WORTH_TELLING:
+        receipt.message += f"; each session is spared {count(-least, 'token')}"
+    return receipt
+
+
+def names_of(core: Core, paths: Sequence[str]) -> list[str]:
+    """For each file, enough of its path to tell it from other synced files and from this checkout's."""
+    here = checkout_of(projects.working_folder(core))
+    with core.reading():
+        rivals = {*holding.synced_paths(core), *paths}
+    by_name: dict[str, list[Path]] = {}
+    for path in map(Path, rivals):
+        by_name.setdefault(path.name, []).append(path)
+
+    def name_of(path: Path) -> str:
+        if path.is_relative_to(here) and here != Path.home():
+            return path.relative_to(here).as_posix()
+        for size in range(1, len(path.parts)):
+            tail = path.parts[-size:]
+            if not here.joinpath(*tail).exists() and all(
+                one == path or one.parts[-size:] != tail for one in by_name[path.name]
+            ):
+                return "/".join(tail)
+        return str(path)
+
+    return [name_of(Path(path)) for path in paths]

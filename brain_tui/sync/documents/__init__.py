@@ -1,1 +1,0 @@
-"""A document as a container: each passage is a memory, and the file is the truth."""

@@ -1,1 +1,0 @@
-"""A folder of notes as a container: each file is a memory."""

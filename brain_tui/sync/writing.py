@@ -1,0 +1,220 @@
+"""The one way in which a user's file is changed: only while it still holds the bytes that were read."""
+
+import errno
+import os
+import re
+import stat
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from brain_tui.checkout import git
+from brain_tui.curation.memories import intake
+from brain_tui.model.bookkeeping import SyncedFile
+from brain_tui.model.encoding import decode
+from brain_tui.model.errors import InvalidInput
+from brain_tui.model.keywords import Progress
+from brain_tui.model.vocabulary import REDACTED
+from brain_tui.retrying import retried
+from brain_tui.store.private_files import opened, sync_folder, write_all
+from brain_tui.sync.container import Container
+from brain_tui.text.secrets import redact
+
+_FLUSHED = 50
+"""New files. More than these are not flushed one by one, as the brain still holds them all."""
+
+
+class Write(NamedTuple):
+    """A change to one file of a container. What it will hold has been parsed and checked."""
+
+    name: str
+    old: bytes | None
+    new: bytes | None
+    entries: Sequence[SyncedFile] = ()
+    """As they are once it is made."""
+    keep: Callable[[], None] | None = None
+    """Saves what an undo of it needs."""
+    affected: int = 0
+    """How many memories lose their text or get another."""
+    notes: Sequence[str] = ()
+    renamed: str | None = None
+    is_needed: bool = False
+    """The writes after it are not made without it."""
+
+    def lines(self) -> tuple[list[str], list[str]]:
+        """Those that the file loses, and those that it gains. Blank ones are left out."""
+        old, new = (
+            Counter(filter(str.strip, redact(decode(data or b"").text)[0].splitlines()))
+            for data in (self.old, self.new)
+        )
+        return list((old - new).elements()), list((new - old).elements())
+
+
+def make(container: Container, write: Write, *, durable: bool = True) -> bool:
+    """False, with a warning, if someone else got there first."""
+    path, report = container.target(write.name or write.renamed or ""), container.report
+    moved = container.target(write.renamed) if write.renamed and write.new is not None else path
+    if write.old == write.new and moved == path:
+        return True
+    if write.old is None:
+        container.require()
+    if write.keep:
+        write.keep()
+    if write.new is not None:
+        moved.parent.mkdir(parents=True, exist_ok=True)
+    if write.old is None:
+        path = moved
+    if (moved != path and os.path.lexists(moved)) or not swap(path, write.old, write.new, durable=durable):
+        container.warn(
+            write.name, "Someone else wrote to it meanwhile. Their text stays, and it was read again."
+        )
+        return False
+    if moved != path:
+        path.rename(moved)
+    report.files.append(container.path_of(write.name))
+    report.warnings += write.notes
+    is_removal = write.new is None or moved.parent.name == ".retired" != path.parent.name
+    report.removed, report.written = (
+        report.removed + is_removal,
+        report.written + (not is_removal and not write.is_needed),
+    )
+    return True
+
+
+def carry_out(container: Container, writes: Sequence[Write], progress: Progress) -> list[SyncedFile] | None:
+    """The entries of the writes that were made; None if a file had changed, so that it must be read again."""
+    done, has_lost, head = list[SyncedFile](), False, ""
+    for number, write in enumerate(writes):
+        if number % 250 == 249:
+            progress("Writing", number, len(writes))
+        try:
+            is_made = make(container, write, durable=len(writes) <= _FLUSHED)
+            has_lost |= not is_made
+        except (OSError, InvalidInput) as error:
+            is_made = False
+            container.fail(write.name, error)
+        if is_made and write.old != write.new and not container.record.is_mirror:
+            head = head or git.head(container.target(write.name)) or " "
+            done += (entry.but(head=head.strip()) for entry in write.entries)
+        elif is_made:
+            done += write.entries
+        elif write.is_needed:
+            break
+    return done if done or not has_lost else None
+
+
+def for_this_branch(container: Container, due: Sequence[SyncedFile]) -> list[SyncedFile]:
+    """The entries that an undo may write. A text that this branch never had is archived instead."""
+    core, left = container.core, []
+    for entry in due:
+        memory = None if entry.seen or not entry.head else container.wanted(entry)
+        line = memory and max(re.split(rf"\n|{re.escape(REDACTED)}", memory.content), key=len).strip()[:200]
+        if memory and line and git.is_foreign(line, container.target(entry.name), entry.head):
+            with core.operation("sync", undoable=False):
+                core.store.memories.put(intake.gone(memory, container.now))
+            advice = f"`brain restore {memory.id}` writes it there all the same."
+            container.warn(
+                entry.name, f"This branch never had that text, so it is archived and not written. {advice}"
+            )
+        else:
+            left.append(entry)
+    return left
+
+
+def swap(path: Path, old: bytes | None, new: bytes | None, *, durable: bool = True) -> bool:
+    """Turn `old` into `new`, where None is no file. False if someone else got there first."""
+    if old is None:
+        return new is None or _create(path, new, durable)
+    try:
+        if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+            raise PermissionError(errno.EACCES, "It is read-only, so it was left as it is")
+        # Each try compares the bytes anew, since the program in the way may be a writer.
+        if new is not None and path.stat().st_nlink > 1:
+            return _overwrite(path, old, new)
+        return retried(lambda: _remove(path, old) if new is None else _replace(path, old, new))
+    except FileNotFoundError:
+        return False
+
+
+def _temporary(path: Path) -> Path:
+    """One name for each file, so that a crash leaves no pile of them for a purge to miss."""
+    return path.with_name(f".{path.name}.tmp")
+
+
+@contextmanager
+def _prepared(path: Path, data: bytes, mode: int | None, durable: bool) -> Iterator[Path]:
+    temporary = _temporary(path)
+    try:
+        temporary.unlink(missing_ok=True)
+        with opened(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else mode) as file:
+            write_all(file, data)
+            if durable:
+                os.fsync(file)
+        if mode is not None:
+            temporary.chmod(mode)  # The umask has had its say on it.
+        yield temporary
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _create(path: Path, data: bytes, durable: bool) -> bool:
+    with _prepared(path, data, None, durable) as temporary:
+        if os.path.lexists(path):
+            return False
+        temporary.replace(path)
+    if durable:
+        sync_folder(path.parent)
+    return True
+
+
+def _replace(path: Path, old: bytes, new: bytes) -> bool:
+    with path.open("rb", buffering=0) as file:
+        status = os.fstat(file.fileno())
+        with _prepared(path, new, stat.S_IMODE(status.st_mode), True) as temporary:
+            if file.read() != old or path.stat().st_ino != status.st_ino:
+                return False
+            if os.name != "posix":
+                file.close()  # Windows replaces no open file, so there a late writer makes the rename fail.
+            temporary.replace(path)
+        sync_folder(path.parent)
+        # A write between the check and the rename went into the file that we still hold open.
+        theirs = old if file.closed else os.pread(file.fileno(), os.fstat(file.fileno()).st_size, 0)
+    if theirs != old:
+        _replace(path, new, theirs)
+    return theirs == old
+
+
+def _overwrite(path: Path, old: bytes, new: bytes) -> bool:
+    """Write in place, which keeps hard links. A copy of the old bytes stands by in case of a crash."""
+    with path.open("r+b", buffering=0) as file, _prepared(path, old, stat.S_IMODE(path.stat().st_mode), True):
+        if file.read() != old:
+            return False
+        try:
+            _fill(file.fileno(), new)
+        except OSError:
+            _fill(file.fileno(), old)
+            raise
+    return True
+
+
+def _fill(file: int, data: bytes) -> None:
+    os.lseek(file, 0, os.SEEK_SET)
+    write_all(file, data)
+    os.ftruncate(file, len(data))
+    os.fsync(file)
+
+
+def _remove(path: Path, old: bytes) -> bool:
+    aside = path.replace(_temporary(path))
+    is_still = False
+    try:
+        is_still = aside.read_bytes() == old
+    finally:
+        if is_still or os.path.lexists(path):
+            aside.unlink()
+        else:
+            aside.replace(path)
+    return is_still
