@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
 
 from brain_tui.config import Config, brain_folder, load_config
 from brain_tui.curation import jobs
@@ -17,7 +17,7 @@ from brain_tui.curation.core import Core, Shared, quietly
 from brain_tui.curation.core.policy import Caller
 from brain_tui.model import fields as validate
 from brain_tui.model.keywords import Acting, Edits, ImportOptions, MemoryFields, Progress, Readable
-from brain_tui.model.results import plain
+from brain_tui.model.results import Changed, plain
 from brain_tui.model.times import Clock, utc_now
 from brain_tui.model.vocabulary import Verb
 from brain_tui.store import lock
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from brain_tui.text.judge import Judgement
 
 Where = str | PathLike[str]
+T = TypeVar("T")
 
 
 class Brain:
@@ -111,28 +112,37 @@ class Brain:
 
         return Sync(self._core)
 
-    def _step(
-        self, work: Callable[[Core], r.Changed], settling: Sequence[str] = (), **options: Any
-    ) -> r.Changed:
-        """Take a step, and have the synced files follow it. `settling` are the ids of its review items."""
+    def _writes_files(self) -> bool:
+        with self._core.reading():
+            return not self.agent and len(self._core.store.folders) > 0
+
+    def _with_writes(self, work: Callable[[Core], T], **options: Any) -> tuple[T, Changed]:
+        """The answer of a step, and what became of the synced files."""
+        if not self._writes_files():
+            return work(self._core), Changed()
         from brain_tui.sync import acting
 
+        return acting.step(self._core, work, **options)
+
+    def _step(self, work: Callable[[Core], Changed], settling: Sequence[str] = (), **options: Any) -> Changed:
+        """Take a step, and have the synced files follow it. `settling` are the ids of its review items."""
         before = self.revision()
-        result, files = acting.step(self._core, work, **options)
+        result, files = self._with_writes(work, **options)
         result.files, result.spared = files.files, files.spared
         result.message, result.notes = result.message + files.message, result.notes + files.notes
         if before != self.revision():
             jobs.rechecking.after_edits(self._core, result, settling)
         return result
 
-    def _bulk_step(self, work: Callable[..., r.Changed], ids: Sequence[str], dry_run: bool) -> r.Changed:
+    def _bulk_step(self, work: Callable[..., Changed], ids: Sequence[str], dry_run: bool) -> Changed:
         """A dry run also tries the step out, to tell what it would do to the files."""
         if not dry_run:
             return self._step(work, about=ids)
-        from brain_tui.sync import acting
-
         result = work(self._core, dry_run=True)
-        result.diffs = acting.tried_out(self._core, work) if result.changed else []
+        if result.changed and self._writes_files():
+            from brain_tui.sync import acting
+
+            result.diffs = acting.tried_out(self._core, work)
         return result
 
     def asking(self) -> AbstractContextManager[None]:
@@ -186,9 +196,6 @@ class Brain:
 
         With `file`, it is also added to that document or folder of notes.
         """
-        from brain_tui.sync import acting
-
-        core = self.acting(session=session)._core if session else self._core
         home = self._container_at(file) if file else None
 
         def work(core: Core) -> r.Remembered:
@@ -196,7 +203,7 @@ class Brain:
                 return jobs.remember.remember(core, content, fields, supersedes, relation, home)
             return jobs.routing.remember(core, content, fields, supersedes, relation, destination)
 
-        result, files = acting.step(core, work)
+        result, files = (self.acting(session=session) if session else self)._with_writes(work)
         told = [f"{files.message[2].upper()}{files.message[3:]}."] if files.message else []
         result.message = " ".join([result.message, *told, *files.notes])
         return result
@@ -287,7 +294,7 @@ class Brain:
         self.edit_many(name, **fields)
         return jobs.editing.edited(self._core, name)
 
-    def edit_many(self, *ids: str, query: str | None = None, **options: Unpack[Edits]) -> r.Changed:
+    def edit_many(self, *ids: str, query: str | None = None, **options: Unpack[Edits]) -> Changed:
         """Set fields, `add_tags` or `remove_tags` on many memories at once."""
         dry_run, targets = options.pop("dry_run", False), jobs.editing.Targets(ids, query)
         return self._bulk_step(partial(jobs.editing.edit, targets=targets, **options), ids, dry_run)
@@ -299,18 +306,18 @@ class Brain:
             memory_id, content=versions[validate.whole(1, len(versions), number, "version") - 1].content
         )
 
-    def _verb(self, verb: Verb, ids: Sequence[str], query: str | None, dry_run: bool) -> r.Changed:
+    def _verb(self, verb: Verb, ids: Sequence[str], query: str | None, dry_run: bool) -> Changed:
         targets = jobs.editing.Targets(ids, query)
         return self._bulk_step(partial(jobs.editing.apply_verb, verb=verb, targets=targets), ids, dry_run)
 
-    def approve(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+    def approve(self, *ids: str, query: str | None = None, dry_run: bool = False) -> Changed:
         return self._verb("approve", ids, query, dry_run)
 
-    def check(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+    def check(self, *ids: str, query: str | None = None, dry_run: bool = False) -> Changed:
         """Mark as `reviewed`."""
         return self._verb("check", ids, query, dry_run)
 
-    def reject(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+    def reject(self, *ids: str, query: str | None = None, dry_run: bool = False) -> Changed:
         return self._verb("reject", ids, query, dry_run)
 
     def forget(
@@ -320,27 +327,27 @@ class Brain:
         containing: str | None = None,
         type: str | None = None,
         dry_run: bool = False,
-    ) -> r.Changed:
+    ) -> Changed:
         """Move to the trash."""
         return self._verb("forget", ids, jobs.editing.query_for(query, containing, type), dry_run)
 
-    def archive(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+    def archive(self, *ids: str, query: str | None = None, dry_run: bool = False) -> Changed:
         return self._verb("archive", ids, query, dry_run)
 
-    def restore(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+    def restore(self, *ids: str, query: str | None = None, dry_run: bool = False) -> Changed:
         return self._verb("restore", ids, query, dry_run)
 
-    def promote(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+    def promote(self, *ids: str, query: str | None = None, dry_run: bool = False) -> Changed:
         return self._verb("promote", ids, query, dry_run)
 
-    def demote(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+    def demote(self, *ids: str, query: str | None = None, dry_run: bool = False) -> Changed:
         return self._verb("demote", ids, query, dry_run)
 
-    def purge(self, *ids: str, query: str | None = None, dry_run: bool = False) -> r.Changed:
+    def purge(self, *ids: str, query: str | None = None, dry_run: bool = False) -> Changed:
         """Destroy every trace of the text. This cannot be undone."""
         return jobs.purge.purge(self._core, self._eraser(), jobs.editing.Targets(ids, query), dry_run=dry_run)
 
-    def move(self, *ids: str, to: Where) -> r.Changed:
+    def move(self, *ids: str, to: Where) -> Changed:
         """To a project, to `global`, or into a file. A synced memory goes from file to file."""
         from brain_tui.sync import destinations
 
@@ -353,15 +360,15 @@ class Brain:
         """The lines of each passage of its text, from 0."""
         return [range(one.start, one.end) for one in jobs.moving.passages(memory)]
 
-    def split(self, memory_id: str | Memory, *numbers: int) -> r.Changed:
+    def split(self, memory_id: str | Memory, *numbers: int) -> Changed:
         """Make a memory of each passage, or of these, in the same project and store."""
         return self._step(lambda core: jobs.moving.split(core, memory_id, numbers))
 
-    def cut(self, memory_id: str | Memory, number: int, *more: int) -> r.Changed:
+    def cut(self, memory_id: str | Memory, number: int, *more: int) -> Changed:
         """Take passages out of a longer memory."""
         return self._step(lambda core: jobs.moving.cut(core, memory_id, (number, *more)))
 
-    def move_passages(self, memory_id: str | Memory, number: int, *more: int, to: Where) -> r.Changed:
+    def move_passages(self, memory_id: str | Memory, number: int, *more: int, to: Where) -> Changed:
         """Take passages out of a longer memory, and `move` them."""
         from brain_tui.sync import destinations
 
@@ -380,26 +387,26 @@ class Brain:
         """A Markdown file for an editor; `save_draft` applies it."""
         return jobs.drafts.open_draft(self._core, memory)
 
-    def save_draft(self, opened: Memory) -> r.Changed:
+    def save_draft(self, opened: Memory) -> Changed:
         return self._step(lambda core: jobs.drafts.save_draft(core, opened))
 
-    def clear(self, part: str) -> r.Changed:
+    def clear(self, part: str) -> Changed:
         """`all`, a type, `sessions`, `identity` or `index`."""
         return self._step(lambda core: jobs.clearing.clear(core, part))
 
-    def undo(self) -> r.Changed:
+    def undo(self) -> Changed:
         return self._step(lambda core: jobs.undo.undo(core), is_undo=True)
 
     def steps(self, limit: int = 100) -> builtins.list[OwnStep]:
         """What `undo` would take back, newest first."""
         return jobs.news.own_steps(self._core, limit)
 
-    def undo_to(self, number: int) -> r.Changed:
+    def undo_to(self, number: int) -> Changed:
         """Undo this one of the `steps`, and each after it. `redo` takes them again one by one."""
         results = [self.undo() for _ in jobs.undo.numbers_back_to(self._core, number)]
         return jobs.undo.together(results) if results[1:] else results[0]
 
-    def redo(self) -> r.Changed:
+    def redo(self) -> Changed:
         return self._step(lambda core: jobs.undo.redo(core), is_undo=True)
 
     # The queue
@@ -444,7 +451,7 @@ class Brain:
         """Run its program on each prompt, for up to `timeout` seconds each, and queue what it finds."""
         return jobs.opinion.ask(self._core, question, progress, cancel, timeout)
 
-    def resolve(self, item: str | r.ReviewItem, verdict: str, text: str | None = None) -> r.Changed:
+    def resolve(self, item: str | r.ReviewItem, verdict: str, text: str | None = None) -> Changed:
         """`verdict` is one of the item's `verdicts`; `merge` may take the merged text."""
         name = item if isinstance(item, str) else item.id
         return self._step(
@@ -453,7 +460,7 @@ class Brain:
             sides=2 if text else 1,
         )
 
-    def resolve_each(self, items: Sequence[r.ReviewItem], verdict: str) -> r.Changed:
+    def resolve_each(self, items: Sequence[r.ReviewItem], verdict: str) -> Changed:
         """One verdict on many items, as one undo step."""
         names = [item.id for item in items]
         return self._step(
@@ -518,7 +525,7 @@ class Brain:
         """The path of each project that has one."""
         return jobs.projects.checkouts(self._core)
 
-    def rename_project(self, old: str, new: str) -> r.Changed:
+    def rename_project(self, old: str, new: str) -> Changed:
         return jobs.projects.rename(self._core, old, new)
 
     # Files and upkeep

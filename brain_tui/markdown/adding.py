@@ -9,7 +9,7 @@ from brain_tui.markdown.document import Document, Frame, Passage, passages_of
 from brain_tui.markdown.generated import marked_blocks
 from brain_tui.markdown.numbering import number_of
 from brain_tui.markdown.revision import Revision
-from brain_tui.markdown.rewriting import is_one_passage
+from brain_tui.markdown.rewriting import bullet_for, is_one_passage
 
 _NEW_SECTION = Frame("Notes", level=2)
 
@@ -48,6 +48,9 @@ def add(revision: Revision, arrivals: Sequence[Arrival], leaving: Sequence[str] 
         for key, one in revision.passages.items()
         if not any(b.start <= one.start < b.end for b in marked)
     }
+    # Nothing may come between a paragraph and the list that it leads into.
+    list_ends = {one.frames[-1].start: one.frames[-1].until for one in own.values() if one.frames}
+    own = {key: one._replace(end=max(one.end, list_ends.get(one.start, 0))) for key, one in own.items()}
     last_under = {
         titles[at:]: one
         for one in own.values()
@@ -113,10 +116,9 @@ def _add_below(
     revision: Revision, kin: Passage, key: str, passage: Passage, *, takes_its_place: bool
 ) -> Passage:
     """In the manner of its neighbour. Gives the neighbour of whatever is to follow it."""
-    prefix, newline = (
-        kin.prefix if kin.marker or takes_its_place else passage.prefix.lstrip(),
-        revision.newline,
-    )
+    would_lead_in = passages_of(f"{kin.text}\n\n- item")[-1].context and not passage.is_step
+    is_in_its_manner = kin.marker or takes_its_place or would_lead_in
+    prefix, newline = kin.prefix if is_in_its_manner else passage.prefix.lstrip(), revision.newline
     if (number := number_of(kin.prefix)) is not None and not takes_its_place:
         prefix = prefix.replace(str(number), str(number + 1))
     if not (kin.marker and kin.indented_until == kin.end) and not takes_its_place:
@@ -128,7 +130,7 @@ def _add_below(
 def _usable(prefix: str, text: str) -> str:
     if prefix.strip():
         return prefix if prefix.endswith((" ", "\t")) else prefix + " "
-    return prefix if is_one_passage(text) else prefix + "- "
+    return prefix if is_one_passage(text) else prefix + bullet_for(text)
 
 
 def _add_sections(revision: Revision, passages: Sequence[tuple[str, Passage]]) -> None:

@@ -7,7 +7,7 @@ that it introduces. Its context is its headings, the tags around it and its list
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from brain_tui.markdown.blocks import (
@@ -257,10 +257,11 @@ class Document:
         )
         if not (is_label or (is_short and _POINTS_AHEAD.search(last))):
             return []
-        while after < len(blocks) and blocks[after].kind in ("item", "html", *_FIGURES):
-            after += 1
+        rest = (blocks[number] for number in range(after, len(blocks)))
+        below = takewhile(lambda block: block.kind in ("item", "html", *_FIGURES), rest)
+        until = max(block.end for block in below if block.kind == "item")
         is_label = is_label and is_short and not earlier
-        return [Frame(last, paragraph.start, paragraph.end, blocks[after - 1].end, is_label=is_label)]
+        return [Frame(last, paragraph.start, paragraph.end, until, is_label=is_label)]
 
 
 parsed = lru_cache(maxsize=8)(Document)

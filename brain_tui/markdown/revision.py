@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
+from operator import eq
 
 import msgspec
 
@@ -98,6 +99,8 @@ class Revision:
         for key, passage in cut.items():
             # A lead-in that still governs a list stays when the rest of its paragraph goes.
             lead_in = lead_ins.get(passage.start)
+            if lead_in and lead_in.markdown == passage.text:
+                raise WouldChangeMeaning(f"line {passage.start + 1} leads into a list that was not chosen")
             left = as_lines(lead_in.markdown, passage.prefix, self.newline) if lead_in else []
             own = [at for at in range(passage.start, passage.end) if not sparing(self.document.lines[at])]
             for at in own:
@@ -109,14 +112,12 @@ class Revision:
                 for at in range(max(start - 1, 0), min(end + 1, len(self._visible))):
                     if not passage.start <= at < passage.end and (start <= at < end or self._is_gap(at)):
                         self._visible[at].owners.append(key)
+        ends = {frame: one.end for one in self.passages.values() for frame in one.frames}
         labels = {frame for passage in cut.values() for frame in passage.frames if frame.is_label}
         for frame in sorted(labels, key=lambda frame: -frame.start):
-            is_whole_file = (
-                frame.until == len(self._visible) and frame.start == self.document.top_blocks[0].start
-            )
-            if not (is_whole_file and is_title(frame)) and all(
-                map(self._is_empty, range(frame.end, frame.until))
-            ):
+            is_on_top = frame.until == len(self._visible) and frame.start == self.document.top_blocks[0].start
+            governed = range(frame.end, frame.until if frame.level else ends[frame])
+            if not (is_on_top and is_title(frame)) and all(map(self._is_empty, governed)):
                 for line in self._visible[frame.start : frame.end]:
                     line.is_hidden = True
         self._close_gaps()
@@ -148,8 +149,9 @@ class Revision:
             for number, at in enumerate(gaps):
                 self._visible[at].is_hidden = at > gaps[0] + number or above < 0 or below == count
 
-    def put_back(self, keys: Collection[str]) -> None:
-        """Show the hidden lines of passages that were cut. The caller checks what they then stand under."""
+    def put_back(self, keys: Collection[str], contexts: Mapping[str, str | None] | None = None) -> None:
+        """Show the hidden lines of passages that were cut. Those in `contexts` must stand under these."""
+        self._chosen |= contexts or {}
         self._returned.update(keys)
         for line in self.lines:
             if line.is_stand_in and line.added_for in keys:
@@ -172,7 +174,7 @@ class Revision:
                 line.text += "" if line.text.endswith("\n") else self.newline
             result = self.document.rewritten("".join(line.text for line in shown))
             found = {shown[one.start].starts or f"new {one.start}": one for one in result.passages}
-            if not (harmed := self._harmed(found)):
+            if not (harmed := self._harmed(found, shown)):
                 self.lines = [line for line in mended if line.owners or not line.is_hidden]
                 self.document, self.passages = result, found
                 return result
@@ -184,12 +186,17 @@ class Revision:
         what = f"the passage on line {at}" if at else "what the lines around it say"
         raise WouldChangeMeaning(f"that would also change {what}")
 
-    def _harmed(self, found: Mapping[str, Passage]) -> dict[str, bool]:
+    def _harmed(self, found: Mapping[str, Passage], shown: list[Line]) -> dict[str, bool]:
         """The keys of the passages that are not as they must be, each with whether its start is at fault."""
         expected = (self.passages.keys() - self._cut) | self._chosen.keys() | self._returned
         harmed = dict.fromkeys(found.keys() ^ expected, True) if self._loose is None else {}
+        others = {line for line in self._visible if line.text.strip()} if self._loose is None else set()
+        for key in found.keys() & {*self._chosen, *self._returned}:
+            if not others.isdisjoint(shown[found[key].start : found[key].end]):
+                harmed[key] = False  # It has taken in what follows it.
         for key, context in self._chosen.items():
-            if (new := found.get(key)) and not _ends_with(new.context, context):
+            fits = eq if key in self._returned or key in self.passages else _ends_with
+            if (new := found.get(key)) and not fits(new.context, context):
                 harmed[key] = True
         lists: dict[int, int] = {}
         for key, old in self.passages.items():

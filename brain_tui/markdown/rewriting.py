@@ -64,7 +64,12 @@ def reworded(document: Document, passage: Passage, text: str, newline: str) -> l
     """The redacted lines of a passage with another text. A text of several blocks becomes a list item."""
     if passage.marker or document.separator or is_one_passage(text):
         return _in_place(document, passage, text, newline)
-    return as_lines(text, passage.prefix + "- ", newline)
+    return as_lines(text, passage.prefix + bullet_for(text), newline)
+
+
+def bullet_for(text: str) -> str:
+    """Before `---`, one more dash would only lengthen the rule."""
+    return "* " if text.startswith("--") else "- "
 
 
 def is_one_passage(text: str) -> bool:
@@ -110,7 +115,7 @@ def _line(text: str, prefix: str, old: tuple[str, str] | None, newline: str) -> 
     written, read = old
     if text == read:
         return written
-    if text and not prefix.strip() and _indent(text) == _indent(read) and read:
+    if text and not prefix.strip() and _indent(text) == _indent(read) and read and _indent(written):
         prefix, text = _indent(written), text.lstrip(" \t")
     return (prefix + text if text else "") + written[len(written.rstrip()) :]
 

@@ -48,8 +48,8 @@ def read_each(
             if b"<<<<<<<" in data and split_conflict(data):
                 raise InvalidInput("It holds git conflict markers. Settle them first.")
             unit = parse(folder, name, data)
-            if "created" not in unit.fields:
-                unit.fields["created"] = files.modified(Path(path).stat())
+            with suppress(FileNotFoundError):  # A file is also parsed before it is first written.
+                unit.fields.setdefault("created", files.modified(Path(path).stat()))
             bundle.units.append(unit)
 
 

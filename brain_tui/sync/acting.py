@@ -43,9 +43,7 @@ def tried_out(core: Core, work: Callable[[Core], object]) -> list[FileChange]:
 
     rehearsed.before_commit = rehearse
     try:
-        with core.reading():
-            has_files = not core.caller.agent and len(core.store.folders) > 0
-        work(rehearsed) if has_files else None
+        work(rehearsed)
     except Unconfirmed as unconfirmed:
         return unconfirmed.changes
     return []
@@ -59,10 +57,6 @@ def step(
     The files of the memories that it is `about` get what they lack, even if it changes nothing.
     A verdict may change its `sides` without being one on many.
     """
-    with core.reading():
-        has_files = not core.caller.agent and len(core.store.folders) > 0
-    if not has_files:
-        return work(core), Changed()
     concerned, rehearsed = set[str](), Core(core.shared, core.caller, core.now)
 
     def rehearse() -> None:
@@ -110,7 +104,10 @@ def _concerned(core: Core, about: Sequence[str]) -> list[str]:
     places = {container.id for name in ids for container, _ in holding.entries_of(core, name)}
     places |= {memory.home for memory in changed if memory.home}
     records = (one for one in store.folders.all() if one.id in places or one.is_mirror)
-    return [one.id for one in records if running.glanced_at(core, one, SyncReport()).due(ids)]
+    containers = [running.glanced_at(core, one, SyncReport()) for one in records]
+    for container in containers:
+        container.is_rehearsal = True
+    return [container.id for container in containers if container.due(ids)]
 
 
 def _writes(core: Core, ids: Sequence[str]) -> "dict[str, Write]":
@@ -183,6 +180,8 @@ def names_of(core: Core, paths: Sequence[str]) -> list[str]:
             return path.relative_to(here).as_posix()
         for size in range(1, len(path.parts)):
             tail = path.parts[-size:]
+            if path.parents[size - 1] == Path.home():
+                return "/".join(("~", *tail))
             if not here.joinpath(*tail).exists() and all(
                 one == path or one.parts[-size:] != tail for one in by_name[path.name]
             ):

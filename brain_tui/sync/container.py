@@ -156,13 +156,14 @@ class Container:
 
     def _is_under_way(self, memory: Memory) -> bool:
         """A text that moves leaves here only once it has arrived there."""
-        store, moving = self.core.store, self._successor(memory)
+        store, moving = self.core.store, self.successor(memory)
         if self.is_rehearsal or not moving.in_use or moving.home in (None, self.id):
             return False
         there = store.files.get(SyncedFile(str(moving.home), moving.id).id)
         return str(moving.home) in store.folders and not (there and there.seen)
 
-    def _successor(self, memory: Memory) -> Memory:
+    def successor(self, memory: Memory) -> Memory:
+        """The memory that has replaced it in the end; itself if none has."""
         passed = set[str]()
         while memory.state == "superseded" and memory.id not in passed:
             passed.add(memory.id)
@@ -205,7 +206,7 @@ class Container:
     def _heir_of(self, entry: SyncedFile) -> SyncedFile | None:
         """The entry that puts a memory's replacement here, so that the agent is not left with neither."""
         memory = self.memory_of(entry)
-        heir = self._successor(memory) if memory and entry.seen and not self.record.is_mirror else None
+        heir = self.successor(memory) if memory and entry.seen and not self.record.is_mirror else None
         if (
             not heir
             or heir is memory

@@ -129,8 +129,11 @@ class SyncedDocument(Reader):
         entries = {entry.memory_id: entry for entry in due if entry.memory_id in present or not entry.seen}
         wanted = {name: memory for name, entry in entries.items() if (memory := self.wanted(entry))}
         ledger = Ledger(self.core, self.path, before)
+        for name in wanted.keys() & ledger.contexts.keys():
+            wanted[name] = wanted[name].but(context=ledger.contexts.pop(name))
         revision = self._put_back(ledger, keys, [wanted[name] for name in wanted if name not in present])
         leaving = [name for name in entries if name not in wanted and name in revision.passages]
+        ledger.contexts.update({name: revision.passages[name].context for name in leaving})
         for name, memory in wanted.items():
             if (passage := revision.passages.get(name)) and passage.text != memory.content:
                 self._reword(revision, ledger, entries[name], memory.content)
@@ -163,25 +166,27 @@ class SyncedDocument(Reader):
     def _put_back(self, ledger: Ledger, keys: dict[int, str], memories: list[Memory]) -> Revision:
         """A revision that shows the hidden lines of these memories again, where they mean the same."""
         document, stale = self._file.document, {*keys.values(), *(one.id for one in memories)}
-        returning = {one.id: one for one in memories if ledger.holds(one.id)}
+        returning = {one.id: one.context for one in memories if ledger.holds(one.id)}
+        is_exact = True
         while returning:
             revision = Revision(document, keys, ledger.copy_of_lines(without=stale - returning.keys()))
-            revision.put_back(returning)
+            if self.record.is_index:
+                revision.loosen(lambda one: "](" in one.text)
+            revision.put_back(returning, returning if is_exact else None)
             try:
                 revision.finish()
             except WouldChangeMeaning:
-                break
+                returning, is_exact = returning if is_exact else {}, False
+                continue
+            found = revision.passages
             fitting = {
-                name: one
-                for name, one in returning.items()
-                if _is_alike(revision.passages[name].context, one.context)
+                name: was
+                for name, was in returning.items()
+                if name in found and _is_alike(found[name].context, was)
             }
-            if len(fitting) == len(returning):
-                return Revision(
-                    revision.document,
-                    {one.start: key for key, one in revision.passages.items()},
-                    revision.lines,
-                )
+            if fitting == returning:
+                starts = {one.start: key for key, one in found.items()}
+                return Revision(revision.document, starts, revision.lines)
             returning = fitting
         return Revision(document, keys, ledger.copy_of_lines(without=stale))
 

@@ -66,7 +66,19 @@ class IndexLines:
             line = self._changed[at][1] if at in self._changed else self._file.document.lines[at]
             elsewhere = [name for name in linked_in(line) if self._links[name][1:]]
             self._changed[at] = entry.memory_id, without_note(line, entry.name, elsewhere)
+        if own and (line := self._line_for_successor(entry)) and not self._changed[own[0]][1]:
+            self._changed[own[0]] = entry.memory_id, line
         return None if own or self._ledger.holds(entry.memory_id) else ""
+
+    def _line_for_successor(self, entry: SyncedFile) -> str:
+        """An unlisted note that replaces a listed one takes its line, or the agent would find neither."""
+        memory = self._folder.memory_of(entry)
+        heir = self._folder.successor(memory) if memory else None
+        there = self._folder.entries.get(heir.id) if heir and heir.in_use and heir is not memory else None
+        if not (heir and there and there.seen) or self._lines_of(there.name):
+            return ""
+        newline = "\r\n" if "\r\n" in self._file.document.text else "\n"
+        return memory_index.line_for(there.name, heir).replace("\n", newline)
 
     def follow(self, entry: SyncedFile, memory: Memory, old: Unit | None, new: Unit) -> None:
         if not self._name:

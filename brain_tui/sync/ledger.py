@@ -46,6 +46,8 @@ class Saved(msgspec.Struct, omit_defaults=True):
     wordings: dict[str, dict[str, Wording]] = {}
     """By memory id, and then by the digest of the memory's text."""
     patches: list[Patch] = []
+    contexts: dict[str, str | None] = {}
+    """By memory id, what a passage stood under when it was cut."""
 
 
 class Ledger:
@@ -53,16 +55,22 @@ class Ledger:
 
     def __init__(self, core: Core, file: Path, document: Document) -> None:
         self._path, self._document = path_of(core, file), document
-        self._saved = _read(self._path)
-        patches, now = self._saved.patches, digest(document.text)
-        if patches and patches[-1].after != now:
-            # The ledger is saved first, so the last write may never have been made.
-            self._saved.patches = patches[:-1] if patches[-1].before == now else []
+        self._saved, now = _read(self._path), digest(document.text)
+        # The ledger is saved first, so the last write may never have been made.
+        self._is_ahead = any(last.before == now != last.after for last in self._saved.patches[-1:])
+        if self._is_ahead:
+            self._saved = _read(_previous(self._path))
+        if self._saved.patches and self._saved.patches[-1].after != now:
+            self._saved.patches = []
         self._saved.every = _aligned(self._saved.every, document)
         self._owners = {owner for line in self._saved.every if line.is_hidden for owner in line.owners}
 
     def holds(self, memory_id: str) -> bool:
         return memory_id in self._owners
+
+    @property
+    def contexts(self) -> dict[str, str | None]:
+        return self._saved.contexts
 
     def copy_of_lines(self, without: Collection[str] = ()) -> list[Line]:
         """The lines for a revision, without those that are hidden only for these memories."""
@@ -104,11 +112,17 @@ class Ledger:
         return None if is_gone or (is_absent and not text) else before.rewritten(text)
 
     def save(self) -> None:
+        if not self._is_ahead and (data := read_if_there(self._path)):
+            write_atomic(_previous(self._path), data)
         _write(self._path, replace(self._saved, every=_without_texts(self._saved.every)))
 
 
 def path_of(core: Core, file: Path) -> Path:
     return _folder(core) / f"{digest(str(file))}.json"
+
+
+def _previous(path: Path) -> Path:
+    return path.with_suffix(".old")
 
 
 def _folder(core: Core) -> Path:
@@ -229,7 +243,7 @@ def notes_of(core: Core, memory_id: str) -> list[bytes]:
 def forget(core: Core, ids: Collection[str]) -> None:
     """Drop all that is kept of these memories, and whatever a crash left half written."""
     for path in sorted(_folder(core).glob("*")):
-        if path.name.partition("-")[0] in ids or path.suffix == ".tmp" or path.name.endswith("-next.json"):
+        if path.name.partition("-")[0] in ids or path.name.endswith((".tmp", ".old", "-next.json")):
             path.unlink()
         elif path.suffix == ".json":
             saved = _read(path)
@@ -239,12 +253,7 @@ def forget(core: Core, ids: Collection[str]) -> None:
                 (at for at, one in enumerate(saved.patches) if any(map(ids.__contains__, one.owners))),
                 default=-1,
             )
-            wordings = {name: known for name, known in saved.wordings.items() if name not in ids}
-            _write(
-                path,
-                Saved(
-                    [one for one in saved.every if one.owners or not one.is_hidden],
-                    wordings,
-                    saved.patches[last + 1 :],
-                ),
-            )
+            saved.every = [line for line in saved.every if line.owners or not line.is_hidden]
+            saved.wordings = {name: known for name, known in saved.wordings.items() if name not in ids}
+            saved.contexts = {name: known for name, known in saved.contexts.items() if name not in ids}
+            _write(path, replace(saved, patches=saved.patches[last + 1 :]))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from brain_tui.curation.core import holding
 from brain_tui.curation.memories import intake
-from brain_tui.curation.memories.reconcile import Changes
+from brain_tui.curation.memories.reconcile import Changes, Outcome
 from brain_tui.markdown.context import standing_alone
 from brain_tui.model.bookkeeping import UNREAD, Agreed, SyncedFile, SyncedFolder
 from brain_tui.model.encoding import decode
@@ -103,9 +103,7 @@ class SyncedNotes(Reader):
 
     def adopt_note(self, memory: Memory, unit: Unit) -> None:
         is_ours = unit.name.endswith(f"-{memory.id}.md")
-        said = (
-            {} if is_ours else checksums.of_each(self._fields(self.accepted(unit, memory))) | {"content": 0}
-        )
+        said = checksums.of_each(self._fields(self.accepted(unit, memory)))
         held = {"content": 0} if self.was_edited(memory) else {}
         self.adopt(memory, unit.name, Agreed(UNREAD, "", said, held))
         self.entries[memory.id] = self.entries[memory.id].but(
@@ -143,6 +141,15 @@ class SyncedNotes(Reader):
             kept=redacted(self._data[unit.name]) if unit.secrets else self._data[unit.name],
         )
 
+    def take(self, entry: SyncedFile, outcome: Outcome) -> SyncedFile:
+        """A file that says what it said, as with other line ends, stands in the way of no change."""
+        if entry.seen not in ("", UNREAD) and (memory := self.memory_of(entry)):
+            now = self.agreeing(entry, outcome.unit, memory)
+            if now.agreed.said == entry.agreed.said:
+                entry = now.but(agreed=replace(entry.agreed, digest=now.seen))
+                outcome = outcome._replace(kind="same")
+        return super().take(entry, outcome)
+
     def stated(self, entry: SyncedFile, incoming: intake.Incoming, memory: Memory) -> dict[str, Any]:
         fields = self._fields(incoming)
         changes = {name: fields[name] for name in checksums.changed(fields, entry.agreed.said) | {"content"}}
@@ -158,7 +165,12 @@ class SyncedNotes(Reader):
             for entry in self.entries.values()
             if entry.seen and self.live_name(entry.name) == entry.name
         )
-        return replace(record, memory_ids=tuple(entry.memory_id for entry in there))
+        ids, folders = tuple(entry.memory_id for entry in there), self.core.store.folders
+        index = folders.get(self.path_of(self.layout.index_name or ""))
+        if index and index.digest and set(ids) != set(record.memory_ids):
+            # Which of its lines are memories depends on which notes are there.
+            folders.put(replace(index, digest=UNREAD))
+        return replace(record, memory_ids=ids)
 
     def listed_after(self, record: SyncedFolder, written: Sequence[SyncedFile]) -> SyncedFolder:
         return self.listed(record, {}, is_read=True)

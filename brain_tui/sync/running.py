@@ -30,6 +30,10 @@ class Act(NamedTuple):
     containers: Collection[str]
     is_undo: bool = False
 
+    def concerns(self, record: SyncedFolder) -> bool:
+        is_their_index = record.is_index and str(PurePath(record.id).parent) in self.containers
+        return record.id in self.containers or is_their_index
+
 
 def as_agent(core: Core, name: str) -> Core:
     """What a file brings in is an agent's doing, whoever asked for the sync."""
@@ -56,7 +60,7 @@ def run(core: Core, progress: Progress, report: SyncReport, act: Act | None = No
     """Sync the containers of an act, or else all. The scan that follows is left to an act's caller."""
     for number in range(_ROUNDS):
         with core.reading():
-            records = [one for one in core.store.folders.all() if not act or one.id in act.containers]
+            records = [one for one in core.store.folders.all() if not act or act.concerns(one)]
         report.errors, busy = [], False
         for record in records:
             try:

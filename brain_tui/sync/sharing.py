@@ -123,6 +123,9 @@ class SharedFolder(SyncedNotes):
     def adopt_note(self, memory: Memory, unit: Unit) -> None:
         """There is no last synced state, so one is worked out from what the memory has been through."""
         said, agreed = self._said(unit), checksums.agreed(unit.digest, self._said(unit), memory)
+        if all(value == getattr(memory, name) for name, value in said.items() if name != "links"):
+            self.adopt(memory, unit.name, agreed)
+            return
         if said["content"] != memory.content:
             is_behind = said["content"] in intake.earlier_texts(self.core, memory.id)
         else:

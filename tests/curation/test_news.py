@@ -149,7 +149,7 @@ def test_a_passage_or_a_memory_moves_to_the_end_of_a_note(brain, shop):
     brain.sync.run()
     brain.move_passages(one(brain, "canary"), 3, to=tax)
     brain.move(one(brain, ".env").id, to=tax)
-    assert tax.read_text().endswith("Rates vary.\n\nTell support.\n\nShop › Never: Commit `.env`\n")
+    assert tax.read_text().endswith("Rates vary.\n\nTell support.\n\n## Never\n\n- Commit `.env`\n")
     assert {"-Tell support.", "-- Commit `.env`"} <= set(diff(shop))
     brain.undo_to(brain.steps()[1].number)
     assert is_clean(shop)

@@ -81,6 +81,8 @@ def test_rejected_text_finds_no_way_back(brain, bot, claude):
         bot.edit(bot.remember(TEXT, project="q").memory_id, project="p")
     note = claude("again", TEXT)
     brain.sync.run()
+    assert "zebra" not in brain.briefing("p").text
+    brain.resolve(items_of(brain, "conflict")[0], "old")
     assert not note.exists()
     brain.forget(rejected)
     brain.restore(rejected)

@@ -283,7 +283,7 @@ def test_cutting_every_item_of_a_list_takes_its_lead_in(brain, tmp_path):
     shop = changed(repository(tmp_path / "shop", files), {"src": None})
     brain.sync.follow(shop)
     brain.resolve(items_of(brain, "stale")[0], "cut")
-    assert (shop / "CLAUDE.md").read_text() == "2. Ship it\n"
+    assert (shop / "CLAUDE.md").read_text() == "1. Ship it\n"
 
 
 def test_still_true_covers_that_evidence_only_and_approves_no_long_note(brain, shop):

@@ -1,12 +1,13 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from brain_tui import Brain
-from brain_tui.sync.folders.folder import Folder
-from tests.helpers import BRAIN
+from brain_tui.sync import writing
+from tests.helpers import BRAIN, files_holding
 from tests.sync.tools import OLD, OURS, contents, counts, disputes, reword, swap
 
 
@@ -16,24 +17,23 @@ def test_a_vanished_folder_is_an_error_that_stops_no_other(brain, claude, tmp_pa
     shutil.rmtree(claude)
     if cause != "missing":
         claude.mkdir()
-    brain.remember("The blog runs on Hugo")
+    brain.acting(agent="bot").remember("The blog runs on Hugo")
     report = brain.sync.run()
     assert [cause in error for error in report.errors] == [True]
     assert (report.written, report.archived, len(brain.list())) == (1, 0, 9)
 
 
-@pytest.mark.parametrize(
-    "data", [b"", b"---\nname: feedback-no", b"---\nname: x\n---\n", b"\x00\x01\x02\xff"]
-)
+@pytest.mark.parametrize("data", [b"---\nname: feedback-no", b"---\nname: x\n---\n", b"\x00\x01\x02\xff"])
 def test_a_half_written_file_is_neither_a_delete_nor_overwritten(brain, topic, mocks, data):
     whole = topic.read_bytes()
     topic.write_bytes(data)
     reword(brain, mocks, OLD, OURS)
     report = brain.sync.run()
-    assert [error.startswith(str(topic)) for error in report.errors] == [True]
+    assert report.errors[0].startswith(str(topic))
     assert (report.changed, topic.read_bytes(), brain.show(mocks).state) == (False, data, "active")
     topic.write_bytes(whole)
-    assert counts(brain.sync.run()) == {"written": 1}
+    assert "lacks 1 change" in brain.sync.run().errors[0]
+    assert counts(brain.sync.add(topic.parent)) == {"written": 1}
 
 
 def test_an_edit_that_keeps_the_size_and_the_time_is_seen(brain, topic):
@@ -49,9 +49,9 @@ def test_links_are_never_followed(brain, claude, topic, mocks, tmp_path):
     topic.symlink_to(outside)
     (claude / "other.md").symlink_to(outside)
     reword(brain, mocks, OLD, OURS)
-    report = brain.sync.run()
-    assert ["symbolic link" in error for error in report.errors] == [True]
-    assert (report.changed, outside.read_bytes()) == (False, before)
+    assert brain.show(mocks).is_missing
+    brain.restore(mocks)
+    assert (topic.is_symlink(), outside.read_bytes()) == (True, before)
 
 
 def test_a_title_cannot_lead_out_of_the_folder(brain, tmp_path):
@@ -61,30 +61,30 @@ def test_a_title_cannot_lead_out_of_the_folder(brain, tmp_path):
 
 
 def test_a_file_written_during_a_sync_is_not_overwritten(brain, topic, mocks, monkeypatch):
-    swap = Folder.swap
+    swap = writing.swap
 
     def interrupted(*arguments, **options):
         topic.write_text("Written at the last moment\n")
         return swap(*arguments, **options)
 
-    monkeypatch.setattr(Folder, "swap", interrupted)
+    monkeypatch.setattr(writing, "swap", interrupted)
     reword(brain, mocks, OLD, OURS)
-    assert counts(brain.sync.run()) == {"conflicts": 1}
+    assert len(disputes(brain)) == 1
     assert topic.read_text() == "Written at the last moment\n"
 
 
-@pytest.mark.parametrize("survived", range(1, 11))
-def test_a_crash_after_any_write_is_made_good(brain, clock, claude, mocks, tmp_path, monkeypatch, survived):
+STEPS = {
+    "trash": lambda brain, name: brain.forget(name),
+    "edit": lambda brain, name: brain.edit(name, title="Staging", content=OURS),
+    "replace": lambda brain, name: brain.remember(OURS, project="shop-api", supersedes=name),
+}
+
+
+@pytest.mark.parametrize("step", STEPS)
+@pytest.mark.parametrize("survived", [1, 2, 3])
+def test_a_crash_after_any_write_is_made_good(brain, claude, mocks, tmp_path, monkeypatch, survived, step):
     brain.sync.add(tmp_path / "notes")
-    trashed, restored = (brain.list(words)[0].id for words in ("cents", "freeze"))
-    brain.approve(query="is:live")
     before = contents(claude)
-    brain.forget(restored)
-    brain.sync.run()
-    brain.restore(restored)
-    brain.forget(trashed)
-    reword(brain, mocks, OLD, OURS)
-    sent = brain.remember("Deploys go out on Tuesdays", project="shop-api").memory_id
     writes = []
 
     def crashing(real):
@@ -98,19 +98,17 @@ def test_a_crash_after_any_write_is_made_good(brain, clock, claude, mocks, tmp_p
         return call
 
     with monkeypatch.context() as patch:
-        for name in ("swap", "rename"):
-            patch.setattr(Folder, name, crashing(getattr(Folder, name)))
+        patch.setattr(writing, "swap", crashing(writing.swap))
+        patch.setattr(Path, "rename", crashing(Path.rename))
         with pytest.raises(KeyboardInterrupt):
-            brain.sync.send(sent)
-    with Brain.open(brain.path, clock=clock) as again:
-        assert counts(again.sync.run()).keys() <= {"written", "removed"}
-        assert (len(again.list("is:any")), disputes(again)) == (9, [])
-        assert [folder.files for folder in again.sync.list()] == [8, 8]
-        assert len(list((tmp_path / "notes").glob("*.md"))) == 8
-        again.forget(sent)
-        again.restore(trashed)
-        reword(again, mocks, OURS, OLD)
+            STEPS[step](brain, mocks)
+    with Brain.open(brain.path) as again:
         again.sync.run()
+        assert not again.sync.add(claude).errors
+        assert (len(again.list()), disputes(again)) == (8 - (step == "trash"), [])
+        assert [folder.files for folder in again.sync.list()] == [8 - (step == "trash")] * 2
+        assert not files_holding(claude, OLD)
+        again.undo()
     assert contents(claude) == before
 
 
@@ -136,7 +134,7 @@ def test_a_large_folder_is_not_read_again_by_a_new_process(brain, tmp_path, monk
 
 
 def test_a_bad_file_is_reported_every_time_and_stops_no_other(brain, claude):
-    (claude / "empty.md").touch()
+    (claude / "empty.md").write_text("---\nname: half")
     (claude / "good.md").write_text("The blog runs on Hugo\n")
     reports = [brain.sync.run() for _ in range(3)]
     assert [(report.added, len(report.errors)) for report in reports] == [(1, 1), (0, 1), (0, 1)]

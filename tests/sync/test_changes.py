@@ -22,10 +22,10 @@ def test_an_outside_edit_patches_a_candidate(brain, topic, mocks):
 def test_an_outside_delete_archives_and_restore_brings_the_file_back(brain, claude, topic, mocks):
     before = contents(claude)
     topic.unlink()
-    assert counts(brain.sync.run()) == {"archived": 1}
-    assert topic.name not in (claude / "MEMORY.md").read_text()
-    brain.restore(mocks)
-    assert counts(brain.sync.run()) == {"written": 1}
+    assert counts(brain.sync.run()) == {"archived": 1, "added": 1}
+    assert "feedback_no_db_mocks.md" in items_of(brain, "stale")[0].reason
+    assert (claude / "MEMORY.md").read_bytes() == before["MEMORY.md"]
+    assert brain.restore(mocks).files == [str(topic)]
     assert contents(claude) == before
 
 
@@ -56,7 +56,6 @@ def test_an_edit_here_keeps_the_other_keys_and_line_ends(brain, topic, mocks):
     topic.chmod(0o640)
     before = topic.read_bytes()
     reword(brain, mocks, OLD, OURS)
-    assert counts(brain.sync.run()) == {"written": 1}
     assert topic.read_bytes() == before.replace(OLD.encode(), OURS.encode())
     assert topic.stat().st_mode & 0o777 == 0o640
 
@@ -65,8 +64,7 @@ def test_an_edit_here_keeps_the_other_keys_and_line_ends(brain, topic, mocks):
 def test_retiring_removes_files_and_undo_brings_back_the_same_bytes(brain, claude, verb):
     before, ids = contents(claude), [memory.id for memory in brain.list()]
     for some in (ids[1:4], ids[4:], ids[:1]):
-        getattr(brain, verb)(*some)
-        assert counts(brain.sync.run()) == {"removed": len(some)}
+        assert len(getattr(brain, verb)(*some).files) == len(some) + 1
     assert contents(claude) == {"MEMORY.md": b""}
     assert (counts(brain.sync.run()), brain.sync.list()[0].files) == ({}, 0)
     for _ in range(3):
@@ -83,10 +81,8 @@ def test_our_layout_brings_back_the_same_bytes_too(brain, tmp_path):
     brain.sync.run()
     before = contents(folder)
     brain.forget(query="is:live")
-    assert counts(brain.sync.run()) == {"removed": 2}
     assert list(folder.rglob("*.md")) == []
     brain.undo()
-    assert counts(brain.sync.run()) == {"written": 2}
     assert contents(folder) == before | {".retired/.gitkeep": b""}
 
 
@@ -96,9 +92,9 @@ def test_undoing_a_remember_takes_its_file_away(brain, tmp_path):
     brain.sync.run()
     before = contents(tmp_path / "notes")
     brain.undo()
-    assert (counts(brain.sync.run()), contents(tmp_path / "notes")) == ({"removed": 1}, {})
+    assert (counts(brain.sync.run()), contents(tmp_path / "notes")) == ({}, {})
     brain.redo()
-    assert (counts(brain.sync.run()), contents(tmp_path / "notes")) == ({"written": 1}, before)
+    assert (counts(brain.sync.run()), contents(tmp_path / "notes")) == ({}, before)
 
 
 def test_expiry_only_queues(brain, clock, topic, mocks):
@@ -111,7 +107,7 @@ def test_expiry_only_queues(brain, clock, topic, mocks):
 def test_what_supersedes_a_memory_takes_its_place(brain, claude, topic, mocks):
     before = contents(claude)
     new = brain.remember(OURS, project="shop-api", supersedes=mocks).memory_id
-    assert counts(brain.sync.run()) == {"written": 1, "removed": 1}
+    assert not topic.exists()
     assert OURS in file_of(claude, new).read_text()
     brain.undo()
     brain.sync.run()
@@ -141,14 +137,13 @@ def test_the_winner_of_a_verdict_reaches_the_folder_at_once(brain, claude):
     assert contents(claude) == before
 
 
-def test_a_refused_text_does_not_come_back_but_its_name_can_be_used_again(brain, topic, mocks):
+def test_a_refused_text_that_is_back_is_asked_about_and_its_name_can_be_used_again(brain, topic, mocks):
     data = topic.read_bytes()
     brain.reject(mocks)
     brain.sync.run()
     topic.write_bytes(data)
-    report = brain.sync.run()
-    assert counts(report) == {"removed": 1}
-    assert f"brain restore {mocks}" in report.warnings[0]
+    assert counts(brain.sync.run()) == {"conflicts": 1}
+    brain.resolve(disputes(brain)[0], "old")
     topic.write_text(THEIRS)
     assert counts(brain.sync.run()) == {"added": 1}
     brain.restore(mocks)
@@ -182,24 +177,17 @@ def test_a_file_copied_as_a_template_is_a_new_candidate(brain, tmp_path):
 
 
 @pytest.mark.parametrize("verdict", ["old", "new", "both", "merge", "dismiss"])
-@pytest.mark.parametrize("edited_here", [False, True])
-def test_a_disputed_edit_waits_for_a_verdict_that_can_be_undone(
-    brain, claude, topic, mocks, verdict, edited_here
-):
-    ours = OURS if edited_here else OLD
-    if edited_here:
-        reword(brain, mocks, OLD, OURS)
-    else:
-        brain.approve(mocks)
+def test_an_edit_on_both_sides_waits_for_a_verdict_that_can_be_undone(brain, claude, topic, mocks, verdict):
     swap(topic, OLD, THEIRS)
     disputed = contents(claude)
-    assert [counts(brain.sync.run()) for _ in range(2)] == [{"conflicts": 1}, {}]
+    reword(brain, mocks, OLD, OURS)
+    assert counts(brain.sync.run()) == {}
     (item,) = disputes(brain)
     assert "the agent already sees" in item.reason
-    assert (brain.show(mocks).content.split("\n")[0], contents(claude)) == (ours, disputed)
+    assert (brain.show(mocks).content.split("\n")[0], contents(claude)) == (OURS, disputed)
 
     brain.resolve(item, verdict, "Either will do." if verdict == "merge" else None)
-    kept, settled = {"new": THEIRS, "merge": "Either will do."}.get(verdict, ours), contents(claude)
+    kept, settled = {"new": THEIRS, "merge": "Either will do."}.get(verdict, OURS), contents(claude)
     assert brain.show(mocks).content.startswith(kept)
     assert kept in topic.read_text()
     assert bool(files_holding(claude, THEIRS)) == (verdict in ("new", "both"))
@@ -214,33 +202,29 @@ def test_a_disputed_edit_waits_for_a_verdict_that_can_be_undone(
     assert (disputes(brain), contents(claude)) == ([], settled)
 
 
-@pytest.mark.parametrize(("verdict", "state"), [("old", "active"), ("new", "archived")])
-def test_deleting_an_approved_file_is_a_proposal(brain, claude, topic, mocks, verdict, state):
+def test_an_outside_edit_of_an_approved_note_is_followed_and_can_be_put_back(brain, claude, topic, mocks):
     brain.approve(mocks)
     before = contents(claude)
-    topic.unlink()
-    assert counts(brain.sync.run()) == {"conflicts": 1}
-    assert (brain.show(mocks).state, brain.sync.list()[0].files) == ("active", 7)
-    brain.resolve(disputes(brain)[0], verdict)
-    assert (brain.show(mocks).state, contents(claude) == before) == (state, verdict == "old")
-    brain.undo()
-    brain.sync.run()
-    assert (len(disputes(brain)), topic.exists()) == (1, False)
-    brain.resolve(disputes(brain)[0], "old")
-    assert contents(claude) == before
+    swap(topic, OLD, THEIRS)
+    assert counts(brain.sync.run()) == {"updated": 1}
+    assert brain.show(mocks).status == "candidate"
+    (item,) = [item for item in brain.review() if item.memory_ids == (mocks,)]
+    brain.resolve(item, "old")
+    assert (brain.show(mocks).status, contents(claude)) == ("approved", before)
 
 
 @pytest.mark.parametrize(("verdict", "state"), [("old", "trashed"), ("new", "active")])
 def test_trashed_here_and_edited_there_is_a_conflict(brain, topic, mocks, verdict, state):
-    brain.forget(mocks)
     swap(topic, OLD, THEIRS)
-    assert counts(brain.sync.run()) == {"conflicts": 1}
+    assert "Review" in brain.forget(mocks).notes[0]
     brain.resolve(disputes(brain)[0], verdict)
     assert (brain.show(mocks).state, topic.exists()) == (state, verdict == "new")
 
 
-def test_a_declined_edit_that_is_made_again_is_asked_about_again(brain, topic, mocks):
-    brain.approve(mocks)
+def test_a_declined_edit_that_is_made_again_is_asked_about_again(brain, tmp_path):
+    memory_id = brain.remember(OLD).memory_id
+    brain.sync.add(tmp_path / "notes")
+    topic = file_of(tmp_path / "notes", memory_id)
     for _ in range(2):
         swap(topic, OLD, THEIRS)
         assert counts(brain.sync.run()) == {"conflicts": 1}
@@ -258,11 +242,11 @@ def test_purge_reaches_files_index_lines_and_kept_copies(brain, claude, topic, m
 
 def test_purge_names_what_it_cannot_reach(brain, claude, topic, mocks):
     away = claude.rename(claude.with_name("away"))
-    assert f"Could not reach {topic}; remove it yourself." in brain.purge(mocks).notes
+    assert f"Could not reach {topic}; remove it there yourself." in brain.purge(mocks).notes
     away.rename(claude)
     report = brain.sync.run()
     assert counts(report) == {}
-    assert "It was purged" in report.warnings[0]
+    assert "was purged" in report.warnings[0]
 
 
 @pytest.fixture
@@ -301,8 +285,8 @@ def test_a_secret_returns_with_its_file_and_is_kept_only_outside_the_store(brain
 
 
 def test_an_index_line_follows_what_it_repeats_and_is_flagged_otherwise(brain, claude, mocks):
-    reword(brain, mocks, OLD, OURS)
-    assert "Check its line in MEMORY.md" in brain.sync.run().warnings[0]
+    text = brain.show(mocks).content.replace(OLD, OURS)
+    assert "Check its line in MEMORY.md" in brain.edit_many(mocks, content=text).notes[0]
     before = (claude / "MEMORY.md").read_bytes()
     brain.edit(mocks, title="Tests run on staging")
     brain.sync.run()

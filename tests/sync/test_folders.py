@@ -46,7 +46,10 @@ def test_a_folder_imported_before_is_adopted(brain, unsynced):
     reword(brain, mocks, OLD, OURS)
     brain.forget(prs)
     swap(unsynced / "user_role.md", "\n\n", "\n\nLikes Go. ")
-    assert counts(brain.sync.add(unsynced)) == {"updated": 1, "written": 1, "removed": 1}
+    assert counts(brain.sync.add(unsynced)) == {"updated": 1, "conflicts": 2}
+    assert OLD in (unsynced / "feedback_no_db_mocks.md").read_text()
+    brain.resolve_each(disputes(brain), "old")
+    assert len(list(unsynced.glob("*.md"))) == 8
     assert len(brain.list("is:any project:shop")) == len(brain.list("is:any")) == 8
     assert OURS in (unsynced / "feedback_no_db_mocks.md").read_text()
 
@@ -74,7 +77,6 @@ def test_other_memories_are_written_only_on_request(brain, claude):
     assert counts(brain.sync.send(sent)) == {"written": 1}
     assert file_of(claude, sent).name in (claude / "MEMORY.md").read_text()
     brain.edit(sent, content="Deploys go out on Fridays")
-    assert counts(brain.sync.run()) == {"written": 1}
     assert "Tuesdays" not in (claude / "MEMORY.md").read_text() + file_of(claude, sent).read_text()
     with pytest.raises(InvalidInput, match="no other tool's folder is synced for the project blog"):
         brain.sync.send(elsewhere)
@@ -89,7 +91,6 @@ def test_a_new_folder_holds_the_whole_brain_or_one_project(brain, tmp_path):
     assert counts(brain.sync.run()) == {"added": 1, "written": 1}
     assert texts(brain.list("project:blog status:candidate")) == ["The theme is vendored"]
     brain.edit(one, project="shop")
-    assert counts(brain.sync.run()) == {"written": 1, "removed": 1}
     assert [folder.files for folder in brain.sync.list()] == [3, 1]
 
 
@@ -102,7 +103,6 @@ def test_wicked_brain(brain, tmp_path):
     path = root / "memory" / "prefer-ruff-preference.md"
     memory = brain.list(f"source:{path.name}")[0]
     brain.edit(memory.id, importance=10)
-    assert counts(brain.sync.run()) == {"written": 1}
     old = before[f"memory/{path.name}"]
     assert path.read_bytes() == old.replace(b"importance: %d" % memory.importance, b"importance: 10")
 

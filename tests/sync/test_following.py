@@ -63,9 +63,10 @@ def test_a_linked_or_imported_file_counts_once(brain, tmp_path):
     assert (shop / "AGENTS.md").read_text() == "@docs/more.md\n"
 
 
-def test_a_worktree_follows_its_main_checkout(brain, shop, tmp_path):
+def test_a_worktree_is_another_checkout_of_its_project(brain, shop, tmp_path):
     git(shop, "worktree", "add", "-q", tmp_path / "fix-login")
-    assert counts(brain.sync.follow(tmp_path / "fix-login")) == {}
+    assert counts(brain.sync.follow(tmp_path / "fix-login")) == {"added": 6}
+    assert brain.review() == [item for item in brain.review() if item.kind == "candidate"]
     assert brain.sync.followed() == ["global", "shop"]
     assert brain.acting(folder=tmp_path / "fix-login").working_project() == "shop"
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from brain_tui.sync import disk
+from brain_tui.sync import writing
 from tests.helpers import TOKEN, items_of
 from tests.sync.checkouts import commit, git, note, one, repository, write_all
 from tests.sync.tools import contents, disputes, swap
@@ -70,14 +70,14 @@ def test_a_write_at_any_moment_up_to_the_rename_wins(tmp_path, monkeypatch, mome
         return real(*arguments)
 
     monkeypatch.setattr(os, moment, interrupted)
-    assert not disk.swap(path, b"old\n", b"ours\n")
+    assert not writing.swap(path, b"old\n", b"ours\n")
     assert contents(tmp_path) == {"a.md": b"old\ntheirs\n"}
 
 
 @pytest.mark.parametrize(("old", "new"), [(b"other", None), (b"other", b"new"), (None, b"new")])
 def test_a_file_that_is_not_as_it_was_read_stays(tmp_path, old, new):
     write_all(tmp_path, {"a.md": "theirs"})
-    assert not disk.swap(tmp_path / "a.md", old, new)
+    assert not writing.swap(tmp_path / "a.md", old, new)
     assert contents(tmp_path) == {"a.md": b"theirs"}
 
 
@@ -112,7 +112,9 @@ def test_the_winner_of_a_conflict_is_listed(brain, folder):
     brain.sync.run()
     (item,) = items_of(brain, "conflict")
     brain.resolve(item, "new" if item.memory_ids[1] == one(brain, "17").id else "old")
-    assert (folder / "MEMORY.md").read_text().splitlines()[1].startswith("- [db](db%20%28copy%29.md)")
+    assert (folder / "MEMORY.md").read_text().splitlines()[0].startswith("- [db](db%20%28copy%29.md)")
+    brain.undo()
+    assert (folder / "MEMORY.md").read_text() == INDEX
 
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])
@@ -155,6 +157,8 @@ def test_trashing_the_text_of_an_index_unlists_no_note(brain, folder):
     brain.sync.add(folder)
     brain.forget(one(brain, "Back up").id)
     assert (folder / "MEMORY.md").read_text() == "## Infra\n  - [db](db.md)\n- [logs](logs.md)\n"
+    brain.undo()
+    assert "- Back up first\n  - [db](db.md)\n" in (folder / "MEMORY.md").read_text()
 
 
 def test_a_folder_that_was_moved_and_linked_back_is_not_added_twice(brain, folder, tmp_path):

@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 
+from brain_tui.model.errors import WouldChangeMeaning
 from tests.sync.checkouts import write_all
 from tests.sync.tools import contents
 
@@ -87,14 +88,17 @@ def act(brain, writer, shop):
         brain.remember(writer.words(), file=shop / NAMES[0])
         return ""
     memory, verb = pick(live), pick(("trash", "trash", "edit", "edit", "move", "write"))
-    if verb == "trash":
-        brain.forget(memory.id)
-    elif verb == "edit":
-        brain.edit(memory.id, content=writer.text(memory.content))
-    elif verb == "move":
-        brain.move(memory.id, to=shop / next(name for name in NAMES if not memory.source.endswith(name)))
-    else:
-        brain.remember(writer.words(), file=shop / pick(NAMES))
+    try:
+        if verb == "trash":
+            brain.forget(memory.id)
+        elif verb == "edit":
+            brain.edit(memory.id, content=writer.text(memory.content))
+        elif verb == "move":
+            brain.move(memory.id, to=shop / next(name for name in NAMES if not memory.source.endswith(name)))
+        else:
+            brain.remember(writer.words(), file=shop / pick(NAMES))
+    except WouldChangeMeaning:
+        return act(brain, writer, shop)
     # A lead-in goes with the last item under it.
     return f"{memory.context} {memory.content if verb in ('trash', 'edit') else ''}"
 

@@ -99,7 +99,7 @@ def test_no_agent_and_no_passing_of_time_changes_a_document(brain, bot, clock, s
 def test_the_winner_of_a_conflict_takes_the_place_of_the_passage(brain, bot, shop):
     bot.remember("Orders are not kept for seven years.", project="shop")
     brain.resolve(items_of(brain, "conflict")[0], "new")
-    assert diff(shop) == ["-Orders are kept for seven years.", "+- Orders are not kept for seven years."]
+    assert diff(shop) == ["-Orders are kept for seven years.", "+Orders are not kept for seven years."]
     brain.undo()
     assert is_clean(shop)
 
@@ -121,7 +121,10 @@ def test_both_texts_of_a_clash_can_be_kept(brain, shop):
     swap(shop / "CLAUDE.md", "Freeze the clock", "Freeze the clock first")
     brain.edit(memory_id, content="Freeze the calendar")
     brain.resolve(disputes(brain)[0], "both")
-    assert diff(shop) == ["-1. Freeze the clock", "+1. Freeze the calendar", "+2. Freeze the clock first"]
+    assert diff(shop) == [
+        *("-1. Freeze the clock", "-2. Reset the sandbox"),
+        *("+1. Freeze the calendar", "+2. Freeze the clock first", "+3. Reset the sandbox"),
+    ]
 
 
 def test_a_read_only_file_is_named_and_the_rest_go_on(brain, shop):
@@ -132,7 +135,9 @@ def test_a_read_only_file_is_named_and_the_rest_go_on(brain, shop):
     assert problem.startswith(f"{shop / 'CLAUDE.md'}: It is read-only")
     assert diff(shop) == ["-- Use tabs"]
     (shop / "CLAUDE.md").chmod(0o644)
-    brain.sync.run()
+    assert "lacks 1 change" in brain.sync.run().errors[0]
+    assert diff(shop) == ["-- Use tabs"]
+    brain.forget(one(brain, "gen/").id)
     assert "-- Commit `.env`" in diff(shop)
 
 
@@ -188,10 +193,10 @@ def test_a_move_to_global_or_to_a_new_file(brain, home, shop):
     with pytest.raises(NotFound, match="no agent would load"):
         brain.move(memory_id, to="elsewhere")
     brain.move(memory_id, to="global")
-    assert (home / ".claude/CLAUDE.md").read_text() == "## Shop\n\n- Orders are kept for seven years.\n"
+    assert (home / ".claude/CLAUDE.md").read_text() == "## Shop\n\nOrders are kept for seven years.\n"
     assert brain.show(memory_id).project is None
     brain.move(memory_id, to=str(shop / "AGENTS.md"))
-    assert (shop / "AGENTS.md").read_text() == "## Shop\n\n- Orders are kept for seven years.\n"
+    assert (shop / "AGENTS.md").read_text() == "## Shop\n\nOrders are kept for seven years.\n"
     brain.undo()
     brain.undo()
     assert is_clean(shop)
@@ -248,7 +253,7 @@ def test_splitting_and_cutting_a_note(brain, shop):
 
 def test_a_memory_written_into_a_file_falls_under_no_other_heading(brain, shop):
     result = brain.remember("Refunds need a ticket.", file=shop / "CLAUDE.md")
-    assert result.message.endswith("Changed CLAUDE.md.")
+    assert result.message.endswith("Changed CLAUDE.md; a session grows by 6 tokens.")
     assert (brain.show(result.memory_id).context, brain.show(result.memory_id).project) == ("Shop", "shop")
     brain.undo()
     assert is_clean(shop)
@@ -281,7 +286,10 @@ def test_entries_of_hermes_keep_their_separator(brain, home):
 
 def test_the_commands(cli, brain, shop):
     memory_id = one(brain, "sandbox").id
-    assert cli("split", memory_id).out == "Split into 2 memories; changed CLAUDE.md.\n"
+    assert (
+        cli("split", memory_id).out
+        == "Split into 2 memories; changed CLAUDE.md; a session grows by 4 tokens.\n"
+    )
     moved = cli("move", memory_id, "--to", shop / "AGENTS.md", "--json").json
     assert sorted(moved["files"]) == [str(shop / "AGENTS.md"), str(shop / "CLAUDE.md")]
     (shown,) = cli("list", "file:agents.md is:synced tokens:>2", "--json").json["memories"]
