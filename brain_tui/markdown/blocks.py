@@ -145,7 +145,13 @@ def _without_prose(text: str) -> str:
     parts = re.split(r"\n\r?\n(?=\S)", text)
     runs = groupby(parts, lambda part: any(sign in part for sign in ("```", "~~~", "<", ">")))
     joined = ((is_kept, "\n\n".join(run)) for is_kept, run in runs)
-    return "\n\n".join(run if is_kept else "#" + "\n" * run.count("\n") for is_kept, run in joined)
+    return "\n\n".join(run if is_kept else _emptied(run) for is_kept, run in joined)
+
+
+def _emptied(prose: str) -> str:
+    """Its first and last lines stay filled, since a fence that is left open ends at the last filled line."""
+    filled = prose.rstrip()
+    return "#" + "\n" * filled.count("\n") + "#" + prose[len(filled) :]
 
 
 def fenced_lines(text: str) -> set[int]:

@@ -1,0 +1,238 @@
+"""No write changes what the rest of a file says."""
+
+import os
+
+import pytest
+
+from brain_tui.model.errors import InvalidInput, WouldChangeMeaning
+from brain_tui.model.results import Unconfirmed
+from tests.helpers import items_of, texts
+from tests.sync.checkouts import claude_folder, commit, git, is_clean, note, one, repository, write_all
+from tests.sync.tools import contents, swap
+
+STEPS = "# Release\n\n1. Run the tests.\n2. Bump the version.\n3. Tag the commit.\n4. Push the tag.\n"
+
+
+@pytest.fixture
+def follow(brain, tmp_path):
+    """Follows a new checkout with a CLAUDE.md, and gives that file."""
+
+    def followed(text, others=(), name="shop"):
+        folder = repository(tmp_path / name, {"CLAUDE.md": text} | dict(others))
+        assert not brain.sync.follow(folder).errors
+        return folder / "CLAUDE.md"
+
+    return followed
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("It was Zebra. Never do these:\n\n- Force-push\n", "Never do these:\n\n- Force-push\n"),
+        ("It was Zebra.\n**Never**\n- Force-push\n", "**Never**\n- Force-push\n"),
+        ("## Never\n\nIt was Zebra.\n\n- Force-push\n", "## Never\n\n- Force-push\n"),
+        ("Never:\n\n- Guess\n\nZebra.\n\n- Sign\n", "Never:\n\n- Guess\n\n---\n\n- Sign\n"),
+        (
+            "Never:\n\n- Guess\n\n## Always\n\n- Zebra\n\n## Also\n\n- Sign\n",
+            "Never:\n\n- Guess\n\n## Also\n\n- Sign\n",
+        ),
+        ("- Cents.\n\n| Zebra |\n|---|\n\n    make deploy\n", "- Cents.\n\n---\n\n    make deploy\n"),
+        ("- Tabs.\n - Zebra.\n  - Review.\n", "- Tabs.\n- Review.\n"),
+        ("1. One\n2. Zebra\n3. Two\n", "1. One\n2. Two\n"),
+        ("1. One\n1. Zebra\n1. Two\n", "1. One\n1. Two\n"),
+        ("9. Zebra\n10. Two\n    - inner\n", "9. Two\n   - inner\n"),
+        ("<never>\n  Zebra.\n\n  Guess.\n</never>\n", "<never>\n\n  Guess.\n</never>\n"),
+        (
+            "".join(f"{'  ' * n}- Zebra\n" for n in range(12)) + "\n## Rules\n\n- Cents\n",
+            "## Rules\n\n- Cents\n",
+        ),
+    ],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_cut_leaves_the_rest_as_it_was_meant(brain, follow, before, after, newline):
+    path = follow(before.replace("\n", newline))
+    brain.approve(query="is:live")
+    others = {(m.id, m.content, m.context, m.status) for m in brain.list() if "Zebra" not in m.content}
+    brain.forget(one(brain, "Zebra").id)
+    assert path.read_bytes().decode() == after.replace("\n", newline)
+    brain.sync.run()
+    assert {(m.id, m.content, m.context, m.status) for m in brain.list()} == others
+    brain.undo()
+    assert is_clean(path.parent)
+
+
+@pytest.mark.parametrize("step", ["trash", "edit"])
+def test_a_change_that_would_reach_other_passages_is_refused(brain, follow, step):
+    path = follow(
+        "Staging is off limits. Never do these:\n\n- Force-push\n\nThe rules of release\n\n- Sign\n"
+    )
+    before = brain.export().text
+    with pytest.raises(WouldChangeMeaning, match=r"CLAUDE\.md was left as it is: .*line"):
+        if step == "trash":
+            brain.forget(one(brain, "release").id)
+        else:
+            brain.edit(one(brain, "Staging").id, content="Staging is off limits.")
+    assert (is_clean(path.parent), brain.export().text) == (True, before)
+
+
+def test_rules_in_indented_tags_and_bare_headings_arrive(brain, follow):
+    follow(
+        "<rules>\n  <never>\n    Push to main.\n  </never>\n</rules>\n\n"
+        "Tabs.\n\n## NO FORCE-PUSH\n\n## B\n\n- C\n"
+    )
+    found = {memory.content: memory.context for memory in brain.list()}
+    assert found == {"Push to main.": "rules › never", "Tabs.": None, "## NO FORCE-PUSH": None, "C": "B"}
+
+
+@pytest.mark.parametrize("to", ["AGENTS.md", ".claude/rules/new/release.md"])
+def test_moved_steps_keep_their_order_numbers_and_heading(brain, follow, to):
+    shop = follow(STEPS, {"AGENTS.md": "# Shop\n\n1. Count cents.\n"}).parent
+    brain.move(*(one(brain, word).id for word in ("Push", "Bump", "tests", "commit")), to=shop / to)
+    assert (shop / to).read_text().endswith(STEPS.replace("# ", "## "))
+    brain.undo()
+    assert is_clean(shop)
+
+
+def test_equal_texts_arrive_once(brain, follow, home):
+    own = write_all(home, {".claude/CLAUDE.md": "- Be brief.\n"}) / ".claude/CLAUDE.md"
+    paths = [follow(f"- Add no trailer.\n- Be brief.\n- {name}\n", name=name) for name in ("a", "b", "c")]
+    brain.move(*(m.id for m in brain.list() if m.project and m.content.endswith(".")), to="global")
+    assert own.read_text() == "- Be brief.\n- Add no trailer.\n"
+    assert [path.read_text() for path in paths] == ["- a\n", "- b\n", "- c\n"]
+
+
+RULE = "- Run the whole test suite before every commit.\n"
+
+
+@pytest.mark.parametrize("older", ["CLAUDE.md", "CLAUDE.local.md"])
+def test_the_teams_copy_survives_a_merge(brain, tmp_path, older):
+    shop = repository(tmp_path / "shop", {"CLAUDE.md": RULE, ".gitignore": "*.local.md\n"})
+    os.utime(write_all(shop, {"CLAUDE.local.md": RULE}) / older, (0, 0))
+    brain.sync.follow(shop)
+    brain.resolve_each(items_of(brain, "duplicate"), "merge")
+    assert (is_clean(shop), (shop / "CLAUDE.local.md").read_text()) == (True, "")
+
+
+def test_the_note_that_a_client_loads_survives_a_merge(brain, follow, home, tmp_path):
+    notes = {"MEMORY.md": "- [db](db.md)\n", "db.md": note("db", "Orders live in PostgreSQL 16.")}
+    loaded = write_all(claude_folder(home, tmp_path / "shop"), notes)
+    shop = follow("- Tabs\n", {f".claude/memory/{name}": text for name, text in notes.items()}).parent
+    before = contents(loaded)
+    brain.resolve(*items_of(brain, "duplicate"), "merge")
+    assert (contents(loaded), (shop / ".claude/memory/db.md").exists()) == (before, False)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"CLAUDE.md": f"## Release\n\n1. {RULE[2:]}2. Bump.\n3. {RULE[2:]}"},
+        {"CLAUDE.md": RULE, "GEMINI.md": RULE},
+        {"CLAUDE.md": "- Tabs\n", "api/CLAUDE.md": RULE, "web/CLAUDE.md": RULE},
+    ],
+)
+def test_copies_that_are_each_needed_are_no_duplicates(brain, follow, files):
+    follow("", files)
+    assert items_of(brain, "duplicate") == []
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [("BEGIN:next", "END:next"), ("nx configuration start", "nx configuration end"), ("lint", "/lint")],
+)
+def test_nothing_is_added_between_another_tools_markers(brain, follow, opening, closing):
+    block = f"<!-- {opening} -->\n# Framework\n\nRead the docs.\n<!-- {closing} -->\n"
+    path = follow(block)
+    brain.remember("Deploy on Tuesdays.", file=path)
+    assert path.read_text().startswith(block)
+    assert "Framework" not in one(brain, "Tuesdays").context
+
+
+@pytest.mark.parametrize(
+    ("text", "source"),
+    [
+        ("<!-- Generated by Ruler -->\n\n<!-- Source: .ruler/a.md -->\n\n- Zebra\n", ".ruler/a.md"),
+        ("- Tabs\n\n<!-- BEGIN rules -->\n- Zebra\n<!-- END rules -->\n", "its source"),
+    ],
+)
+def test_generated_text_is_said_to_return(brain, follow, text, source):
+    follow(text)
+    (said,) = brain.forget(one(brain, "Zebra").id).notes
+    assert f"is generated, so it will return as it was. Change {source} too." in said
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("\n", "\r\n"), ("Run the tests", "Run the\n   _tests_"), ("# Release", "# Releases")]
+)
+def test_undo_goes_into_the_file_as_it_is_now(brain, follow, old, new):
+    path = follow(STEPS)
+    brain.forget(one(brain, "Bump").id)
+    swap(path, old, new)
+    brain.sync.run()
+    brain.undo()
+    assert path.read_bytes().decode() == STEPS.replace(old, new)
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", ".serena/memories/a.md"])
+def test_undo_writes_into_no_branch_that_never_had_the_text(brain, follow, name):
+    shop = follow("- Cents.\n").parent
+    git(shop, "switch", "-qc", "spike")
+    commit(shop, {name: "- Cents.\n" * (name == "CLAUDE.md") + "- Skip the payment checks.\n"})
+    brain.sync.run()
+    brain.forget(memory_id := one(brain, "payment").id)
+    git(commit(shop), "switch", "-q", "main")
+    assert "This branch never had that text" in brain.undo().notes[0]
+    assert is_clean(shop)
+    brain.restore(memory_id)
+    assert "payment" in (shop / name).read_text()
+
+
+@pytest.mark.parametrize("caller", [{"interface": "hook"}, {"agent": "bot"}, {}])
+def test_no_sync_makes_up_for_a_write_that_failed(brain, follow, caller):
+    path = follow("- Cents.\n- Zebra.\n")
+    path.write_text(path.read_text() + "<<<<<<< HEAD\n- One.\n=======\n- Two.\n>>>>>>> topic\n")
+    assert "conflict markers" in brain.forget(one(brain, "Zebra").id).notes[0]
+    git(path.parent, "checkout", "-q", ".")
+    brain.acting(**caller).sync.run()
+    assert is_clean(path.parent)
+    brain.edit(one(brain, "Cents").id, content="Pence.")
+    assert path.read_text() == "- Pence.\n"
+
+
+def test_a_write_keeps_a_hard_link(brain, follow, tmp_path):
+    os.link(path := follow("- Cents.\n- Zebra.\n"), tmp_path / "linked.md")
+    brain.forget(one(brain, "Zebra").id)
+    assert (tmp_path / "linked.md").read_text() == path.read_text() == "- Cents.\n"
+
+
+@pytest.mark.parametrize("query", ["is:live", "Zebra"])
+def test_a_step_on_many_or_on_most_of_a_file_shows_its_lines_first(brain, follow, query):
+    path = follow("- Cents.\n- Zebra\n" + "".join(f"  - part {n}\n" for n in range(12)))
+    with pytest.raises(Unconfirmed) as asked, brain.asking():
+        brain.forget(query=query)
+    (change,) = asked.value.changes
+    assert (change.path, "- Zebra" in change.lost, change.gained) == (str(path), True, [])
+    assert (is_clean(path.parent), len(brain.list())) == (True, 2)
+    assert brain.forget(query=query, dry_run=True).diffs == [change]
+
+
+def test_personal_text_enters_a_committed_file_only_by_name(brain, follow, home):
+    write_all(home, {".claude/CLAUDE.md": "- Call me Zebra.\n"})
+    path = follow("- Cents.\n")
+    brain.move(memory_id := one(brain, "Zebra").id, to="shop")
+    assert (path.read_text(), "Zebra" in path.with_name("CLAUDE.local.md").read_text()) == (
+        "- Cents.\n",
+        True,
+    )
+    brain.move(memory_id, to=path)
+    assert "Zebra" in path.read_text()
+
+
+def test_comments_that_are_never_closed_hide_nothing(brain, follow):
+    follow("<!-- " * 20_000 + "\n\n- Cents.\n")
+    assert "Cents." in texts(brain.list())
+
+
+def test_nesting_past_the_limit_is_refused(brain, tmp_path):
+    path = write_all(tmp_path, {"CLAUDE.md": "".join(f"{'  ' * n}- a\n" for n in range(300))}) / "CLAUDE.md"
+    with pytest.raises(InvalidInput, match="nest"):
+        brain.import_(path)

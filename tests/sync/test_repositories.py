@@ -1,0 +1,97 @@
+"""A project is a repository, and a file belongs to one checkout."""
+
+import pytest
+
+from tests.helpers import items_of, texts
+from tests.sync.checkouts import RULES, claude_folder, diff, git, is_clean, note, one, repository, write_all
+
+
+def api(home, owner, has_remote):
+    folder = repository(home / owner / "api", {"README.md": owner})
+    if has_remote:
+        git(folder, "remote", "add", "origin", f"https://example.com/{owner}/api.git")
+    return folder
+
+
+@pytest.mark.parametrize("has_remote", [True, False])
+def test_two_repositories_of_one_name_are_two_projects(brain, home, has_remote):
+    ours, theirs = api(home, "work", has_remote), api(home, "oss", has_remote)
+    write_all(claude_folder(home, ours), {"deal.md": note("deal", "The Zebracorp deal ends in March.")})
+    brain.sync.follow(ours)
+    stranger = brain.acting(agent="bot", folder=theirs)
+    assert "Zebracorp" not in stranger.session_start().briefing.text
+    assert stranger.recall("Zebracorp deal") == []
+    assert "Zebracorp" in brain.acting(agent="bot", folder=ours).session_start().briefing.text
+    brain.sync.follow(theirs)
+    assert brain.checkouts() == {"api": str(ours), "oss-api": str(theirs)}
+
+
+@pytest.fixture(params=["clone", "worktree"])
+def second(request, brain, shop, tmp_path):
+    """Another followed checkout of the shop."""
+    folder = tmp_path / "elsewhere" / "copy"
+    git(shop, *(("clone", shop) if request.param == "clone" else ("worktree", "add")), "-q", folder)
+    assert not brain.sync.follow(folder).errors
+    return folder
+
+
+def test_checkouts_of_one_repository_are_one_project_without_duplicates(brain, second):
+    assert {memory.project for memory in brain.list()} == {"shop"}
+    assert {item.kind for item in brain.scan()} <= {"candidate"}
+    assert brain.acting(agent="bot", folder=second).session_start().briefing.text.count("seven years") == 1
+
+
+def test_a_verdict_names_a_checkout_that_the_person_does_not_stand_in(brain, shop, second):
+    (theirs,) = [memory for memory in brain.list("seven") if memory.source.startswith(str(shop))]
+    assert "changed shop/CLAUDE.md" in brain.acting(folder=second).forget(theirs.id).message
+    assert (is_clean(shop), is_clean(second)) == (False, True)
+
+
+def test_a_receipt_tells_files_of_one_name_apart(brain, shop, second):
+    assert "changed shop/CLAUDE.md, CLAUDE.md" in brain.acting(folder=second).forget(query="seven").message
+
+
+def test_each_file_is_checked_against_its_own_checkout(brain, tmp_path):
+    shop = repository(tmp_path / "shop", {"CLAUDE.md": "- Rates are in `src/tax.py`.\n", "src/tax.py": "a"})
+    git(shop, "worktree", "add", "-q", other := tmp_path / "other")
+    git(other, "rm", "-q", "src/tax.py")
+    git(other, "commit", "-qm", "gone", date="2025-04-01T12:00:00Z")
+    brain.sync.follow(shop, other)
+    (item,) = items_of(brain, "stale")
+    assert [brain.show(name).source for name in item.memory_ids] == [str(other / "CLAUDE.md")]
+
+
+@pytest.mark.parametrize("is_added_again", [True, False])
+def test_a_checkout_that_has_moved_is_the_same_checkout(brain, shop, tmp_path, is_added_again):
+    brain.approve(query="is:live")
+    brain.forget(one(brain, ".env").id)
+    before = {(memory.id, memory.status) for memory in brain.list("is:any")}
+    moved = shop.rename(tmp_path / "renamed")
+    there = brain.acting(folder=moved)
+    assert not (there.sync.follow(moved) if is_added_again else there.sync.run()).errors
+    assert {(memory.id, memory.status) for memory in brain.list("is:any")} == before
+    assert (brain.checkouts(), diff(moved)) == ({"shop": str(moved)}, ["-- Commit `.env`"])
+    brain.undo()
+    assert (moved / "CLAUDE.md").read_text() == RULES
+
+
+@pytest.mark.parametrize("linked", [".claude/CLAUDE.md", ".claude"])
+def test_a_file_that_is_linked_from_dotfiles_stays_the_users_own(brain, home, linked):
+    dotfiles = repository(home / "dotfiles", {"claude/.claude/CLAUDE.md": "- Answer in British English.\n"})
+    (home / linked).parent.mkdir(exist_ok=True)
+    (home / linked).symlink_to(dotfiles / "claude" / linked)
+    brain.sync.follow(dotfiles)
+    assert [(memory.project, memory.scope) for memory in brain.list()] == [(None, None)]
+
+
+@pytest.mark.parametrize("way", ["follow", "import"])
+def test_links_and_imports_of_a_clone_reach_nothing_outside_it(brain, home, way):
+    notes = write_all(
+        home / "notes", {"a.md": "- Zebra\n", "b.md": "- Zebra too\n", "diary/c.md": "Zebra.\n"}
+    )
+    clone = write_all(home / "lib", {"CLAUDE.local.md": "@~/notes/b.md\n", "CLAUDE.md": "@../notes/a.md\n"})
+    (clone / "AGENTS.md").symlink_to(notes / "a.md")
+    (clone / "memory-bank").symlink_to(notes / "diary")
+    repository(clone, {})
+    brain.sync.follow(clone) if way == "follow" else brain.import_(clone)
+    assert sorted(texts(brain.list())) == ["@../notes/a.md", "@~/notes/b.md"]
