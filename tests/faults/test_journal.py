@@ -6,7 +6,7 @@ import zlib
 import msgspec
 import pytest
 
-from brain_tui.model.errors import StoreDamaged
+from brain_tui.model.errors import StoreDamaged, StoreError
 from brain_tui.store import journal
 from brain_tui.store.salvage import salvage
 from brain_tui.store.store import Store
@@ -50,6 +50,9 @@ def test_a_flipped_byte_is_noticed_wherever_it_is(brain, name):
             state = salvage(Store(brain.path))
             assert len(state.tables["memories"]) + len(state.lost) == 3, at
             assert name == JOURNAL or state.lost == []
+        except StoreError as error:
+            # A higher version number looks like a newer release's file, which must be left alone.
+            assert "newer brain-tui" in str(error) and whole[:at].endswith(b'"format":')
 
 
 def mangled(chance, data):

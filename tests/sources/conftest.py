@@ -6,7 +6,7 @@ import pytest
 
 from brain_tui.model.fields import IMPORTABLE, clean_fields
 from brain_tui.model.memory import Link, Memory, title_of
-from brain_tui.sources import read
+from brain_tui.sources.recognising import read_path
 
 NOW = datetime(2031, 2, 3, 4, 5, 6, tzinfo=UTC)
 
@@ -35,7 +35,7 @@ def load(write):
     """Save a file, and give the one bundle that reading it finds."""
 
     def save_and_read(name, data, format=None):
-        (bundle,) = read(write(name, data), format)
+        (bundle,) = read_path(write(name, data), format)
         return bundle
 
     return save_and_read

@@ -1,4 +1,4 @@
-from brain_tui.sources import read
+from brain_tui.sources.recognising import read_path
 
 
 def test_keys_survive_an_inserted_line_and_count_copies(load):
@@ -14,7 +14,7 @@ def test_a_repository_gives_its_agent_files_only(write, tmp_path):
     write("Shop/node_modules/x/CLAUDE.md", "- Someone else's")
     write("Shop/api/AGENTS.md", "- Use tabs\n\nSee @docs/more.md")
     write("Shop/.claude/rules/tests.md", "---\npaths: *.py\n---\n- Freeze the clock")
-    bundles = read(tmp_path / "Shop")
+    bundles = read_path(tmp_path / "Shop")
     records = {record.fields["content"]: record for bundle in bundles for record in bundle.units}
     assert sorted(records) == ["Freeze the clock", "See @docs/more.md", "Use tabs"]
     stated = {"content": "Use tabs", "project": "shop", "scope": "api", "tier": "semantic"}

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from brain_tui.model.fields import IMPORTABLE, clean_fields
-from brain_tui.sources import read
+from brain_tui.sources.recognising import read_path
 
 UUID = "38447a5a-6b49-475e-8b40-d8779a4b9b8c"
 
@@ -21,7 +21,7 @@ def test_wicked_brain_archive_links_and_documents(write, tmp_path):
     write("memory/a.md", "---\ntier: working\n---\nSee [[supports::memory/b.md]] and [[other::c]].")
     write("memory/b.md.archived-1798186545", "---\nentities:\n  people: [Ada]\n  systems: [db]\n---\nOld")
     write("wiki/page.md", "---\ntier: semantic\ncontains: [a]\n---\nA document")
-    (bundle,) = read(tmp_path)
+    (bundle,) = read_path(tmp_path)
     assert picked(bundle, "project", "state", "people", "entities") == [
         ("shop", None, None, None),
         ("shop", "archived", ("ada",), ("ada", "db")),
@@ -72,7 +72,7 @@ def test_amem_team_file_dashboard_markdown_and_mirror(load, write, tmp_path):
             f"mirror/{type}/a.md",
             f"---\ntype: user\namem_id: {key}\namem_type: {type}\namem_tags: a, b\n---\nx",
         )
-    (mirror,) = read(tmp_path / "mirror")
+    (mirror,) = read_path(tmp_path / "mirror")
     assert picked(mirror, "type", "tags") == [("fact", ("a", "b")), ("pattern", ("a", "b"))]
     assert (mirror.format, mirror.units[0].key) == ("amem-mirror", board.units[0].key)
 
@@ -144,7 +144,7 @@ def test_skillweave_copies_stay_and_the_conflicts_file_does_not_count(write, tmp
     line = '{"ts": "2031-01-01T00:00:00Z", "pipeline": "p", "key": "k", "judge_score": 1, "n": 4}\n'
     write("skillweave-memory.ndjson", line * 2 + '{"ts": "soon", "pipeline": "p"}')
     write("skillweave-memory.conflicts.ndjson", line)
-    (bundle,) = read(tmp_path)
+    (bundle,) = read_path(tmp_path)
     first, second, undated = bundle.contents.runs
     assert first.id != second.id
     assert (second.judge_score, second.key, second.data, second.collided) == (1.0, "k", {"n": 4}, False)
@@ -163,10 +163,10 @@ def test_a_value_of_the_wrong_sort_never_loses_the_memory(samples, tmp_path, nam
             }
         return {key: spoiled(inner) for key, inner in value.items()} if isinstance(value, dict) else value
 
-    (before,) = read(samples / name)
+    (before,) = read_path(samples / name)
     path = shutil.copy(before.path, tmp_path / "a.json")
     path.write_text(json.dumps(spoiled(json.loads(path.read_text()))))
-    (after,) = read(path, name)
+    (after,) = read_path(path, name)
     assert [(clean_fields(record.fields, IMPORTABLE)["content"],) for record in after.units] == picked(
         before, "content"
     )

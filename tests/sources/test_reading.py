@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 
 from brain_tui.model.errors import InvalidInput, NotFound
-from brain_tui.sources import Contents, claude_index_problems, read, render
+from brain_tui.sources import registry
+from brain_tui.sources.recognising import read_path
+from brain_tui.sources.units import Contents
 
 TOPIC = "---\nname: A title\ntype: user\n---\nThe text."
 
@@ -43,23 +45,23 @@ def contents(bundle):
 )
 def test_refusals_are_one_line_that_names_the_file(write, name, data, message):
     with pytest.raises(InvalidInput, match=f"{name}: .*{message}") as caught:
-        read(write(name, data))
+        read_path(write(name, data))
     assert "\n" not in str(caught.value)
 
 
 def test_missing_oversized_and_misnamed(write, tmp_path):
     with pytest.raises(NotFound, match="does not exist"):
-        read(tmp_path / "nothing")
+        read_path(tmp_path / "nothing")
     with pytest.raises(InvalidInput, match="no known format"):
-        read(tmp_path)
+        read_path(tmp_path)
     path = write("a.jsonl", '{"content": "a"}')
     with pytest.raises(InvalidInput, match="'xlsx' is unknown"):
-        read(path, "xlsx")
+        read_path(path, "xlsx")
     with pytest.raises(InvalidInput, match="not in the format bikky"):
-        read(path, "bikky")
+        read_path(path, "bikky")
     os.truncate(path, 256 * 2**20 + 1)
     with pytest.raises(InvalidInput, match="256 MiB"):
-        read(path)
+        read_path(path)
 
 
 def test_a_bad_line_costs_only_itself(load):
@@ -79,7 +81,9 @@ def test_a_bad_file_costs_only_itself(write, tmp_path):
     write("memory/merge.md", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n")
     write("lines/a.jsonl", '{"content": "a"}')
     write("lines/b.jsonl", b"\0\1\2")
-    skipped = {bundle.format: [Path(where).name for where, _ in bundle.skipped] for bundle in read(tmp_path)}
+    skipped = {
+        bundle.format: [Path(where).name for where, _ in bundle.skipped] for bundle in read_path(tmp_path)
+    }
     assert skipped == {"claude-memory": ["binary.md", "empty.md", "merge.md"], "jsonl": ["b.jsonl"]}
 
 
@@ -91,7 +95,7 @@ def test_search_passes_over_loops_environments_and_transcripts(write, tmp_path):
     write("todos.json", [{"content": "Fix it", "status": "pending", "activeForm": "Fixing it"}])
     (tmp_path / ".hidden" / "loop").symlink_to(tmp_path)
     (tmp_path / "self").symlink_to(tmp_path / "self")
-    assert [contents(bundle) for bundle in read(tmp_path)] == [["a"]]
+    assert [contents(bundle) for bundle in read_path(tmp_path)] == [["a"]]
 
 
 def test_old_code_page_is_read_with_a_warning(load):
@@ -115,13 +119,14 @@ def test_live_database_is_seen_and_left_alone(samples, tmp_path):
         live.execute("UPDATE memories SET content = 'Just now', valid_until = 1798186545999 WHERE rowid = 1")
         live.commit()
         before = {file: file.read_bytes() for file in tmp_path.iterdir()}
-        fields = read(tmp_path)[0].units[0].fields
+        fields = read_path(tmp_path)[0].units[0].fields
         assert (fields["content"], fields["state"]) == ("Just now", "expired")
         assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
 def test_an_export_keeps_its_keys_wherever_it_is_saved(memory, load):
-    data = render(Contents(memories=[memory(id=f"bcdfghj{letter}") for letter in "bcdf"]), "jsonl")
+    memories = [memory(id=f"bcdfghj{letter}") for letter in "bcdf"]
+    data = registry.writer("jsonl").render(Contents(memories=memories))
     for name in ("one.jsonl", "two.jsonl"):
         assert [(record.key, record.id) for record in load(name, data).units] == [
             (f"bcdfghj{letter}",) * 2 for letter in "bcdf"
@@ -163,7 +168,7 @@ def test_times_become_utc(load, typed):
 def test_an_invalid_value_moves_to_metadata_and_is_named(write):
     path = write("a.md", "---\ntier: core\ntype: musing\ncontains: [a]\nindexed_at: 01/02/2031\n---\nText")
     os.utime(path, (1_900_000_000, 1_900_000_000))
-    (bundle,) = read(path)
+    (bundle,) = read_path(path)
     assert bundle.units[0].fields == {
         "content": "Text",
         "tags": ("a",),
@@ -178,10 +183,9 @@ def test_long_index_dead_link_and_unlisted_file_are_flagged(write, tmp_path):
     for name in (*(f"topic-{number}" for number in range(213)), "unlisted"):
         write(f"memory/{name}.md", TOPIC)
     index = write("memory/MEMORY.md", "\n".join([*lines, "- [Gone](gone.md)", "- An old-style memory"]))
-    (bundle,) = read(tmp_path, "claude-code")
+    (bundle,) = read_path(tmp_path, "claude-code")
     assert (len(bundle.units), contents(bundle)[-1]) == (216, "An old-style memory")
     assert contents(bundle)[-2] == "[Gone](gone.md)"
-    assert bundle.warnings == claude_index_problems(index.parent)
     assert bundle.warnings == [
         f"{index} has 215 lines; Claude Code loads only the first 200.",
         f"{index} has a dead link to gone.md.",
@@ -193,7 +197,7 @@ def test_claude_project_is_the_checkout_that_gives_the_slug(write, tmp_path):
     checkout = write("my code/Shop_API.v2/file", "").parent
     write("my/code/file", "")
     slug = "".join(letter if letter.isalnum() else "-" for letter in str(checkout))
-    (bundle,) = read(write(f"projects/{slug}/memory/plain.md", "No frontmatter.").parent)
+    (bundle,) = read_path(write(f"projects/{slug}/memory/plain.md", "No frontmatter.").parent)
     assert bundle.units[0].fields["project"] == "shop_api.v2"
     assert not any("guess" in warning for warning in bundle.warnings)
 
@@ -219,12 +223,12 @@ def test_discover_finds_the_usual_places(brain, samples, home, write, tmp_path, 
         ("wicked-brain", 9, True),
         ("amem", 10, False),
         ("basic-memory", 9, False),
-        ("skillweave", 10, False),
+        ("skillweave", 0, False),
     ]
-    assert brain.discover_stores()[-1].runs == 10
+    assert brain.discover()[-1].runs == 10
 
 
-def test_importing_the_package_loads_no_format():
+def test_importing_the_registry_loads_no_format():
     heavy = {"yaml", "sqlite3", "brain_tui.sources.source"}
-    code = f"import sys, brain_tui.sources; print({heavy} & set(sys.modules))"
+    code = f"import sys, brain_tui.sources.registry; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -10,7 +10,9 @@ from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import History, Link, Memory, Version
 from brain_tui.model.records import Finding, Identity, Project, Proposal, Relation, Run, Session, Tombstone
-from brain_tui.sources import WRITABLE, Contents, folder_format, read, render
+from brain_tui.sources.recognising import read_path
+from brain_tui.sources.registry import WRITABLE, folder_format, writer
+from brain_tui.sources.units import Contents
 
 AWKWARD = [
     *"\"':#&*\\[{\n\t\u2028\u0085\ufeff",
@@ -32,6 +34,10 @@ VALUES = st.recursive(
     max_leaves=4,
 )
 OTHER = "zzzzzzzz"
+
+
+def render(contents, format):
+    return writer(format).render(contents)
 
 
 @pytest.fixture
@@ -76,7 +82,7 @@ def again(write, tmp_path):
         rendered = render(contents, format)
         for name, data in ({"export": rendered} if isinstance(rendered, bytes) else rendered).items():
             path = write(f"{format}/{name}", data)
-        (bundle,) = read(path if isinstance(rendered, bytes) else tmp_path / format)
+        (bundle,) = read_path(path if isinstance(rendered, bytes) else tmp_path / format)
         path.unlink()
         assert (bundle.format, bundle.skipped, bundle.warnings) == (format, [], [])
         return bundle

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from brain_tui.model.fields import IMPORTABLE, check_subtype, clean_fields
-from brain_tui.sources import READABLE, read
-from brain_tui.sources.registry import BY_NAME
+from brain_tui.sources.recognising import read_path
+from brain_tui.sources.registry import BY_NAME, READABLE
 
 NAMES = sorted(path.name for path in (Path(__file__).parent.parent / "data" / "samples").iterdir())
 
@@ -20,7 +20,7 @@ def snapshot(folder):
 @pytest.mark.parametrize("name", NAMES)
 def test_sample_gives_what_is_expected(samples, name):
     expected = json.loads((samples / name / "expected.json").read_text())
-    (bundle,) = read(samples / name)
+    (bundle,) = read_path(samples / name)
     contents = bundle.contents
     memories = [clean_fields(record.fields, IMPORTABLE) for record in bundle.units]
     found = {
@@ -49,13 +49,13 @@ def test_sample_gives_what_is_expected(samples, name):
 def test_reading_repeats_and_changes_nothing(samples, tmp_path, name):
     folder = shutil.copytree(samples / name, tmp_path / name)
     before = snapshot(folder)
-    (bundle,) = read(folder)
-    assert read(folder, bundle.format) == read(Path(bundle.path)) == [bundle]
+    (bundle,) = read_path(folder)
+    assert read_path(folder, bundle.format) == read_path(Path(bundle.path)) == [bundle]
     assert snapshot(folder) == before
 
 
 def test_a_folder_above_finds_every_store(samples):
-    formats = sorted(bundle.format for bundle in read(samples))
+    formats = sorted(bundle.format for bundle in read_path(samples))
     assert formats == sorted(name.removesuffix("-ui") for name in NAMES)
     by_content = {name for name in READABLE if not BY_NAME[name].by_place}
     assert by_content - set(formats) == {"json", "jsonl", "markdown", "amem-mirror", "csv", "text"}
@@ -70,7 +70,7 @@ def test_samples_saved_on_windows_read_the_same(samples, tmp_path, encoding):
                 bundle.contents.runs,
                 bundle.contents.sessions,
             )
-            for bundle in read(folder)
+            for bundle in read_path(folder)
         ]
 
     folder = shutil.copytree(samples, tmp_path / "samples")
@@ -85,10 +85,10 @@ def test_samples_saved_on_windows_read_the_same(samples, tmp_path, encoding):
 
 def test_sessions_join_their_memories(samples):
     for name in ("ai-brain", "engram"):
-        (bundle,) = read(samples / name)
+        (bundle,) = read_path(samples / name)
         assert {record.fields["session"] for record in bundle.units} == {
             s.id for s in bundle.contents.sessions
         }
-    assert set(read(samples / "ai-brain-dump")[0].contents.sessions) == set(
-        read(samples / "ai-brain")[0].contents.sessions
+    assert set(read_path(samples / "ai-brain-dump")[0].contents.sessions) == set(
+        read_path(samples / "ai-brain")[0].contents.sessions
     )

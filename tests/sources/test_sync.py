@@ -1,7 +1,8 @@
 import pytest
 
 from brain_tui.model.errors import NotFound
-from brain_tui.sources import detect_folder, folder_format, read, split_conflict
+from brain_tui.sources.recognising import detect_folder, read_path
+from brain_tui.sources.registry import folder_format
 
 CLAUDE, WICKED, OURS = map(folder_format, ("claude-memory", "wicked-brain", "markdown"))
 HAND_WRITTEN = """---
@@ -26,7 +27,7 @@ def test_a_sample_parses_as_it_reads_and_is_never_rewritten(samples, stored, nam
     format, folder = detect_folder(samples / name)
     layout = folder_format(format)
     assert (format, folder.name, layout.project_of(folder)) == (name, "memory", "shop-api")
-    for file, expected in zip(layout.list_files(folder), read(folder)[0].units, strict=True):
+    for file, expected in zip(layout.list_files(folder), read_path(folder)[0].units, strict=True):
         data = (folder / file).read_bytes()
         record = layout.parse(folder, file, data)
         assert record.key == expected.key
@@ -90,19 +91,3 @@ def test_our_keys_come_and_go_and_a_stranger_stays(memory, stored, tmp_path):
     assert OURS.render(one, data) == data
     edited = one.but(project=None, scope="work", metadata=one.metadata | {"n": 1})
     assert OURS.render(edited, data) == data.replace(b"project: shop", b'scope: work\nmetadata: {"n": 1}')
-
-
-@pytest.mark.parametrize("base", ["", "||||||| base\r\nold\r\n"])
-def test_conflicts_split_into_whole_files(base):
-    hunk = f"<<<<<<< HEAD\r\nmine\r\n{base}=======\r\nyours\r\n>>>>>>> main\r\n"
-    assert split_conflict(f"\ufefftop\r\n{hunk}=======\r\n{hunk}".encode()) == tuple(
-        f"\ufefftop\r\n{side}\r\n=======\r\n{side}\r\n".encode() for side in ("mine", "yours")
-    )
-
-
-def test_markers_that_are_only_shown_are_no_conflict():
-    shown = b"```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> branch\n```\n"
-    assert [split_conflict(data) for data in (shown, b"<<<<<<< HEAD\na\n", b"Title\n=======\n", b"\0")] == [
-        None
-    ] * 4
-    assert split_conflict(shown.replace(b"branch", b"9fceb02d")) == (b"```\na\n```\n", b"```\nb\n```\n")

@@ -7,8 +7,11 @@ import pytest
 
 from brain_tui import Brain
 from brain_tui.model.errors import StoreDamaged
+from brain_tui.store.snapshot import FORMAT
 from tests.helpers import files_holding
 from tests.store.tools import JOURNAL, SNAPSHOT, change, contents, files, fill, flipped, on_disk, text
+
+FORMAT_FIELD = b'"format":%d' % FORMAT
 
 
 def flip_in(content):
@@ -27,7 +30,7 @@ SNAPSHOT_HARM = HARM | {
     "a letter flipped": flip_in(text("old", 1)),
     "cut in half": lambda data: data[: len(data) // 2],
     "other JSON": lambda data: b'{"_default": {}}',
-    "format 0": lambda data: data.replace(b'"format":1', b'"format":0'),
+    "format 0": lambda data: data.replace(FORMAT_FIELD, b'"format":0'),
 }
 ALL_NEW = [text("new", n) for n in range(3)]
 NO_JOURNAL = "Any change made since the last snapshot, because none of the journal is left."
@@ -214,8 +217,8 @@ def test_a_record_of_the_wrong_shape_is_dropped_and_counted(brain, cli, told):
     ids=["whole", "junk appended", "cut", "another shape"],
 )
 def test_a_newer_format_is_refused_even_by_repair(brain, cli, told, also):
-    change(brain.path / SNAPSHOT, lambda data: also(data.replace(b'"format":1', b'"format":2')))
-    assert_refused(cli, brain.path, "newer brain-tui (store format 2", "Upgrade")
+    change(brain.path / SNAPSHOT, lambda data: also(data.replace(FORMAT_FIELD, b'"format":99')))
+    assert_refused(cli, brain.path, "newer brain-tui (store format 99", "Upgrade")
     stored = files(brain.path)
     code, _, err = cli("doctor", "--repair")
     assert code == 1 and "Upgrade" in err

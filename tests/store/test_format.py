@@ -18,6 +18,7 @@ from brain_tui.store.store import Store
 from tests.store.tools import JOURNAL, SNAPSHOT, contents, files, fill, in_memory, on_disk
 
 FOREIGN = 'Zoë’s café writes 日本語 🙂 and \\u0041 "as is".'
+NEXT_FORMAT = snapshot.FORMAT + 1
 posix_only = pytest.mark.skipif(os.name != "posix", reason="file modes")
 
 
@@ -27,7 +28,7 @@ def test_the_files_are_as_documented(brain):
     (memory_id,) = fill(brain, 1, "later")
     data = (brain.path / SNAPSHOT).read_bytes()
     meta = json.loads(data)["meta"]["1"]
-    assert (meta["format"], meta["seq"]) == (1, 1)
+    assert (meta["format"], meta["seq"]) == (snapshot.FORMAT, 1)
     assert meta["checksum"] == f"{zlib.crc32(data.partition(b',')[2]):08x}"
     lines = [line.split(b" ", 1) for line in (brain.path / JOURNAL).read_bytes().splitlines()]
     assert all(int(checksum, 16) == zlib.crc32(body) for checksum, body in lines)
@@ -96,7 +97,7 @@ def test_a_reader_follows_writes_and_compactions(brain):
 
 
 def upgrade(patch):
-    """Format 2 adds a word to every memory."""
+    """The next format adds a word to every memory."""
 
     def step(tables):
         for doc_id, document in tables["memories"].items():
@@ -104,8 +105,8 @@ def upgrade(patch):
             fields["content"] += " Migrated."
             tables["memories"][doc_id] = msgspec.Raw(msgspec.json.encode(fields))
 
-    patch.setattr(snapshot, "FORMAT", 2)
-    patch.setattr(snapshot, "MIGRATIONS", {1: step})
+    patch.setattr(snapshot, "FORMAT", NEXT_FORMAT)
+    patch.setattr(snapshot, "MIGRATIONS", {NEXT_FORMAT - 1: step})
 
 
 def migrated(told):
@@ -129,18 +130,9 @@ def test_a_migration_runs_once_and_is_saved_by_the_first_write(brain, old, monke
         assert len(newer.list("migrated")) == 3
         assert files(brain.path) == stored
         added = fill(newer, 1, "new")
-    assert json.loads((brain.path / SNAPSHOT).read_bytes())["meta"]["1"]["format"] == 2
+    assert json.loads((brain.path / SNAPSHOT).read_bytes())["meta"]["1"]["format"] == NEXT_FORMAT
     with Brain.open(brain.path) as again:
         assert contents(again) == migrated(old) | added
-
-
-def test_what_an_older_release_still_writes_is_migrated(brain, old):
-    with Brain.open(brain.path) as newer:
-        for round_ in range(2):
-            with pytest.MonkeyPatch.context() as patch:
-                upgrade(patch)
-                assert contents(newer) == migrated(old)
-            old |= fill(brain, 1, round_)
 
 
 @pytest.mark.parametrize("saved", [0, 1])

@@ -101,7 +101,7 @@ def test_the_words_around_a_secret_can_change(original, wanted):
     ],
 )
 def test_a_mark_that_could_be_another_secret_is_refused(original, wanted):
-    with pytest.raises(InvalidInput, match="Edit the file itself"):
+    with pytest.raises(InvalidInput, match="not certain which secret"):
         restored(wanted, original)
 
 

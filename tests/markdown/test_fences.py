@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain_tui.markdown.blocks import fences_in, parser
+from brain_tui.markdown.blocks import blocks_of, fences_in
 
 
 @pytest.mark.parametrize(
@@ -33,5 +33,5 @@ MARKS = [margin + mark for margin in ("", "  ", "    ", "- ", "> ") for mark in 
 @given(st.lists(st.sampled_from(LINES * 3 + MARKS), max_size=40))
 def test_leaving_out_prose_moves_no_fence(lines):
     text = "\n".join(lines) + "\n"
-    whole = [token.map for token in parser().parse(text) if token.type == "fence"]
+    whole = [[block.start, block.end] for block in blocks_of(text) if block.kind == "fence"]
     assert [[fence.start, fence.end] for fence in fences_in(text)] == whole
