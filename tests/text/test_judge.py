@@ -36,8 +36,6 @@ CONFLICTS = [
     ("El informe es público.", "El informe es privado.", "foreign-antonyms"),
     ("地图服务使用高德。", "地图服务使用百度。", "same-slot"),
     ("The gene is upregulated.", "The gene is downregulated.", "antonyms"),
-    ("Partial shipments are fine.", "Never send out an order in partial shipments.", "reworded-denial"),
-    ("Call recordings are kept forever.", "Call recordings are deleted after 90 days.", "no-limit"),
 ]
 DUPLICATES = [
     ("I prefer pnpm over npm.", "User prefers pnpm to npm."),

@@ -1,14 +1,13 @@
 """The offline judge: is a new text a duplicate, an update, a conflict or distinct?
 
-A text is read as clauses (`reading`, `clauses`, `tokens`), the clauses of two texts are paired, and small
-named rules (listed in `notes.RULES`) say how each pair stands; `themes` has looser ones for whole texts.
-Losing a fact is the worst outcome, so a rule that merges needs every word accounted for, and a doubt keeps
-both texts.
+A text is parsed into clauses (`tokens`, `parser`, `analysis`), the clauses of two texts are paired, and small
+named rules (listed in `long_texts.RULES`) give each pair a verdict. Losing a fact is the worst outcome, so a
+rule that merges needs every word accounted for, and a doubt keeps both texts.
 """
 
 from msgspec.structs import replace
 
-from brain_tui.text.judge import closeness, foreign, long_texts, lookalikes, themes
+from brain_tui.text.judge import closeness, foreign, long_texts, lookalikes
 from brain_tui.text.judge.analysis import Analysis, read
 from brain_tui.text.judge.equality import normalise
 from brain_tui.text.judge.judgement import DISTINCT, DUPLICATE, Judgement, unsure
@@ -48,10 +47,10 @@ def _by_rules(old: Analysis, new: Analysis) -> Judgement | None:
     if old.topics.isdisjoint(new.topics) and old.rival_rows.isdisjoint(new.rival_rows):
         return None
     found = long_texts.compare(old, new)
-    if found is None or (found.rule in ("other-name", "other-object") and old.frame != new.frame):
-        return themes.compare(old, new) or found
-    if found.rule in ("maybe-changed-value", "rival-choice") and (
-        apart := lookalikes.other_part(old, new, 2)
+    if (
+        found
+        and found.rule in ("maybe-changed-value", "rival-choice")
+        and (apart := lookalikes.other_part(old, new, 2))
     ):
         # Two values for two parts, unless the parts are themselves the choice: "the Redis cache".
         return found if apart.gist == found.gist else apart

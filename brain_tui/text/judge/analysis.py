@@ -41,7 +41,7 @@ class Analysis(msgspec.Struct, gc=False):
     frame: tuple[str, ...] = ()
 
 
-def root(term: ClauseTerm) -> str:
+def _root(term: ClauseTerm) -> str:
     return term.topic[:_ROOT] if term.kind == "word" and term.topic.isalpha() else term.topic
 
 
@@ -78,7 +78,7 @@ def _read(text: str) -> Analysis:
         topics,
         frozenset([row for term in terms if term.key in rivals for row in rivals[term.key]]),
         _person(sentences[0], tokenised[0]) if tokenised else "",
-        frozenset([root(term) for term in terms if term.kind != "relation"]),
+        frozenset([_root(term) for term in terms if term.kind != "relation"]),
         len(terms) > 3
         and all(map(str.isalpha, text.split()))
         and all(t.role == "word" for t in tokenised[0]),

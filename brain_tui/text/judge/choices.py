@@ -40,7 +40,7 @@ def rejected_choice(change: Difference) -> Judgement | None:
 
 def rival_choice(change: Difference) -> Judgement | None:
     """Two members of one row of the list of rivals, each chosen for the same purpose."""
-    if change.old.negative or change.new.negative or is_additive(change.old) or is_additive(change.new):
+    if change.old.negative or change.new.negative or _is_additive(change.old) or _is_additive(change.new):
         return None
     listed = lexicon.groups("rivals")
     for old in [term for term in change.only_old if term.key in listed][:_MOST_TERMS]:
@@ -53,11 +53,11 @@ def rival_choice(change: Difference) -> Judgement | None:
             if not (all(chosen) or (any(chosen) and not strict and SCOPE not in (old.slot, new.slot))):
                 continue
             if _same_purpose(change, (old, new), frozenset().union(*map(lexicon.kind_words, rows))):
-                return rivals("rival-choice", old.text, new.text)
+                return _rivals("rival-choice", old.text, new.text)
     return None
 
 
-def is_additive(clause: Clause) -> bool:
+def _is_additive(clause: Clause) -> bool:
     additive = lexicon.keys_of("additive_words")
     if "only" in clause.moods:
         return False
@@ -148,20 +148,20 @@ def _holder(clause: Clause) -> list[ClauseTerm]:
 def same_slot(change: Difference) -> Judgement | None:
     """The same sentence with another value, though no list knows the two as rivals."""
     old, new = change.old, change.new
-    if len(change.swaps) != 1 or old.negative or new.negative or is_additive(old) or is_additive(new):
+    if len(change.swaps) != 1 or old.negative or new.negative or _is_additive(old) or _is_additive(new):
         return None
     first, second = change.swaps[0].old, change.swaps[0].new
     if len(first) != len(change.only_old) or len(second) != len(change.only_new) or not change.shared:
         return None
     if _are_homes(old, first, second):
-        return rivals("same-slot", spell(first), spell(second))
+        return _rivals("same-slot", spell(first), spell(second))
     if any(term.kind == "number" for term in first + second) or not _fills_a_slot(old, first, second):
         return None
-    if max(len(first), len(second)) > 4 or _is_list_item(old, first) or need_not_compete(first, second):
+    if max(len(first), len(second)) > 4 or _is_list_item(old, first) or _need_not_compete(first, second):
         return None
     has_purpose = any(term.slot != VALUE for term in old.terms)
     if has_purpose and (change.announces_change or _holds_one(old, first, second)):
-        return rivals("same-slot", spell(first), spell(second))
+        return _rivals("same-slot", spell(first), spell(second))
     return None
 
 
@@ -253,7 +253,7 @@ def _holds_one(clause: Clause, first: list[ClauseTerm], second: list[ClauseTerm]
     )
 
 
-def need_not_compete(first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
+def _need_not_compete(first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
     """Near-synonyms, two environments, or two tools known for different jobs."""
     old, new = first[0], second[0]
     if old.topic == new.topic or is_typo(old.text, new.text) or other_scope(first, second):
@@ -262,5 +262,5 @@ def need_not_compete(first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
     return old.key in rows and new.key in rows and not rows[old.key] & rows[new.key]
 
 
-def rivals(rule: str, old: str, new: str) -> Judgement:
+def _rivals(rule: str, old: str, new: str) -> Judgement:
     return conflict(rule, f'"{old}" and "{new}" are rival choices', gist(old, new))

@@ -32,7 +32,7 @@ def polarity(change: Difference) -> Judgement | None:
         return None
     if not _denies(no, yes, len(change.shared)):
         return None
-    return denial("polarity", no, yes, denied_first=no is old)
+    return _denial(no, yes, denied_first=no is old)
 
 
 def _agrees_in_effect(no: Clause, yes: Clause) -> bool:
@@ -52,13 +52,15 @@ def _bounds_a_step(clause: Clause) -> bool:
     return "before" in clause.keys or "until" in clause.keys
 
 
-def denial(rule: str, no: Clause, yes: Clause, *, denied_first: bool) -> Judgement:
+def _denial(no: Clause, yes: Clause, *, denied_first: bool) -> Judgement:
     word = no.denial_word
     stated = "always" if "always" in yes.moods else yes.denial_word or _affirmer(no, yes)
     sides = (word, stated) if denied_first else (stated, word)
     if stated == "yes" or word == "not":
-        return conflict(rule, f'one says "{denying_words(no)}" and the other the opposite', gist(*sides))
-    return conflict(rule, f'one says "{sides[0]}" and the other "{sides[1]}"', gist(*sides))
+        return conflict(
+            "polarity", f'one says "{denying_words(no)}" and the other the opposite', gist(*sides)
+        )
+    return conflict("polarity", f'one says "{sides[0]}" and the other "{sides[1]}"', gist(*sides))
 
 
 def objects(clause: Clause) -> bool:

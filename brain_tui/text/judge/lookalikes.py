@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.analysis import Analysis
-from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, ClauseTerm
+from brain_tui.text.judge.clauses import SCOPE, SUBJECT, ClauseTerm
 from brain_tui.text.judge.difference import Difference, Swap, gist, is_typo, spell, unrelated
 from brain_tui.text.judge.judgement import Judgement, distinct
 
@@ -114,7 +114,7 @@ def _same_shape(swap: Swap) -> bool:
 
 def other_kinds(old: Analysis, new: Analysis) -> Judgement | None:
     """Two shared nouns, each of another kind: "search service, core team" and "mail service, web team"."""
-    first, second = modifiers(old, new), modifiers(new, old)
+    first, second = _modifiers(old, new), _modifiers(new, old)
     heads = [head for head in first if head in second]
     if len(heads) < 2 or len(heads) * 2 < len(old.topics & new.topics):
         return None
@@ -130,14 +130,6 @@ def other_part(old: Analysis, new: Analysis, explained: int = 0) -> Judgement | 
     return _apart("other-subject", first[part].text, second[part].text) if part else None
 
 
-def qualifiers_of(heads: list[ClauseTerm], clause: Clause) -> list[ClauseTerm]:
-    """The words that only say which of these parts is meant."""
-    parts = lexicon.keys_of("part_words")
-    return [
-        word for word, head in pairwise(clause.terms) if head in heads and head.key in parts and not head.lead
-    ]
-
-
 def _part_names(text: Analysis, other: Analysis) -> dict[str, ClauseTerm]:
     parts = lexicon.keys_of("part_words")
     named = [(head, word) for word, head in pairwise(text.terms) if not head.lead]
@@ -151,7 +143,7 @@ def _part_names(text: Analysis, other: Analysis) -> dict[str, ClauseTerm]:
 
 def other_kind_of_subject(old: Analysis, new: Analysis) -> bool:
     """As in "the guest network" and "the staff network", wherever they stand."""
-    first, second = modifiers(old, new), modifiers(new, old)
+    first, second = _modifiers(old, new), _modifiers(new, old)
     return any(
         head in second and bool({SUBJECT, SCOPE} & {word.slot, second[head].slot})
         for head, word in first.items()
@@ -175,7 +167,7 @@ def _numbered(text: Analysis) -> dict[str, dict[str, str]]:
     return found
 
 
-def modifiers(text: Analysis, other: Analysis) -> dict[str, ClauseTerm]:
+def _modifiers(text: Analysis, other: Analysis) -> dict[str, ClauseTerm]:
     """By shared word, the word just before it that the other text lacks."""
     return {
         head.topic: word
