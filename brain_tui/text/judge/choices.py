@@ -183,7 +183,7 @@ def _is_list_item(clause: Clause, value: list[ClauseTerm]) -> bool:
 def _fills_a_slot(clause: Clause, first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
     if first[0].lead == "per" or all(term.slot == VALUE for term in first + second):
         return True
-    return _are_manners(first, second) or _says_where(clause, first)
+    return _says_where(clause, first)
 
 
 def _says_where(clause: Clause, value: list[ClauseTerm]) -> bool:
@@ -196,20 +196,6 @@ def _says_where(clause: Clause, value: list[ClauseTerm]) -> bool:
         and value[0].slot in (PLACE, VALUE)
         and value[0].lead in ("in", "by", "with", "as")
     )
-
-
-def _are_manners(first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
-    """Two ways of doing one thing, as in "signed on paper" and "signed electronically"."""
-    scheduled = lexicon.groups("rivals")
-    adverbs = [
-        side[-1].text.endswith("ly") and side[-1].slot != SUBJECT and side[-1].key not in scheduled
-        for side in (first, second)
-    ]
-    means = [
-        side[0].slot == VALUE and side[0].lead in ("in", "with", "by") and not side[0].name
-        for side in (first, second)
-    ]
-    return all(adverbs) or (adverbs[0] and means[1]) or (adverbs[1] and means[0])
 
 
 def _are_kinds(clause: Clause, first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
@@ -237,7 +223,7 @@ def _holds_one(clause: Clause, first: list[ClauseTerm], second: list[ClauseTerm]
     subject = [term for term in terms if term.slot == SUBJECT]
     if any(term.key in lexicon.keys_of("setting_words") for term in terms if term.verb or term in subject):
         return True
-    if _are_manners(first, second) or _says_where(clause, first) or _are_kinds(clause, first, second):
+    if _says_where(clause, first) or _are_kinds(clause, first, second):
         return True
     named = all(any(term.name or term.kind == "literal" for term in side) for side in (first, second))
     if lead in ("use", "prefer"):

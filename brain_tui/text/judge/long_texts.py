@@ -100,12 +100,7 @@ def compare(old: Analysis, new: Analysis) -> Judgement | None:
         # One other word in the opening is weak evidence when the rest is worded differently as well.
         weak = apart.rule in _WEAK_SIGNS and not any(match.agrees for match in matches)
         return None if weak else apart
-    return (
-        _contradiction(old, new, matches)
-        or _covered(old, new, matches)
-        or _other_value(old, new, matches)
-        or _look_alike(matches)
-    )
+    return _contradiction(old, new, matches) or _covered(old, new, matches) or _other_value(old, new, matches)
 
 
 def _align(old: list[Clause], new: list[Clause]) -> list[Match]:
@@ -275,13 +270,3 @@ def _other_value(old: Analysis, new: Analysis, matches: list[Match]) -> Judgemen
         ),
         None,
     )
-
-
-def _look_alike(matches: list[Match]) -> Judgement | None:
-    """The same note but for a word or a number that names another thing."""
-    apart = [match.found for match in matches if match.found and match.found.verdict == DISTINCT]
-    if apart and len(apart) + sum(match.agrees for match in matches) == len(matches):
-        return (
-            next((found for found in apart if not found.close), None) if len(apart) < len(matches) else None
-        )
-    return None

@@ -77,10 +77,6 @@ def look_alike(change: Difference) -> Judgement | None:
     if named := other_name(only_old, only_new):
         return found if found.rule == "other-subject" else named
     swaps = change.swaps
-    if any(
-        swap.old[-1].slot == swap.new[-1].slot == SUBJECT and _share_a_head(swap, change) for swap in swaps
-    ):
-        return found
     # A paraphrase tends to move the words that it keeps; a look-alike leaves them where they were.
     orders = [
         [term.topic for term in clause.terms if term.topic in change.shared]
@@ -99,13 +95,6 @@ def look_alike(change: Difference) -> Judgement | None:
             return found
     parallel = swapped + 1 >= len(only_old) + len(only_new) and all(map(_same_shape, swaps))
     return found if parallel and not all(swap.old[0].verb or swap.new[0].verb for swap in swaps) else None
-
-
-def _share_a_head(swap: Swap, change: Difference) -> bool:
-    """As in "the billing service" and "the search service"."""
-    terms = change.old.terms
-    at = terms.index(swap.old[-1]) + 1
-    return at < len(terms) and terms[at].slot == SUBJECT and not terms[at].lead and _same_shape(swap)
 
 
 def _same_shape(swap: Swap) -> bool:
