@@ -73,7 +73,9 @@ class Start:
                 continue
             if row.synced_as and not row.document:
                 with suppress(OSError):
-                    paths += [one.path / name for name in row.synced_as().list_files(one.path)]
+                    paths += [
+                        one.path / name for name in registry.folder_format(row.name).list_files(one.path)
+                    ]
             elif self._when(one.path, one.when) == "demand":
                 paths.append(one.path)
         return [one for one in map(self._whole, paths) if real(one.path) not in seen]

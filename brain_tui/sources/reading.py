@@ -13,7 +13,7 @@ def read(place: Location, source: Source | Mapping[str, bytes] | None = None) ->
     row = registry.BY_NAME[place.format]
     if isinstance(source, Mapping) and row.synced_as:
         bundle = Bundle(format=row.name, path=str(place.path))
-        read_each(bundle, place.path, source, row.synced_as().parse, source.__getitem__)
+        read_each(bundle, place.path, source, registry.folder_format(row.name).parse, source.__getitem__)
     else:
         if isinstance(source, Mapping):
             source = Source(place.path, data=source.get(place.path.name, b""))

@@ -1,11 +1,11 @@
-"""The known formats. Each row loads its module only when that is needed."""
+"""The table of formats. A format's module is imported only when it is used."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.fields import shown
-from brain_tui.sources import tools
 from brain_tui.sources.units import Bundle, Contents, FolderFormat
 
 if TYPE_CHECKING:
@@ -18,90 +18,66 @@ class FormatReader(Protocol):
     def read(self, source: "Source") -> Bundle: ...
 
 
-class FormatWriter(FormatReader, Protocol):
+class FormatWriter(Protocol):
     def render(self, contents: Contents) -> bytes | dict[str, bytes]:
-        """One file, or the files of a folder by relative path."""
-
-
-class Synced(FormatWriter, Protocol):
-    @property
-    def FOLDER(self) -> FolderFormat: ...
+        """The bytes of one file, or of each file of a folder by relative path."""
 
 
 class Format(NamedTuple):
     name: str
-    reader: Callable[[], FormatReader]
-    writer: Callable[[], FormatWriter] | None = None
-    synced_as: Callable[[], FolderFormat] | None = None
+    module: str
+    """The module that implements the format, relative to this package."""
+    writable: bool = False
+    synced_as: str | None = None
+    """The name of the module's `FolderFormat`, if such a folder can be synced."""
     folder: bool = False
     """A store is many files, not one."""
     document: bool = False
     """A store is one file, and a memory is one passage of it."""
     by_place: bool = False
-    """Nothing in its files tells it apart; the table of places or `--format` names it."""
+    """The format cannot be recognised by content; the table of places or `--format` names it."""
 
     @property
     def is_by_line(self) -> bool:
         """Whether one file of prose is cut into memories, which would also cut a secret that spans lines."""
         return self.name in ("text", "amem-markdown")
 
+    def load(self) -> ModuleType:
+        return import_module(f"{__package__}.{self.module}")
 
-def _written(name: str, module: Callable[[], FormatWriter], *, folder: bool = False) -> Format:
-    return Format(name, module, module, folder=folder)
-
-
-def _synced(name: str, module: Callable[[], Synced]) -> Format:
-    return Format(name, module, module, lambda: module().FOLDER, folder=True)
-
-
-def _documents() -> FormatReader:
-    from brain_tui.sources import documents
-
-    return documents
+    def reader(self) -> FormatReader:
+        is_plain_notes = self.by_place and self.folder
+        return cast(FormatReader, folder_format(self.name) if is_plain_notes else self.load())
 
 
 # The first to recognise a source reads it, so the loosest formats come last.
 FORMATS = (
-    Format("amem-mirror", lambda: tools.amem_mirror, folder=True),
-    Format("basic-memory", lambda: tools.basic_memory, folder=True),
-    _synced("wicked-brain", lambda: tools.wicked_brain),
-    _written("ai-brain", lambda: tools.ai_brain, folder=True),
-    _synced("claude-memory", lambda: tools.claude_memory),
-    Format("amem", lambda: tools.amem),
-    Format("amem-markdown", lambda: tools.amem_markdown),
-    Format("amem-json", lambda: tools.amem_json),
-    Format("ai-brain-dump", lambda: tools.ai_brain_dump),
-    Format("bikky", lambda: tools.bikky),
-    Format("engram", lambda: tools.engram),
-    Format("mem0", lambda: tools.mem0),
-    Format("mcp-memory", lambda: tools.mcp_memory),
-    Format("skillweave", lambda: tools.skillweave),
-    _written("json", lambda: tools.backup),
-    _written("jsonl", lambda: tools.json_lines),
-    _written("csv", lambda: tools.spreadsheet),
-    _written("text", lambda: tools.plain_text),
-    _synced("markdown", lambda: tools.our_markdown),
-    Format("claude-md", _documents, document=True),
-    Format(
-        "notes",
-        lambda: tools.plain_notes.FOLDER,
-        None,
-        lambda: tools.plain_notes.FOLDER,
-        folder=True,
-        by_place=True,
-    ),
-    Format(
-        "indexed-notes",
-        lambda: tools.plain_notes.INDEXED,
-        None,
-        lambda: tools.plain_notes.INDEXED,
-        folder=True,
-        by_place=True,
-    ),
-    *(
-        Format(name, _documents, document=True, by_place=True)
-        for name in ("memory-index", "codex-memory", "hermes", "openclaw")
-    ),
+    Format("amem-mirror", "tools.amem_mirror", folder=True),
+    Format("basic-memory", "tools.basic_memory", folder=True),
+    Format("wicked-brain", "tools.wicked_brain", writable=True, synced_as="FOLDER", folder=True),
+    Format("ai-brain", "tools.ai_brain", writable=True, folder=True),
+    Format("claude-memory", "tools.claude_memory", writable=True, synced_as="FOLDER", folder=True),
+    Format("amem", "tools.amem"),
+    Format("amem-markdown", "tools.amem_markdown"),
+    Format("amem-json", "tools.amem_json"),
+    Format("ai-brain-dump", "tools.ai_brain_dump"),
+    Format("bikky", "tools.bikky"),
+    Format("engram", "tools.engram"),
+    Format("mem0", "tools.mem0"),
+    Format("mcp-memory", "tools.mcp_memory"),
+    Format("skillweave", "tools.skillweave"),
+    Format("json", "tools.backup", writable=True),
+    Format("jsonl", "tools.json_lines", writable=True),
+    Format("csv", "tools.spreadsheet", writable=True),
+    Format("text", "tools.plain_text", writable=True),
+    Format("markdown", "tools.our_markdown", writable=True, synced_as="FOLDER", folder=True),
+    Format("claude-md", "documents", document=True),
+    Format("notes", "tools.plain_notes", synced_as="FOLDER", folder=True, by_place=True),
+    Format("indexed-notes", "tools.plain_notes", synced_as="INDEXED", folder=True, by_place=True),
+    Format("memory-index", "documents", document=True, by_place=True),
+    Format("codex-memory", "documents", document=True, by_place=True),
+    Format("hermes", "documents", document=True, by_place=True),
+    Format("openclaw", "documents", document=True, by_place=True),
 )
 ALIASES = {
     "claude": "claude-memory",
@@ -113,7 +89,7 @@ ALIASES = {
 }
 BY_NAME = {row.name: row for row in FORMATS}
 READABLE = tuple(sorted(BY_NAME))
-WRITABLE = tuple(name for name in READABLE if BY_NAME[name].writer)
+WRITABLE = tuple(name for name in READABLE if BY_NAME[name].writable)
 SYNCABLE = tuple(name for name in READABLE if BY_NAME[name].synced_as)
 ONE_FILE = tuple(row.name for row in FORMATS if not (row.folder or row.document))
 DOCUMENTS = tuple(name for name in READABLE if BY_NAME[name].document)
@@ -129,12 +105,9 @@ def canonical(name: str, allowed: tuple[str, ...] = READABLE) -> str:
 
 
 def writer(name: str) -> FormatWriter:
-    load = BY_NAME[canonical(name, WRITABLE)].writer
-    assert load
-    return load()
+    return cast(FormatWriter, BY_NAME[canonical(name, WRITABLE)].load())
 
 
 def folder_format(name: str) -> FolderFormat:
-    load = BY_NAME[canonical(name, SYNCABLE)].synced_as
-    assert load
-    return load()
+    row = BY_NAME[canonical(name, SYNCABLE)]
+    return cast(FolderFormat, getattr(row.load(), str(row.synced_as)))

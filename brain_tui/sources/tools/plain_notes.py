@@ -1,21 +1,15 @@
 """A folder of plain Markdown files, each one memory: Serena's, Cline's memory-bank and Copilot's."""
 
-from typing import Any
-
 from brain_tui.markdown import frontmatter, frontmatter_edit
 from brain_tui.model.memory import Memory
 from brain_tui.sources import files, memory_index
 from brain_tui.sources.folders import Header, NoteFolder
 from brain_tui.sources.mapping import adapt
-from brain_tui.sources.source import Source
 from brain_tui.sources.units import Unit
 
 
 class PlainFolder(NoteFolder):
     name = "notes"
-
-    def recognises(self, source: Source) -> bool:
-        return False  # Only its place tells.
 
     def is_memory(self, name: str) -> bool:
         return files.is_markdown(name) and name != self.index_name
@@ -24,9 +18,6 @@ class PlainFolder(NoteFolder):
         return adapt(key, where, {"content": note.body}, note.values)
 
     def header_of(self, memory: Memory) -> Header:
-        return {}
-
-    def changes(self, memory: Memory, stated: Unit, note: frontmatter.Parsed) -> dict[tuple[str, ...], Any]:
         return {}
 
     def compose(self, memory: Memory) -> str:
@@ -42,5 +33,5 @@ class IndexedFolder(PlainFolder):
     index_name = memory_index.NAME
 
 
-FOLDER: PlainFolder = PlainFolder()
-INDEXED: PlainFolder = IndexedFolder()
+FOLDER = PlainFolder()
+INDEXED = IndexedFolder()
