@@ -10,6 +10,7 @@ from brain_tui.checkout.naming import checkout_of, label_of, main_checkout_of, r
 from brain_tui.model.errors import BrainError
 from brain_tui.model.results import FoundProject
 from brain_tui.sources import owners, recognising, registry
+from brain_tui.sources.known_places import below_home
 from brain_tui.sources.locating import Search
 from brain_tui.sources.units import Bundle, FoundStore, Location, Measure
 
@@ -106,7 +107,7 @@ def _other_tools(home: Path, cwd: Path) -> Iterator[tuple[str, Path]]:
 
     def setting(name: str, default: Path) -> Path:
         text = os.environ.get(name)
-        return default if not text else home / text[2:] if text.startswith("~/") else cwd / text
+        return cwd / below_home(text, home) if text else default
 
     root = work_tree_of(cwd) or cwd
     wicked = home / ".wicked-brain"

@@ -10,13 +10,12 @@ from typing import NamedTuple
 from brain_tui.checkout.naming import main_checkout_of, real, work_tree_of
 from brain_tui.markdown.blocks import lines_of
 from brain_tui.model.errors import BrainError
-from brain_tui.sources import memory_index, owners
+from brain_tui.sources import memory_index, owners, registry
 from brain_tui.sources.known_places import ANY_FOLDER, PLACES, TOP, When
-from brain_tui.sources.locating import Search
+from brain_tui.sources.locating import IMPORT_DEPTH, Search
 
 _CODEX_BYTES = 32 * 1024
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-_IMPORT_DEPTH = 4
 
 
 class Loaded(NamedTuple):
@@ -56,8 +55,6 @@ class Start:
 
     def on_demand(self, client: str) -> list[Loaded]:
         """The others that it reads by itself. This searches the whole checkout."""
-        from brain_tui.sources import registry
-
         search, seen = self._search, {real(one.path) for one in self.files(client)}
         checkout = self._top and main_checkout_of(self._top)
         kept = [
@@ -71,7 +68,7 @@ class Start:
             row = registry.BY_NAME[one.format]
             if client not in one.clients:
                 continue
-            if row.synced_as and not row.document:
+            if row.synced_as:
                 with suppress(OSError):
                     paths += [
                         one.path / name for name in registry.folder_format(row.name).list_files(one.path)
@@ -103,11 +100,7 @@ class Start:
             override = self._whole(folder / "AGENTS.override.md")
             return override if override.text.strip() else self._whole(folder / "AGENTS.md")
 
-        import tomllib
-
-        settings = {}
-        with suppress(ValueError):
-            settings = tomllib.loads(self._walker.text(self._tools["codex"] / "config.toml"))
+        settings = self._walker.settings(self._tools["codex"] / "config.toml")
         yield instructions(self._tools["codex"])
         # The project's files share one limit.
         room = limit if isinstance(limit := settings.get("project_doc_max_bytes"), int) else _CODEX_BYTES
@@ -122,7 +115,7 @@ class Start:
     def _gemini(self) -> Iterator[Loaded]:
         own, names = self._tools["gemini"], ["GEMINI.md"]
         for folder in (own, *(top / ".gemini" for top in self._from_top[:1])):
-            context = owners.json_in(self._walker, folder / "settings.json").get("context")
+            context = self._walker.settings(folder / "settings.json").get("context")
             if isinstance(context, dict) and (named := context.get("fileName")):
                 names = list(map(str, named)) if isinstance(named, list) else [str(named)]
         yield from self._with_imports(folder / name for folder in (own, *self._from_top) for name in names)
@@ -161,6 +154,6 @@ class Start:
             if one.text and real(one.path) not in seen:
                 seen.add(real(one.path))
                 yield one
-                if depth < _IMPORT_DEPTH:
+                if depth < IMPORT_DEPTH:
                     imported = (path for _, path in self._search.imports_of(one.path))
                     yield from self._with_imports(imported, depth + 1, seen)

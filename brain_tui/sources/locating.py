@@ -27,7 +27,8 @@ from brain_tui.sources.walking import Walker
 _IMPORT = re.compile(r"(?<!\S)@((?:[\w~./-]|\\ )+\.(?:md|markdown))\b")
 _CODE_SPAN = re.compile(r"(`+).*?\1")
 _EXPAND_IMPORTS = ("claude-code", "gemini")
-_IMPORT_DEPTH = 4
+IMPORT_DEPTH = 4
+"""How many `@` imports in a row a client follows."""
 _DEEPEST_PATTERN = 6
 _MOVED_MEMORY = KnownPlace("claude", "", CLAUDE_NOTES, ("claude-code",), "demand")
 
@@ -47,32 +48,24 @@ class Search:
 
     def in_tool_folders(self, near: Path | None = None) -> list[Location]:
         """The user's own files, and the folders that tools keep for checkouts; or those at or near a path."""
-        paths = [
-            (place, path)
-            for place in PLACES
-            if place.root in self.tools
-            for path in self.walker.glob(self.tools[place.root], place.pattern)
-        ]
-        paths += [
-            (_MOVED_MEMORY, path) for path in self._moved_memory(self.tools["claude"] / "settings.json")
-        ]
+        moved = self._moved_memory(self.tools["claude"] / "settings.json")
+        paths = [*self._below_tools(PLACES), *((_MOVED_MEMORY, path) for path in moved)]
         return self._new(
             self._in_tool_folder(place, path) for place, path in paths if not near or _are_nested(path, near)
         )
 
     def in_own_files(self) -> list[Location]:
-        """The files that are meant for every project. Nothing that they depend on is noted."""
-        stamps, own = (
-            dict(self.walker.stamps),
-            (one for one in PLACES if one.root in self.tools and not one.is_per_checkout),
-        )
-        found = self._new(
-            self._in_tool_folder(one, path)
-            for one in own
-            for path in self.walker.glob(self.tools[one.root], one.pattern)
-        )
+        """The user's files that are meant for every project. Finding them leaves no stamps or warnings."""
+        stamps = dict(self.walker.stamps)
+        paths = self._below_tools(place for place in PLACES if not place.is_per_checkout)
+        found = self._new(self._in_tool_folder(place, path) for place, path in paths)
         self.walker.stamps, self.warnings = stamps, []
         return found
+
+    def _below_tools(self, places: Iterable[KnownPlace]) -> Iterator[tuple[KnownPlace, Path]]:
+        for place in places:
+            if root := self.tools.get(place.root):
+                yield from ((place, path) for path in self.walker.glob(root, place.pattern))
 
     def in_checkout(self, top: Path) -> list[Location]:
         found = []
@@ -184,7 +177,7 @@ class Search:
                 yield _location(place, path, work_tree_of(folder))
 
     def _moved_memory(self, settings: Path) -> list[Path]:
-        moved = owners.json_in(self.walker, settings).get("autoMemoryDirectory")
+        moved = self.walker.settings(settings).get("autoMemoryDirectory")
         if (
             not isinstance(moved, str)
             or "\0" in moved
@@ -207,7 +200,7 @@ class Search:
             if not registry.BY_NAME[location.format].document:
                 self._folders.append(path)
                 self.walker.note(path)
-            elif location.format == INSTRUCTIONS and depth < _IMPORT_DEPTH:
+            elif location.format == INSTRUCTIONS and depth < IMPORT_DEPTH:
                 found += self._new(self._imports(location), depth + 1)
         return found
 

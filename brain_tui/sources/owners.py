@@ -2,15 +2,12 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
-from brain_tui.model.json_text import without_comments
 from brain_tui.sources import files
 from brain_tui.sources.walking import Walker
 
@@ -35,7 +32,7 @@ def folder_for(walker: Walker, memory_folder: Path) -> Path | None:
         if "workspace.json" in listing:
             from urllib.request import url2pathname
 
-            uri = urlsplit(str(json_in(walker, above / "workspace.json").get("folder")))
+            uri = urlsplit(str(walker.settings(above / "workspace.json").get("folder")))
             return _absolute(url2pathname(uri.path)) if uri.scheme == "file" else None
         if is_slug(above.name):
             return from_slug(walker, above)
@@ -69,21 +66,13 @@ def worked_in(walker: Walker, tools: dict[str, Path], home: Path) -> Iterator[Pa
     """The working folders that the agents' own files name. Some may be gone."""
     for folder in walker.glob(tools["claude"], "projects/*/"):
         yield from_slug(walker, folder) if is_slug(folder.name) else None
-    named = [json_in(walker, folder / ".claude.json").get("projects") for folder in (home, tools["claude"])]
-    with suppress(ValueError):
-        named.append(tomllib.loads(walker.text(tools["codex"] / "config.toml")).get("projects"))
+    configs = (home / ".claude.json", tools["claude"] / ".claude.json", tools["codex"] / "config.toml")
+    named = (walker.settings(path).get("projects") for path in configs)
     yield from (_absolute(path) for paths in named if isinstance(paths, dict) for path in paths)
     rollouts = list(walker.glob(tools["codex"], "sessions/**/rollout-*.jsonl"))
     yield from map(working_folder_in, sorted(rollouts)[-200:])
     for folder in walker.glob(tools["gemini"], "tmp/*/"):
         yield _absolute(walker.text(folder / ".project_root").strip())
-
-
-def json_in(walker: Walker, path: Path) -> dict[str, Any]:
-    with suppress(ValueError, RecursionError):
-        if isinstance(found := json.loads(without_comments(walker.text(path))), dict):
-            return found
-    return {}
 
 
 def _absolute(text: str) -> Path | None:

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from brain_tui.checkout import ownership
 from brain_tui.checkout.naming import label_of, real, work_tree_of
+from brain_tui.config import expanded
 from brain_tui.model.errors import BrainError, InvalidInput, NotFound
 from brain_tui.model.ids import is_id
 from brain_tui.model.vocabulary import MAX_FILE_BYTES
@@ -61,7 +62,7 @@ def read_stream(stream: BinaryIO, format: str | None = None) -> list[Bundle]:
 
 
 def _absolute(path: Path) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111  # Neither can raise.
+    return Path(os.path.abspath(expanded(path)))  # noqa: PTH100  # Unlike `resolve`, it keeps links.
 
 
 def _is_of(location: Location, wanted: str | None, named: Path) -> bool:

@@ -41,6 +41,7 @@ class Source:
         """Why something that looks like JSON is not."""
         self.warnings: list[str] = []
         self._secrets: list[str] = []
+        self._tables: dict[tuple[str, ...], dict[str, list[dict[str, Any]]]] = {}
 
     def redact(self) -> None:
         """Take the secrets out of the whole text, before it is parsed."""
@@ -60,10 +61,6 @@ class Source:
     @cached_property
     def is_database(self) -> bool:
         return self.is_a_file and files.load(self.path, 16) == b"SQLite format 3\0"
-
-    @cached_property
-    def _tables(self) -> dict[tuple[str, ...], dict[str, list[dict[str, Any]]]]:
-        return {}
 
     def tables(self, *names: str) -> dict[str, list[dict[str, Any]]]:
         if self.is_database and names not in self._tables:
@@ -87,20 +84,19 @@ class Source:
     @cached_property
     def pasted(self) -> str:
         """The text without the code fences that a chat puts around data. Its lines keep their numbers."""
-        fences, lines = fences_in(self.text) if self.named else [], self.text.split("\n")
-        edges = {at for fence in fences for at in (fence.start, *[fence.end - 1] * fence.is_closed)}
+        if not self.named or not (fences := fences_in(self.text)):
+            return self.text
+        lines = self.text.split("\n")
+        code = {at for fence in fences for at in fence.code}
         fenced = {at for fence in fences for at in range(fence.start, fence.end)}
-        kept = [
-            line if at in fenced and at not in edges else ""
-            for at, line in enumerate(lines if fences else ())
-        ]
-        inside = "\n".join(kept).strip()
-        around = inside and "".join(line for at, line in enumerate(lines) if at not in fenced).strip()
+        kept = "\n".join(line if at in code else "" for at, line in enumerate(lines))
+        inside = kept.strip()
+        around = "".join(line for at, line in enumerate(lines) if at not in fenced).strip()
         is_data = re.match(r"(?:[-*•\d.]+ )?[\[{]", inside) and not files.is_markdown(self.path.name)
         if not inside or (around and not (is_data and 3 * len(inside) > len(around))):
             return self.text
         self.warnings += ["What stands outside its code fence was left out."] if around else []
-        return "\n".join(kept)
+        return kept
 
     @cached_property
     def note(self) -> frontmatter.Parsed:

@@ -1,15 +1,17 @@
 """Looking through folders, and noting all that was looked at, so that a search need not be repeated."""
 
+import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from brain_tui.checkout.naming import work_tree_of
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput
+from brain_tui.model.json_text import without_comments
 from brain_tui.sources import files
 
 if TYPE_CHECKING:
@@ -43,6 +45,17 @@ class Walker:
             return decode(files.load(path)).text
         except (OSError, InvalidInput):
             return ""
+
+    def settings(self, path: Path) -> dict[str, Any]:
+        """A tool's settings, in TOML or in JSON with comments. Empty if the file cannot be parsed."""
+        with suppress(ValueError, RecursionError):
+            if path.suffix == ".toml":
+                import tomllib
+
+                return tomllib.loads(self.text(path))
+            if isinstance(found := json.loads(without_comments(self.text(path))), dict):
+                return found
+        return {}
 
     def glob(self, folder: Path, pattern: str) -> Iterator[Path]:
         """Folders if the pattern ends in `/`, else files."""
