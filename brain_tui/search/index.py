@@ -14,7 +14,6 @@ from brain_tui.store.store import Store
 from brain_tui.text.terms import has_cjk, is_stop_word, pieces, stem, terms, tokens
 
 T = TypeVar("T")
-_UNWRITTEN_MARKS = 10
 _COMMON = 200
 """From this many memories on, a term's count is kept: it is slow to take and drifts slowly."""
 
@@ -81,9 +80,7 @@ class Index:
         self.cache = Cache(store)
         self._counts: dict[str, int] = {}
         self._average_length = 0.0
-        self._measured_at = self._unwritten = 0
-        self._same_as: tuple[str | None, str | None] = None, None
-        """The mark in the index, and a later one of the store that is known to need no change to it."""
+        self._measured_at = 0
 
     def kept(self, name: str) -> str | None:
         """What `keep` was given under a name, unless the index was made anew since."""
@@ -114,10 +111,7 @@ class Index:
                 store.refresh()
                 if store.has_pending or (mark := memories.mark) == indexed:
                     return
-                if (indexed, mark) == self._same_as:
-                    return
-                since = self._same_as[1] if indexed == self._same_as[0] else indexed
-                changed = None if since is None else memories.changed_since(since)
+                changed = None if indexed is None else memories.changed_since(indexed)
                 if changed is not None and len(changed) < 2_000:
                     current = {doc: memories.at(doc) for doc in changed}
                 else:
@@ -133,11 +127,6 @@ class Index:
         # FTS5 is quickest when rows arrive in order.
         rows = sorted(_row(doc, m) for doc, m in current.items() if m and known.get(doc) != _digest(m))
         gone = [doc for doc in known if not current.get(doc)] + [row.doc for row in rows if row.doc in known]
-        # Most changes are recall counts. A process that keeps going need not write down each one.
-        self._unwritten = 0 if rows or gone or whole else (self._unwritten + 1) % _UNWRITTEN_MARKS
-        if self._unwritten > 1:
-            self._same_as = indexed, mark
-            return True
         with self.cache.writing() as database:
             if self.cache.state("mark") != indexed:
                 return False  # Another process was quicker.

@@ -13,7 +13,7 @@ from typing import TypeVar
 from brain_tui.model.memory import Memory
 from brain_tui.search.filters import Test
 from brain_tui.search.index import Index, quoted
-from brain_tui.search.ranking import idf
+from brain_tui.search.ranking import idf, rarest_first, within_budget
 from brain_tui.text.terms import terms
 
 T = TypeVar("T")
@@ -102,9 +102,7 @@ def nearest(index: Index, text: str, accept: Test) -> list[Memory]:
 
 def _probes(counts: dict[str, int]) -> list[list[str]]:
     """Rare terms one by one, and common ones in two groups: a text with one word changed has all of one."""
-    ordered = sorted((term for term in counts if counts[term]), key=counts.__getitem__)
-    rare, spent = 0, 0
-    while rare < len(ordered) and (spent := spent + counts[ordered[rare]]) <= _POSTINGS:
-        rare += 1
+    ordered = rarest_first(counts)
+    rare = within_budget(ordered, counts, _POSTINGS)
     common = ordered[rare : rare + 8]
     return [[term] for term in ordered[:rare]] + [group for group in (common[::2], common[1::2]) if group]

@@ -1,9 +1,11 @@
 """Recall: any word may match. The index proposes a shortlist, which is scored here with BM25."""
 
 import math
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from brain_tui.model.memory import Memory
@@ -32,18 +34,21 @@ def idf(holders: int, total: int) -> float:
     return math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
 
 
+def rarest_first(counts: Mapping[str, int]) -> list[str]:
+    """The terms that any memory holds, ordered by how many do."""
+    return sorted((term for term in counts if counts[term]), key=counts.__getitem__)
+
+
+def within_budget(terms: Sequence[str], counts: Mapping[str, int], budget: int) -> int:
+    """How many of the first terms can be looked up without reading more index entries than `budget`."""
+    return bisect_right(list(accumulate(counts[term] for term in terms)), budget)
+
+
 def _shortlist(index: Index, counts: Mapping[str, int], size: int, accept: Test) -> list[Memory]:
     """About `size` acceptable memories that hold the most of these terms, rare ones counting more."""
-    ordered = sorted((term for term, count in counts.items() if count), key=counts.__getitem__)
-    if not ordered:
+    if not (ordered := rarest_first(counts)[:_MAX_WORDS]):
         return []
-    rare: list[str] = []
-    spent = 0
-    for term in ordered:
-        spent += counts[term]
-        if rare and spent > _POSTINGS_BUDGET:
-            break
-        rare.append(term)
+    rare = ordered[: max(1, within_budget(ordered, counts, _POSTINGS_BUDGET))]
     found: dict[str, Memory] = {}
     if common := ordered[len(rare) :]:
         together = f" OR ({' AND '.join(map(quoted, common[:3]))})" if len(common) > 1 else ""
@@ -122,8 +127,7 @@ class Ranker:
         self._average_length = index.average_length
 
     def candidates(self, size: int, accept: Test) -> list[Memory]:
-        rarest = sorted((term for term in self._counts if self._counts[term]), key=self._counts.__getitem__)
-        found = _shortlist(self._index, {t: self._counts[t] for t in rarest[:_MAX_WORDS]}, size, accept)
+        found = _shortlist(self._index, self._counts, size, accept)
         phrase = terms(self._text)
         if len(found) >= size and 1 < len(phrase) <= 8:
             exact = {memory.id: memory for memory in found}

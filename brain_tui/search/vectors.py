@@ -1,8 +1,9 @@
 """The vectors of the memories, cached beside the index and searched by cosine."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -84,13 +85,6 @@ class Vectors:
         with self._mutex:
             cosines = self._matrix[: len(self._docs)] @ vector
         rows = numpy.flatnonzero(cosines >= floor)
-        found: list[Memory] = []
-        for memory in self._in_order(rows[numpy.argsort(-cosines[rows], kind="stable")]):
-            if accept(memory):
-                found.append(memory)
-                if len(found) == size:
-                    break
-        return found
-
-    def _in_order(self, rows: Any) -> Iterator[Memory]:
-        return (memory for row in rows if (memory := self._memories.at(self._docs[row])))
+        in_order = rows[numpy.argsort(-cosines[rows], kind="stable")]
+        memories = (self._memories.at(self._docs[row]) for row in in_order)
+        return list(islice((memory for memory in memories if memory and accept(memory)), size))
