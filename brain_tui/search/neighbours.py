@@ -1,11 +1,16 @@
-"""Finding the few memories worth judging against a text, without comparing it with all."""
+"""Choosing which memories to judge together, without comparing all pairs.
+
+`nearest` looks up one new text in the search index. `plausible_pairs` serves a scan, which has many texts and
+perhaps no store, from postings in memory. Both score candidates in the same way.
+"""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from heapq import nlargest
-from itertools import islice
+from itertools import chain, islice
 from math import fsum
 from operator import itemgetter
 from typing import TypeVar
@@ -26,9 +31,14 @@ _POLARITY = frozenset(terms("always never"))
 _SHORT_NOTE, _MOST_PASSAGES, _TERSE = 3, 60, 5
 _REPEAT = 0.15
 _LINKABLE = 0.8
-"""Below this `likeness`, only the very nearest are worth judging."""
+"""Below this `_likeness`, only the very nearest are worth judging."""
 
 _NEAREST, _ALWAYS_NEAREST, _SHORTLIST, _POSTINGS = 8, 3, 20, 2_000
+_SCAN_NEAREST, _SCAN_SHORTLIST, _SCAN_POSTINGS, _ALWAYS_JUDGED = 4, 8, 160, 2_000
+_PLAUSIBLE = 0.3
+"""The `_overlap` that two term sets need for a scan to consider them."""
+_LIKELY = 1.0
+"""The `_likeness` from which a scan judges a pair even in a large brain."""
 
 
 def comparable(one: str | None, other: str | None) -> bool:
@@ -37,7 +47,7 @@ def comparable(one: str | None, other: str | None) -> bool:
 
 
 @lru_cache(maxsize=4_096)
-def passages_of(text: str) -> tuple[Passage, ...]:
+def _passages_of(text: str) -> tuple[Passage, ...]:
     """By sentence, so that one line of a long note can meet the line that it contradicts."""
     sentences = [
         found
@@ -50,19 +60,19 @@ def passages_of(text: str) -> tuple[Passage, ...]:
     return tuple(dict.fromkeys([*whole, *(sentence for sentence in sentences if len(sentence) > 1)]))
 
 
-def overlap(one: Passage, other: Passage) -> float:
+def _overlap(one: Passage, other: Passage) -> float:
     shared = len(one & other)
     return shared / min(len(one), len(other)) / 2 + shared / (len(one) + len(other) - shared) / 2
 
 
-def likeness(one: Passage, other: Passage, rarity: Callable[[str], float]) -> float:
+def _likeness(one: Passage, other: Passage, rarity: Callable[[str], float]) -> float:
     """From 0 to 2: how many terms they share, and how much of what is rare in `one`."""
     telling = fsum(map(rarity, one & other)) / fsum(map(rarity, one))
     # In "Use pnpm" and "Use npm", the one word that differs is all that is rare.
-    return overlap(one, other) + (max(telling, 0.6) if telling and len(one | other) <= _TERSE else telling)
+    return _overlap(one, other) + (max(telling, 0.6) if telling and len(one | other) <= _TERSE else telling)
 
 
-def varied(scored: Iterable[tuple[float, Passage, T]], limit: int) -> list[tuple[float, T]]:
+def _varied(scored: Iterable[tuple[float, Passage, T]], limit: int) -> list[tuple[float, T]]:
     """The few that lack the least of the terms. Many that lack the same one must not hide the rest.
 
     The same port for a dozen other services is as alike as another port for this one.
@@ -76,7 +86,7 @@ def varied(scored: Iterable[tuple[float, Passage, T]], limit: int) -> list[tuple
 
 
 def nearest(index: Index, text: str, accept: Test) -> list[Memory]:
-    mine = passages_of(text)
+    mine = _passages_of(text)
     counts = {term: index.count(term) for term in sorted(Passage().union(*mine))[:500]}
     rarity = defaultdict(float, {t: idf(n, len(index.store.memories)) for t, n in counts.items()})
     votes: dict[int, float] = defaultdict(float)
@@ -89,12 +99,15 @@ def nearest(index: Index, text: str, accept: Test) -> list[Memory]:
 
     def closest(memory: Memory) -> tuple[float, Passage, Memory]:
         pairs = (
-            (one, other) for one in mine for other in passages_of(memory.content) if not one.isdisjoint(other)
+            (one, other)
+            for one in mine
+            for other in _passages_of(memory.content)
+            if not one.isdisjoint(other)
         )
-        scored = ((likeness(one, other, rarity.__getitem__), one - other, memory) for one, other in pairs)
+        scored = ((_likeness(one, other, rarity.__getitem__), one - other, memory) for one, other in pairs)
         return max(scored, key=itemgetter(0), default=(0, Passage(), memory))
 
-    best = varied(map(closest, found), _NEAREST)
+    best = _varied(map(closest, found), _NEAREST)
     return [
         memory for rank, (score, memory) in enumerate(best) if rank < _ALWAYS_NEAREST or score >= _LINKABLE
     ]
@@ -106,3 +119,97 @@ def _probes(counts: dict[str, int]) -> list[list[str]]:
     rare = within_budget(ordered, counts, _POSTINGS)
     common = ordered[rare : rare + 8]
     return [[term] for term in ordered[:rare]] + [group for group in (common[::2], common[1::2]) if group]
+
+
+class _Postings:
+    """Every passage, numbered in the order of its memory, and where each term stands."""
+
+    def __init__(self, memories: Sequence[Memory]) -> None:
+        self.passages: list[Passage] = []
+        self.owners: list[int] = []
+        self._projects: list[str | None] = []
+        self._by_project: dict[str | None, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._everywhere: dict[str, list[int]] = defaultdict(list)
+        for position, memory in enumerate(memories):
+            own = self._by_project[memory.project]
+            for number, passage in enumerate(_passages_of(memory.content), len(self.passages)):
+                self.passages.append(passage)
+                self.owners.append(position)
+                self._projects.append(memory.project)
+                for term in passage:
+                    own[term].append(number)
+                    self._everywhere[term].append(number)
+        self.rarity = {term: idf(len(held), len(self.passages)) for term, held in self._everywhere.items()}
+        self._rare = {term for term, held in self._everywhere.items() if len(held) <= _SCAN_POSTINGS}
+        self._by_outline: dict[int, list[int]] = defaultdict(list)
+        for number, passage in enumerate(self.passages):
+            for outline in self._outlines(passage):
+                self._by_outline[outline].append(number)
+
+    def _outlines(self, passage: Passage) -> list[int]:
+        """Hashes of its terms, and of them less each one, to find a sentence that differs in a word."""
+        if len(passage & self._rare) > 1:
+            return []
+        hashes = [hash(term) for term in sorted(passage)]
+        whole = sum(hashes)
+        return [whole, *(whole - one for one in hashes)]
+
+    def near(self, number: int) -> Iterator[int]:
+        passage, project = self.passages[number], self._projects[number]
+        sources = (
+            [self._everywhere] if project is None else [self._by_project[project], self._by_project[None]]
+        )
+        yield from _most_met(
+            [source[t] for t in sorted(passage) for source in sources if t in source], number
+        )
+        for outline in self._outlines(passage):
+            twins = _part_around(self._by_outline[outline], number, _SCAN_NEAREST)
+            yield from (twin for twin in twins if comparable(project, self._projects[twin]))
+
+
+def plausible_pairs(
+    memories: Sequence[Memory], fresh: Sequence[int], progress: Callable[[int], None]
+) -> list[tuple[int, int]]:
+    """Pairs of positions, of which one is fresh."""
+    postings = _Postings(memories)
+    passages, owners, rarity = postings.passages, postings.owners, postings.rarity.__getitem__
+    scores: dict[tuple[int, int], float] = defaultdict(float)
+    for done, position in enumerate(fresh):
+        for number in range(bisect_left(owners, position), bisect_left(owners, position + 1)):
+            mine = passages[number]
+            near = {n: passages[n] for n in postings.near(number) if owners[n] != position}
+            scored = [
+                (_likeness(mine, its, rarity), mine - its, n)
+                for n, its in near.items()
+                if _overlap(mine, its) >= _PLAUSIBLE
+            ]
+            for score, other in _varied(scored, _SCAN_NEAREST):
+                pair = min(position, owners[other]), max(position, owners[other])
+                scores[pair] = max(scores[pair], score)
+        progress(done)
+    # A large brain has many pairs that share only a turn of phrase, and judging is the slow part.
+    best = nlargest(3 * _ALWAYS_JUDGED + len(fresh) // 2, scores, key=scores.__getitem__)
+    return sorted(pair for rank, pair in enumerate(best) if rank < _ALWAYS_JUDGED or scores[pair] >= _LIKELY)
+
+
+def _part_around(numbers: list[int], own: int, size: int) -> list[int]:
+    """Of a list too long to read, the part nearby, so that each passage reads a different one."""
+    if len(numbers) <= size:
+        return numbers
+    start = max(0, min(bisect_left(numbers, own) - size // 2, len(numbers) - size))
+    return numbers[start : start + size]
+
+
+def _most_met(lists: list[list[int]], own: int) -> list[int]:
+    """The numbers that stand in the most of these lists, reading the shortest lists first."""
+    read, room = [], _SCAN_POSTINGS
+    for numbers in sorted(lists, key=len):
+        if room <= 0 or (len(numbers) > room and room < _SCAN_POSTINGS - _SCAN_SHORTLIST * 4):
+            break
+        read.append(_part_around(numbers, own, room))
+        room -= len(numbers)
+    met = Counter(chain.from_iterable(read))
+    met.pop(own, None)
+    ranked = sorted(met, key=met.__getitem__, reverse=True)[: _SCAN_SHORTLIST * 4]
+    # The same rule for many services ties with the one that matters, so a tie at the top is kept whole.
+    return [n for rank, n in enumerate(ranked) if rank < _SCAN_SHORTLIST or met[n] == met[ranked[0]] > 2]

@@ -5,9 +5,9 @@ from collections.abc import Set
 
 from brain_tui.text.judge import lookalikes
 from brain_tui.text.judge.analysis import Analysis
+from brain_tui.text.judge.clauses import ClauseTerm
 from brain_tui.text.judge.denials import objects
-from brain_tui.text.judge.excerpts import listed
-from brain_tui.text.judge.judgement import Judgement, unsure
+from brain_tui.text.judge.judgement import LONGEST_QUOTED_WORD, Judgement, unsure
 from brain_tui.text.terms import CJK
 
 # Each scale is a list of (measure, similarity) points. 0.70 is where memories are linked.
@@ -80,7 +80,7 @@ def possible_duplicate(
     if apart := apart or lookalikes.other_kinds(old, new) or lookalikes.other_part(old, new):
         return apart
     common = [term for term in old.terms if term.topic in new.topics and term.kind != "relation"]
-    theme = f"both speak of {listed(common)}" if common else "they are much alike"
+    theme = f"both speak of {_listed(common)}" if common else "they are much alike"
     if by_wording:
         return unsure("similar-wording", f"{theme}, and may say the same")
     return unsure("similar-meaning", f"{theme}, and may mean the same")
@@ -116,3 +116,11 @@ def overrules(found: Judgement, old: Analysis, new: Analysis, cosine: float | No
     if found.rule not in ("other-subject", "other-object") or old.frame == new.frame:
         return False
     return not lookalikes.other_kind_of_subject(old, new)
+
+
+def _listed(terms: list[ClauseTerm]) -> str:
+    """Up to three of them, each in quotes."""
+    *first, last = [f'"{text[:LONGEST_QUOTED_WORD]}"' for text in dict.fromkeys(term.text for term in terms)][
+        :3
+    ]
+    return f"{', '.join(first)} and {last}" if first else last

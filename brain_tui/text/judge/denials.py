@@ -3,9 +3,11 @@
 from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, ClauseTerm
 from brain_tui.text.judge.difference import Difference, gist, opposed_terms, unrelated, weighty
-from brain_tui.text.judge.excerpts import denying_words
-from brain_tui.text.judge.judgement import Judgement, conflict, distinct, unsure
+from brain_tui.text.judge.judgement import LONGEST_QUOTED_WORD, Judgement, conflict, distinct, unsure
 from brain_tui.text.judge.lookalikes import other_thing
+
+_MARKS = '.,;:!?()"`'
+_MOST_WORDS = 5
 
 
 def other_condition(change: Difference) -> Judgement | None:
@@ -58,7 +60,7 @@ def _denial(no: Clause, yes: Clause, *, denied_first: bool) -> Judgement:
     sides = (word, stated) if denied_first else (stated, word)
     if stated == "yes" or word == "not":
         return conflict(
-            "polarity", f'one says "{denying_words(no)}" and the other the opposite', gist(*sides)
+            "polarity", f'one says "{_denying_words(no)}" and the other the opposite', gist(*sides)
         )
     return conflict("polarity", f'one says "{sides[0]}" and the other "{sides[1]}"', gist(*sides))
 
@@ -108,3 +110,17 @@ def _denies(no: Clause, yes: Clause, shared: int) -> bool:
     if any(term.slot in (SUBJECT, SCOPE) or term.key in lexicon.groups("scopes") for term in narrower):
         return False
     return shared >= 2 * len(narrower) and shared >= len(besides)
+
+
+def _denying_words(clause: Clause) -> str:
+    """From the denial to the word that it falls on: "don't use tabs"."""
+    words = [word.strip(_MARKS)[:LONGEST_QUOTED_WORD] for word in clause.sentence.split()]
+    opening = clause.denial_word.partition(" ")[0]
+    endings = ("n't", "n’t", "cannot") if opening == "not" else ()
+    denied = {term.text for term in clause.terms if term.key in clause.denied}
+    for start, word in enumerate(words):
+        if word.lower() == opening or word.lower().endswith(endings):
+            for end in range(start, min(start + _MOST_WORDS, len(words))):
+                if words[end] in denied:
+                    return " ".join(words[start : end + 1])
+    return clause.denial_word

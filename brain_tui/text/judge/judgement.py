@@ -6,6 +6,7 @@ DUPLICATE = "duplicate"
 UPDATE = "update"
 CONFLICT = "conflict"
 DISTINCT = "distinct"
+LONGEST_QUOTED_WORD = 30
 
 
 class Judgement(msgspec.Struct, frozen=True):

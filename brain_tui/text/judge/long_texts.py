@@ -6,7 +6,6 @@ import msgspec
 from msgspec.structs import replace
 
 from brain_tui.text.judge import (
-    added_detail,
     choices,
     denials,
     lexicon,
@@ -47,10 +46,10 @@ RULES: tuple[Callable[[Difference], Judgement | None], ...] = (
     choices.other_holder,
     values.renamed,
     choices.same_slot,
-    added_detail.added_detail,
-    added_detail.dropped_detail,
+    restatement.added_detail,
+    restatement.dropped_detail,
     lookalikes.look_alike,
-    added_detail.narrower,
+    restatement.narrower,
 )
 _WEAK_SIGNS = ("other-object", "other-name", lookalikes.OTHER_ACTION)
 _LONGEST_CLAUSE = 80

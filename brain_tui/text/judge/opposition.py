@@ -3,9 +3,9 @@
 from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, ClauseTerm
 from brain_tui.text.judge.difference import Difference, gist, opposed_terms, unrelated, weighty
-from brain_tui.text.judge.excerpts import mood_word
 from brain_tui.text.judge.judgement import Judgement, conflict
 from brain_tui.text.judge.lookalikes import other_thing
+from brain_tui.text.judge.tokens import tokenise
 
 _CLASHING_MOODS = (("only", "all"), ("only", "always"), ("must", "may"))
 
@@ -71,7 +71,7 @@ def quantifiers(change: Difference) -> Judgement | None:
                 and second in new.moods - old.moods
                 and _same_claim(change, pair)
             ):
-                said = mood_word(old, first), mood_word(new, second)
+                said = _mood_word(old, first), _mood_word(new, second)
                 return conflict("quantifier", f'one says "{said[0]}" and the other "{said[1]}"', gist(*said))
     return None
 
@@ -131,3 +131,9 @@ def other_direction(change: Difference) -> Judgement | None:
     if len(old) == len(new) == 1 and old != new:
         return conflict("antonyms", "it went up in one and down in the other", gist(*old, *new))
     return None
+
+
+def _mood_word(clause: Clause, mood: str) -> str:
+    """The word that gave a clause its mood: "any" for "all", "can" for "may"."""
+    tokens = tokenise(clause.sentence)
+    return next((t.text.lower() for t in tokens if t.key == mood and t.role in ("mood", "modal")), mood)

@@ -4,25 +4,28 @@ This is a shallow reading by function words alone. It has to be right only often
 merges also demands that the words themselves agree.
 """
 
-from brain_tui.text.judge import cues, lexicon
-from brain_tui.text.judge.clauses import OBJECT, PLACE, SCOPE, SUBJECT, VALUE, Clause, ClauseTerm
-from brain_tui.text.judge.cues import CONTENT, EDGE, VERBAL
+from brain_tui.text.judge import lexicon
+from brain_tui.text.judge.clauses import OBJECT, PLACE, SCOPE, SUBJECT, VALUE, Clause, ClauseTerm, is_past
 from brain_tui.text.judge.tokens import Token
 
+_CONTENT = frozenset({"word", "number", "literal"})
+_VERBAL = frozenset({"be", "have", "modal", "light", "move", "dislike"})
+# Stands before the first token of a sentence and after the last.
+_EDGE = Token("", "edge")
 _CLAUSE_OPENERS = frozenset({"modal", "light", "move", "dislike", "not", "person"})
 _VERB_OR_NOUN = frozenset({"light", "move", "replace", "not"})
 _OWNERS = {"my": "we", "our": "we", "your": "you", "their": "they"}
 
 
 def read_clauses(sentence: str, tokens: list[Token]) -> list[Clause]:
-    tokens = cues.without_preamble(tokens)
+    tokens = _without_preamble(tokens)
     clauses: list[Clause] = []
     reader = _Reader(sentence, "")
-    padded = [EDGE, *tokens, EDGE]
+    padded = [_EDGE, *tokens, _EDGE]
     for before, token, after in zip(padded, tokens, padded[2:], strict=False):
-        if token.role in CONTENT:
+        if token.role in _CONTENT:
             reader.content(before, token, after)
-        elif token.role in _VERB_OR_NOUN and cues.is_noun_here(before, token, after, tokens):
+        elif token.role in _VERB_OR_NOUN and _is_noun_here(before, token, after, tokens):
             reader.content(before, Token(token.text, "word", token.stem, token.lower, token.stem), after)
         elif link := reader.boundary(token, after):
             if reader.finish(clauses):
@@ -54,7 +57,7 @@ class _Reader:
         if role == "colon":
             return "stop"
         if role == "comma" and after.role not in ("not", "reject") and after.key != "then":
-            return "" if cues.continues_list(after) else "comma"
+            return "" if _continues_list(after) else "comma"
         starts_clause = after.role in _CLAUSE_OPENERS or after.lower == "it"
         return "comma" if token.key == "and" and starts_clause else ""
 
@@ -70,18 +73,18 @@ class _Reader:
             # "Its own database" is a separate one, and says nothing of who owns it.
             key = lexicon.vocabulary().key("separate")
         if token.denies:
-            if cues.is_attribute(before, token, after):
+            if _is_attribute(before, token, after):
                 key = f"un{key}"
             else:
                 self._deny(token)
         verb = token.role == "word" and self._is_verb(before, token, after)
         if verb and (clause.terms or before.role == "person" or after.role == "article"):
             self.has_verb, self.slot = True, OBJECT
-        name = token.role == "word" and not text.islower() and (before is not EDGE or not text.istitle())
+        name = token.role == "word" and not text.islower() and (before is not _EDGE or not text.istitle())
         topic = lexicon.topics().get(key, key)
         term = ClauseTerm(text, token.role, key, topic, self.slot, self.lead, token.dimension, verb, name)
         self._add(term)
-        self.after_verb = verb or (self.lead == "be" and cues.is_participle(token, after))
+        self.after_verb = verb or (self.lead == "be" and _is_participle(token, after))
         self.lead = ""
         if verb and key in lexicon.keys_of("choosing_verbs") and len(clause.terms) > 1:
             self.slot = VALUE
@@ -92,7 +95,7 @@ class _Reader:
         """As in "stop mocking", "is non-load-bearing" and "leave comments out"."""
         if token.stem == "stop":
             return after.lower.endswith("ing") and not self._gives_purpose(before)
-        if token.lower == "out" and after.role not in CONTENT:
+        if token.lower == "out" and after.role not in _CONTENT:
             return any(term.text.lower() == "leave" for term in self.clause.terms[:1])
         return token.lower == "non" and before.role == "be"
 
@@ -104,7 +107,7 @@ class _Reader:
     def _is_verb(self, before: Token, token: Token, after: Token) -> bool:
         if before.role == "modal" or before.lower in ("not", "never"):
             return self.slot != VALUE
-        return not self.has_verb and not self.in_condition and cues.is_first_verb(before, token, after)
+        return not self.has_verb and not self.in_condition and _is_first_verb(before, token, after)
 
     def _add(self, term: ClauseTerm) -> None:
         clause = self.clause
@@ -140,7 +143,7 @@ class _Reader:
                 clause.fills_role = True
         elif role == "prep":
             self._preposition(before, token, after)
-        elif role in VERBAL or role == "colon":
+        elif role in _VERBAL or role == "colon":
             self._verb(token)
         elif role in ("not", "without"):
             self._negator(before, token)
@@ -236,7 +239,7 @@ class _Reader:
     def _preposition(self, before: Token, token: Token, after: Token) -> None:
         word, key, clause = token.lower, token.key, self.clause
         # An "on" with nothing to be on is a switch.
-        if word == "on" and after.role not in CONTENT and after.role not in ("article", "mood"):
+        if word == "on" and after.role not in _CONTENT and after.role not in ("article", "mood"):
             self.content(before, Token(token.text, "word", lexicon.vocabulary().key("enable")), after)
             return
         if word == "out of" and (
@@ -251,7 +254,7 @@ class _Reader:
         compares = (word == "over" and clause.verbs & {"prefer", "like", "use"}) or (
             word == "to" and "prefer" in clause.verbs and after.key not in lexicon.keys_of("verbs")
         )
-        if (compares and self.slot == VALUE and before.role in CONTENT) or (word == "from" and self.moving):
+        if (compares and self.slot == VALUE and before.role in _CONTENT) or (word == "from" and self.moving):
             self.rejecting, self.lead = True, ""
             return
         chosen = (self.moving and key == "to") or (self.replacing and key in ("with", "for"))
@@ -300,3 +303,62 @@ def _tell_apart(terms: list[ClauseTerm]) -> None:
         for term in terms:
             if keys[term.topic] != term.key and term.key != term.topic and not term.verb:
                 term.topic = term.key
+
+
+def _without_preamble(tokens: list[Token]) -> list[Token]:
+    """Drops "Note:", "FYI," and "Remember that"."""
+    for at, token in enumerate(tokens[:6]):
+        if token.role in ("colon", "comma", "link") or token.lower == "that":
+            opening = " ".join(word.lower for word in tokens[:at])
+            return tokens[at + 1 :] if opening in lexicon.preambles() else tokens
+    return tokens[1:] if tokens and tokens[0].lower in ("fyi", "btw") else tokens
+
+
+def _is_noun_here(before: Token, token: Token, after: Token, sentence: list[Token]) -> bool:
+    """A listed verb that is none here: "the stores", "for managed devices", "Deprecated calls are logged"."""
+    if not token.stem or (token.role == "not" and not token.key) or token.lower in ("preferred", "go-to"):
+        return False
+    if before.role == "article":
+        return True
+    if not is_past(token.lower) or after.role != "word" or not after.text.islower():
+        return False
+    if before.role in ("prep", "light", "mood") and before.key not in ("also", "always"):
+        return True
+    verbs = lexicon.keys_of("verbs")
+    return before is _EDGE and any(later.role in _VERBAL or later.key in verbs for later in sentence[2:5])
+
+
+def _is_first_verb(before: Token, token: Token, after: Token) -> bool:
+    """For a word of a clause that has had no verb yet."""
+    if before.lower in ("we", "i"):
+        return not token.lower.endswith("ly")
+    verbs = lexicon.keys_of("verbs")
+    if before.role in ("article", "prep"):
+        return False
+    if after.role == "article" and after.text != "A":
+        return before is _EDGE or token.lower.endswith("s") or token.key in verbs
+    if token.key not in verbs or after.role in _VERBAL or token.lower.endswith(("ing", "er")):
+        return False
+    # Of two words that could be the verb, as in "the nightly build takes", it is the one that agrees.
+    return after.key not in verbs or after.lower.endswith("s") == before.lower.endswith("s")
+
+
+def _is_participle(token: Token, after: Token) -> bool:
+    """For a word that follows "is"."""
+    if after.role == "prep" and (token.key in lexicon.keys_of("verbs") or token.lower.endswith("ing")):
+        return True
+    return is_past(token.lower)
+
+
+def _is_attribute(before: Token, token: Token, after: Token) -> bool:
+    """As in "disabled accounts", which denies nothing."""
+    if after.role != "word" or before.role == "be" or before.lower in ("we", "i"):
+        return False
+    return before.role in ("article", "prep") or token.lower.endswith(("ed", "al", "id"))
+
+
+def _continues_list(token: Token) -> bool:
+    """For the token after a comma: is it another item, and not the start of another clause?"""
+    if token.role not in _CONTENT or token.key in lexicon.keys_of("verbs"):
+        return False
+    return not is_past(token.lower) and not token.lower.endswith("ing")

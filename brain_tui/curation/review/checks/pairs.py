@@ -14,8 +14,7 @@ from brain_tui.markdown.context import claim_of
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
-from brain_tui.search.neighbours import comparable
-from brain_tui.search.pairing import plausible_pairs
+from brain_tui.search.neighbours import comparable, plausible_pairs
 from brain_tui.store.table import doc_id_of
 from brain_tui.text.judge import judge, normalise
 
