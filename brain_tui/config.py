@@ -131,9 +131,9 @@ def _route(config: Config, value: object, key: str) -> Route:
     return msgspec.structs.replace(route, folder=folder)
 
 
-Check = Callable[[object, str], Any]
+_Validator = Callable[[object, str], Any]
 _text = partial(_typed, str)
-_SETTINGS: dict[str, tuple[str, Check]] = {
+_SETTINGS: dict[str, tuple[str, _Validator]] = {
     "default_scope": ("default_scope", fields.line),
     "on_event": ("on_event", partial(_typed, str | list[str])),
     "thresholds.skip": ("skip_threshold", fields.fraction),
@@ -148,7 +148,7 @@ _SETTINGS: dict[str, tuple[str, Check]] = {
     "semantic.enabled": ("semantic", partial(_typed, bool)),
     "semantic.model": ("model", _folder),
 }
-_OPEN_TABLES: dict[str, Check] = {
+_OPEN_TABLES: dict[str, _Validator] = {
     "synonyms": fields.names,
     "voice": _template,
     "keys": _text,

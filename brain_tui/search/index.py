@@ -54,7 +54,7 @@ def tag_terms(tag: str) -> str:
     return " ".join(terms(tag))
 
 
-class _Row(NamedTuple):
+class _IndexRow(NamedTuple):
     doc: int
     stems: str
     forms: str
@@ -63,7 +63,7 @@ class _Row(NamedTuple):
     wording: int
 
 
-def _row(doc: int, memory: Memory) -> _Row:
+def _row(doc: int, memory: Memory) -> _IndexRow:
     from brain_tui.text.judge import normalise
 
     parts = [_indexed_as(token) for token in tokens(searchable(memory))]
@@ -71,7 +71,7 @@ def _row(doc: int, memory: Memory) -> _Row:
     forms = " ".join({part[1]: None for part in parts if part[1]})
     labels = set(" ".join(map(tag_terms, (*memory.tags, *memory.entities))).split())
     tags = " ".join(sorted(labels.difference(stems.split())))
-    return _Row(doc, stems, forms, tags, _digest(memory), _checksum(normalise(memory.content)))
+    return _IndexRow(doc, stems, forms, tags, _digest(memory), _checksum(normalise(memory.content)))
 
 
 class Index:
@@ -178,7 +178,7 @@ class Index:
             self._counts, self._average_length, self._measured_at = {}, 0.0, size
 
 
-def _replace_rows(database: sqlite3.Connection, gone: list[int], rows: list[_Row]) -> None:
+def _replace_rows(database: sqlite3.Connection, gone: list[int], rows: list[_IndexRow]) -> None:
     database.executemany("DELETE FROM terms WHERE rowid = ?", ((doc,) for doc in gone))
     database.executemany("DELETE FROM texts WHERE doc = ?", ((doc,) for doc in gone))
     database.executemany(

@@ -22,13 +22,13 @@ from brain_tui.search.ranking import idf, rarest_first, within_budget
 from brain_tui.text.terms import terms
 
 T = TypeVar("T")
-Passage = frozenset[str]
+TermSet = frozenset[str]
 """The terms of a sentence, or of a whole short note."""
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+|。")
 _POLARITY = frozenset(terms("always never"))
 """Left out, so that a rule and its denial are each other's nearest."""
-_SHORT_NOTE, _MOST_PASSAGES, _TERSE = 3, 60, 5
+_SHORT_NOTE, _MOST_SENTENCES, _TERSE = 3, 60, 5
 _REPEAT = 0.15
 _LINKABLE = 0.8
 """Below this `_likeness`, only the very nearest are worth judging."""
@@ -47,37 +47,37 @@ def comparable(one: str | None, other: str | None) -> bool:
 
 
 @lru_cache(maxsize=4_096)
-def _passages_of(text: str) -> tuple[Passage, ...]:
+def _term_sets_of(text: str) -> tuple[TermSet, ...]:
     """By sentence, so that one line of a long note can meet the line that it contradicts."""
     sentences = [
         found
-        for part in _SENTENCE_END.split(text)[:_MOST_PASSAGES]
+        for part in _SENTENCE_END.split(text)[:_MOST_SENTENCES]
         if (found := frozenset(terms(part)) - _POLARITY)
     ]
     if len(sentences) <= 1:
         return tuple(sentences)
-    whole = [Passage().union(*sentences)] if len(sentences) <= _SHORT_NOTE else []
+    whole = [TermSet().union(*sentences)] if len(sentences) <= _SHORT_NOTE else []
     return tuple(dict.fromkeys([*whole, *(sentence for sentence in sentences if len(sentence) > 1)]))
 
 
-def _overlap(one: Passage, other: Passage) -> float:
+def _overlap(one: TermSet, other: TermSet) -> float:
     shared = len(one & other)
     return shared / min(len(one), len(other)) / 2 + shared / (len(one) + len(other) - shared) / 2
 
 
-def _likeness(one: Passage, other: Passage, rarity: Callable[[str], float]) -> float:
+def _likeness(one: TermSet, other: TermSet, rarity: Callable[[str], float]) -> float:
     """From 0 to 2: how many terms they share, and how much of what is rare in `one`."""
     telling = fsum(map(rarity, one & other)) / fsum(map(rarity, one))
     # In "Use pnpm" and "Use npm", the one word that differs is all that is rare.
     return _overlap(one, other) + (max(telling, 0.6) if telling and len(one | other) <= _TERSE else telling)
 
 
-def _varied(scored: Iterable[tuple[float, Passage, T]], limit: int) -> list[tuple[float, T]]:
+def _varied(scored: Iterable[tuple[float, TermSet, T]], limit: int) -> list[tuple[float, T]]:
     """The few that lack the least of the terms. Many that lack the same one must not hide the rest.
 
     The same port for a dozen other services is as alike as another port for this one.
     """
-    seen: Counter[Passage] = Counter()
+    seen: Counter[TermSet] = Counter()
     ranked = []
     for score, lacking, item in sorted(scored, key=itemgetter(0), reverse=True):
         ranked.append((score - _REPEAT * seen[lacking], score, item))
@@ -86,8 +86,8 @@ def _varied(scored: Iterable[tuple[float, Passage, T]], limit: int) -> list[tupl
 
 
 def nearest(index: Index, text: str, accept: Test) -> list[Memory]:
-    mine = _passages_of(text)
-    counts = {term: index.count(term) for term in sorted(Passage().union(*mine))[:500]}
+    mine = _term_sets_of(text)
+    counts = {term: index.count(term) for term in sorted(TermSet().union(*mine))[:500]}
     rarity = defaultdict(float, {t: idf(n, len(index.store.memories)) for t, n in counts.items()})
     votes: dict[int, float] = defaultdict(float)
     for group in _probes(counts):
@@ -97,15 +97,15 @@ def nearest(index: Index, text: str, accept: Test) -> list[Memory]:
     ranked = map(index.store.memories.at, sorted(votes, key=votes.__getitem__, reverse=True))
     found = islice((memory for memory in ranked if memory and accept(memory)), _SHORTLIST + len(mine) - 1)
 
-    def closest(memory: Memory) -> tuple[float, Passage, Memory]:
+    def closest(memory: Memory) -> tuple[float, TermSet, Memory]:
         pairs = (
             (one, other)
             for one in mine
-            for other in _passages_of(memory.content)
+            for other in _term_sets_of(memory.content)
             if not one.isdisjoint(other)
         )
         scored = ((_likeness(one, other, rarity.__getitem__), one - other, memory) for one, other in pairs)
-        return max(scored, key=itemgetter(0), default=(0, Passage(), memory))
+        return max(scored, key=itemgetter(0), default=(0, TermSet(), memory))
 
     best = _varied(map(closest, found), _NEAREST)
     return [
@@ -122,47 +122,47 @@ def _probes(counts: dict[str, int]) -> list[list[str]]:
 
 
 class _Postings:
-    """Every passage, numbered in the order of its memory, and where each term stands."""
+    """Every term_set, numbered in the order of its memory, and where each term stands."""
 
     def __init__(self, memories: Sequence[Memory]) -> None:
-        self.passages: list[Passage] = []
+        self.term_sets: list[TermSet] = []
         self.owners: list[int] = []
         self._projects: list[str | None] = []
         self._by_project: dict[str | None, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         self._everywhere: dict[str, list[int]] = defaultdict(list)
         for position, memory in enumerate(memories):
             own = self._by_project[memory.project]
-            for number, passage in enumerate(_passages_of(memory.content), len(self.passages)):
-                self.passages.append(passage)
+            for number, term_set in enumerate(_term_sets_of(memory.content), len(self.term_sets)):
+                self.term_sets.append(term_set)
                 self.owners.append(position)
                 self._projects.append(memory.project)
-                for term in passage:
+                for term in term_set:
                     own[term].append(number)
                     self._everywhere[term].append(number)
-        self.rarity = {term: idf(len(held), len(self.passages)) for term, held in self._everywhere.items()}
+        self.rarity = {term: idf(len(held), len(self.term_sets)) for term, held in self._everywhere.items()}
         self._rare = {term for term, held in self._everywhere.items() if len(held) <= _SCAN_POSTINGS}
         self._by_outline: dict[int, list[int]] = defaultdict(list)
-        for number, passage in enumerate(self.passages):
-            for outline in self._outlines(passage):
+        for number, term_set in enumerate(self.term_sets):
+            for outline in self._outlines(term_set):
                 self._by_outline[outline].append(number)
 
-    def _outlines(self, passage: Passage) -> list[int]:
+    def _outlines(self, term_set: TermSet) -> list[int]:
         """Hashes of its terms, and of them less each one, to find a sentence that differs in a word."""
-        if len(passage & self._rare) > 1:
+        if len(term_set & self._rare) > 1:
             return []
-        hashes = [hash(term) for term in sorted(passage)]
+        hashes = [hash(term) for term in sorted(term_set)]
         whole = sum(hashes)
         return [whole, *(whole - one for one in hashes)]
 
     def near(self, number: int) -> Iterator[int]:
-        passage, project = self.passages[number], self._projects[number]
+        term_set, project = self.term_sets[number], self._projects[number]
         sources = (
             [self._everywhere] if project is None else [self._by_project[project], self._by_project[None]]
         )
         yield from _most_met(
-            [source[t] for t in sorted(passage) for source in sources if t in source], number
+            [source[t] for t in sorted(term_set) for source in sources if t in source], number
         )
-        for outline in self._outlines(passage):
+        for outline in self._outlines(term_set):
             twins = _part_around(self._by_outline[outline], number, _SCAN_NEAREST)
             yield from (twin for twin in twins if comparable(project, self._projects[twin]))
 
@@ -172,12 +172,12 @@ def plausible_pairs(
 ) -> list[tuple[int, int]]:
     """Pairs of positions, of which one is fresh."""
     postings = _Postings(memories)
-    passages, owners, rarity = postings.passages, postings.owners, postings.rarity.__getitem__
+    term_sets, owners, rarity = postings.term_sets, postings.owners, postings.rarity.__getitem__
     scores: dict[tuple[int, int], float] = defaultdict(float)
     for done, position in enumerate(fresh):
         for number in range(bisect_left(owners, position), bisect_left(owners, position + 1)):
-            mine = passages[number]
-            near = {n: passages[n] for n in postings.near(number) if owners[n] != position}
+            mine = term_sets[number]
+            near = {n: term_sets[n] for n in postings.near(number) if owners[n] != position}
             scored = [
                 (_likeness(mine, its, rarity), mine - its, n)
                 for n, its in near.items()
@@ -193,7 +193,7 @@ def plausible_pairs(
 
 
 def _part_around(numbers: list[int], own: int, size: int) -> list[int]:
-    """Of a list too long to read, the part nearby, so that each passage reads a different one."""
+    """Of a list too long to read, the part nearby, so that each term_set reads a different one."""
     if len(numbers) <= size:
         return numbers
     start = max(0, min(bisect_left(numbers, own) - size // 2, len(numbers) - size))

@@ -8,7 +8,7 @@ from typing import Any, Generic, Self
 
 from brain_tui.store.table import R, Records
 
-Changes = list[tuple[Any, Any]]
+RecordChanges = list[tuple[Any, Any]]
 """Each changed record before and after. None stands for one that was not there, or is gone."""
 _HORIZON = timedelta(hours=1)
 
@@ -24,10 +24,10 @@ class Projection(ABC):
     def rebuild(self) -> None: ...
 
     @abstractmethod
-    def apply(self, changes: Changes) -> None: ...
+    def apply(self, changes: RecordChanges) -> None: ...
 
     def update(self) -> Self:
-        changes: Changes = []
+        changes: RecordChanges = []
         for table, watch in self._watches:
             self._is_valid &= not watch.is_lost
             before, watch.before, watch.is_lost = watch.before, {}, False
@@ -57,7 +57,7 @@ class Grouping(Projection, Generic[R]):
                 groups[key][record.id] = record
         self.groups = dict(groups)
 
-    def apply(self, changes: Changes) -> None:
+    def apply(self, changes: RecordChanges) -> None:
         for old, new in changes:
             keys = set(self._keys(new) if new else ())
             for key in set(self._keys(old) if old else ()) - keys:

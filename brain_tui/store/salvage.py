@@ -25,7 +25,7 @@ _SHORTEST_LINE = len(journal.header(0))
 
 
 @dataclass
-class State:
+class Salvaged:
     meta: Meta
     tables: Tables
     lost: list[str] = field(default_factory=list)
@@ -42,7 +42,7 @@ class _Journal(NamedTuple):
         return next((first.seq - bool(first.changes) for first in self.operations), None)
 
 
-def salvage(store: Store) -> State:
+def salvage(store: Store) -> Salvaged:
     data = read_if_there(store.folder / SNAPSHOT) or b""
     entries = _read_journal(store.folder / JOURNAL)
     state = _starting_point(store, data, entries.base)
@@ -64,13 +64,13 @@ def salvage(store: Store) -> State:
     return state
 
 
-def _starting_point(store: Store, data: bytes, base: int | None) -> State:
+def _starting_point(store: Store, data: bytes, base: int | None) -> Salvaged:
     """What the journal follows on from: the snapshot, else the last good copy, else their remains."""
     current = _whole(data, store)
     if current and current.meta.seq >= (base or 0):
         return current
     # Before the first compaction the snapshot is empty, and the journal holds everything.
-    empty = State(Meta(snapshot.FORMAT), Tables())
+    empty = Salvaged(Meta(snapshot.FORMAT), Tables())
     copy = _whole(read_if_there(store.folder / BACKUPS / SNAPSHOT) or b"", store) or empty
     missing = _replay(copy, _read_journal(store.folder / BACKUPS / JOURNAL))
     if base is not None and copy.meta.seq >= base and not missing:
@@ -89,7 +89,7 @@ def _starting_point(store: Store, data: bytes, base: int | None) -> State:
     return state
 
 
-def _whole(data: bytes, store: Store) -> State | None:
+def _whole(data: bytes, store: Store) -> Salvaged | None:
     """A snapshot if all of it can be read, whatever was appended after it."""
     text = data.decode("utf-8-sig", errors="surrogateescape")
     with suppress(ValueError, RecursionError):
@@ -98,7 +98,7 @@ def _whole(data: bytes, store: Store) -> State | None:
         meta, tables = snapshot.decode(data, store.folder / SNAPSHOT)
     except StoreDamaged:
         return None
-    return None if meta.format == snapshot.FORMAT and _unreadable(tables, store) else State(meta, tables)
+    return None if meta.format == snapshot.FORMAT and _unreadable(tables, store) else Salvaged(meta, tables)
 
 
 def _read_journal(path: Path) -> _Journal:
@@ -124,7 +124,7 @@ def _lines_inside(data: bytes, line: journal.JournalLine) -> Iterator[tuple[Jour
                 yield operation, end
 
 
-def _replay(state: State, entries: _Journal) -> int:
+def _replay(state: Salvaged, entries: _Journal) -> int:
     """Apply what the state lacks, and count the operations that should have been among it."""
     missing = 0
     for operation in entries.operations:

@@ -48,7 +48,7 @@ def listed() -> Iterator[Transcript]:
                 yield Transcript(name, str(path), status.st_size, status.st_mtime_ns)
 
 
-def turns(client: str, path: str, start: int, end: int) -> Iterator[tuple[int, int, Turn]]:
+def read_turns(client: str, path: str, start: int, end: int) -> Iterator[tuple[int, int, Turn]]:
     """Each line between two bytes that can be understood, after the bytes at which it starts and ends."""
     parse = CLIENTS[client].parse
     with suppress(OSError), Path(path).open("rb", buffering=2**20) as file:
@@ -68,4 +68,4 @@ def folder_of(transcript: Transcript) -> str:
     client, path, size, _ = transcript
     if client == "gemini":
         return Walker().text(Path(path).parents[1] / ".project_root").strip()
-    return next((turn.folder for _, _, turn in turns(client, path, 0, size) if turn.folder), "")
+    return next((turn.folder for _, _, turn in read_turns(client, path, 0, size) if turn.folder), "")

@@ -20,7 +20,7 @@ class _Message(msgspec.Struct):
     content: str | list[_Block] = ""
 
 
-class _Line(msgspec.Struct, rename="camel"):
+class _ClaudeLine(msgspec.Struct, rename="camel"):
     type: str
     timestamp: datetime | None = None
     session_id: str = ""
@@ -35,7 +35,7 @@ class _Line(msgspec.Struct, rename="camel"):
     summary: str = ""
 
 
-_DECODER = msgspec.json.Decoder(_Line)
+_DECODER = msgspec.json.Decoder(_ClaudeLine)
 
 
 def parse(data: bytes) -> Turn:

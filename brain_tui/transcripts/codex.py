@@ -47,13 +47,13 @@ class _Payload(msgspec.Struct):
     input: str = ""
 
 
-class _Line(msgspec.Struct):
+class _CodexLine(msgspec.Struct):
     type: str
     timestamp: datetime
     payload: _Payload
 
 
-_DECODER = msgspec.json.Decoder(_Line)
+_DECODER = msgspec.json.Decoder(_CodexLine)
 
 
 def parse(data: bytes) -> Turn:

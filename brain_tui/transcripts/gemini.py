@@ -7,7 +7,7 @@ import msgspec
 from brain_tui.transcripts.turns import Part, Turn, accesses_of, words_in
 
 
-class _Call(msgspec.Struct):
+class _ToolCall(msgspec.Struct):
     name: str = ""
     args: msgspec.Raw = msgspec.Raw(b"{}")
     status: str = "success"
@@ -17,7 +17,7 @@ class _Update(msgspec.Struct):
     summary: str = ""
 
 
-class _Line(msgspec.Struct, rename="camel"):
+class _GeminiLine(msgspec.Struct, rename="camel"):
     session_id: str = ""
     start_time: datetime | None = None
     kind: str = ""
@@ -25,11 +25,11 @@ class _Line(msgspec.Struct, rename="camel"):
     timestamp: datetime | None = None
     content: str | list[Part] | None = None
     display_content: str | list[Part] | None = None
-    tool_calls: list[_Call] = []
+    tool_calls: list[_ToolCall] = []
     update: _Update | None = msgspec.field(default=None, name="$set")
 
 
-_DECODER = msgspec.json.Decoder(_Line)
+_DECODER = msgspec.json.Decoder(_GeminiLine)
 
 
 def parse(data: bytes) -> Turn:

@@ -23,7 +23,7 @@ from brain_tui.model.vocabulary import ORDERS
 from brain_tui.search import filters, matching
 from brain_tui.search.filters import Test
 from brain_tui.search.query import Query, Term, parse
-from brain_tui.store.projection import Changes, Timed
+from brain_tui.store.projection import RecordChanges, Timed
 from brain_tui.store.table import doc_id_of
 
 _CREATED = attrgetter("created")
@@ -72,7 +72,7 @@ class Listing(Timed):
             self.due[memory.id] = memory
         return is_live
 
-    def apply(self, changes: Changes) -> None:
+    def apply(self, changes: RecordChanges) -> None:
         in_files: set[str] = set()
         for old, new in changes:
             if isinstance(record := new or old, Memory):

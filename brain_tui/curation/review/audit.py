@@ -22,7 +22,7 @@ from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 from brain_tui.model.results import Audit, AuditedFile
-from brain_tui.sources import discovery, documents, recognising
+from brain_tui.sources import documents, inventory, recognising
 
 
 def audit(path: Path, now: datetime, progress: Progress = quietly) -> Audit:
@@ -56,7 +56,7 @@ def audit(path: Path, now: datetime, progress: Progress = quietly) -> Audit:
 
 def _read(top: Path, project: str, now: datetime, result: Audit) -> tuple[list[Memory], list[Finding]]:
     """The memories of the checkout's stores and of those kept for it, and the secrets among them."""
-    (stores, result.warnings), memories, secrets = discovery.stores_of(top), {}, []
+    (stores, result.warnings), memories, secrets = inventory.stores_of(top), {}, []
     for bundle in map(recognising.read_place, stores):
         result.warnings += (f"{where}: {reason}" for where, reason in bundle.skipped)
         result.warnings += bundle.warnings if not bundle.units else []

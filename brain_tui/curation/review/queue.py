@@ -19,7 +19,7 @@ from brain_tui.model.records import Finding
 from brain_tui.model.results import Offer, ReviewItem, count, counted
 from brain_tui.model.sections import Section, store_at
 from brain_tui.search.query import quote
-from brain_tui.store.projection import Changes, Timed
+from brain_tui.store.projection import RecordChanges, Timed
 
 FOLD_ABOVE = 20
 
@@ -76,7 +76,7 @@ class Queue(Timed):
             self._place_finding(finding)
         self._place(memories)
 
-    def apply(self, changes: Changes) -> None:
+    def apply(self, changes: RecordChanges) -> None:
         ids, concerned = set[str](), set[str]()
         for old, new in changes:
             record = new or old

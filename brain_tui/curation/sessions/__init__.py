@@ -14,7 +14,7 @@ from brain_tui.model.ids import new_id
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Session
 from brain_tui.model.results import count
-from brain_tui.store.projection import Changes, Projection
+from brain_tui.store.projection import Projection, RecordChanges
 
 ABANDONED_AFTER = timedelta(hours=24)
 _SUMMARY_TITLES = 5
@@ -110,7 +110,7 @@ class _Counted(Projection):
     def rebuild(self) -> None:
         self.kept: dict[str, Session] = {}
 
-    def apply(self, changes: Changes) -> None:
+    def apply(self, changes: RecordChanges) -> None:
         for old, new in changes:
             if isinstance(record := new or old, Session):
                 self.kept.pop(record.id, None)

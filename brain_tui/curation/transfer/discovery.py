@@ -14,7 +14,7 @@ from brain_tui.model.bookkeeping import OWN_FILES
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import tokens_in
 from brain_tui.model.results import FoundProject, StoreSize
-from brain_tui.sources import discovery as search
+from brain_tui.sources import inventory
 from brain_tui.sources.units import FoundStore, Measure, Unit
 
 
@@ -39,7 +39,7 @@ def _measure(core: Core) -> Measure:
 def discover(core: Core, besides: Collection[str] = ()) -> list[FoundStore]:
     if core.caller.is_demo:
         return []
-    return search.discover(Path.home(), projects.working_folder(core), _measure(core), besides)
+    return inventory.discover(Path.home(), projects.working_folder(core), _measure(core), besides)
 
 
 def discover_projects(
@@ -57,7 +57,7 @@ def discover_projects(
             name=one.name and projects.name_of(core, Path(one.path)),
             followed=(one.path if one.name else OWN_FILES) in followed,
         )
-        for one in search.discover_projects(
+        for one in inventory.discover_projects(
             Path.home(), folder, _measure(core), only_here=bool(at), besides=besides
         )
     ]

@@ -29,10 +29,10 @@ _ONE_WORD = re.compile(r"[\w-]* *", re.ASCII)
 _FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]|'*[\t\r]")
 """A spreadsheet would run such a cell, unless an apostrophe goes before it."""
 
-Row = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
+def _rows(text: str, separator: str) -> Iterator[NumberedRow]:
     """Those that are not empty, each with the line that it starts on."""
     csv.field_size_limit(MAX_FILE_BYTES)
     reader = csv.reader(
@@ -54,7 +54,7 @@ def _header(text: str) -> tuple[str, int, list[str]] | None:
     """The separator, and the row with the most names that we know. What stands above it is a title."""
     found = []
     for separator in _SEPARATORS:
-        rows: list[Row] = []
+        rows: list[NumberedRow] = []
         with suppress(InvalidInput):
             rows += islice(_rows(text, separator), _LOOKED_AT)
         table = [cells for _, cells in rows]

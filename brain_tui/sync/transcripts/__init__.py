@@ -94,7 +94,7 @@ def reason_for(core: Core, memory_id: str) -> Reason | None:
         for path, mark in marks.items()
         if memory_id in mark.reasons and mark.session in core.store.sessions
         for start in set(mark.reasons[memory_id])
-        for at, _, turn in islice(transcripts.turns(mark.client, path, start, mark.size), 1)
+        for at, _, turn in islice(transcripts.read_turns(mark.client, path, start, mark.size), 1)
         if at == start and turn.prompt and turn.at
     ]
     if not (found := sorted(found, key=attrgetter("at"))):

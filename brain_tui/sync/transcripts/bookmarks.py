@@ -43,7 +43,7 @@ def read_on(
     transcript: Transcript, before: Bookmark, owner: Followed, links: Links
 ) -> tuple[Bookmark, Stretch]:
     reader = _Reader(msgspec.structs.replace(before, reasons=dict(before.reasons)), owner, links)
-    for start, end, turn in transcripts.turns(
+    for start, end, turn in transcripts.read_turns(
         transcript.client, transcript.path, before.start, transcript.size
     ):
         reader.take(start, turn)

@@ -1,13 +1,13 @@
 """The offline judge: is a new text a duplicate, an update, a conflict or distinct?
 
 A text is parsed into clauses (`tokens`, `parser`, `analysis`), the clauses of two texts are paired, and small
-named rules (listed in `long_texts.RULES`) give each pair a verdict. Losing a fact is the worst outcome, so a
+named rules (listed in `alignment.RULES`) give each pair a verdict. Losing a fact is the worst outcome, so a
 rule that merges needs every word accounted for, and a doubt keeps both texts.
 """
 
 from msgspec.structs import replace
 
-from brain_tui.text.judge import closeness, foreign, long_texts, lookalikes
+from brain_tui.text.judge import alignment, closeness, foreign, lookalikes
 from brain_tui.text.judge.analysis import Analysis, read
 from brain_tui.text.judge.equality import normalise
 from brain_tui.text.judge.judgement import DISTINCT, DUPLICATE, Judgement, unsure
@@ -46,7 +46,7 @@ def _by_rules(old: Analysis, new: Analysis) -> Judgement | None:
         return foreign.compare(old, new)
     if old.topics.isdisjoint(new.topics) and old.rival_rows.isdisjoint(new.rival_rows):
         return None
-    found = long_texts.compare(old, new)
+    found = alignment.compare(old, new)
     if (
         found
         and found.rule in ("maybe-changed-value", "rival-choice")

@@ -20,7 +20,7 @@ _OWNERS = {"my": "we", "our": "we", "your": "you", "their": "they"}
 def read_clauses(sentence: str, tokens: list[Token]) -> list[Clause]:
     tokens = _without_preamble(tokens)
     clauses: list[Clause] = []
-    reader = _Reader(sentence, "")
+    reader = _ClauseParser(sentence, "")
     padded = [_EDGE, *tokens, _EDGE]
     for before, token, after in zip(padded, tokens, padded[2:], strict=False):
         if token.role in _CONTENT:
@@ -29,14 +29,14 @@ def read_clauses(sentence: str, tokens: list[Token]) -> list[Clause]:
             reader.content(before, Token(token.text, "word", token.stem, token.lower, token.stem), after)
         elif link := reader.boundary(token, after):
             if reader.finish(clauses):
-                reader = _Reader(sentence, link)
+                reader = _ClauseParser(sentence, link)
         else:
             reader.grammar(before, token, after)
     reader.finish(clauses)
     return clauses
 
 
-class _Reader:
+class _ClauseParser:
     """The state of reading one clause from left to right."""
 
     def __init__(self, sentence: str, link: str) -> None:

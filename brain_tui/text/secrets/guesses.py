@@ -62,7 +62,7 @@ class Span(NamedTuple):
     kind: str
 
 
-class Value(NamedTuple):
+class PossibleSecret(NamedTuple):
     start: int
     text: str
     """Without its quotes or the punctuation of the sentence."""
@@ -72,14 +72,16 @@ class Value(NamedTuple):
         return Span(self.start, self.start + len(self.text), kind)
 
 
-def value_at(text: str, at: int, *, whole: bool = False) -> Value | None:
+def value_at(text: str, at: int, *, whole: bool = False) -> PossibleSecret | None:
     """Unless `whole`, only its start, so that judging a long run of labels stays linear."""
     if not (found := _value().match(text, at, len(text) if whole else at + _JUDGED_LENGTH)):
         return None
     group = found.lastindex or 0
     if bare := found[6]:
-        return Value(found.start(group), bare if bare.endswith("...") else bare.rstrip(".,;:)}?>"), False)
-    return Value(found.start(group), found[group], True)
+        return PossibleSecret(
+            found.start(group), bare if bare.endswith("...") else bare.rstrip(".,;:)}?>"), False
+        )
+    return PossibleSecret(found.start(group), found[group], True)
 
 
 def _is_harmless(word: str) -> bool:

@@ -6,7 +6,7 @@ from itertools import repeat
 
 from brain_tui.text.lazy import lazy_pattern
 from brain_tui.text.secrets import guesses
-from brain_tui.text.secrets.guesses import FLAGS, Span, Value, value_at
+from brain_tui.text.secrets.guesses import FLAGS, PossibleSecret, Span, value_at
 from brain_tui.text.terms import data_words
 
 _FOREIGN = "contraseña|senha|kennwort|wachtwoord|[пП]ароль|密码|密碼|口令|パスワード|비밀번호"
@@ -104,7 +104,7 @@ def _labels(text: str, lower: str) -> Iterator[re.Match[str]]:
         tried = label.end() if label else max(tried, starts.stop)
 
 
-def _test_after(label: re.Match[str], value: Value) -> Callable[[str], bool]:
+def _test_after(label: re.Match[str], value: PossibleSecret) -> Callable[[str], bool]:
     before = label.string[max(0, label.start() - 40) : label.start()]
     is_flag = before.rpartition(" ")[2].startswith("-")
     is_in_quotes = label.string[value.start - 1] in "\"'" and value.is_quoted

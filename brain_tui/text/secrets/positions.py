@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from brain_tui.text.secrets import guesses
-from brain_tui.text.secrets.guesses import FLAGS, Span, Value, value_at
+from brain_tui.text.secrets.guesses import FLAGS, PossibleSecret, Span, value_at
 from brain_tui.text.terms import data_lines
 
 _TESTS = {
@@ -24,7 +24,7 @@ _SHORTHANDS = {
 }
 
 
-class _Place(NamedTuple):
+class _Position(NamedTuple):
     kind: str
     test: str
     hints: list[str]
@@ -32,9 +32,9 @@ class _Place(NamedTuple):
 
 
 @cache
-def _places() -> list[_Place]:
+def _positions() -> list[_Position]:
     rows = (line.split(" | ") for line in data_lines("secret_places.txt"))
-    return [_Place(kind, test, hints.split(","), source) for kind, test, hints, source in rows]
+    return [_Position(kind, test, hints.split(","), source) for kind, test, hints, source in rows]
 
 
 @cache
@@ -45,13 +45,13 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 
 def spans_in(text: str, lower: str) -> Iterator[Span]:
-    for kind, test, hints, source in _places():
+    for kind, test, hints, source in _positions():
         if not any(map(lower.__contains__, hints)):
             continue
         for found in _pattern(source).finditer(text):
             named = found.groupdict()
             value = (
-                Value(found.start("value"), named["value"], False)
+                PossibleSecret(found.start("value"), named["value"], False)
                 if "value" in named
                 else value_at(text, found.end())
             )
