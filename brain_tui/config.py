@@ -72,7 +72,7 @@ def _user_folder(variable: str, on_linux: str, finder: str) -> Path:
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
-    """With `~` filled in. An unknown `~name` stays as typed, where `Path.expanduser` would raise."""
+    """A path with `~` filled in. An unknown `~name` stays as typed, where `Path.expanduser` would raise."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
@@ -117,7 +117,7 @@ def _template(value: object, key: str) -> str:
 
 
 def _folder(value: object, key: str) -> str:
-    """A relative path starts at the config file, since agents and hooks run in any folder."""
+    """A folder setting as an absolute path. It starts at the config file, since hooks run in any folder."""
     if not fields.line(_typed(str, value, key), key):
         raise InvalidInput(f"{key} needs the path of a folder.")
     return str(config_path().absolute().parent / expanded(str(value)))

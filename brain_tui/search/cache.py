@@ -14,7 +14,7 @@ from brain_tui.store.store import Store
 T = TypeVar("T")
 FILE = "index.sqlite"
 _VERSION = 2
-"""Raise it when the schema or the way text is split changes."""
+"""The cache's version. Raise it when the schema or the way text is split changes."""
 _TABLES = {
     "state": "TABLE state (name TEXT PRIMARY KEY, value TEXT)",
     "texts": "TABLE texts (doc INTEGER PRIMARY KEY, digest INTEGER, wording INTEGER, length INTEGER)",
@@ -27,7 +27,7 @@ _TABLES = {
 
 
 class Cache:
-    """Nothing here calls the store while holding `_mutex`, so the two locks cannot deadlock."""
+    """The connection to the cache. It never calls the store while holding `_mutex`, so cannot deadlock."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -38,7 +38,7 @@ class Cache:
         self._file_failed = False
 
     def attempt(self, work: Callable[[], T]) -> T:
-        """Run work that uses the cache; if the file lets us down, again on a new one, then in memory."""
+        """Run work that uses the cache. After an error, retry on a new file, and then in memory."""
         for last_resort in (False, True):
             try:
                 return work()
@@ -57,7 +57,7 @@ class Cache:
             raise StoreError(f"The search index failed: {error}. It needs SQLite with FTS5.") from error
 
     def check_file(self) -> None:
-        """Move to the file once the brain exists, and to a new one if someone deleted it."""
+        """Connect to the file once the brain exists, and to a new file if the old one was deleted."""
         wanted = self._store.exists and not self._file_failed
         with self._mutex:
             if wanted and (not self._path.exists() or self._path.stat().st_ino != self._inode):

@@ -27,7 +27,7 @@ def find_weights(folder: Path) -> Path | None:
 
 
 def why_off(config: Config) -> str | None:
-    """What stands between this computer and vector search; None if it is on."""
+    """Why vector search is off, or None if it is on."""
     if not config.semantic:
         return "semantic.enabled is false"
     if not find_weights(model_folder(config)):
@@ -68,7 +68,7 @@ class Embedder:
         self._inputs = {given.name for given in self._session.get_inputs()}
 
     def embed(self, text: str) -> Any:
-        """A unit vector. One text at a time: padding a batch changes a quantised model's answers."""
+        """A text's unit vector. Texts are not batched, since padding changes a quantised model's answers."""
         import numpy
 
         encoding = self._tokenizer.encode(text[:2_000], padding=None, truncation=self._truncation)

@@ -30,7 +30,7 @@ _DAYS = {"m": 1 / 1440, "h": 1 / 24, "d": 1, "": 1, "w": 7, "mo": 30, "y": 365}
 
 
 def tests_for(query: Query, now: datetime, flags: Flags) -> list[Test]:
-    """A memory matches when it passes them all, and is live if `only_live`."""
+    """A test for each term of a query. A match passes them all, and is also live if `only_live`."""
     return [_test(term, now, flags) for term in query.terms]
 
 

@@ -15,7 +15,7 @@ from brain_tui.text.terms import has_cjk, is_stop_word, pieces, stem, terms, tok
 
 T = TypeVar("T")
 _COMMON = 200
-"""From this many memories on, a term's count is kept: it is slow to take and drifts slowly."""
+"""The number of memories from which a term's count is cached: it is slow to take and drifts slowly."""
 
 
 def searchable(memory: Memory) -> str:
@@ -43,7 +43,7 @@ def _digest(memory: Memory) -> int:
 
 @lru_cache(maxsize=100_000)
 def _indexed_as(token: str) -> tuple[str, str]:
-    """Its stems, and the other forms that a filter may ask for: as typed, or single CJK characters."""
+    """A token's stems, and the other forms that a filter may ask for: as typed, or single CJK characters."""
     stems = [stem(piece) for piece in pieces(token) if not is_stop_word(piece)]
     forms = list(token) if has_cjk(token) else [piece for piece in pieces(token) if piece not in stems]
     return " ".join(stems), " ".join(forms)
@@ -83,7 +83,7 @@ class Index:
         self._measured_at = 0
 
     def kept(self, name: str) -> str | None:
-        """What `keep` was given under a name, unless the index was made anew since."""
+        """The value that `keep` stored under a name. None if the index has been rebuilt since."""
         return self.using(lambda: self.cache.state(name))
 
     def keep(self, states: Mapping[str, str]) -> None:
@@ -135,7 +135,7 @@ class Index:
         return True
 
     def with_wording(self, normalised: str) -> list[Memory]:
-        """Memories that may have this text; the caller compares."""
+        """The memories whose normalised text has this checksum. The caller must still compare the texts."""
         docs = self.cache.column("SELECT doc FROM texts WHERE wording = ?", _checksum(normalised))
         return self.store.memories.at_each(docs)
 
@@ -159,7 +159,7 @@ class Index:
         return self._counts[term]
 
     def terms_from(self, start: str) -> dict[str, int]:
-        """The indexed terms that begin so, with their counts."""
+        """The indexed terms with this prefix, and their counts."""
         sql = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
         return dict(self.cache.rows(sql, start, start + "\U0010ffff"))
 

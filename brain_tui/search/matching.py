@@ -9,7 +9,7 @@ from brain_tui.store.table import doc_id_of
 from brain_tui.text.terms import has_cjk, is_stop_word, pieces, stem, tokens
 
 RANKED_UP_TO = 5_000
-"""More matches than this say little about which is best, and are left newest first."""
+"""The most matches that are ranked. More say little about which is best, and stay newest first."""
 
 
 def flat(text: str) -> str:
@@ -56,10 +56,10 @@ def _not_among(docs: set[int]) -> Test:
 
 class Matches(NamedTuple):
     docs: list[int] | None
-    """What the index finds; None if the words are nothing that it knows."""
+    """The documents that the index finds; None if the query has no word to look up."""
     ranked: bool
     tests: list[Test]
-    """What is still to be checked."""
+    """The tests that a memory must also pass, for phrases and exclusions."""
 
 
 def match_words(index: Index, query: Query) -> Matches:

@@ -27,11 +27,11 @@ TermSet = frozenset[str]
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+|。")
 _POLARITY = frozenset(terms("always never"))
-"""Left out, so that a rule and its denial are each other's nearest."""
+"""Terms that are ignored, so that a rule and its denial are each other's nearest."""
 _SHORT_NOTE, _MOST_SENTENCES, _TERSE = 3, 60, 5
 _REPEAT = 0.15
 _LINKABLE = 0.8
-"""Below this `_likeness`, only the very nearest are worth judging."""
+"""The `_likeness` from which a memory is judged even if it is not among the very nearest."""
 
 _NEAREST, _ALWAYS_NEAREST, _SHORTLIST, _POSTINGS = 8, 3, 20, 2_000
 _SCAN_NEAREST, _SCAN_SHORTLIST, _SCAN_POSTINGS, _ALWAYS_JUDGED = 4, 8, 160, 2_000
@@ -42,13 +42,13 @@ _LIKELY = 1.0
 
 
 def comparable(one: str | None, other: str | None) -> bool:
-    """Two projects never merge or conflict; a global memory meets them all."""
+    """Whether memories of two projects may be compared: the projects are equal, or one is global."""
     return one == other or one is None or other is None
 
 
 @lru_cache(maxsize=4_096)
 def _term_sets_of(text: str) -> tuple[TermSet, ...]:
-    """By sentence, so that one line of a long note can meet the line that it contradicts."""
+    """A text's terms by sentence, so that one line of a long note can meet the line it contradicts."""
     sentences = [
         found
         for part in _SENTENCE_END.split(text)[:_MOST_SENTENCES]
@@ -66,16 +66,16 @@ def _overlap(one: TermSet, other: TermSet) -> float:
 
 
 def _likeness(one: TermSet, other: TermSet, rarity: Callable[[str], float]) -> float:
-    """From 0 to 2: how many terms they share, and how much of what is rare in `one`."""
+    """A score from 0 to 2: the overlap of two term sets, plus the shared part of what is rare in `one`."""
     telling = fsum(map(rarity, one & other)) / fsum(map(rarity, one))
     # In "Use pnpm" and "Use npm", the one word that differs is all that is rare.
     return _overlap(one, other) + (max(telling, 0.6) if telling and len(one | other) <= _TERSE else telling)
 
 
 def _varied(scored: Iterable[tuple[float, TermSet, T]], limit: int) -> list[tuple[float, T]]:
-    """The few that lack the least of the terms. Many that lack the same one must not hide the rest.
+    """The best items by score, with a penalty for each that lacks the same terms as a better one.
 
-    The same port for a dozen other services is as alike as another port for this one.
+    Otherwise the same port for a dozen other services would hide another port for this one.
     """
     seen: Counter[TermSet] = Counter()
     ranked = []
@@ -114,7 +114,10 @@ def nearest(index: Index, text: str, accept: Test) -> list[Memory]:
 
 
 def _probes(counts: dict[str, int]) -> list[list[str]]:
-    """Rare terms one by one, and common ones in two groups: a text with one word changed has all of one."""
+    """Groups of terms to look up: each rare term alone, and the common ones in two halves.
+
+    A text with one word changed still has all the terms of one half.
+    """
     ordered = rarest_first(counts)
     rare = within_budget(ordered, counts, _POSTINGS)
     common = ordered[rare : rare + 8]
@@ -122,7 +125,7 @@ def _probes(counts: dict[str, int]) -> list[list[str]]:
 
 
 class _Postings:
-    """Every term_set, numbered in the order of its memory, and where each term stands."""
+    """An inverted index of the memories' term sets, which are numbered in the order of their memories."""
 
     def __init__(self, memories: Sequence[Memory]) -> None:
         self.term_sets: list[TermSet] = []
@@ -147,7 +150,7 @@ class _Postings:
                 self._by_outline[outline].append(number)
 
     def _outlines(self, term_set: TermSet) -> list[int]:
-        """Hashes of its terms, and of them less each one, to find a sentence that differs in a word."""
+        """Hashes of a term set, whole and without each term. Sets that differ in one term share a hash."""
         if len(term_set & self._rare) > 1:
             return []
         hashes = [hash(term) for term in sorted(term_set)]
@@ -170,7 +173,7 @@ class _Postings:
 def plausible_pairs(
     memories: Sequence[Memory], fresh: Sequence[int], progress: Callable[[int], None]
 ) -> list[tuple[int, int]]:
-    """Pairs of positions, of which one is fresh."""
+    """The pairs of positions in `memories` that are worth judging. One of each pair is in `fresh`."""
     postings = _Postings(memories)
     term_sets, owners, rarity = postings.term_sets, postings.owners, postings.rarity.__getitem__
     scores: dict[tuple[int, int], float] = defaultdict(float)
@@ -193,7 +196,7 @@ def plausible_pairs(
 
 
 def _part_around(numbers: list[int], own: int, size: int) -> list[int]:
-    """Of a list too long to read, the part nearby, so that each term_set reads a different one."""
+    """At most `size` of the sorted numbers, those around `own`, so that each caller reads another part."""
     if len(numbers) <= size:
         return numbers
     start = max(0, min(bisect_left(numbers, own) - size // 2, len(numbers) - size))

@@ -47,7 +47,7 @@ _QUOTED = r'"(?:[^"\\]|\\.)*(?:"|\\?$)'
 _TOKEN = re.compile(rf'(-?)(?:([\w.-]+):((?:{_QUOTED}|[^\s"])*)|({_QUOTED})|(\S+))', re.DOTALL)
 _VALUE = re.compile(rf'{_QUOTED}|[^,"]+', re.DOTALL)
 _FLAG = re.compile(r"-\w{1,3}\W*")
-"""In a question, `-rf` is what it is about, and no word to leave out."""
+"""A short option such as `-rf`. In a question it is a word to look for, not one to exclude."""
 
 
 class Term(NamedTuple):
@@ -61,7 +61,7 @@ class Words(NamedTuple):
     phrase: bool = False
     negated: bool = False
     unfinished: bool = False
-    """Still being typed, so it matches as a prefix."""
+    """The word is still being typed, so it matches as a prefix."""
 
 
 class Query(NamedTuple):
@@ -85,7 +85,7 @@ def _tokens(text: str) -> Iterator[re.Match[str]]:
 
 
 def parse(text: str, *, typing: bool = False) -> Query:
-    """With `typing`, the end of the text may be unfinished."""
+    """Parse a query. With `typing`, its last word or value may be unfinished."""
     words, terms = [], []
     for token in _tokens(text):
         negated, unfinished = bool(token[1]), typing and token.end() == len(text)
@@ -109,7 +109,7 @@ def parse(text: str, *, typing: bool = False) -> Query:
 
 
 def parse_question(text: str, check: Callable[[Query], object]) -> Query:
-    """Beside other words, what is no valid query is words too. `check` raises for a term that is wrong."""
+    """Parse a question for recall. A term that `check` refuses becomes words, unless it stands alone."""
     words, terms, faults = list[Words](), list[Term](), list[InvalidInput]()
     for token in _tokens(text):
         try:
@@ -149,7 +149,7 @@ def quote(value: str) -> str:
 
 
 def value_of(text: str, field: str) -> str | None:
-    """What the text asks of a field, as typed."""
+    """The value that a query gives a field, as typed."""
     return next((t[3] for t in _TOKEN.finditer(text) if _field(t) == field and not t[1]), None)
 
 

@@ -36,7 +36,7 @@ class Vectors:
         self._matrix: Any = numpy.zeros((0, len(self.embed(""))), numpy.float32)
 
     def update(self, progress: Callable[[int, int], None] | None = None) -> None:
-        """Bring the matrix in step with the store. Given `progress`, however long that takes."""
+        """Bring the matrix in step with the store. Without `progress`, only some missing vectors are made."""
         with self._index.store.mutex:
             mark = self._memories.mark
             changed = None if self._mark is None else self._memories.changed_since(self._mark)

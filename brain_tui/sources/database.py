@@ -39,7 +39,10 @@ def _plain(row: sqlite3.Row) -> dict[str, Any]:
 
 @contextmanager
 def _private_copy(path: Path) -> Iterator[Path]:
-    """Even a read-only connection makes files beside a WAL database, and `immutable` misses recent writes."""
+    """A temporary copy of a database and its logs.
+
+    Even a read-only connection makes files beside a WAL database, and `immutable` misses recent writes.
+    """
     for _ in range(_ATTEMPTS):
         with TemporaryDirectory() as folder:
             before = _stamps(path)

@@ -1,4 +1,4 @@
-"""Finding and loading files, within the limits."""
+"""Listing and loading files, within the size limit."""
 
 import os
 import stat

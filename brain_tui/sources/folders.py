@@ -27,7 +27,7 @@ Header = dict[str, Any]
 
 
 def slug_name(memory: Memory, prefix: str = "") -> str:
-    """Lower-case ASCII that ends in the id: unique on any file system, and never a reserved name."""
+    """A file name of lower-case ASCII that ends in the id, so it is unique and never a reserved name."""
     letters = unicodedata.normalize("NFKD", memory.title).encode("ascii", "ignore").decode().lower()
     ending = f"-{memory.id}.md"
     words = prefix + ("-".join(re.findall(r"[a-z0-9]+", letters)) or "memory")
@@ -54,7 +54,7 @@ def read_each(
 
 
 class NoteFolder(ABC):
-    """A format says how a file maps to a record and back; listing and careful editing are shared."""
+    """A format of one note per file. A subclass maps headers to fields; listing and editing are shared."""
 
     name: str
     index_name: str | None = None
@@ -122,7 +122,7 @@ class NoteFolder(ABC):
         return bundle
 
     def _add_index(self, bundle: Bundle, index: Path) -> None:
-        """What an index says besides listing the notes is a document."""
+        """Add the passages of an index that do more than list a note."""
         from brain_tui.sources import documents
 
         if index.exists():
@@ -166,7 +166,7 @@ class NoteFolder(ABC):
 
 
 def read_notes(source: Source, format: str, add: Callable[[Bundle, Source], None]) -> Bundle:
-    """For formats whose files are recognised one by one. Given a folder, every note in it is read."""
+    """Read a note, or all below a folder. `add` appends the units of one note to the bundle."""
     bundle = source.bundle(format)
     notes = [source]
     if source.is_folder:

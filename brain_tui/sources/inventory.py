@@ -1,4 +1,4 @@
-"""Stores in their usual places."""
+"""Listing the stores and projects on this computer, with their sizes."""
 
 import os
 from collections import defaultdict
@@ -16,7 +16,7 @@ from brain_tui.sources.units import Bundle, FoundStore, Location, Measure
 
 
 def discover(home: Path, cwd: Path, measure: Measure, besides: Collection[str] = ()) -> list[FoundStore]:
-    """The user's own stores, those kept for any checkout, and those in or above this one."""
+    """The user's own stores, those that tools keep for any checkout, and those in or above `cwd`'s."""
     search, found, seen = Search(home), list[FoundStore](), set(map(real, besides))
     top = _checkout_at(search, cwd)
     located = [*search.in_tool_folders(), *(search.in_checkout(top) if top else ())]
@@ -39,7 +39,7 @@ def discover(home: Path, cwd: Path, measure: Measure, besides: Collection[str] =
 def discover_projects(
     home: Path, cwd: Path, measure: Measure, *, only_here: bool = False, besides: Collection[str] = ()
 ) -> list[FoundProject]:
-    """This checkout, the others that agents have worked in, then the user's own files; each if it has any."""
+    """This checkout, others that agents have worked in, then the user's own files; none that is empty."""
     search = Search(home)
     kept: dict[Path | None, list[Location]] = defaultdict(list)
     for location in search.in_tool_folders():
@@ -60,7 +60,7 @@ def discover_projects(
 
 
 def stores_of(top: Path) -> tuple[list[Location], list[str]]:
-    """The stores in a checkout and those that tools keep for it, and what was left out."""
+    """The stores in a checkout and those that tools keep for it, and a warning for each refused file."""
     search, main = Search(), main_checkout_of(top)
     kept = [
         one for one in search.in_tool_folders() if one.checkout and main_checkout_of(one.checkout) == main
@@ -75,7 +75,7 @@ def _main_work_tree(folder: Path) -> Path:
 
 
 def _checkout_at(search: Search, folder: Path) -> Path | None:
-    """Without git, a folder is a project only if an agent's file lies in it, since it may be any size."""
+    """The checkout around a folder. Without git, a folder counts only if it has an agent's file."""
     folder = real(folder)
     if top := work_tree_of(folder):
         return top

@@ -10,15 +10,15 @@ When = Literal["start", "demand"]
 
 class KnownPlace(NamedTuple):
     root: str
-    """A key of `TOOL_FOLDERS`, or one of the two below."""
+    """A key of `TOOL_FOLDERS`, or `ANY_FOLDER` or `TOP`."""
     pattern: str
-    """Below the root. `**` stands for any folders, and a folder of notes ends in `/`."""
+    """A glob below the root. `**` stands for any folders, and a folder of notes ends in `/`."""
     format: str
     clients: tuple[str, ...] = ()
-    """The agents that load it by themselves."""
+    """The clients that load the store without being asked to."""
     when: When = "start"
     is_per_checkout: bool = False
-    """It lies in a tool's folder, but was made for one checkout."""
+    """The store lies in a tool's folder, but was made for one checkout."""
 
 
 ANY_FOLDER, TOP = "any folder of a checkout", "the top of a checkout"
@@ -37,12 +37,12 @@ TOOL_FOLDERS = {
     "vscode-mac": ("", "", "Library/Application Support/Code/User"),
     "vscode-windows": ("APPDATA", "Code/User", "AppData/Roaming/Code/User"),
 }
-"""The variable that moves it, its path below that, and its usual path below home."""
+"""For each tool's folder: the variable that moves it, its path below that, and its usual path below home."""
 
 INSTRUCTIONS, NOTES, INDEXED_NOTES, CLAUDE_NOTES = "claude-md", "notes", "indexed-notes", "claude-memory"
 _CLAUDE, _CODEX, _GEMINI, _COPILOT = ("claude-code",), ("codex",), ("gemini",), ("copilot",)
 UNREAD_NOTES = ".claude/memory"
-"""People keep copies of their notes there, but no client reads it."""
+"""A folder in which people keep copies of their notes, but which no client reads."""
 _AGENTS_MD = ("codex", "cursor", "copilot", "opencode")
 _COPILOT_MEMORY = "[Gg]it[Hh]ub.copilot-chat/memory-tool/memories/"
 

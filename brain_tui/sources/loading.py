@@ -22,7 +22,7 @@ class Loaded(NamedTuple):
     path: Path
     whole: str
     text: str
-    """As much as is loaded."""
+    """The part of `whole` that the client loads."""
     cut_from_line: int | None = None
 
 
@@ -41,7 +41,7 @@ class Start:
         self._from_root = self._from_top if only_its_own else self._from_root
 
     def files(self, client: str) -> list[Loaded]:
-        """In the order in which they are loaded, each once."""
+        """The files that a client loads at the start, in order, each once."""
         known: dict[str, Callable[[], Iterable[Loaded]]] = {
             "claude-code": self._claude,
             "codex": self._codex,
@@ -54,7 +54,7 @@ class Start:
         return list(found.values())
 
     def on_demand(self, client: str) -> list[Loaded]:
-        """The others that it reads by itself. This searches the whole checkout."""
+        """The files that a client reads later, when it needs them. This searches the whole checkout."""
         search, seen = self._search, {real(one.path) for one in self.files(client)}
         checkout = self._top and main_checkout_of(self._top)
         kept = [
@@ -132,7 +132,7 @@ class Start:
                 yield from (self._whole(path) for path in paths if self._when(path, place.when) == "start")
 
     def _when(self, path: Path, usually: When | None) -> When:
-        """A rule may say that it is only for some files, or that the agent picks it."""
+        """When a file is loaded. Its frontmatter may limit it to some paths, or leave it to the agent."""
         values = {}
         if (text := self._walker.text(path)).startswith("---"):
             from brain_tui.markdown import frontmatter

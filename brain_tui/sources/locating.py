@@ -34,7 +34,7 @@ _MOVED_MEMORY = KnownPlace("claude", "", CLAUDE_NOTES, ("claude-code",), "demand
 
 
 class Search:
-    """Each file is found once, however many links and imports lead to it."""
+    """One search for stores. It finds each file once, however many links and imports lead to it."""
 
     def __init__(self, home: Path | None = None) -> None:
         self.walker, self.home = Walker(), home or Path.home()
@@ -47,7 +47,7 @@ class Search:
         self._folders: list[Path] = []
 
     def in_tool_folders(self, near: Path | None = None) -> list[Location]:
-        """The user's own files, and the folders that tools keep for checkouts; or those at or near a path."""
+        """The user's own stores and those that tools keep for checkouts. `near` narrows them to a path."""
         moved = self._moved_memory(self.tools["claude"] / "settings.json")
         paths = [*self._below_tools(PLACES), *((_MOVED_MEMORY, path) for path in moved)]
         return self._new(
@@ -79,7 +79,7 @@ class Search:
         return self._completed(found)
 
     def _completed(self, found: list[Location]) -> list[Location]:
-        """Each with every client that loads it, and with whether teammates have it."""
+        """The locations, with every client that loads each and with whether it is committed."""
         from brain_tui.checkout import ownership
 
         inside = defaultdict(list)
@@ -95,7 +95,7 @@ class Search:
         ]
 
     def above(self, top: Path) -> list[Location]:
-        """Claude Code also loads the files of every folder above a checkout."""
+        """The stores in the folders above a checkout, which Claude Code also loads."""
         found = (one for folder in reversed(top.parents) for one in self._in_folder(folder, folder))
         return self._new(one for one in found if "claude-code" in one.clients)
 
@@ -149,7 +149,7 @@ class Search:
                     yield location._replace(scope=below, when="demand") if below else location
 
     def _stays_in(self, top: Path, path: Path) -> bool:
-        """A clone is a stranger's text, so its links reach nothing outside it. The user's own links do."""
+        """Whether a path may be read. A clone's links must not lead out of it, but the user's own may."""
         if real(path).is_relative_to(top) or real("~").is_relative_to(top):
             return True
         from brain_tui.checkout import ownership
@@ -159,7 +159,7 @@ class Search:
         return not is_refused
 
     def _of_a_copied_tool(self, folder: Path) -> Iterator[Location]:
-        """Several tools have a MEMORY.md. Outside their usual places, its text and its neighbours tell."""
+        """The stores in a copy of a tool's folder. MEMORY.md's text and neighbours tell which tool it is."""
         listing = self.walker.listing(folder)
         if not listing.keys() & {"MEMORY.md", "USER.md", "memory_summary.md"}:
             return
@@ -188,7 +188,7 @@ class Search:
         return [path] if path.is_dir() else []
 
     def _new(self, locations: Iterable[Location], depth: int = 0) -> list[Location]:
-        """Those not found before, each followed by the files that it imports."""
+        """The locations that were not found before, each followed by the files that it imports."""
         found = []
         for location in locations:
             path = real(location.path)
@@ -205,7 +205,7 @@ class Search:
         return found
 
     def imports_of(self, file: Path) -> Iterator[tuple[str, Path]]:
-        """Each file that it pulls in with `@`: as written, and where that is."""
+        """The files that a file imports with `@`: each name as written, and its path."""
         text = self.walker.text(file)
         for name in (
             _IMPORT.findall(_CODE_SPAN.sub("", "\n".join(prose_lines(text)))) if _IMPORT.search(text) else ()
@@ -232,7 +232,7 @@ class Search:
                 )
 
     def _notes_around(self, path: Path) -> Location | None:
-        """A file in a folder of notes belongs to that folder, whoever imports it."""
+        """The folder of notes that holds a file, if any. An imported note still belongs to its folder."""
         near = (one for folder in path.parents[:_DEEPEST_PATTERN] for one in self._in_folder(folder, None))
         return next((one for one in near if real(one.path) in real(path).parents), None)
 
@@ -246,7 +246,7 @@ def _location(place: KnownPlace, path: Path, folder: Path | None) -> Location:
 
 
 def _identity(path: Path) -> object:
-    """The same for every symbolic or hard link to one file."""
+    """A key that is the same for every symbolic or hard link to one file."""
     with suppress(OSError):
         if (status := path.stat()).st_nlink > 1:
             return status.st_dev, status.st_ino
@@ -264,7 +264,7 @@ def _is_users_own(file: Path, top: Path) -> bool:
 
 
 def _is_text(path: Path) -> bool:
-    """A link may lead anywhere, so only one to another agent's file is followed."""
+    """False for a link whose target is not named like an agent's file, since a link may lead anywhere."""
     name = real(path).name
     return name == path.name or files.is_markdown(name) or name.endswith((".mdc", "rules"))
 
@@ -275,5 +275,5 @@ def _are_nested(one: Path, other: Path) -> bool:
 
 
 def locate(path: Path) -> Location | None:
-    """What the table says of this very file or folder."""
+    """The location of exactly this file or folder, if the table of places knows it."""
     return next((one for one in Search().at(path) if real(one.path) == real(path)), None)

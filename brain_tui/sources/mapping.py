@@ -35,12 +35,12 @@ _TYPE_WORDS = {
 
 
 def _escaped(name: str) -> str:
-    """A file's name or a foreign id need not be valid Unicode, but what we store must be."""
+    """A name as valid Unicode, which a file name or another tool's id need not be."""
     return name if name.isascii() else name.encode(errors="backslashreplace").decode()
 
 
 class Raw:
-    """A record's keys in any spelling. What no reader takes is left over for `metadata`."""
+    """Another tool's record, with keys found in any spelling. What no reader takes stays in `rest`."""
 
     def __init__(self, item: object) -> None:
         if not isinstance(item, dict):
@@ -81,7 +81,7 @@ class Raw:
 
 
 class UnitKeys:
-    """Keys for the records of one file."""
+    """Makes the `Unit.key` of each record of one file."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -96,7 +96,7 @@ class UnitKeys:
         return text.lower() if _UUID.fullmatch(text) else _escaped(f"{self._file}#{text}")
 
     def occurrence(self, text: object) -> str:
-        """Independent of position, so that a line added above changes nothing."""
+        """A key from a text and how often it has occurred, so that a line added above changes no key."""
         mark = digest(str(text).strip())
         self._seen[mark] += 1
         return f"{mark}:{self._seen[mark]}"
@@ -123,7 +123,7 @@ def _clean_word(name: str, value: str) -> Any:
 
 
 def _clean(name: str, value: object) -> Any:
-    """The same few words recur in every record of a store, so each is checked only once."""
+    """A field's value, validated. Short values recur throughout a store, so their results are cached."""
     if isinstance(value, str) and len(value) < 100:
         return _clean_word(name, value)
     if isinstance(value, list) and valid.IMPORTABLE[name] is valid.names:
@@ -132,7 +132,7 @@ def _clean(name: str, value: object) -> Any:
 
 
 def adapt(key: str, where: str, given: Mapping[str, Any], *extras: Mapping[str, Any]) -> Unit:
-    """A record that the core will accept: what is invalid or unknown moves to its metadata."""
+    """A unit with valid fields. Invalid values and the `extras` become its metadata."""
     fields: dict[str, Any] = {"content": valid.content(given.get("content"))}
     metadata = {name: value for extra in extras for name, value in extra.items() if value is not None}
     warnings = []
@@ -189,7 +189,7 @@ def session_id(tool: str, given: object) -> str | None:
 
 
 def ended_session(tool: str, given_id: object, facts: Mapping[str, Any]) -> Session:
-    """Another tool's session is history here, even if that tool never closed it."""
+    """Another tool's session, marked as ended even if that tool never closed it."""
     started = parse_time(facts.get("started"), "The session's start")
     counts = [valid.number(facts.get(name)) for name in ("created", "recalled")]
     created, recalled = (int(count) if 0 <= count < 1e9 else 0 for count in counts)

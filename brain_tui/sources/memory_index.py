@@ -67,7 +67,7 @@ def hook_of(memory: Memory) -> str:
 
 
 def without_note(line: str, name: str, listed_elsewhere: Collection[str]) -> str:
-    """What is left of a line once a note has gone: nothing, unless it also lists another note."""
+    """An index line without its link to a note. Empty unless the line also lists another note."""
     links = list(_LINK.finditer(line)) if pointed_at(line) else []
     joins = (_BETWEEN_LINKS.fullmatch(line, one.end(), two.start()) for one, two in pairwise(links))
     leading = links[: 1 + len(list(takewhile(bool, joins)))]

@@ -44,7 +44,7 @@ def is_slug(name: str) -> bool:
 
 
 def from_slug(walker: Walker, folder: Path) -> Path | None:
-    """Claude Code names a project's folder after its path, with a dash for every sign."""
+    """The checkout that Claude Code named this folder after, with a dash for each punctuation mark."""
     slug = _WORKTREE.sub("", folder.name)
     top, rest = ("/", slug[1:]) if slug[0] == "-" else (f"{slug[0]}:\\", slug[3:])
     transcripts = islice(walker.glob(folder, "*.jsonl"), 5)
@@ -85,7 +85,7 @@ def _slug(name: str) -> str:
 
 
 def slug_of(folder: Path) -> str:
-    """A long one is cut, and ends in Java's hash of the path, in base 36."""
+    """Claude Code's folder name for a path. A long name is cut, and ends in Java's hash in base 36."""
     if len(slug := _slug(str(folder))) <= _LONGEST_SLUG:
         return slug
     code, digits = 0, ""
@@ -99,7 +99,7 @@ def slug_of(folder: Path) -> str:
 
 
 def _find(folder: str, rest: str) -> Path | None:
-    """The slug cannot be reversed, so follow every folder whose own slug starts it."""
+    """The folder below `folder` whose slug is `rest`. A slug cannot be reversed, so each match is tried."""
     try:
         found = files.entries(folder)
     except OSError:

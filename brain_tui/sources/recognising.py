@@ -51,7 +51,7 @@ def read_path(path: Path, format: str | None = None) -> list[Bundle]:
 
 
 def read_stream(stream: BinaryIO, format: str | None = None) -> list[Bundle]:
-    """As one file would be read."""
+    """Read a stream, such as standard input, as one file."""
     wanted = registry.canonical(format, registry.ONE_FILE) if format else None
     try:
         files.check_size(len(data := stream.read(MAX_FILE_BYTES + 1)))
@@ -66,7 +66,7 @@ def _absolute(path: Path) -> Path:
 
 
 def _is_of(location: Location, wanted: str | None, named: Path) -> bool:
-    """A file that was named with another format is read as that, but still belongs to its project."""
+    """Whether a location is to be read: it has the wanted format, or holds the path that was named."""
     return wanted in (None, location.format) or real(named).is_relative_to(real(location.path))
 
 
@@ -91,7 +91,7 @@ def _read_as(name: str, source: Source, location: Location | None = None) -> Bun
 
 
 def _read_located(source: Source, wanted: str | None, location: Location) -> Bundle:
-    """A place that is known for plain notes may hold another tool's, or ours."""
+    """Read a store in a known place. A folder of notes there may turn out to be wicked-brain's, or ours."""
     name = wanted or location.format
     if not wanted and registry.BY_NAME[name].folder:
         name = _format_of(source, ["wicked-brain"]) or ("markdown" if _holds_our_notes(source) else name)
@@ -99,7 +99,7 @@ def _read_located(source: Source, wanted: str | None, location: Location) -> Bun
 
 
 def read_place(location: Location) -> Bundle:
-    """A store in a known place. One that cannot be read gives no units, and says why."""
+    """Read a store in a known place. An unreadable one gives no units, and its reason in `skipped`."""
     return next(_read_each([location], Source(location.path), None))
 
 
@@ -108,7 +108,7 @@ def _holds_our_notes(source: Source) -> bool:
 
 
 def _read_named(source: Source, wanted: str | None, located: list[Location]) -> list[Bundle]:
-    """A file, and the documents that it imports."""
+    """Read a file that the user named, and the documents that it imports."""
     if located and (files.is_markdown(source.path.name) or registry.BY_NAME[located[0].format].document):
         own, *imported = located
         if source.path.name == "MEMORY.md" and not registry.BY_NAME[own.format].document:
@@ -194,7 +194,7 @@ def _is_the_codes_own(bundle: Bundle, relative: Path) -> bool:
 
 
 def _absorb(bundle: Bundle, other: Bundle) -> None:
-    """Files of one format that were found one by one make a single store."""
+    """Add `other` to `bundle`: files of one format that were found one by one make a single store."""
     bundle.path = os.path.commonpath([bundle.path, other.path])
     bundle.units += other.units
     bundle.documents += other.documents
@@ -204,7 +204,7 @@ def _absorb(bundle: Bundle, other: Bundle) -> None:
 
 
 def _last_resort(root: Source, wanted: str | None, faults: dict[Path, str]) -> list[Bundle]:
-    """Nothing was recognised, so go by what the user said, or by a folder of nothing but Markdown."""
+    """Read a folder in which no store was recognised: as the wanted format, or as plain Markdown notes."""
     names = [name for name, _ in files.files_below(root.path)]
     notes = [name for name in names if files.is_markdown(name)]
     if notes and wanted and registry.BY_NAME[wanted].document:

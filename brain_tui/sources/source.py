@@ -30,15 +30,15 @@ _OURS = re.compile(r'"format": *"brain-tui"')
 
 class Source:
     def __init__(self, path: Path, named: bool = True, data: bytes | None = None) -> None:
-        """With `data`, the path only names it."""
+        """With `data`, nothing is read from `path`, which is then only a name."""
         self.path, self._data = path, data
         self.named = named
-        """The user gave this very path, so weaker evidence will do."""
+        """The user gave this exact path, so a format may recognise it on weaker evidence."""
         self.is_folder = data is None and path.is_dir()
         self.is_a_file = data is None and not self.is_folder
         self.keys = UnitKeys(path if data is None else Path("/", path, digest(data)))
         self.fault: InvalidInput | None = None
-        """Why something that looks like JSON is not."""
+        """The parse error, if the file looks like JSON but is not valid."""
         self.warnings: list[str] = []
         self._secrets: list[str] = []
         self._tables: dict[tuple[str, ...], dict[str, list[dict[str, Any]]]] = {}
@@ -153,7 +153,7 @@ class Source:
         return listed(self.document) or listed(self.top.get(*keys))
 
     def each_row(self, bundle: Bundle, take: Callable[[Raw, str], None]) -> None:
-        """Give each line's object to `take`. A line that fails is skipped."""
+        """Call `take` with each object of a JSON Lines file. A line that fails is recorded as skipped."""
         if not self._sampled_lines and self.document is not None:
             self.each_item(bundle, listed(self.document) or [self.document], take)
             return
@@ -208,7 +208,7 @@ def _readable(paths: Iterator[Path]) -> Iterator[Source]:
 
 
 def _unpacked(data: bytes) -> bytes:
-    """Engram's sync chunks are gzipped, and OpenMemory's backup is a zip."""
+    """The bytes inside a gzip file (Engram's chunks) or a zip (OpenMemory's backup); else unchanged."""
     if not data.startswith((b"\x1f\x8b", b"PK\x03\x04")):
         return data
     import gzip

@@ -1,4 +1,4 @@
-"""Looking through folders, and noting all that was looked at, so that a search need not be repeated."""
+"""Walking folders while recording what was read, so that a caller can tell when to search again."""
 
 import json
 import os
@@ -30,7 +30,7 @@ class Walker:
         self.stamps.setdefault(str(path), files.changed_at(str(path)))
 
     def listing(self, folder: Path) -> dict[str, os.DirEntry[str]]:
-        """Empty for a folder that cannot be listed."""
+        """A folder's entries by name. Empty if it cannot be listed."""
         if folder not in self._listings:
             self.note(folder)
             self._listings[folder] = {}
@@ -39,7 +39,7 @@ class Walker:
         return self._listings[folder]
 
     def text(self, path: Path) -> str:
-        """Empty for a file that cannot be read."""
+        """A file's text. Empty if it cannot be read."""
         self.note(path)
         try:
             return decode(files.load(path)).text
@@ -58,7 +58,7 @@ class Walker:
         return {}
 
     def glob(self, folder: Path, pattern: str) -> Iterator[Path]:
-        """Folders if the pattern ends in `/`, else files."""
+        """The paths below a folder that match: folders if the pattern ends in `/`, else files."""
         first, slash, rest = pattern.partition("/")
         listing = self.listing(folder)
         if first == "**":

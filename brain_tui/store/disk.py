@@ -1,4 +1,4 @@
-"""A brain's snapshot and journal, read as one state and kept up with."""
+"""A brain's snapshot and journal: loading them as one state, following other writers, and committing."""
 
 import os
 from contextlib import suppress
@@ -43,7 +43,7 @@ def files_of(meta: Meta, tables: Tables) -> dict[str, bytes]:
 
 
 class Disk:
-    """The state as of one operation. Reading needs no lock; `commit` and `compact` need it held."""
+    """The tables as of one operation. Reading needs no lock; `commit` and `compact` need it held."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -127,7 +127,7 @@ class Disk:
         return applied
 
     def distrust(self) -> None:
-        """Have the files read anew at the next look."""
+        """Make the next `catch_up` ask for the files to be read again."""
         self._stamps = None, None
 
     def changed_since(self, table: str, mark: str) -> set[int] | None:

@@ -11,7 +11,7 @@ from brain_tui.model.errors import StoreError
 from brain_tui.store.private_files import explained, make_private_folder, opened
 
 LOCK = "lock"
-"""A file of its own, because the others are replaced by renaming."""
+"""The lock's own file. The others are replaced by renaming, so they cannot hold a lock."""
 _POLL = 0.002
 Pause = Callable[[float], object]
 awaited: list[Path] = []
@@ -27,7 +27,7 @@ else:
     import fcntl
 
     def _acquire(path: Path, timeout: float, pause: Pause, held: ExitStack) -> None:
-        """What filelock does here. Importing it would add a sixth to every hook and command."""
+        """Lock with `flock`, as filelock does. Importing that would add a sixth to every command's time."""
         descriptor = held.enter_context(opened(path, os.O_RDWR | os.O_CREAT))
         deadline = time.monotonic() + timeout
         while True:

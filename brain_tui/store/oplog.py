@@ -13,7 +13,7 @@ ROTATE_AT = 1024 * 1024
 
 
 def record(folder: Path, event: dict[str, object], listener: str | list[str] | None) -> None:
-    """The operation has already happened, so no failure here is an error."""
+    """Append an event to the log and pass it to the listener. Failures are ignored: the change is made."""
     line, path = msgspec.json.encode(event) + b"\n", folder / LOG
     with suppress(OSError):
         with opened(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND) as descriptor:

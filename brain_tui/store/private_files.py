@@ -21,7 +21,7 @@ def opened(path: Path, flags: int, mode: int = 0o600) -> Iterator[int]:
 
 
 def write_all(descriptor: int, data: bytes) -> None:
-    """A write may take fewer bytes than it was given, for instance when the disk fills."""
+    """Write every byte. One `os.write` may take fewer, for instance when the disk fills."""
     rest = memoryview(data)
     while rest:
         written = os.write(descriptor, rest)
@@ -31,7 +31,7 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 
 def write_atomic(path: Path, data: bytes, mode: int = 0o600, *, durable: bool = True) -> None:
-    """Replace a file. One temporary name, so that a crash leaves no pile of them for a purge to miss."""
+    """Replace a file. The temporary name is fixed, so that crashes leave no copies for a purge to miss."""
     temporary = path.with_name(f".{path.name}.tmp")
     try:
         temporary.unlink(missing_ok=True)
@@ -49,7 +49,7 @@ def write_atomic(path: Path, data: bytes, mode: int = 0o600, *, durable: bool = 
 
 
 def sync_folder(folder: Path) -> None:
-    """A new name survives a power cut only once its folder is on the disk."""
+    """Flush a folder's entries to the disk, without which a new name may not survive a power cut."""
     if os.name == "posix":
         with opened(folder, os.O_RDONLY) as descriptor:
             os.fsync(descriptor)

@@ -14,7 +14,7 @@ _HORIZON = timedelta(hours=1)
 
 
 class Projection(ABC):
-    """It follows an open transaction too, and its rollback. Hold the store's mutex while reading one."""
+    """A view of tables that follows their changes, uncommitted ones too. Read it under the store's mutex."""
 
     def __init__(self, *tables: Records[Any]) -> None:
         self._watches = [(table, table.watch()) for table in tables]
@@ -43,7 +43,7 @@ class Projection(ABC):
 
 
 class Grouping(Projection, Generic[R]):
-    """The records of a table under each of their keys, and there by id."""
+    """A table's records grouped by key, and by id within a group. A record may have several keys."""
 
     def __init__(self, table: Records[R], keys: Callable[[R], Iterable[Hashable]]) -> None:
         super().__init__(table)
@@ -69,7 +69,7 @@ class Grouping(Projection, Generic[R]):
 
 
 class Timed(Projection, ABC):
-    """One that also depends on the time. It is rebuilt each hour, and meanwhile looks again at `due`."""
+    """A projection that also depends on the time. It is rebuilt hourly; in between, `due` is reapplied."""
 
     def __init__(self, *tables: Records[Any]) -> None:
         super().__init__(*tables)

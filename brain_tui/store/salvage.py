@@ -34,7 +34,7 @@ class Salvaged:
 class _Journal(NamedTuple):
     operations: list[JournalEntry]
     unread_tail: int
-    """Damaged bytes after the last of them. Damage before it shows as a gap in the numbers."""
+    """The number of damaged bytes after the last operation. Earlier damage shows as a gap in `seq`."""
 
     @property
     def base(self) -> int | None:
@@ -65,7 +65,7 @@ def salvage(store: Store) -> Salvaged:
 
 
 def _starting_point(store: Store, data: bytes, base: int | None) -> Salvaged:
-    """What the journal follows on from: the snapshot, else the last good copy, else their remains."""
+    """The state to replay the journal on: the snapshot, else its backup, else their readable records."""
     current = _whole(data, store)
     if current and current.meta.seq >= (base or 0):
         return current
@@ -125,7 +125,7 @@ def _lines_inside(data: bytes, line: journal.JournalLine) -> Iterator[tuple[Jour
 
 
 def _replay(state: Salvaged, entries: _Journal) -> int:
-    """Apply what the state lacks, and count the operations that should have been among it."""
+    """Apply the journal's operations that the state lacks, and return how many are missing among them."""
     missing = 0
     for operation in entries.operations:
         if operation.seq > state.meta.seq:

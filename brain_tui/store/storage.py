@@ -17,7 +17,7 @@ from brain_tui.store.lock import locked
 from brain_tui.store.private_files import explained
 
 _WATCHED = 5_000
-"""Changed documents. Past these, it is quicker to start again."""
+"""The most changed documents that a watch tracks. Beyond that, a rebuild is quicker."""
 
 
 class Watch:
@@ -27,7 +27,7 @@ class Watch:
         self.before: dict[int, Any] = {}
         """The records as that reader knew them, by document id."""
         self.is_lost = True
-        """Anything may have changed."""
+        """The changes were not tracked, so the reader must rebuild from the whole table."""
 
 
 class JournalStorage(Storage):
@@ -107,7 +107,7 @@ class JournalStorage(Storage):
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing. One opened inside another is part of it."""
+        """Commit all changes made inside, or none. A nested transaction is part of the outer one."""
         with self.mutex:
             if self._writing:
                 yield

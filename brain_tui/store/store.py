@@ -19,7 +19,7 @@ class _Database(TinyDB):
 
 
 class Store:
-    """Opening costs nothing: files are read on first use and made on first write."""
+    """A brain's tables. Opening costs nothing: files are read on first use and made on first write."""
 
     def __init__(self, folder: Path, lock_timeout: float = 30) -> None:
         self.folder = folder
@@ -70,7 +70,7 @@ class Store:
         return self._storage.exclusive()
 
     def compact(self, *, forget_past: bool = False) -> None:
-        """With `forget_past`, the last good copy too holds only the present state."""
+        """Fold the journal into the snapshot. With `forget_past`, the backup too holds only the present."""
         with self.exclusive(), explained("write to", self.folder):
             self.refresh()
             self._storage.disk.compact(forget_past=forget_past)

@@ -29,7 +29,7 @@ _UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError)
 
 @lru_cache(maxsize=16_384)
 def doc_id_of(record_id: str) -> int:
-    """TinyDB wants integers. Deriving them lets a record be found without decoding any other."""
+    """The TinyDB document id for a record id. It is a hash, so finding a record decodes no other."""
     return int.from_bytes(blake2b(record_id.encode(errors="replace"), digest_size=7).digest())
 
 
@@ -48,7 +48,7 @@ class JournalTable(Table):
 
 
 class Records(Generic[R]):
-    """Records are frozen, so those handed out stay valid whatever is written later."""
+    """A table of typed records. They are frozen, so one that was handed out never changes."""
 
     def __init__(self, table: Table, kind: type[R]) -> None:
         self.name, self.kind = table.name, kind
@@ -64,7 +64,7 @@ class Records(Generic[R]):
 
     @property
     def mark(self) -> str:
-        """Changes whenever the table does."""
+        """A token that changes whenever the table does."""
         return self._storage.disk.meta.marks.get(self.name, "")
 
     def watch(self) -> Watch:
@@ -72,7 +72,7 @@ class Records(Generic[R]):
         return watch
 
     def changed_since(self, mark: str) -> set[int] | None:
-        """For a cache on disk, which outlives a watch. None if that mark is too long ago."""
+        """The ids of documents changed since the table had a `mark`. None if that is too long ago."""
         return self._storage.disk.changed_since(self.name, mark)
 
     def get(self, record_id: str) -> R | None:
@@ -94,7 +94,7 @@ class Records(Generic[R]):
             ]
 
     def all(self) -> list[R]:
-        """In the order they were first stored."""
+        """Every record, in the order in which they were first stored."""
         with self._storage.mutex:
             stored, decoded = self._storage.documents(self.name), self._storage.decoded[self.name]
             missing = list(filterfalse(decoded.__contains__, stored)) if len(decoded) < len(stored) else []
@@ -118,7 +118,7 @@ class Records(Generic[R]):
                 raise self._damage() from None
 
     def where(self, **fields: object) -> list[R]:
-        """A TinyDB query, for small tables. A field at its default is not stored, so cannot be asked for."""
+        """The records with these values, by a TinyDB query. A default is not stored, so it never matches."""
         with self._storage.mutex:
             return self.at_each(found.doc_id for found in self._table.search(Query().fragment(fields)))
 

@@ -20,7 +20,7 @@ def write(folder: Path, seq: int) -> None:
 
 
 def read(folder: Path) -> int:
-    """0 if it is missing or damaged, which proves nothing about the journal."""
+    """The last acknowledged operation's number; 0 if the tally is missing or damaged."""
     with suppress(OSError):
         for line in journal.parse((folder / TALLY).read_bytes())[:1]:
             return line.operation.seq if line.operation else 0

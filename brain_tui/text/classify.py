@@ -43,7 +43,7 @@ def guess_type(text: str) -> MemoryType:
 
 
 def _is_verb(like: str, before: str) -> bool:
-    """Tells "we like tabs" from "tools like ruff" and "the number of likes"."""
+    """Whether "like" is a verb, as in "we like tabs" but not "tools like ruff" or "the number of likes"."""
     if like == "like":
         return _subject().search(before) is not None
     return _quantity().search(before) is None

@@ -1,4 +1,4 @@
-"""Signs that a text is not worth keeping, or will not stay true. Each would rather miss than accuse."""
+"""Signs that a text is not worth keeping, or will not stay true. The rules prefer a miss to a false alarm."""
 
 import re
 from functools import cache
@@ -114,7 +114,7 @@ def _reasons_in_order() -> tuple[str, ...]:
 
 @cache
 def _phrases() -> dict[str, list[tuple[tuple[str, ...], str]]]:
-    """By first word: each phrase with its reason, longest first."""
+    """The stock phrases by their first word, longest first, each with its reason."""
     phrases: dict[str, list[tuple[tuple[str, ...], str]]] = {}
     reason = ""
     for line in data_lines("chatter.txt"):

@@ -21,7 +21,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """As `printable`, with each line break or tab, and the space around it, as one space."""
+    """The `printable` text on one line: each line break or tab, with its spaces, becomes one space."""
     if text.isprintable():
         return text
     parts = printable(text).replace("\t", "\n").splitlines()

@@ -1,11 +1,11 @@
-"""Two edits of one text, as one."""
+"""A three-way merge of two edits of one text."""
 
 from difflib import SequenceMatcher
 from itertools import pairwise
 
 
 def merged(base: str, one: str, other: str) -> str | None:
-    """None if they changed the same lines, or lines that touch."""
+    """The base with both edits applied. None if they changed the same lines, or lines that touch."""
     lines = base.split("\n")
     changes = sorted(
         {

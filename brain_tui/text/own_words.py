@@ -1,4 +1,4 @@
-"""A person's own words in a prompt, to which clients add their own."""
+"""Separating a person's own words in a prompt from what the client added."""
 
 import re
 
@@ -15,7 +15,7 @@ _OWN_COMMAND = lazy_pattern(
     r"(?:\s*<command-args>(.*?)</command-args>)?",
     re.DOTALL,
 )
-"""A skill or a custom command. Claude Code's own, such as `/clear`, start with their name."""
+"""A call of a skill or a custom command. Built-in ones, such as `/clear`, start with their name instead."""
 
 
 def own_words(prompt: str) -> str:

@@ -25,7 +25,7 @@ _RISKY = re.compile(
 
 
 def quote(text: str) -> str:
-    """One line that cannot be mistaken for anything around it."""
+    """A text as a JSON string on one line, which cannot be mistaken for anything around it."""
     return _RISKY.sub(_escaped, json.dumps(text, ensure_ascii=False))
 
 
@@ -44,7 +44,7 @@ def fact_line(memory: Memory, *, disputed: bool) -> str:
 
 
 def fitting(lines: Iterable[str], room: int) -> dict[int, str]:
-    """Whole lines, in order, passing over any that no longer fit."""
+    """The lines that fit into `room` bytes, by their number. One that is too long is passed over."""
     chosen = {}
     for number, line in enumerate(lines):
         if (size := len(line.encode()) + 1) <= room:
@@ -55,7 +55,7 @@ def fitting(lines: Iterable[str], room: int) -> dict[int, str]:
 
 
 def without_echo(text: str, is_known: Callable[[str], bool]) -> str:
-    """What a text says beyond our own briefing. A single quoted fact comes back unquoted."""
+    """A text without the lines that repeat our own briefing. A single quoted fact comes back unquoted."""
     lines = text.split("\n")
     kept = []
     for line in lines:

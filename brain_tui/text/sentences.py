@@ -40,7 +40,7 @@ class Sentence:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """Code, numbers and capitalised words."""
+        """The sentence's code spans, numbers and capitalised words."""
         return frozenset(
             "".join(found).lower().rstrip(".")
             for found in _NAME.findall(self.bare)
@@ -49,18 +49,18 @@ class Sentence:
 
     @property
     def is_a_statement(self) -> bool:
-        """Not a lead-in, a question, a pointer, a rule under a condition, or said of something unnamed."""
+        """False for a lead-in, a question, a link, a rule with a condition, or an unnamed subject."""
         return not (self.bare.endswith((":", "?")) or _ASIDE.search(self.bare))
 
     @property
     def stands_alone(self) -> bool:
-        """A whole sentence that does not lean on the one before it."""
+        """Whether the sentence is complete, and does not depend on the one before it."""
         return self.bare.endswith((".", "!", "。")) and not _LEANS.match(self.bare)
 
 
 @lru_cache(maxsize=16_384)
 def sentences_of(text: str) -> tuple[Sentence, ...]:
-    """Each as it is written, without its list marker. Code blocks, tables and headings hold none."""
+    """A text's sentences as written, without list markers. Code blocks, tables and headings hold none."""
     found, at = [], 0
     for start, end, heading in _paragraphs(text):
         at = start
@@ -103,7 +103,7 @@ def shared(one: Sentence, other: Sentence) -> float:
 
 
 def near_pairs(every: Sequence[Sentence], wanted: Sequence[int], least: float) -> Iterator[tuple[int, int]]:
-    """Positions of sentences that share at least that much, of which one is wanted. Found by rare terms."""
+    """The positions of sentences whose `shared` is at least `least`. One of each pair is in `wanted`."""
     counts = Counter(term for sentence in every for term in sentence.terms)
     rare = [
         sorted(sentence.terms, key=lambda term: (counts[term], term))[: len(sentence.terms) // 2 + 1]
@@ -125,13 +125,13 @@ def near_pairs(every: Sequence[Sentence], wanted: Sequence[int], least: float) -
 
 
 def changes_a_value(one: Sentence, other: Sentence) -> bool:
-    """Each has a name or a number that the other lacks, and neither only points elsewhere."""
+    """Whether two statements each have a name or a number that the other lacks."""
     own = ([name for name in a.names if name not in b.bare.lower()] for a, b in ((one, other), (other, one)))
     return all(own) and one.is_a_statement and other.is_a_statement
 
 
 def one_change(old: str, new: str) -> tuple[str, str] | None:
-    """What differs, if `new` is the same line with a value, name or count changed."""
+    """The old and new words, if `new` is the same line with a value, name or count changed."""
     before, after = (_WORD.findall(re.sub(r"\[ \]", "☐", text)) for text in (old, new))
     if min(len(before), len(after)) < 4 or max(len(before), len(after)) > 120:
         return None

@@ -73,7 +73,7 @@ def make_tags(text: str, table: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
 
 
 def _ranked_keywords(text: str, table: Mapping[str, Sequence[str]]) -> list[str]:
-    """Known names and terms first, then repeated words, then in order. One spelling for each stem."""
+    """A text's keywords, one for each stem: known names first, then repeated words, then in order."""
     scores: dict[str, int] = {}
     spellings: dict[str, str] = {}
     previous = ""
@@ -97,7 +97,7 @@ def _bare(chunk: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def _read_chunk(chunk: str) -> tuple[str, tuple[tuple[str, str, int], ...]]:
-    """What lies between two spaces: its bare form, and each keyword in it with its stem and weight."""
+    """A run of text between spaces as a bare word, and its keywords with their stems and weights."""
     bare = _bare(chunk).lower()
     names = data_words("names.txt")
     if bare in names:
@@ -140,7 +140,7 @@ def find_entities(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=50_000)
 def _names_in(chunk: str) -> tuple[tuple[str, ...], str]:
-    """The sure names in a chunk, and the word itself if its neighbours could make a name of or around it."""
+    """The known names in a chunk, and the chunk's word if it may mark a name, as "team" or "owns" does."""
     bare = _bare(chunk)
     word = bare.lower()
     names = data_words("names.txt")

@@ -11,13 +11,13 @@ from brain_tui.transcripts import claude_code, codex, gemini
 from brain_tui.transcripts.turns import Turn
 
 LONGEST_LINE = 8 * 2**20
-"""Bytes. A longer one holds a picture or a tool's output, and is passed over."""
+"""The longest line that is parsed, in bytes. A longer one holds a picture or a tool's output."""
 
 
 class Client(NamedTuple):
     tool: str
     patterns: tuple[str, ...]
-    """Below the tool's folder. Those of subagents come last."""
+    """Globs for the transcripts, below the tool's folder. Those of subagents come last."""
     parse: Callable[[bytes], Turn]
 
 
@@ -49,7 +49,7 @@ def listed() -> Iterator[Transcript]:
 
 
 def read_turns(client: str, path: str, start: int, end: int) -> Iterator[tuple[int, int, Turn]]:
-    """Each line between two bytes that can be understood, after the bytes at which it starts and ends."""
+    """Each line that parses between two byte offsets, as its start, its end and its turn."""
     parse = CLIENTS[client].parse
     with suppress(OSError), Path(path).open("rb", buffering=2**20) as file:
         file.seek(start)

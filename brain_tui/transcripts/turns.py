@@ -23,7 +23,7 @@ class Access(NamedTuple):
 
     path: str
     written: str | None = None
-    """None for a read."""
+    """The text that was written, or None for a read."""
     replaced: str = ""
     call: str = ""
     """The call's id, if its result comes on a later line."""
@@ -38,9 +38,9 @@ class Turn(msgspec.Struct, kw_only=True, gc=False):
     """The person's own words."""
     title: str = ""
     is_named: bool = False
-    """The person chose that title."""
+    """The person chose the title."""
     is_of_subagent: bool = False
-    """Then the prompts of this transcript are an agent's."""
+    """The transcript is a subagent's, so its prompts were not written by a person."""
     accesses: Sequence[Access] = ()
     results: Sequence[tuple[str, bool]] = ()
     """Earlier calls by id, and whether each worked."""

@@ -23,13 +23,13 @@ def recognises(source: Source) -> bool:
 
 
 def _project(scope: object) -> str | None:
-    """A scope is `global`, or `project:` and a name or the path of a checkout."""
+    """The project in an amem scope, which is `global`, or `project:` and a name or a checkout's path."""
     kind, _, name = str(scope).partition(":")
     return re.split(r"[\\/]", name.rstrip("\\/"))[-1] or None if kind.lower() == "project" else None
 
 
 def _unpacked(value: object) -> Any:
-    """The database holds lists as JSON text."""
+    """A column's value, decoded if it is a list stored as JSON text."""
     if isinstance(value, str) and value.startswith("["):
         with suppress(InvalidInput):
             return json_text.loads(value)

@@ -32,7 +32,7 @@ def recognises(source: Source) -> bool:
 
 
 def _items(source: Source) -> list[Any]:
-    """In a file that the user has named, a bare text is a memory too."""
+    """The records of a plain JSON list. In a file that the user named, a bare string is one too."""
     if not source.named:
         return source.listing("memories")
     return [{"content": item} if isinstance(item, str) else item for item in source.listing(*_LISTS)]

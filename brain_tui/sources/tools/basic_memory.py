@@ -82,7 +82,7 @@ def _prose(lines: list[str], taken: set[int]) -> str:
 
 
 def _caption(prose: str) -> str | None:
-    """A few words that only say what the note is about are the context of its observations."""
+    """A note's prose if it is only a few words on the subject. They become its observations' context."""
     first, *more = passages_of(prose)
     is_short = not more and not first.marker and len(first.text.split()) <= _CAPTION_WORDS
     return " ".join(first.text.split()) if is_short and guess_type(first.text) == "fact" else None

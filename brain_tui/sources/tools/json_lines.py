@@ -44,7 +44,7 @@ def read(source: Source) -> Bundle:
 
 
 def record(raw: Raw, where: str, keys: UnitKeys) -> Unit:
-    """A value that is not allowed costs its field, with a warning."""
+    """The unit for one JSON object or CSV row. An invalid value costs only its field, with a warning."""
 
     def key_of(given: object) -> str:
         return str(given) if is_id(given) else keys.of_id(given)
@@ -88,7 +88,7 @@ def record(raw: Raw, where: str, keys: UnitKeys) -> Unit:
 
 
 def _links(raw: Raw) -> list[Raw]:
-    """Those of another shape stay metadata."""
+    """Take a record's links if they have our shape. Any others stay in it, to become metadata."""
     given = listed(raw.get("links"))
     are_ours = given and all(isinstance(link, dict) and Raw(link).get("target") for link in given)
     return list(map(Raw, raw.take("links"))) if are_ours else []

@@ -86,7 +86,7 @@ FOLDER = MarkdownFolder()
 
 
 def _links(raw: Raw) -> list[tuple[str, str]]:
-    """Each is a type and an id. Anything else under this key is someone's own use of it."""
+    """Take a note's links if each is a type and an id. Any other value of `links` stays metadata."""
     pairs = [str(link).rpartition(" ") for link in listed(raw.get("links"))]
     if not pairs or not all(is_id(target) for _, _, target in pairs):
         return []

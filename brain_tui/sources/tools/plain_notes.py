@@ -27,7 +27,7 @@ class PlainFolder(NoteFolder):
 
 
 class IndexedFolder(PlainFolder):
-    """Gemini's, where a MEMORY.md lists the notes."""
+    """Gemini's folder of notes, which a MEMORY.md lists."""
 
     name = "indexed-notes"
     index_name = memory_index.NAME

@@ -19,11 +19,11 @@ _DATED = re.compile(rf"{_DATE}(?![(\[])[ \t\xa0]*(?:[-–—:.][ \t\xa0]+)?")
 _DATED_LINE = re.compile(rf"^[ \t]*(?:[-*•]|\d+[.)])?[ \t\xa0]*{_DATE}(?![(\[])", re.MULTILINE)
 _BOLD_HEADING = re.compile(r"^\*\*([^*\n]*[^*\n.!?])\*\*\r?$", re.MULTILINE)
 _WRAPPED_FROM = 50
-"""Characters. A shorter line was not broken for its length."""
+"""The length in characters from which a line may have been wrapped."""
 
 
 def _is_a_summary(text: str) -> bool:
-    """Paragraphs under bold headings, as a chat assistant sums up what it knows."""
+    """Whether a text is paragraphs under bold headings, as in a chat assistant's summary."""
     has_headings = _BOLD_HEADING.match(text.lstrip()) and _BOLD_HEADING.findall(text)[1:]
     return bool(has_headings) and not any(passage.marker for passage in passages_of(text))
 
@@ -33,7 +33,7 @@ def _is_a_dated_list(text: str) -> bool:
 
 
 def recognises(source: Source) -> bool:
-    """Any other Markdown, and a file with a plain list, is left to be read as a note or a document."""
+    """True for plain text, a dated list or a summary. Other Markdown and lists are notes or documents."""
     is_markdown = files.is_markdown(source.path.name)
     if not source.named or source.is_database or not (is_markdown or source.path.suffix.lower() in _SUFFIXES):
         return False
@@ -58,7 +58,7 @@ def read(source: Source) -> Bundle:
 
 
 def _entries(passage: Passage) -> Iterator[tuple[int, str]]:
-    """A paragraph that was not wrapped is a list of lines."""
+    """The memories in a passage, with their lines. A paragraph that was not wrapped has one to a line."""
     lines = passage.text.split("\n")
     is_wrapped = any(
         len(one) >= _WRAPPED_FROM and one.rstrip()[-1:] not in ".!?" and other[:1].islower()

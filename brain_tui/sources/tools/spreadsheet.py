@@ -27,13 +27,13 @@ _COLUMNS = ("id", "content", "title", "context", "project", "scope", "type", "ti
     "confidence", "ttl_days", "tags", "source", "created", "updated")  # fmt: skip
 _ONE_WORD = re.compile(r"[\w-]* *", re.ASCII)
 _FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]|'*[\t\r]")
-"""A spreadsheet would run such a cell, unless an apostrophe goes before it."""
+"""The start of a cell that a spreadsheet would run, unless an apostrophe goes before it."""
 
 NumberedRow = tuple[int, list[str]]
 
 
 def _rows(text: str, separator: str) -> Iterator[NumberedRow]:
-    """Those that are not empty, each with the line that it starts on."""
+    """The rows that are not empty, each with the line that it starts on."""
     csv.field_size_limit(MAX_FILE_BYTES)
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
@@ -51,7 +51,7 @@ def _rows(text: str, separator: str) -> Iterator[NumberedRow]:
 
 
 def _header(text: str) -> tuple[str, int, list[str]] | None:
-    """The separator, and the row with the most names that we know. What stands above it is a title."""
+    """The separator, line and cells of the header: the row with the most column names that we know."""
     found = []
     for separator in _SEPARATORS:
         rows: list[NumberedRow] = []
@@ -131,7 +131,7 @@ def _cell(memory: Memory, name: str) -> str:
 
 
 def render(contents: Contents) -> bytes:
-    """With a byte order mark, without which Excel takes it for a local code page."""
+    """CSV with a byte order mark, without which Excel assumes a local code page."""
     writer = csv.writer(written := io.StringIO(), quoting=csv.QUOTE_ALL)
     writer.writerows(
         [_COLUMNS, *([_cell(memory, name) for name in _COLUMNS] for memory in contents.memories)]

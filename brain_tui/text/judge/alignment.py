@@ -140,7 +140,7 @@ def _focus(found: Judgement, old: Analysis, new: Analysis, match: Match) -> Judg
 
 
 def _other_subject(old: Analysis, new: Analysis, matches: list[Match]) -> Judgement | None:
-    """Notes that open with different subjects may differ freely after that."""
+    """Two notes open with different subjects, so they may differ freely after that."""
     first = matches[0]
     found = first.found if first.old_at == first.new_at == 0 else None
     if found and found.verdict == CONFLICT:
@@ -163,7 +163,7 @@ def _contradiction(old: Analysis, new: Analysis, matches: list[Match]) -> Judgem
 
 
 def _stands_alone(old: Analysis, new: Analysis, match: Match) -> bool:
-    """A short clause deep in a note is about whatever the note is about."""
+    """Whether a pair of clauses can decide for its notes. A short one needs notes on the same subject."""
     shared = len(match.old.topics & match.new.topics)
     if match.old_at == match.new_at == 0 or shared >= 3:
         return True
@@ -227,7 +227,7 @@ def _has_subject(clause: Clause) -> bool:
 
 
 def _is_statement(clause: Clause) -> bool:
-    """Not a heading, and not an opening that sets the scene for what follows."""
+    """Whether a clause is no heading, and no opening that sets the scene for what follows."""
     scopes = lexicon.groups("scopes")
     if any(term.slot == SCOPE for term in clause.terms[:1]) or any(key in scopes for key in clause.keys):
         return False
@@ -235,7 +235,7 @@ def _is_statement(clause: Clause) -> bool:
 
 
 def _limits(clause: Clause) -> bool:
-    """As in ", except on Fridays", "(staging only)" and "That is no longer true"."""
+    """Whether a clause limits the one before, as in ", except on Fridays" or "That is no longer true"."""
     opening = clause.terms[0]
     if clause.link in ("because", "so", "which"):
         return False

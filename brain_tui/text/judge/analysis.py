@@ -92,7 +92,7 @@ _read_long = lru_cache(maxsize=128)(_read)
 
 
 def _stubs(foreign: frozenset[str]) -> frozenset[str]:
-    """The first letters of a word stand in for its stem in a language that the rules do not know."""
+    """The first letters of each word, as stems for a language that the rules do not know."""
     small = data_words("judge/foreign_words.txt")
     return frozenset(
         word.removeprefix("ge")[:4] if word.isalpha() else word for word in foreign if word not in small
@@ -113,7 +113,7 @@ def _resolve_pronouns(clauses: list[Clause]) -> None:
 
 
 def _person(sentence: str, tokens: list[Token]) -> str:
-    """As in "Ana owns", "Ana has" and "Ana's": a lone capitalised word that no list knows."""
+    """The person who opens a sentence, as in "Ana owns" or "Ana's": a capitalised word that no list knows."""
     if len(tokens) < 3 or tokens[0].role != "word" or not tokens[0].text[0].isupper():
         return ""
     first, second = tokens[:2]

@@ -71,7 +71,7 @@ def _is_additive(clause: Clause) -> bool:
 
 
 def _is_chosen(term: ClauseTerm, clause: Clause, *, strict: bool) -> bool:
-    """A `strict` term, such as a language, could as well say where a claim holds."""
+    """Whether a clause chooses a term. A `strict` one, such as a language, may only give the scope."""
     if term.slot == VALUE or (clause.announces_change and term.slot == PLACE):
         return True
     at = clause.terms.index(term)
@@ -166,7 +166,7 @@ def same_slot(change: Difference) -> Judgement | None:
 
 
 def _are_homes(clause: Clause, first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
-    """As in "keeps its state in Redis": a thing is kept in one product, whatever their kinds."""
+    """Whether two products are where a thing is kept, as in "keeps its state in Redis"."""
     products = lexicon.groups("rivals")
     named = all(
         len(side) == 1 and side[0].lead == "in" and side[0].key in products for side in (first, second)
@@ -187,7 +187,7 @@ def _fills_a_slot(clause: Clause, first: list[ClauseTerm], second: list[ClauseTe
 
 
 def _says_where(clause: Clause, value: list[ClauseTerm]) -> bool:
-    """The end of "estimate work in days" is a setting; that of "restart workers in Berlin" is not."""
+    """Whether a value is a setting, as in "estimate work in days" but not "restart workers in Berlin"."""
     sets = "place" in clause.verbs or clause.terms[0].key in lexicon.keys_of("setting_words")
     has_subject = clause.terms[0].slot == SUBJECT or clause.terms[0].lead == "be"
     return (
@@ -199,7 +199,7 @@ def _says_where(clause: Clause, value: list[ClauseTerm]) -> bool:
 
 
 def _are_kinds(clause: Clause, first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
-    """As in "the scheduler is preemptive": a word that sorts the subject, and is no mere quality of it."""
+    """Whether two values classify the subject, as in "the scheduler is preemptive", and are no qualities."""
     if first[0].lead != "be" or second[0].lead != "be":
         return False
     if clause.terms[-1] is not first[-1]:
@@ -212,7 +212,7 @@ def _are_kinds(clause: Clause, first: list[ClauseTerm], second: list[ClauseTerm]
 
 
 def _is_qualified(clause: Clause, first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
-    """As in "is voluntary for seminars": two answers to a question that narrow seldom both hold."""
+    """Whether two values answer one narrow question, as in "is voluntary for seminars"."""
     following = clause.terms[clause.terms.index(first[-1]) + 1]
     return len(first) == len(second) == 1 and following.lead in ("for", "in", "by") and not first[0].name
 
@@ -240,7 +240,7 @@ def _holds_one(clause: Clause, first: list[ClauseTerm], second: list[ClauseTerm]
 
 
 def _need_not_compete(first: list[ClauseTerm], second: list[ClauseTerm]) -> bool:
-    """Near-synonyms, two environments, or two tools known for different jobs."""
+    """Whether two values are near-synonyms, two environments, or tools known for different jobs."""
     old, new = first[0], second[0]
     if old.topic == new.topic or is_typo(old.text, new.text) or other_scope(first, second):
         return True

@@ -58,7 +58,7 @@ def _on_scale(measure: float, scale: tuple[tuple[float, float], ...]) -> float:
 def possible_duplicate(
     old: Analysis, new: Analysis, wording: float, cosine: float | None
 ) -> Judgement | None:
-    """For a pair on which no rule had anything to say."""
+    """The judgement on a pair that no rule decided: queued if it is close and has one subject."""
     if not wording and (cosine is None or cosine < _SYNONYM_COSINE):
         return None
     if _names_person(old, new) or _names_person(new, old):
@@ -87,14 +87,14 @@ def possible_duplicate(
 
 
 def possible_translation(old: Analysis, new: Analysis, cosine: float | None) -> Judgement | None:
-    """The model sees little across languages but shared names, so a modest cosine already means much."""
+    """Queue texts in two languages. The model sees little across them, so a modest cosine is enough."""
     if old.english == new.english or cosine is None or cosine < _TRANSLATED_COSINE:
         return None
     return unsure("other-language", "they are in two languages, and may say the same")
 
 
 def _only_one_objects(old: Analysis, new: Analysis) -> bool:
-    """A ban and a plain statement seldom say the same, and the model overlooks the denial."""
+    """Whether one text is a ban and the other a plain statement. The model overlooks such a denial."""
     if len(old.clauses) != 1 or len(new.clauses) != 1:
         return False
     first, second = old.clauses[0], new.clauses[0]
@@ -108,7 +108,7 @@ def _names_person(text: Analysis, other: Analysis) -> bool:
 
 
 def overrules(found: Judgement, old: Analysis, new: Analysis, cosine: float | None) -> bool:
-    """Words that no list joins may still be synonyms, and the model can tell."""
+    """Whether the model finds two texts alike enough to overrule a rule that called them distinct."""
     if cosine is None or cosine < _REWORDED_COSINE:
         return False
     if found.rule == lookalikes.OTHER_ACTION:
@@ -119,7 +119,7 @@ def overrules(found: Judgement, old: Analysis, new: Analysis, cosine: float | No
 
 
 def _listed(terms: list[ClauseTerm]) -> str:
-    """Up to three of them, each in quotes."""
+    """Up to three terms, each in quotes."""
     *first, last = [f'"{text[:LONGEST_QUOTED_WORD]}"' for text in dict.fromkeys(term.text for term in terms)][
         :3
     ]

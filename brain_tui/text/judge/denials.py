@@ -66,7 +66,7 @@ def _denial(no: Clause, yes: Clause, *, denied_first: bool) -> Judgement:
 
 
 def objects(clause: Clause) -> bool:
-    """Whether it speaks against something, with a denial or without one."""
+    """Whether a clause speaks against something, with a denial or without one."""
     limits = clause.denied or clause.rejected or "only" in clause.moods
     return bool(limits) or any(map(_speaks_against, clause.terms))
 
@@ -76,7 +76,7 @@ def _speaks_against(term: ClauseTerm) -> bool:
 
 
 def denied_opposite(change: Difference) -> Judgement | None:
-    """As in "not automatic" and "manual", which may well agree."""
+    """One clause denies the opposite of what the other states, as in "not automatic" and "manual"."""
     if change.same_polarity or not change.shared or not (pair := opposed_terms(change)):
         return None
     rest = len(change.only_old) + len(change.only_new) - 2
@@ -113,7 +113,7 @@ def _denies(no: Clause, yes: Clause, shared: int) -> bool:
 
 
 def _denying_words(clause: Clause) -> str:
-    """From the denial to the word that it falls on: "don't use tabs"."""
+    """A clause's words from the denial to the word that it falls on: "don't use tabs"."""
     words = [word.strip(_MARKS)[:LONGEST_QUOTED_WORD] for word in clause.sentence.split()]
     opening = clause.denial_word.partition(" ")[0]
     endings = ("n't", "n’t", "cannot") if opening == "not" else ()

@@ -103,7 +103,7 @@ def are_opposites(first: ClauseTerm, second: ClauseTerm) -> bool:
 
 
 def opposite_pairs(old: list[ClauseTerm], new: list[ClauseTerm]) -> Iterator[tuple[ClauseTerm, ClauseTerm]]:
-    """Most words have no opposite of any sort, and are not tried against every other."""
+    """The pairs of terms that are opposites. A word that can have none is not tried against all."""
     negating = [term for term in new if _negated_by(term.text)]
     for first in old:
         for second in new if _may_oppose(first.key, first.text) else negating:
@@ -118,7 +118,7 @@ def _may_oppose(key: str, text: str) -> bool:
 
 
 def _point_apart(first: str, second: str) -> bool:
-    """As "upregulated" and "downregulated" do."""
+    """Whether two words differ only in a prefix of direction, as "upregulated" and "downregulated" do."""
     if len(first) < 6 or first[-4:] != second[-4:]:
         return False
     return any(
@@ -147,7 +147,7 @@ def _negates(term: ClauseTerm, other: ClauseTerm) -> bool:
 
 
 def is_typo(first: str, second: str) -> bool:
-    """One letter left out, or two exchanged, inside a long word."""
+    """Whether two long words differ by one letter left out, or by two exchanged."""
     short, long = sorted((first.lower(), second.lower()), key=len)
     if len(short) < 5 or len(long) - len(short) > 1 or short[0] != long[0] or not long.isalpha():
         return False

@@ -17,7 +17,7 @@ _PARTICLES = "を를을"
 
 @cache
 def _splitter() -> re.Pattern[str]:
-    """Words, paths and single CJK characters, but the listed CJK words whole."""
+    """A pattern for words, paths and single CJK characters, which keeps the listed CJK words whole."""
     lists = ("negators", "affirmers", "value_words", "choosing_verbs")
     known = [word for name in lists for word in data_words(f"judge/foreign_{name}.txt") if has_cjk(word)]
     known += [word for pair in _opposites() for word in pair if has_cjk(word)]

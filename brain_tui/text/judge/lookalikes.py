@@ -131,7 +131,7 @@ def _part_names(text: Analysis, other: Analysis) -> dict[str, ClauseTerm]:
 
 
 def other_kind_of_subject(old: Analysis, new: Analysis) -> bool:
-    """As in "the guest network" and "the staff network", wherever they stand."""
+    """Whether the subjects are two kinds of one thing, as in "the guest network" and "the staff network"."""
     first, second = _modifiers(old, new), _modifiers(new, old)
     return any(
         head in second and bool({SUBJECT, SCOPE} & {word.slot, second[head].slot})
@@ -157,7 +157,7 @@ def _numbered(text: Analysis) -> dict[str, dict[str, str]]:
 
 
 def _modifiers(text: Analysis, other: Analysis) -> dict[str, ClauseTerm]:
-    """By shared word, the word just before it that the other text lacks."""
+    """For each shared word, the word just before it, if the other text lacks that one."""
     return {
         head.topic: word
         for word, head in pairwise(text.terms)

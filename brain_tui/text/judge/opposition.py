@@ -35,7 +35,7 @@ def antonyms(change: Difference) -> Judgement | None:
 
 
 def _picks_out(term: ClauseTerm, clause: Clause) -> bool:
-    """As in "the north depot", wherever it stands."""
+    """Whether a term only says which thing is meant, as in "the north depot"."""
     following = clause.terms[clause.terms.index(term) + 1 :][:1]
     return term.key in lexicon.keys_of("side_words") and any(not after.lead for after in following)
 

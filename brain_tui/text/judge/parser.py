@@ -92,7 +92,7 @@ class _ClauseParser:
             term.verb, term.slot, self.slot = True, OBJECT, OBJECT
 
     def _only_denies(self, before: Token, token: Token, after: Token) -> bool:
-        """As in "stop mocking", "is non-load-bearing" and "leave comments out"."""
+        """Whether a word is only a denial, as in "stop mocking" or "leave comments out"."""
         if token.stem == "stop":
             return after.lower.endswith("ing") and not self._gives_purpose(before)
         if token.lower == "out" and after.role not in _CONTENT:
@@ -100,7 +100,7 @@ class _ClauseParser:
         return token.lower == "non" and before.role == "be"
 
     def _gives_purpose(self, before: Token) -> bool:
-        """As in "rolled on the server to stop cheating", but not "asked us to stop"."""
+        """Whether "to" starts a purpose, as in "rolled there to stop cheating" but not "asked us to stop"."""
         terms = self.clause.terms
         return before.lower == "to" and bool(terms) and terms[-1].key not in ("ask", "told", "user")
 
@@ -168,7 +168,7 @@ class _ClauseParser:
             self.slot = SUBJECT
 
     def _outranks(self, token: Token, after: Token) -> bool:
-        """As in "I like tabs more than spaces"."""
+        """Whether a comparison rejects what follows, as in "I like tabs more than spaces"."""
         likes = self.clause.verbs & {"like", "prefer"} and not self.clause.denied
         return bool(likes) and token.lower in ("more than", "better than") and after.role != "number"
 
@@ -215,7 +215,7 @@ class _ClauseParser:
             self.lead = "with"
 
     def _replace(self, after: Token) -> None:
-        """The three ways round: "replaced X with Y", "X was replaced by Y" and "Y replaced X"."""
+        """Handle "replace" in its three forms: "replaced X with Y", "X was replaced by Y", "Y replaced X"."""
         clause = self.clause
         clause.announces_change = self.has_verb = True
         clause.verbs |= {"use"}
@@ -297,7 +297,7 @@ class _ClauseParser:
 
 
 def _tell_apart(terms: list[ClauseTerm]) -> None:
-    """In "run the shipping migrations before deploying", two near-synonyms are plainly two things."""
+    """Give two near-synonyms in one clause their own topics, as in "shipping migrations before deploying"."""
     keys = {term.topic: term.key for term in terms}
     if len(keys) < len(terms):
         for term in terms:
@@ -315,7 +315,7 @@ def _without_preamble(tokens: list[Token]) -> list[Token]:
 
 
 def _is_noun_here(before: Token, token: Token, after: Token, sentence: list[Token]) -> bool:
-    """A listed verb that is none here: "the stores", "for managed devices", "Deprecated calls are logged"."""
+    """Whether a listed verb is no verb here, as in "the stores" or "for managed devices"."""
     if not token.stem or (token.role == "not" and not token.key) or token.lower in ("preferred", "go-to"):
         return False
     if before.role == "article":
@@ -329,7 +329,7 @@ def _is_noun_here(before: Token, token: Token, after: Token, sentence: list[Toke
 
 
 def _is_first_verb(before: Token, token: Token, after: Token) -> bool:
-    """For a word of a clause that has had no verb yet."""
+    """Whether a word is the verb of a clause that has had none yet."""
     if before.lower in ("we", "i"):
         return not token.lower.endswith("ly")
     verbs = lexicon.keys_of("verbs")
@@ -344,21 +344,21 @@ def _is_first_verb(before: Token, token: Token, after: Token) -> bool:
 
 
 def _is_participle(token: Token, after: Token) -> bool:
-    """For a word that follows "is"."""
+    """Whether a word that follows "is" is a participle."""
     if after.role == "prep" and (token.key in lexicon.keys_of("verbs") or token.lower.endswith("ing")):
         return True
     return is_past(token.lower)
 
 
 def _is_attribute(before: Token, token: Token, after: Token) -> bool:
-    """As in "disabled accounts", which denies nothing."""
+    """Whether a denying word only describes a noun, as in "disabled accounts"."""
     if after.role != "word" or before.role == "be" or before.lower in ("we", "i"):
         return False
     return before.role in ("article", "prep") or token.lower.endswith(("ed", "al", "id"))
 
 
 def _continues_list(token: Token) -> bool:
-    """For the token after a comma: is it another item, and not the start of another clause?"""
+    """Whether the token after a comma is another item of a list, and not the start of a clause."""
     if token.role not in _CONTENT or token.key in lexicon.keys_of("verbs"):
         return False
     return not is_past(token.lower) and not token.lower.endswith("ing")

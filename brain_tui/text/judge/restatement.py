@@ -32,7 +32,7 @@ def restated(change: Difference) -> Judgement | None:
 
 
 def _same_stance(old: Clause, new: Clause) -> bool:
-    """The same denials, hedges and kind of verb."""
+    """Whether two clauses have the same denials, hedges and kind of verb."""
     if old.denied != new.denied or old.denied_conditions != new.denied_conditions:
         return False
     if old.persons and new.persons and old.persons != new.persons:
@@ -61,7 +61,7 @@ def same_verbs(old: Clause, new: Clause) -> bool:
 
 
 def same_leads(old: list[ClauseTerm], new: list[ClauseTerm]) -> bool:
-    """No term has moved under a preposition that gives it another role."""
+    """Whether no term has moved under a preposition that gives it another role."""
     for first, second in zip(old, new, strict=False):
         leads = {first.lead, second.lead}
         if len(leads) == 1:
@@ -81,7 +81,7 @@ def _rejected_keys(clause: Clause) -> list[str]:
 
 
 def _phrase_moved(fronted: Clause, plain: Clause) -> bool:
-    """As in "On Fridays we rest" and "We rest on Fridays"."""
+    """Whether only an opening phrase moved, as in "On Fridays we rest" and "We rest on Fridays"."""
     opening = fronted.terms[0]
     if opening.slot != SCOPE or len(fronted.keys) != len(plain.keys):
         return False
@@ -98,7 +98,7 @@ def _phrase_moved(fronted: Clause, plain: Clause) -> bool:
 
 
 def _is_passive_of(passive: Clause, active: Clause) -> bool:
-    """As in "Scans are archived weekly" and "We archive scans weekly"."""
+    """Whether one clause is the other's passive: "Scans are archived weekly", "We archive scans weekly"."""
     terms = passive.terms
     at = next((at for at, term in enumerate(terms) if term.slot != SUBJECT), 0)
     if not at or terms[at].lead != "be" or not is_past(terms[at].text) or len(terms) != len(active.terms):
@@ -150,7 +150,7 @@ def _items(terms: list[ClauseTerm]) -> list[list[str]]:
 
 
 def _halves_exchanged(old: list[list[str]], new: list[list[str]]) -> bool:
-    """As in "A expires after 5 and B after 7", where the second half leaves out the verb."""
+    """Whether two halves changed places in a text such as "A expires after 5 and B after 7"."""
     if len(old) != 2 or len(new) != 2 or min(len(old[1]), len(new[1])) < 2:
         return False
     left_out = _remainder(old[0], new[1])
@@ -197,7 +197,7 @@ def _frame(clause: Clause) -> list[str]:
 
 
 def _reversed_around_a_word(old: list[ClauseTerm], new: list[ClauseTerm]) -> bool:
-    """Three terms in reverse order, as in "A calls B" and "B calls A"."""
+    """Whether three terms stand in reverse order, as in "A calls B" and "B calls A"."""
     place = {term.key: at for at, term in enumerate(new)}
     highest = middle = -1
     for term in old:
@@ -271,6 +271,6 @@ def narrower(change: Difference) -> Judgement | None:
 
 
 def _heads_subject(term: ClauseTerm, change: Difference) -> bool:
-    """In "the unit for readings" it is the thing spoken of, and limits nothing."""
+    """Whether a term is the thing spoken of, as in "the unit for readings", and so limits nothing."""
     terms = change.old.terms if change.only_old else change.new.terms
     return terms[0] is term and not term.lead and len(terms) > 1 and terms[1].lead in ("for", "of")

@@ -130,7 +130,7 @@ def _value_kind(term: ClauseTerm, clause: Clause) -> str:
 
 
 def _is_location(term: ClauseTerm, clause: Clause) -> bool:
-    """A literal given as where something is kept, or as what it is called."""
+    """Whether a literal says where something is kept, or what it is called."""
     if (
         "place" in clause.verbs
         and term.dimension == "path"
@@ -175,13 +175,13 @@ def _keeps_the_rest(change: Difference, before: list[ClauseTerm], after: list[Cl
 
 
 def _is_idle(term: ClauseTerm) -> bool:
-    """A word whose loss loses no fact, once the new text gives the value."""
+    """Whether a term can be dropped without losing a fact, once the new text gives the value."""
     measures = term.key in ("last", "take", "cost") or term.key in lexicon.keys_of("choosing_verbs")
     return term.key == "project" or (term.verb and measures)
 
 
 def _is_event(clause: Clause) -> bool:
-    """Two things that happened can both be true."""
+    """Whether a clause reports something that happened. Two such reports can both be true."""
     if any(mood == "past" or mood.startswith("dated") for mood in clause.moods):
         return True
     verb = next((term for term in clause.terms if is_past(term.text.lower())), None)

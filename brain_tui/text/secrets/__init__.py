@@ -59,7 +59,7 @@ def _filled(text: str, secrets: list[str]) -> str:
 
 
 def _hidden_by(known: Sequence[str], original: str) -> list[Span]:
-    """What the rules of an earlier release took out of the original, to give one of the known texts."""
+    """The spans of the original that a known text has redacted, if today's rules would find others."""
     for text in () if original in known or redact(original)[0] in known else known:
         first, *pieces = text.split(REDACTED)
         spans, at = [], len(first)
@@ -113,5 +113,5 @@ def _merged(found: list[Span]) -> tuple[Span, ...]:
 
 
 def is_unmistakable(secret: str) -> bool:
-    """Whether it may be replaced wherever it stands. A password such as "postgres" is also a word."""
+    """Whether a secret may be replaced wherever it occurs. A password such as "postgres" is also a word."""
     return (len(secret) >= 12 and not secret.replace("-", "").replace("_", "").isalpha()) or len(secret) >= 24

@@ -1,4 +1,4 @@
-"""Whether a value is a secret, given how sure its surroundings make that."""
+"""Tests of whether a value is a secret. The less its surroundings say so, the stricter the test."""
 
 import re
 from itertools import pairwise
@@ -65,7 +65,7 @@ class Span(NamedTuple):
 class PossibleSecret(NamedTuple):
     start: int
     text: str
-    """Without its quotes or the punctuation of the sentence."""
+    """The value without its quotes or the punctuation of the sentence."""
     is_quoted: bool
 
     def span(self, kind: str) -> Span:
@@ -73,7 +73,7 @@ class PossibleSecret(NamedTuple):
 
 
 def value_at(text: str, at: int, *, whole: bool = False) -> PossibleSecret | None:
-    """Unless `whole`, only its start, so that judging a long run of labels stays linear."""
+    """The value that starts at an offset. Unless `whole`, it is cut short, which keeps a search linear."""
     if not (found := _value().match(text, at, len(text) if whole else at + _JUDGED_LENGTH)):
         return None
     group = found.lastindex or 0
@@ -89,7 +89,7 @@ def _is_harmless(word: str) -> bool:
 
 
 def is_given(value: str) -> bool:
-    """For a place that holds nothing but passwords: anything but a stand-in or a well-known default."""
+    """The test where only a password can stand: anything but a placeholder or a well-known default."""
     if len(value) < 4 or REDACTED[:-1] in value or _stand_in().match(value) or _reference().match(value):
         return False
     if value.startswith("\\") and ".*" in value:
@@ -99,7 +99,7 @@ def is_given(value: str) -> bool:
 
 
 def is_password(value: str) -> bool:
-    """After a label, where a plain word may as well be prose. It takes a digit or a symbol."""
+    """The test after a password's label, where prose may follow too. It needs a digit or a symbol."""
     if len(value) < 6 or not is_given(value) or _number().fullmatch(value):
         return False
     words = (word for word in _piece().findall(value.lower()) if not _is_harmless(word))
@@ -107,13 +107,13 @@ def is_password(value: str) -> bool:
 
 
 def is_chosen_word(value: str) -> bool:
-    """Alone after a label: a plain word that does not describe a password, as "required" or "string" does."""
+    """The test for a lone word after a label: any that does not describe a password, as "required" does."""
     is_a_word = re.fullmatch("[a-z]{6,}", value) and not _describing().search(value)
     return bool(is_a_word) and value not in data_words("not_passwords.txt") and is_given(value)
 
 
 def is_strong_password(value: str) -> bool:
-    """Close to a label, where names with a digit in them stand too."""
+    """The test close to a password's label, where names with a digit in them occur too."""
     if not _may_be_chosen(value):
         return False
     is_a_slug = value.islower() and not value.isalnum()
@@ -122,7 +122,7 @@ def is_strong_password(value: str) -> bool:
 
 
 def is_plainly_a_password(value: str) -> bool:
-    """Somewhere near a label. No name in code or of a product looks like it."""
+    """The test anywhere near a password's label: the value looks like no name of code or a product."""
     if len(value) < 8 or not _may_be_chosen(value):
         return False
     if _has_symbol(value):
@@ -135,7 +135,7 @@ def is_plainly_a_password(value: str) -> bool:
 
 
 def _is_a_code(words: list[str]) -> bool:
-    """Such as the name of a cipher, a release or a file, whose parts each keep to one case."""
+    """Whether each part keeps to one case, as in the name of a cipher, a release or a file."""
     return all(word.islower() or word.isupper() or word.isdigit() or word.isalpha() for word in words)
 
 
@@ -145,7 +145,7 @@ def _may_be_chosen(value: str) -> bool:
 
 
 def is_token(value: str) -> bool:
-    """After a label that names a token."""
+    """The test after a label that names a token."""
     if len(value) >= 30 and " " not in value and _has_symbol(value) and _is_jumbled(value):
         return REDACTED[:-1] not in value and not _stand_in().match(value)  # Its brackets are no code.
     if len(value) < 8 or " " in value or not is_given(value) or _number().fullmatch(value):
@@ -161,7 +161,7 @@ def is_token(value: str) -> bool:
 
 
 def is_random(value: str) -> bool:
-    """After a label that names other things too, such as `key`. Nobody would choose it as a name."""
+    """The test after an ambiguous label, such as `key`: nobody would choose the value as a name."""
     bare = (
         max(value.split(":"), key=len)
         if value.count(":") == 1 and not value.lower().startswith("sha")
@@ -176,7 +176,7 @@ def is_random(value: str) -> bool:
 
 
 def is_plainly_random(value: str) -> bool:
-    """Somewhere near a label, where ids and hashes stand too."""
+    """The test anywhere near a token's label: the value is random, and is no id or hash."""
     return (
         len(value) >= 20
         and not (value.islower() or value.isupper() or could_be_id(value))
@@ -185,7 +185,7 @@ def is_plainly_random(value: str) -> bool:
 
 
 def could_be_id(value: str) -> bool:
-    """A UUID, a hash, or an object's id after its type, as in `cus_…`."""
+    """Whether a value is a UUID, a hash, or an object's id after its type, as in `cus_…`."""
     is_typed = re.fullmatch(r"[a-z]{2,5}_[A-Za-z0-9]{14,26}", value)
     return bool(is_typed or _uuid().fullmatch(value)) or not value.lower().strip("0123456789abcdef")
 
@@ -195,12 +195,12 @@ def _has_symbol(value: str) -> bool:
 
 
 def _is_scrambled(value: str) -> bool:
-    """The case changes more often than in any name made of words."""
+    """Whether the case changes more often than in any name made of words."""
     return len(_case_change().findall(value)) >= max(3, len(value) / 5)
 
 
 def _is_jumbled(value: str) -> bool:
-    """Letters and digits, or the cases, take turns as they do by chance."""
+    """Whether letters and digits, or the cases, alternate as often as in random text."""
     letters = "".join(_piece().findall(value))
     turns = sum(one.isdigit() != other.isdigit() for one, other in pairwise(letters))
     in_words = sum(map(len, _worded().findall(letters))) if not letters.islower() else 0
@@ -209,7 +209,7 @@ def _is_jumbled(value: str) -> bool:
 
 
 def _is_a_name(run: str) -> bool:
-    """In camel case."""
+    """Whether a run of letters and digits is words in camel case."""
     in_words = sum(map(len, _worded().findall(run)))
     is_humped = 0 < len(_case_change().findall(run)) < len(run) / 5
     return (

@@ -95,7 +95,7 @@ def _labelled(text: str, lower: str) -> Iterator[Span]:
 
 
 def _labels(text: str, lower: str) -> Iterator[re.Match[str]]:
-    """Looking only around the hints is many times quicker than a search."""
+    """The labels in a text. They are tried only around the hints, which is much quicker than a search."""
     tried = 0
     for hint in _hint().finditer(lower):
         starts = range(max(tried, hint.start() - _BEFORE_A_HINT), hint.start() + 2)
@@ -130,14 +130,14 @@ def _test_after(label: re.Match[str], value: PossibleSecret) -> Callable[[str], 
 
 
 def _is_no_hash(value: str) -> bool:
-    """Of git, or a checksum."""
+    """Whether a value is random, but is no git hash or checksum."""
     return guesses.is_random(value) and not (
         guesses.could_be_id(value) and (len(value) in (40, 64) or not value.isalnum())
     )
 
 
 def _test_of(label: re.Match[str], before: str, usual: Callable[[str], bool]) -> Callable[[str], bool]:
-    """A public key or a page token is no secret, and in code a `key` may name a record."""
+    """The `usual` test, or a stricter one if the words before the label say "public key" or "page token"."""
     qualifiers = [word.lower() for word in _words().findall(re.split(r"[^\w ./-]", before)[-1])]
     qualifiers = qualifiers[-2:] if label["token"] or label[0].isupper() else qualifiers[-4:]
     if "checksum" in qualifiers or before.endswith("user."):  # The latter is git's id of a signing key.
@@ -158,7 +158,7 @@ def _kind_of(label: re.Match[str]) -> str:
 
 
 def _under_a_label(text: str) -> Iterator[Span]:
-    """The line under a label may as well start something else, so only a random value counts."""
+    """Secrets alone on the line under a label. That line may be unrelated, so only a random value counts."""
     for lead in _before_a_lone_value().finditer(text):
         value = value_at(text, lead.end(), whole=True)
         if not value or not _is_drawn(start := value.text[:_NEAR]):
@@ -170,12 +170,12 @@ def _under_a_label(text: str) -> Iterator[Span]:
 
 
 def _is_drawn(value: str) -> bool:
-    """By chance, as a key or a good password is."""
+    """Whether a value looks generated, as a key or a good password does."""
     return guesses.is_random(value) or guesses.is_plainly_a_password(value)
 
 
 def _near_a_cue(text: str, lower: str) -> Iterator[Span]:
-    """Prose has no grammar to go by, so only what can be nothing else counts, on the same line."""
+    """Secrets in prose, on the same line as a word such as "password". Only unmistakable values count."""
     for cue in _cue().finditer(lower):
         start, end = max(0, cue.start() - _NEAR), cue.end() + _NEAR
         start = max(start, text.rfind("\n", start, cue.start()))
@@ -195,7 +195,7 @@ def _near_a_cue(text: str, lower: str) -> Iterator[Span]:
 
 
 def _in_tables(text: str) -> Iterator[Span]:
-    """A cell under a heading that names a secret, or beside a cell that does."""
+    """Secrets in table cells, under a heading or beside a cell that names a secret."""
     headings: list[re.Match[str] | None] = []
     end = -2
     for row in _row().finditer(text):

@@ -8,7 +8,7 @@ from brain_tui.model.vocabulary import REDACTED
 from brain_tui.text.terms import is_stop_word
 
 _MOST_MARKS = 100
-"""Each is compared with each."""
+"""The most marks that are matched up, since each is compared with every other."""
 _CLAUSE_END = re.compile(
     r"[,;.](?:\s|$)|[，；。]| (?:and|or|but) "
     r"|(?<=\[REDACTED\])[\"']?[ ;&](?=[\w-]+=)"  # The next setting.
@@ -19,11 +19,11 @@ _TITLE = re.compile(r"\s*(?:.*:\**|\[[^\]]+\]|\*\*.+\*\*)\s*")
 
 class _Mark(NamedTuple):
     lead: frozenset[str]
-    """The words before it in its clause, where its name usually stands."""
+    """The words before the mark in its clause, where its name usually stands."""
     clause: frozenset[str]
-    """Those, and the words after it, kept apart since they may name the next mark."""
+    """The `lead`, and the words after the mark with a prefix, since they may name the next mark."""
     wider: frozenset[str]
-    """The words of its line, and of the lines that it stands under."""
+    """The words of the mark's line, and of the headings and lines that it stands under."""
 
 
 def origins(before: str, after: str) -> list[int] | None:
@@ -43,7 +43,7 @@ def origins(before: str, after: str) -> list[int] | None:
 
 
 def _marked_lines(text: str) -> str:
-    """From the first line with a mark to the last."""
+    """The text from the first line with a mark to the last."""
     end = text.find("\n", text.rindex(REDACTED))
     return text[text.rfind("\n", 0, text.index(REDACTED)) + 1 : end if end >= 0 else None]
 
@@ -56,7 +56,7 @@ def _origin(mark: _Mark, old: list[_Mark]) -> int | None:
 
 
 def _swaps_words(new: frozenset[str], old: frozenset[str]) -> bool:
-    """With one word in place of another, it may be a new secret where the old one was dropped."""
+    """Whether a word was replaced by another, in which case the mark may stand for another secret."""
     return bool(new - old and old - new)
 
 
@@ -82,7 +82,7 @@ def _marks(text: str) -> list[_Mark]:
 
 
 def _depth(line: str) -> int:
-    """A line stands under the nearest ones of less depth: headings, titles, and those indented less."""
+    """A line's level in the outline. Headings are lowest, then titles and lines by their indent."""
     if heading := re.match("#{1,6} ", line):
         return heading.end() - 10
     is_a_title = REDACTED not in line and _TITLE.fullmatch(line)
@@ -90,6 +90,6 @@ def _depth(line: str) -> int:
 
 
 def _words(text: str) -> frozenset[str]:
-    """A single letter counts, as in "server A"."""
+    """The words of a text without stop words. A single letter counts, as in "server A"."""
     words = re.findall(r"[^\W_]+", _LIST_NUMBER.sub("", text).replace(REDACTED, " ").lower())
     return frozenset(word for word in words if len(word) == 1 or not is_stop_word(word))
