@@ -100,10 +100,11 @@ def _sync(
     """Whether anything was changed."""
     errors = len(report.errors)
     if not act:
+        with core.reading():  # An earlier container may have changed its record.
+            state, record = _state(core), core.store.folders.get(record.id) or record
         container = glanced_at(core, record, report)
         seen = watching.look(container)
         with core.reading():
-            state = _state(core)
             if seen.in_step_at == state or _is_still_in_step(container, seen.in_step_at):
                 report.errors += seen.errors
                 watching.note_in_step(container, seen, state, seen.errors)

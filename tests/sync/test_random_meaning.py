@@ -135,7 +135,7 @@ SECRETS = {
     TOKEN: TOKEN,
     "Kx82mQp19zLw": "postgres://app:Kx82mQp19zLw@db.example.com/shop",
     "Zebracorp": "<private>Zebracorp</private>",
-    "sunshine": "password: sunshine ",
+    "sunshine": "password: sunshine",
 }
 BLOCKS = {
     "Zk39dLq0Pw82nVb71XyT5uRc": "Staging API key:\n\n```\nZk39dLq0Pw82nVb71XyT5uRc\n```",

@@ -38,7 +38,7 @@ def second(request, brain, shop, tmp_path):
 def test_checkouts_of_one_repository_are_one_project_without_duplicates(brain, second):
     assert {memory.project for memory in brain.list()} == {"shop"}
     assert {item.kind for item in brain.scan()} <= {"candidate"}
-    assert brain.acting(agent="bot", folder=second).session_start().briefing.text.count("seven years") == 1
+    assert len(brain.acting(agent="bot", folder=second).recall("seven years")) == 1
 
 
 def test_a_verdict_names_a_checkout_that_the_person_does_not_stand_in(brain, shop, second):

@@ -12,6 +12,7 @@ from brain_tui.model.memory import Memory, tokens_in
 from brain_tui.model.results import Briefing, Context, LoadedFile, Started, count
 from brain_tui.model.vocabulary import TIER_WEIGHTS
 from brain_tui.text import quoting
+from brain_tui.text.secrets import redact
 
 BUDGET = 8_000
 """UTF-8 bytes. Past about 10,000 characters a client gives the model a stub instead."""
@@ -89,7 +90,7 @@ def context(core: Core, project: str | None, client: str) -> Context:
         raise NotFound(f"There is no project {fields.shown(project)}. `brain project list` shows them.")
     start = loaded.start_in(core, project)
     files = [
-        LoadedFile(str(one.path), "start", tokens_in(one.text), one.cut_from_line, one.whole)
+        LoadedFile(str(one.path), "start", tokens_in(one.text), one.cut_from_line, redact(one.whole)[0])
         for one in start.files(client)
     ]
     briefing, is_briefed = (
@@ -98,7 +99,7 @@ def context(core: Core, project: str | None, client: str) -> Context:
     )
     total = sum(file.tokens for file in files) + (briefing if is_briefed else 0)
     files += [
-        LoadedFile(str(one.path), "demand", tokens_in(one.text), None, one.whole)
+        LoadedFile(str(one.path), "demand", tokens_in(one.text), None, redact(one.whole)[0])
         for one in start.on_demand(client)
     ]
     return Context(project, client, files, briefing, is_briefed, total)
