@@ -1,8 +1,9 @@
 """The structure of a Markdown text, as ranges of its lines. This is the only caller of the block parser."""
 
 import re
+from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import count
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from brain_tui.model.vocabulary import MAX_NESTING
@@ -21,6 +22,8 @@ OWN_BLOCK = "<!---->\n"
 _NUMBER = re.compile(r"^( {0,3})(\d{1,3})(?=[.)] )", re.MULTILINE)
 _PASTED_BULLET = re.compile(r"^([ \t]*)(?:•[ \t\xa0]|[-*+]\xa0)", re.MULTILINE)
 _CODE_OR_COMMENT = re.compile(r"(?<!`)(`+)(?!`).*?\1|(?P<comment><!--.*?-->)", re.DOTALL)
+_WORDS = re.compile(r"^([^\n`~<|A-Za-z]*+)[A-Za-z][^\n|>]*+$", re.MULTILINE)
+_BREAK = re.compile(r"(?<=\n\n)(?=[a#])")
 _DEEPEST = 2 * MAX_NESTING + 2
 """In the parser's levels, of which a list and its item take one each."""
 _KINDS: dict[str, Kind] = {
@@ -106,19 +109,43 @@ def parser() -> "MarkdownIt":
 def blocks_of(text: str) -> tuple[Block, ...]:
     """Every block in order, each followed by those inside it."""
     lines, margins = _without_tags(written := lines_of(text))
-    found, depth, lists = list[Block](), 0, dict[int, int]()
-    tokens: list[Token] = []
-    parser().block.parse(_as_meant("".join(lines)), parser(), {}, tokens)
-    for token in tokens:
-        if token.map and (kind := _KINDS.get(token.type)):
-            start, end = token.map[0], min(token.map[1], len(lines))
+    found = []
+    for first, blocks in _in_stretches(_as_meant("".join(lines))):
+        for kind, start, end, depth, level, own_list, _ in blocks:
+            start, end = first + start, min(first + end, len(lines))
             while end > start + 1 and not lines[end - 1].strip():
                 end -= 1
             if kind == "html" and end == start + 1 and TAG.fullmatch(written[start]):
                 kind = "tag"
+            own_list += first if kind == "item" else 0
+            found.append(Block(kind, start, end, depth, level, own_list, margins[start]))
+    return tuple(found)
+
+
+def _in_stretches(text: str) -> Iterator[tuple[int, tuple[Block, ...]]]:
+    """The blocks of each stretch of a text, with its first line. An edit leaves most stretches cached."""
+    parts, at, first = _BREAK.split(text), 0, 0
+    while at < len(parts):
+        # A heading that is put after a stretch tells whether a fence or HTML would go on past it.
+        for size in (2**power for power in count()):
+            stretch, is_last = "".join(parts[at : at + size]), at + size >= len(parts)
+            blocks = _parse(stretch if is_last else stretch + "#")
+            if is_last or blocks[-1].start == stretch.count("\n"):
+                break
+        yield first, blocks if is_last else blocks[:-1]
+        at, first = at + size, first + stretch.count("\n")
+
+
+@lru_cache(maxsize=4096)
+def _parse(text: str) -> tuple[Block, ...]:
+    found, depth, lists = list[Block](), 0, dict[int, int]()
+    tokens: list[Token] = []
+    parser().block.parse(text, parser(), {}, tokens)
+    for token in tokens:
+        if token.map and (kind := _KINDS.get(token.type)):
             level = int(token.tag[1]) if kind == "heading" else 0
             own_list = lists[depth] if kind == "item" else -1
-            found.append(Block(kind, start, end, depth, level, own_list, margins[start]))
+            found.append(Block(kind, token.map[0], token.map[1], depth, level, own_list))
         elif token.map:
             lists[depth] = token.map[0]
         if token.tag in ("li", "blockquote"):
@@ -130,28 +157,13 @@ def fences_in(text: str) -> list[Fence]:
     if "```" not in text and "~~~" not in text:
         return []
     lines, found = lines_of(text), []
-    for block in (block for block in blocks_of(_without_prose(text)) if block.kind == "fence"):
+    for block in (block for block in blocks_of(text) if block.kind == "fence"):
         opening = re.search(r"(`{3,}|~{3,})\s*(\S*)", lines[block.start])
         assert opening
         last = lines[block.end - 1].strip().lstrip("> ")
         is_closed = block.end > block.start + 1 and last.startswith(opening[1]) and not last.strip("`~")
         found.append(Fence(block.start, block.end, opening[2], is_closed))
     return found
-
-
-def _without_prose(text: str) -> str:
-    """The text, line for line, with an empty heading for each stretch that cannot affect a fence."""
-    # Only a fence, HTML or a tag goes on past a blank line that an unindented one follows.
-    parts = re.split(r"\n\r?\n(?=\S)", text)
-    runs = groupby(parts, lambda part: any(sign in part for sign in ("```", "~~~", "<", ">")))
-    joined = ((is_kept, "\n\n".join(run)) for is_kept, run in runs)
-    return "\n\n".join(run if is_kept else _emptied(run) for is_kept, run in joined)
-
-
-def _emptied(prose: str) -> str:
-    """Its first and last lines stay filled, since a fence that is left open ends at the last filled line."""
-    filled = prose.rstrip()
-    return "#" + "\n" * filled.count("\n") + "#" + prose[len(filled) :]
 
 
 def fenced_lines(text: str) -> set[int]:
@@ -217,6 +229,8 @@ def _without_tags(lines: list[str]) -> tuple[list[str], list[int]]:
 def _as_meant(text: str) -> str:
     """The text for the parser, line for line, mended where CommonMark would not see what a reader does."""
     text = _PASTED_BULLET.sub(r"\1- ", text.replace("\r\n", "\n").replace("\r", " "))
+    # The parser is slow on long lines, and past the first letter only a table or HTML can shape a block.
+    text = _WORDS.sub(r"\1a", text)
     # A comment that is never closed would take in the rest of the text.
     closed, arrow, rest = text.rpartition("-->")
     text = closed + arrow + rest.replace("<!--", "!<--")

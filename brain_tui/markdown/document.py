@@ -83,11 +83,15 @@ class Passage(NamedTuple):
         return self.marker[:1].isdigit()
 
 
+def no_secrets(text: str) -> list[tuple[int, int, str]]:
+    return []
+
+
 class Document:
     """A parsed text. Lines before `first` are frontmatter, and `separator` lines part passages."""
 
     def __init__(
-        self, text: str, find_secrets: FindSecrets = lambda text: (), first: int = 0, separator: str = ""
+        self, text: str, find_secrets: FindSecrets = no_secrets, first: int = 0, separator: str = ""
     ) -> None:
         self.text, self.lines, self.separator = text, lines_of(text), separator
         self._find_secrets, self._first = find_secrets, first

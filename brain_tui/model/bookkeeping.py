@@ -79,6 +79,8 @@ class SyncedFolder(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
     followed: str | None = None
     """The id of the `Followed` that it was found for. None if a person named it."""
     audience: Audience | None = None
+    is_clean: bool = False
+    """The document with that `digest` holds no secret."""
     is_stalled: bool = False
     """A write to it could not be made. Only a person's next change to it tries again."""
 

@@ -14,7 +14,7 @@ from brain_tui.checkout.naming import checkout_of
 from brain_tui.markdown import frontmatter
 from brain_tui.markdown.blocks import lines_of
 from brain_tui.markdown.conflicts import split_conflict
-from brain_tui.markdown.document import Passage, parsed, passages_of
+from brain_tui.markdown.document import FindSecrets, Passage, parsed, passages_of
 from brain_tui.model.bookkeeping import INDEX_FORMAT
 from brain_tui.model.encoding import Text, decode
 from brain_tui.model.errors import InvalidInput
@@ -39,13 +39,15 @@ _CODEX_FOLDER = re.compile(r"applies_to:.*?\bcwd=([^;,\n]+)")
 class DocumentFile:
     """A document as its tool means it: which passages are memories, and what holds for them all."""
 
-    def __init__(self, place: Location, saved: Text) -> None:
+    def __init__(self, place: Location, saved: Text, find_secrets: FindSecrets = spans_in) -> None:
         self.place, self.saved = place, saved
         if "<<<<<<<" in saved.text and split_conflict(saved.encode(saved.text)):
             raise InvalidInput("It holds git conflict markers. Settle them first.")
         header = saved.text[: frontmatter.parse(saved.text).body_at]
         self._values = frontmatter.parse(redact(header)[0]).values
-        self.document = parsed(saved.text, spans_in, len(lines_of(header)), "§" * (place.format == "hermes"))
+        self.document = parsed(
+            saved.text, find_secrets, len(lines_of(header)), "§" * (place.format == "hermes")
+        )
         if any(block.depth > MAX_NESTING for block in self.document.blocks):
             raise TooDeep
 

@@ -14,7 +14,7 @@ from brain_tui.markdown import adding, generated
 from brain_tui.markdown.adding import Arrival
 from brain_tui.markdown.blocks import lines_of
 from brain_tui.markdown.context import SEPARATOR, forbids
-from brain_tui.markdown.document import Passage
+from brain_tui.markdown.document import Passage, no_secrets
 from brain_tui.markdown.revision import Revision
 from brain_tui.markdown.rewriting import reworded
 from brain_tui.model.bookkeeping import UNREAD, Agreed, SyncedFile, SyncedFolder
@@ -31,7 +31,7 @@ from brain_tui.sync.container import NO_FILE
 from brain_tui.sync.ledger import Ledger
 from brain_tui.sync.reader import Reader
 from brain_tui.sync.writing import Write
-from brain_tui.text.secrets import unredacted
+from brain_tui.text.secrets import spans_in, unredacted
 
 
 class SyncedDocument(Reader):
@@ -39,12 +39,14 @@ class SyncedDocument(Reader):
 
     _data: bytes | None = None
     _file: DocumentFile
-    _written: tuple[bytes | None, dict[str, Passage]]
-    """What the last planned write gives: the bytes, and each passage by its key."""
+    _written: tuple[bytes | None, dict[str, Passage], bool]
+    """What the last planned write gives: the bytes, each passage by its key, and `is_clean`."""
 
-    def _load(self) -> None:
+    def _load(self, *, only_to_cut: bool = False) -> None:
         self._data = self.read(self.path.name) if self.listing() else None
-        self._file = DocumentFile(self.place, decode(self._data or b""))
+        # The search for secrets is half of the work, and a cut brings in none.
+        is_clean = only_to_cut and self.record.is_clean and self._digest == self.record.digest
+        self._file = DocumentFile(self.place, decode(self._data or b""), no_secrets if is_clean else spans_in)
 
     @property
     def _digest(self) -> str:
@@ -85,10 +87,14 @@ class SyncedDocument(Reader):
             sorted(((name, unit.lines.start + 1) for name, unit in units.items()), key=lambda pair: pair[1])
         )
         record = replace(record, memory_ids=tuple(lines), lines=tuple(lines.values()), paths=self._file.scope)
-        return replace(record, digest=self._digest) if is_read else record
+        return (
+            replace(record, digest=self._digest, is_clean=not self._file.document.secrets)
+            if is_read
+            else record
+        )
 
     def listed_after(self, record: SyncedFolder, written: Sequence[SyncedFile]) -> SyncedFolder:
-        (data, passages), memories = self._written, self.core.store.memories
+        (data, passages, is_clean), memories = self._written, self.core.store.memories
         for entry in written:
             if (passage := passages.get(entry.memory_id)) and (memory := memories.get(entry.memory_id)):
                 placed = {
@@ -101,7 +107,9 @@ class SyncedDocument(Reader):
         # Only reading it can tell whose the passages are that had no memory, or that a cut has left behind.
         is_read = record.digest == self._digest and not record.is_index
         seen = (NO_FILE if data is None else digest(data)) if is_read else UNREAD
-        return replace(record, memory_ids=tuple(lines), lines=tuple(lines.values()), digest=seen)
+        return replace(
+            record, memory_ids=tuple(lines), lines=tuple(lines.values()), digest=seen, is_clean=is_clean
+        )
 
     def lose(self, entry: SyncedFile) -> SyncedFile:
         """A passage that is now inside `<private>` tags must not stay behind in the brain."""
@@ -112,9 +120,9 @@ class SyncedDocument(Reader):
             purge.withdraw(self.core, memory)
         return entry
 
-    def _keys(self) -> dict[int, str]:
+    def _keys(self, *, only_to_cut: bool = False) -> dict[int, str]:
         """By line, the memory of each passage that is as it was last seen."""
-        self._load()
+        self._load(only_to_cut=only_to_cut)
         if self._digest == self.record.digest:
             return {line - 1: name for name, line in self.record.line_of.items()}
         return {
@@ -124,7 +132,7 @@ class SyncedDocument(Reader):
         }
 
     def writes(self, due: Sequence[SyncedFile]) -> Iterator[Write]:
-        keys = self._keys()
+        keys = self._keys(only_to_cut=not any(map(self.wanted, due)))
         present, before = set(keys.values()), self._file.document
         entries = {entry.memory_id: entry for entry in due if entry.memory_id in present or not entry.seen}
         wanted = {name: memory for name, entry in entries.items() if (memory := self.wanted(entry))}
@@ -159,7 +167,8 @@ class SyncedDocument(Reader):
             )
         after = ledger.close(revision, list(entries), is_absent=self._data is None)
         new = None if after is None else self._file.saved.encode(after.text)
-        self._written = new, dict(zip(revision.passages, after.passages if after else (), strict=False))
+        passages = dict(zip(revision.passages, after.passages if after else (), strict=False))
+        self._written = new, passages, not (after and after.secrets)
         affected = len(present & entries.keys())
         yield Write(self.path.name, self._data, new, done, ledger.save, affected, list(dict.fromkeys(notes)))
 

@@ -4,6 +4,7 @@ import json
 import re
 import zlib
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from os.path import commonprefix
 from pathlib import Path
@@ -146,6 +147,7 @@ def _meaning(document: Document) -> str:
     return digest("\0".join(f"{one.context}\0{one.text}" for one in document.passages))
 
 
+@lru_cache(maxsize=2**16)
 def _fingerprint(line: str) -> int:
     """The same after a formatter has restyled or renumbered the line. It is 0 for a blank one."""
     marker = MARKER.match(line)

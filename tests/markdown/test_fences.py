@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain_tui.markdown.blocks import blocks_of, fences_in
+from brain_tui.markdown.blocks import blocks_of, fences_in, parser
 
 
 @pytest.mark.parametrize(
@@ -25,13 +25,31 @@ def test_fences(text, fences):
     assert list(fences_in(text)) == fences
 
 
-LINES = ["", "", "", "a", "# a", "- a", "  a", "> a", "---", "<!--", "-->", "<div>a", "a|b", "-|-"]
+LINES = [
+    "",
+    "",
+    "",
+    "a",
+    "Some ``` words",
+    "# a",
+    "- a",
+    "  a",
+    "> a",
+    "---",
+    "<!--",
+    "-->",
+    "<div>a",
+    "a|b",
+    "-|-",
+]
 MARKS = [margin + mark for margin in ("", "  ", "    ", "- ", "> ") for mark in ("```", "~~~")]
 
 
 @settings(max_examples=500)
 @given(st.lists(st.sampled_from(LINES * 3 + MARKS), max_size=40))
-def test_leaving_out_prose_moves_no_fence(lines):
+def test_shortened_lines_and_stretches_give_the_blocks_of_the_whole(lines):
     text = "\n".join(lines) + "\n"
-    whole = [[block.start, block.end] for block in blocks_of(text) if block.kind == "fence"]
-    assert [[fence.start, fence.end] for fence in fences_in(text)] == whole
+    opening = {"fence", "heading_open", "list_item_open", "table_open", "blockquote_open"}
+    whole = [token.map[0] for token in parser().parse(text + "-->") if token.type in opening]
+    kinds = ("fence", "heading", "item", "table", "quote")
+    assert [block.start for block in blocks_of(text + "-->") if block.kind in kinds] == whole

@@ -54,7 +54,7 @@ _before_a_lone_value = lazy_pattern(
 # In a statement of one word, no more prose follows, not even on the next line, and no comma as in code.
 _one_word_statement = lazy_pattern(
     rf"(?i:pass(?:word|wd|phrase))\**{_OWNER}(?::\**| is:?) ++[\"'`*]*+[a-z]++[\"'`*]*+"
-    r"(?:\.(?!\S)| ++#|(?<=`)|[ \t\r]*+(?m:$)(?!\n[ \t]*+[a-z]++[ .,]))"
+    r"(?:\.(?!\S)| ++(?:#|-->|\|)|(?<=`)|(?<=[\"'])>|[ \t\r]*+(?m:$)(?!\n[ \t]*+[a-z]++[ .,]))"
 )
 _asks_or_acts = lazy_pattern(
     r"(?:\b(?:if|when|unless|whether|until|ensure|sure|that|a|an|each|every|no)\b[\w ]*"
