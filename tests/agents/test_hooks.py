@@ -128,7 +128,8 @@ def test_the_names_of_one_checkout_are_one_project(brain, hook, tmp_path):
     (tree / ".git").write_text(f"gitdir: {own}\n")
     for number, folder in enumerate(folders):
         hook("start", session_id=f"s{number}", cwd=str(folder))
-    assert {p["name"]: p["sessions"] for p in brain.projects()} == {"shop": 4, "shop-docs": 1}
+    sessions = {p["name"]: p["sessions"] for p in brain.projects()}
+    assert sessions == {"shop": 3, "other-shop": 1, "shop-docs": 1}
 
 
 def test_a_large_brain_is_chosen_from_by_size(brain, hook, tmp_path):

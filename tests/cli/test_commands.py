@@ -4,6 +4,7 @@ import json
 import pytest
 
 from tests.helpers import SAMPLES, run_brain, texts
+from tests.sync.checkouts import diff, is_clean, repository
 
 ALWAYS, NEVER = "Always run migrations before deploying.", "Never run migrations before deploying."
 
@@ -193,3 +194,21 @@ def test_the_real_command_exits_with_its_codes(tmp_path):
         1,
         2,
     ]
+
+
+@pytest.mark.parametrize("answer", ["y", "n", None], ids=["agreed", "refused", "no terminal"])
+def test_a_verdict_on_several_passages_shows_their_lines_and_waits(cli, brain, tmp_path, monkeypatch, answer):
+    files = {
+        "CLAUDE.md": "- Use tabs.\n- Ship on Fridays.\n",
+        "AGENTS.md": "- Lint first.\n- Rest on Fridays.\n",
+    }
+    brain.sync.follow(folder := repository(tmp_path / "shop", files))
+    monkeypatch.setattr("sys.stdin", typed := io.StringIO(f"{answer}\n"))
+    monkeypatch.setattr(typed, "isatty", lambda: answer is not None)
+    outcome = cli("reject", "--query", "Fridays")
+    assert "CLAUDE.md loses 1 line and gains 0:\n- - Ship on Fridays.\n" in outcome.err
+    assert "AGENTS.md loses 1 line and gains 0:\n- - Rest on Fridays.\n" in outcome.err
+    if answer == "y":
+        assert (outcome.code, sorted(diff(folder))) == (0, ["-- Rest on Fridays.", "-- Ship on Fridays."])
+    else:
+        assert outcome.code == 1 and is_clean(folder) and not brain.list("status:rejected is:any")

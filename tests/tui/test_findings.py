@@ -26,7 +26,7 @@ async def test_a_fix_is_shown_and_then_takes_one_key(brain, shop):
         await ui.press("3")
         assert "2 findings" in ui.screen
         assert "moved to lib/" in ui.screen and "CLAUDE.md:" in ui.screen and " are in lib/" in ui.screen
-        await ui.press("*", "f")
+        await ui.press("*", "f", "y")
         assert diff(shop)[2:] == ["+- Rates are in `lib/rates.py`", "+- Carts are in `lib/cart.py`"]
         await ui.press("u", "g", "x")
         assert len(diff(shop)) == 1
@@ -80,6 +80,6 @@ async def test_archiving_many_notes_says_first_that_their_files_go(brain, tmp_pa
     brain.sync.follow(folder := repository(tmp_path / "shop", notes))
     async with opened(brain) as ui:
         await ui.press("3", "A")
-        assert "Archive 6 memories?" in ui.screen and is_clean(folder)
+        assert "Change 6 files?" in ui.screen and is_clean(folder)
         await ui.press("y")
         assert not list(folder.rglob("*.md"))

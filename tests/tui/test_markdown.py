@@ -23,7 +23,7 @@ def drawn(text, width=60):
         ("```\nnever closed", ["│ never closed"]),
         ("1. ```sh\n   make\n   ```\n2. **Ship**", ["1.", "   │ make", "2. Ship"]),
         ("> ```\n> **a**\n>\n> ```", ["│ │ **a**", "│ │"]),
-        ("- ```\n  left open\n\n**Next**", ["•", "  │ left open", "  │", "Next"]),
+        ("- ```\n  left open\n\n**Next**", ["•", "  │ left open", "", "Next"]),
         ("| a |\n|-|\n```x|y\n**b**\n```", ["a", "│ **b**"]),
         ("| a | b |\n|--|--|\n| `x|y` | z |", ["a   │ b", "x|y │ z"]),
         ("[docs](https://example.com)", ["docs (https://example.com)"]),

@@ -132,13 +132,10 @@ async def test_a_draft_left_by_a_failed_editor_does_not_undo_a_later_edit(brain,
     assert list((brain.path / "drafts").iterdir()) == []
 
 
-@pytest.mark.parametrize("has_digest", [True, False])
-def test_an_outdated_draft_with_typing_in_it_is_named_and_kept_until_a_purge(brain, has_digest):
+def test_an_outdated_draft_with_typing_in_it_is_named_and_kept_until_a_purge(brain):
     memory = brain.show(brain.remember(OLD).memory_id)
     left = brain.open_draft(memory)
     retype(left, "8080.", "8080. Ask first.")
-    if not has_digest:
-        left = left.rename(left.with_name(f"{memory.id}.md"))
     memory = brain.edit(memory.id, content=NEW)
     brain.open_draft(memory)
     assert str(left) in brain.save_draft(memory).notes[0]

@@ -62,12 +62,30 @@ async def test_the_text_stays_in_view_wherever_a_verdict_can_be_given(brain, sho
 
 async def test_a_document_is_pruned_passage_by_passage(brain, shop):
     async with opened(brain) as ui:
-        await ui.press("3", "j", "4", "j", "x", "j", "j", "space", "space", "x")
+        await ui.press("3", "j", "4", "j", "x", "j", "j", "space", "space", "x", "y")
         cut = ["-- Edit files under `gen/`", "-1. Freeze the clock", "-2. Reset the sandbox"]
         assert set(cut) <= set(diff(shop))
         assert len(brain.list("file:CLAUDE.md")) == 3
         await ui.press("w", "j", "u")
         assert is_clean(shop)
+
+
+async def test_a_verdict_on_several_passages_shows_their_lines_and_waits(brain, tmp_path):
+    files = {
+        "CLAUDE.md": "- Use tabs.\n- Ship on Fridays.\n",
+        "AGENTS.md": "- Lint first.\n- Rest on Fridays.\n",
+    }
+    brain.sync.follow(folder := repository(tmp_path / "shop", files))
+    async with opened(brain) as ui:
+        await ui.filter("Fridays")
+        await ui.press("*", "r", "enter")
+        shown = " ".join(ui.screen.replace("│", "").split())
+        assert "CLAUDE.md loses 1 line and gains 0 - - Ship on Fridays." in shown
+        assert "AGENTS.md loses 1 line and gains 0 - - Rest on Fridays." in shown
+        await ui.press("escape")
+        assert is_clean(folder) and not brain.list("status:rejected is:any")
+        await ui.press("r", "y")
+        assert sorted(diff(folder)) == ["-- Rest on Fridays.", "-- Ship on Fridays."]
 
 
 async def test_the_cursor_stays_in_a_note_through_cuts_and_an_edit(brain, shop):
@@ -127,7 +145,7 @@ async def test_rejecting_a_change_puts_the_old_text_back(brain, shop):
         await ui.press("3", "r")
         assert is_clean(shop)
         await ui.press("2", "/", *"tool70", "enter", "x")
-        assert "removed deploy.md, changed MEMORY.md" in ui.screen
+        assert "removed .claude/memory/deploy.md, changed .claude/memory/MEMORY.md" in ui.screen
 
 
 async def test_an_edit_keeps_a_change_that_arrives_elsewhere_in_the_note(brain, shop):
