@@ -18,6 +18,9 @@ def drawn(text, width=60):
     [
         ("## A **bold** _and_ *plain* `x`", ["A bold and plain x"]),
         ("- [x] done\n  1. first", ["☑ done", "  1. first"]),
+        ("Title\n---\n\n***", ["Title", "─" * 40, "", "─" * 40]),
+        ("<rules>\n# Tests\n- Run them\n</rules>", ["<rules>", "Tests", "• Run them", "</rules>"]),
+        ("> a | b\n> -|-\n> c | d", ["a │ b", "c │ d"]),
         ("> quoted", ["│ quoted"]),
         ("```py\na = **b**\n```", ["│ a = **b**"]),
         ("```\nnever closed", ["│ never closed"]),

@@ -1,19 +1,19 @@
-"""Markdown as blocks that each know their line, and are styled only once they come into view.
+"""Rendering Markdown as blocks that keep their line numbers and are styled only once they are in view.
 
-A library's renderer lays out a whole text and forgets its lines. This one lets a page open at any line, mark
-it or show its diff. It leaves alone what it does not know, so that no word of a note is ever hidden.
+Rich's renderer lays out a whole text and forgets its lines. Keeping them lets a page open at any line, mark
+it or show its diff. Unknown syntax is shown as written, so that no word of a note is hidden.
 """
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
-from itertools import groupby, zip_longest
+from itertools import groupby, pairwise, zip_longest
 from typing import NamedTuple
 
 from rich.console import Console
 from rich.text import Text
 
-from brain_tui.markdown.blocks import Fence, fences_in
+from brain_tui.markdown.blocks import Block, Fence, blocks_of, fences_in
 from brain_tui.text.literal import printable
 from brain_tui.tui.views.code import highlighted_lines
 
@@ -23,10 +23,10 @@ _RUN = 60
 """Lines of code or of a table that are styled together."""
 _WRAPPED = range(60, 125)
 """A line of such a length was probably broken by an editor, and goes on in the next."""
-_START = re.compile(
-    r"(?P<indent> *)(?P<quote>(?:> ?)*)(?:(?P<heading>#{1,6}) +|(?P<rule>(?:[-*_=] *){3,}$)"
-    r"|(?P<marker>[-*+•]|\d{1,9}[.)]) +(?:\[(?P<box>[ xX])\] +)?)?"
+_LEAD = re.compile(
+    r"(?P<indent> *)(?P<quote>(?:> ?)*)(?:(?P<marker>[-*+•]|\d{1,9}[.)]) +(?:\[(?P<box>[ xX])\] +)?)?"
 )
+# Stricter than CommonMark, which would take `__init__.py` and `src/**/*.py` for emphasis.
 _INLINE = re.compile(
     r"(?<!`)(?P<ticks>`+)(?P<code>[^`].*?)(?<!`)(?P=ticks)(?!`)"
     r"|(?<![A-Za-z0-9*/])\*\*(?P<bold>(?=[^\s*/])(?:`[^`]*`|[^`])+?)(?<![\s/])\*\*"
@@ -36,22 +36,21 @@ _INLINE = re.compile(
     r"|(?<![\w\]])\[(?P<link>[^\[\]]+)\]\((?P<target>[^()\s]+)\)"
 )
 _CELL = re.compile(r"(?:\\.|`[^`]*`|[^|])*\|?")
-_UNDERLINE = re.compile(r"[-|: ]*-[-|: ]*")
 
 
 class ShownBlock(NamedTuple):
     row: int
-    """Its first line in the text, from 0."""
+    """The block's first line in the text, from 0."""
     source: str
     styled: Callable[[], Text]
     lead: str = ""
-    """Its indent and marker."""
+    """The indent, quote bars and list marker that are drawn before the text."""
     columns: Callable[[], list[int]] | None = None
     """For a row of a table, whose cells are parted by tabs, the width that each column wants."""
     is_rule: bool = False
 
     def lines(self, text: Text, console: Console, width: int) -> list[Text]:
-        """`text` is what `styled` gave, perhaps with more picked out."""
+        """Wrap the block to a width. `text` is the result of `styled`, perhaps with more highlights."""
         lead = self.lead[-(width // 2) :]
         if self.is_rule:
             return [Text(lead + "─" * min(width - len(lead), 40), "border")]
@@ -82,28 +81,25 @@ def inline(source: str, style: str = "") -> Text:
 @lru_cache(maxsize=2048)
 def blocks(text: str) -> tuple[ShownBlock, ...]:
     lines = printable(text).replace("\u2028", " ").replace("\u2029", " ").expandtabs(4).split("\n")
-    fences = {fence.start: fence for fence in fences_in("\n".join(lines))}
-    found: list[ShownBlock] = []
-    row = 0
+    parsed, found, row = _parsed("\n".join(lines)), list[ShownBlock](), 0
     while row < len(lines):
-        end, last = row + 1, min(len(lines), row + _RUN)
-        if fence := fences.get(row):
-            end = fence.end
-            found += _code(lines, fence)
-        elif (
-            "|" in lines[row] and end < len(lines) and "|" in lines[end] and _UNDERLINE.fullmatch(lines[end])
-        ):
-            while end < len(lines) and end not in fences and "|" in lines[end]:
-                end += 1
-            found += _table(lines, range(row, end))
+        block = parsed.get(row) or Block("paragraph", row, row + 1)
+        if isinstance(block, Fence):
+            found += _code(lines, block)
         elif lines[row].strip():
-            while end < last and end not in fences and _goes_on(lines[end - 1], lines[end]):
-                end += 1
-            found += _prose(row, lines[row:end])
+            found += _shown(lines, block)
         elif found and found[-1].source:
             found.append(ShownBlock(row, "", Text))
-        row = end
+        row = block.end
     return tuple(found)
+
+
+def _parsed(text: str) -> dict[int, Block | Fence]:
+    """The innermost block that starts on each line."""
+    if text[:1].isalpha() and "\n" not in text:
+        return {}  # Most memories are one plain line, and the first screen need not load the parser.
+    leaves = (block for block in blocks_of(text) if block.kind not in ("item", "quote"))
+    return {block.start: block for block in leaves} | {fence.start: fence for fence in fences_in(text)}
 
 
 def rendered(text: str) -> Text:
@@ -113,31 +109,50 @@ def rendered(text: str) -> Text:
     return Text("\n").join([*shown, *more])
 
 
-def _start(line: str) -> re.Match[str]:
-    found = _START.match(line)
+def _shown(lines: Sequence[str], block: Block) -> Iterator[ShownBlock]:
+    rows, last = range(block.start, block.end), lines[block.end - 1]
+    if block.kind == "table":
+        yield from _table(lines, rows)
+    elif block.kind == "heading" and len(rows) == 1:
+        yield from _prose(block.start, [last], "heading" if block.level < 3 else "subheading")
+    elif block.kind in ("rule", "heading"):
+        # An underlined heading is drawn as text above a rule, since frontmatter parses as one.
+        yield from _paragraphs(lines, rows[:-1])
+        lead = re.split(r"[^ >]", last)[0].replace(">", "│")
+        yield ShownBlock(rows[-1], last, partial(Text, "───", "border"), lead, is_rule=True)
+    else:
+        yield from _paragraphs(lines, rows)
+
+
+def _paragraphs(lines: Sequence[str], rows: range) -> Iterator[ShownBlock]:
+    """A line break is kept, unless an editor seems to have made it by wrapping."""
+    starts = [row for at, row in enumerate(rows) if not (at % _RUN and _goes_on(lines[row - 1], lines[row]))]
+    for start, end in pairwise([*starts, rows.stop]):
+        yield from _prose(start, lines[start:end])
+
+
+def _lead(line: str) -> re.Match[str]:
+    found = _LEAD.match(line)
     assert found
     return found
 
 
 def _goes_on(above: str, line: str) -> bool:
-    if len(above) not in _WRAPPED or above.endswith((":", "  ")) or _start(above)["heading"]:
+    if len(above) not in _WRAPPED or above.endswith((":", "  ")):
         return False
-    return bool(line.strip()) and not _start(line)[0].strip() and not line.lstrip().startswith(("**", "|"))
+    return bool(line.strip()) and not _lead(line)[0].strip() and not line.lstrip().startswith(("**", "|"))
 
 
-def _prose(row: int, lines: Sequence[str]) -> Iterator[ShownBlock]:
-    start, source = _start(lines[0]), "\n".join(lines)
+def _prose(row: int, lines: Sequence[str], heading_style: str = "") -> Iterator[ShownBlock]:
+    start, source = _lead(lines[0]), "\n".join(lines)
     lead = start["indent"] + "│ " * start["quote"].count(">")
-    if start["rule"]:
-        yield ShownBlock(row, source, partial(Text, "───", "border"), lead, is_rule=True)
-        return
     if marker := start["marker"]:
         lead += {None: f"{marker if marker[0].isdigit() else '•'} ", " ": "☐ "}.get(start["box"], "☑ ")
     body = " ".join([lines[0][start.end() :], *map(str.strip, lines[1:])])
-    style = "" if not start["heading"] else "heading" if len(start["heading"]) < 3 else "subheading"
+    body = body.lstrip("#").lstrip() if heading_style else body
     for at, part in enumerate(_parts(body)):
         own = source if part == body else part
-        yield ShownBlock(row, own, partial(inline, part, style), " " * len(lead) if at else lead)
+        yield ShownBlock(row, own, partial(inline, part, heading_style), " " * len(lead) if at else lead)
 
 
 def _parts(text: str) -> list[str]:
@@ -164,7 +179,7 @@ def _code_line(code: str, language: str, at: int) -> Text:
 
 
 def _cells(line: str) -> list[Text]:
-    cells = _CELL.findall(line.strip().removeprefix("|"))[:-1]
+    cells = _CELL.findall(line.lstrip(" >").rstrip().removeprefix("|"))[:-1]
     return [inline(cell.removesuffix("|").strip().replace("\\|", "|")) for cell in cells]
 
 
@@ -187,7 +202,7 @@ def _table(lines: Sequence[str], rows: range) -> Iterator[ShownBlock]:
 
 
 def _fitted(wanted: list[int], width: int) -> list[int]:
-    """The widest columns give way."""
+    """Column widths that fit the room. The widest columns are narrowed first."""
     room = width - 3 * (len(wanted) - 1)
     most = next((n for n in range(width, 1, -1) if sum(min(one, n) for one in wanted) <= room), 0)
     return [max(1, min(one, most)) for one in wanted] if most >= 6 else [width]
