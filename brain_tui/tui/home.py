@@ -210,14 +210,17 @@ class Home(KeyedScreen[None]):
         if receipt.unmarks:
             panes.unmark()
         if isinstance(then, intents.ShowReturned):
-            panes.detail.awaits_return = bool(panes.detail.stop)
+            panes.detail.awaits_return = bool(panes.detail.current)
             known = {item.id for item in before}
             ids = (
                 (item.id for item in panes.review.items if item.id not in known)
                 if panes.item
                 else iter(then.ids)
             )
-            if not panes.detail.stop and (row := panes.leading.rows.position_of(next(ids, ""))) is not None:
+            if (
+                not panes.detail.current
+                and (row := panes.leading.rows.position_of(next(ids, ""))) is not None
+            ):
                 panes.leading.rows.move_to(row)
         elif not isinstance(then, intents.ShowItem) or (
             panes.review.items and self.is_active and not panes.is_filtering

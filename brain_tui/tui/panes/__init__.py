@@ -81,7 +81,7 @@ class Panes(Container):
         return self.review.rows.current if self.leading is self.review and not self._is_astray else None
 
     def selection(self) -> Selection:
-        chosen = self._under_the_passage_cursor() if self.detail.stop else self._in_the_list()
+        chosen = self._under_the_passage_cursor() if self.detail.current else self._in_the_list()
         memory_id = chosen.item.memory_ids[:1] if chosen.item else [chosen.row.id] if chosen.row else []
         return chosen._replace(
             section=self.section, text_row=self.detail.row_in(*memory_id) if memory_id else None
@@ -107,10 +107,10 @@ class Panes(Container):
             is_of_one = len(item.memory_ids) == 1 or "cut" in item.verdicts
             several = f"This item is about several memories; {keys['open']} lists them."
             return chosen._replace(
-                item=item, items=self.review.marked or [item], objection="" if is_of_one else several
+                item=item, items=self.review.rows.marked or [item], objection="" if is_of_one else several
             )
         if self.leading is self.memories:
-            return chosen._replace(memory_ids=sorted(self.memories.marked))
+            return chosen._replace(memory_ids=sorted(map(str, self.memories.rows.marks)))
         session = self.sessions.session if self.leading is self.sessions else None
         return chosen._replace(
             session=session, objection=f"That key acts on a memory; {keys['memories']} goes to them."
@@ -153,7 +153,7 @@ class Panes(Container):
         self.detail.redraw(self.overview)
 
     def _page(self) -> Page:
-        brain, stop, found = self.ui.brain, self.detail.stop, self.overview.found
+        brain, stop, found = self.ui.brain, self.detail.current, self.overview.found
         self._is_astray, is_reading = False, self.current is self.detail
         if found and found.memories:
             return Page.of("found on this computer", welcome.stores(found))
@@ -192,7 +192,7 @@ class Panes(Container):
     def hints(self) -> list[Hint]:
         if self.is_filtering:
             return [("enter", "to the table"), ("tab", "complete"), ("↑ ↓", "move"), ("esc", "clear")]
-        is_own = self.current is self.detail and (self.detail.stop or not self.item)
+        is_own = self.current is self.detail and (self.detail.current or not self.item)
         own = self.detail.hints() if is_own else self.leading.hints()
         reading = [("mark", "read on")] if self._turns_pages and self.detail.reader.runs_on() else []
         return [
@@ -290,7 +290,7 @@ class Panes(Container):
             self.enlarge()
         elif self.current is not self.leading:
             self.go(self.leading)
-        elif self.memories.marked or self.review.marks:
+        elif self.memories.rows.marks or self.review.rows.marks:
             self.unmark()
         elif self.memories.view.query:
             await self.memories.set_query("", follow=True)
@@ -310,41 +310,36 @@ class Panes(Container):
         elif self.current is self.sessions:
             return ShowSection(self.sessions.fold())
         elif self.current is self.detail:
-            self.detail.mark()
+            self.detail.toggle_mark()
+            self.detail.step_on()
         else:
             self._mark_row()
         return None
 
     def _mark_row(self) -> None:
-        if self.item:
-            self.review.marks ^= {self.item.id}
-        else:
-            self.memories.mark(self.selection().memory_id)
+        self.leading.rows.toggle_mark()
         self.leading.rows.move(1)
-        self.leading.rows.refresh()
 
     def mark_range(self) -> None:
         if self.current is self.detail:
-            self.detail.mark_range()
+            self.detail.toggle_range()
         elif self.item:
             self._mark_row()
-        elif self.leading is self.memories and self.memories.items:
-            self.memories.mark_range()
+        elif self.leading is self.memories:
+            self.memories.rows.toggle_range()
 
     def mark_all(self) -> None:
         if self.current is self.detail:
-            self.detail.mark_all()
+            self.detail.toggle_all()
         elif self.item:
             self.review.mark_like(self.item)
         else:
             self.go(self.memories)
-            self.memories.mark_all()
+            self.memories.rows.toggle_all()
 
     def unmark(self) -> None:
-        self.memories.unmark()
-        self.detail.unmark()
-        self.review.marks = set()
-        self.review.rows.refresh()
+        for marked in (self.memories.rows, self.review.rows, self.detail):
+            marked.unmark()
 
     def postpone(self) -> Intent:
         if not self.item:

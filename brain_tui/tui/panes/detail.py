@@ -15,6 +15,7 @@ from brain_tui.tui.panes.base import Pane
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views.page import Page
 from brain_tui.tui.views.text import Hint, file_name
+from brain_tui.tui.widgets.marking import Markable
 from brain_tui.tui.widgets.reader import Reader
 
 
@@ -28,47 +29,27 @@ class Stop(NamedTuple):
     text: str
     """What it is known by on the next page: its first line, or its memory's id."""
 
-    @property
-    def key(self) -> tuple[str, int | None]:
-        return self.memory.id, self.number
 
-
-class DetailPane(Pane):
+class DetailPane(Pane, Markable[Stop]):
     def __init__(self, ui: Ui) -> None:
         self.reader = Reader(id="detail")
         super().__init__(ui, 4, "detail", self.reader)
-        self._stops: list[Stop] = []
-        self._at = 0
-        self._marks: set[tuple[str, int | None]] = set()
-        self._anchor: int | None = None
+        Markable.__init__(self, lambda stop: (stop.memory.id, stop.number))
         self.awaits_return = False
         """After an undo, the cursor goes to what has come back."""
 
     @property
-    def stop(self) -> Stop | None:
-        return self._stops[self._at] if self._stops else None
-
-    @property
-    def marked(self) -> list[Stop]:
-        ends = sorted([self._at, self._anchor]) if self._anchor is not None else [0, -1]
-        if not self._marks and self._anchor is None:
-            return []
-        return [
-            stop for at, stop in enumerate(self._stops) if stop.key in self._marks or ends[0] <= at <= ends[1]
-        ]
-
-    @property
     def chosen(self) -> list[Stop]:
         """All the passages of a note are that note."""
-        stops = self.marked or self._stops[self._at : self._at + 1]
+        stops = self.marked or list(self.items[self.cursor : self.cursor + 1])
         return (
-            [stops[0]._replace(number=None)] if stops and stops[0].number and stops == self._stops else stops
+            [stops[0]._replace(number=None)] if stops and stops[0].number and stops == self.items else stops
         )
 
     def row_in(self, memory_id: str) -> int | None:
         """The line of its text that is under the cursor, else picked out, else the first in view."""
-        if self.stop:
-            return self.stop.row if self.stop.number else None
+        if self.current:
+            return self.current.row if self.current.number else None
         pieces, in_view = self.reader.page.pieces, self.reader.in_view
         own = [pieces[at] for at in in_view if pieces[at].memory_id == memory_id]
         picked = [piece for piece in own if piece.sign in ("!", "-", "+")] or (own if in_view.start else [])
@@ -98,90 +79,76 @@ class DetailPane(Pane):
 
     def walk(self, *, anew: bool) -> None:
         """Put the cursor on the page: at what is in question, or where it was on the page before."""
-        was, old, reader = self.stop, self._stops, self.reader
-        self._stops = stops = self._stops_of(reader.page)
+        was, old, reader = self.current, self.items, self.reader
+        self.items = stops = self._stops_of(reader.page)
         if anew or not was:
             in_view, point = reader.in_view, reader.page.point
             start = point.start if point and point.start in in_view else in_view.start
-            self._at = next((at for at, stop in enumerate(stops) if stop.pieces.stop > start), len(stops) - 1)
+            self.cursor = next(
+                (at for at, stop in enumerate(stops) if stop.pieces.stop > start), len(stops) - 1
+            )
         else:
             # After a cut it is on what followed.
             texts = {stop.text: at for at, stop in reversed(list(enumerate(stops)))}
             is_edited = len(stops) == len(old)
-            later = (texts.get(stop.text) for stop in old[self._at :] if not is_edited)
+            later = (texts.get(stop.text) for stop in old[self.cursor :] if not is_edited)
             known = {stop.text for stop in old} if self.awaits_return else texts
             returned = [at for at, stop in enumerate(stops) if stop.text not in known]
-            self._at = min(
-                next((at for at in (*returned, *later) if at is not None), self._at), len(stops) - 1
+            self.cursor = min(
+                next((at for at in (*returned, *later) if at is not None), self.cursor), len(stops) - 1
             )
         self.awaits_return = False
         if anew or [stop.text for stop in old] != [stop.text for stop in stops]:
-            self._marks, self._anchor = set(), None
-        self._show_cursor(stays=bool(self.stop and reader.in_view.start in self.stop.pieces[1:]))
+            self._marks, self._range_start = set(), None
+        self._show_cursor(stays=bool(self.current and reader.in_view.start in self.current.pieces[1:]))
 
     def leave(self) -> None:
-        if self._stops:
-            self._stops = []
+        if self.items:
+            self.items = []
             self.unmark()
 
     # Moving and marking
 
     def _show_cursor(self, *, stays: bool = False) -> None:
-        self.reader.cursor = self.stop.pieces if self.stop else range(0)
+        self.reader.cursor = self.current.pieces if self.current else range(0)
         self.reader.marked = [stop.pieces for stop in self.marked]
-        if self.stop and not stays:
-            self.reader.reveal(self.stop.pieces)
+        if self.current and not stays:
+            self.reader.reveal(self.current.pieces)
         else:
             self.reader.repaint()
 
     def move(self, action: str) -> None:
         """A passage that is taller than the pane is scrolled through, and so is what follows the last."""
         reader, lines = self.reader, rows_moved(action, self.reader.rows)
-        if not (stop := self.stop):
+        if not (stop := self.current):
             reader.move(lines)
         elif action in ("page_down", "page_up"):
             reader.move(lines)
             start = reader.in_view.start
-            self._at = min(
-                bisect_left(self._stops, start, key=lambda one: one.pieces.start), len(self._stops) - 1
+            self.cursor = min(
+                bisect_left(self.items, start, key=lambda one: one.pieces.start), len(self.items) - 1
             )
-            reader.cursor = self._stops[self._at].pieces
+            reader.cursor = self.items[self.cursor].pieces
             reader.repaint()
-        elif (action == "down" and (reader.runs_on(stop.pieces) or stop is self._stops[-1])) or (
-            action == "up" and (reader.starts_above(stop.pieces) or not self._at)
+        elif (action == "down" and (reader.runs_on(stop.pieces) or stop is self.items[-1])) or (
+            action == "up" and (reader.starts_above(stop.pieces) or not self.cursor)
         ):
             reader.move(3 * lines)
         else:
-            self._at = max(0, min(self._at + lines, len(self._stops) - 1))
+            self.cursor = max(0, min(self.cursor + lines, len(self.items) - 1))
             self._show_cursor()
 
     def step_on(self) -> None:
-        self._at = min(self._at + 1, len(self._stops) - 1)
+        self.cursor = min(self.cursor + 1, len(self.items) - 1)
         self._show_cursor()
 
-    def mark(self) -> None:
-        if self.stop:
-            self._marks, self._anchor = {stop.key for stop in self.marked} ^ {self.stop.key}, None
-            self.step_on()
-
-    def mark_range(self) -> None:
-        self._marks = {stop.key for stop in self.marked}
-        self._anchor = self._at if self._anchor is None and self.stop else None
-        self._show_cursor()
-
-    def mark_all(self) -> None:
-        self._marks = set() if self.marked == self._stops else {stop.key for stop in self._stops}
-        self._anchor = None
-        self._show_cursor()
-
-    def unmark(self) -> None:
-        self._marks, self._anchor = set(), None
+    def show_marks(self) -> None:
         self._show_cursor()
 
     # What it says
 
     def _where(self, memories: Sequence[Memory], overview: Overview) -> list[str]:
-        page, stop = self.reader.page, self.stop
+        page, stop = self.reader.page, self.current
         pieces = stop.pieces if stop else page.point or range(len(page.pieces))
         piece = next((page.pieces[at] for at in pieces if page.pieces[at].memory_id), None)
         memory = next((one for one in memories if piece and one.id == piece.memory_id), None)
@@ -196,14 +163,14 @@ class DetailPane(Pane):
 
     def redraw(self, overview: Overview) -> None:
         page, marked = self.reader.page, len(self.marked)
-        position = f"{self._at + 1:,} of {len(self._stops):,}" if self._stops[1:] else self.reader.position
+        position = f"{self.cursor + 1:,} of {len(self.items):,}" if self.items[1:] else self.reader.position
         about = [page.caption, *self._where(page.memories, overview)]
         self.caption(
             " ─ ".join(filter(None, about)), f"{marked:,} marked ─ {position}" if marked else position
         )
 
     def hints(self) -> list[Hint]:
-        if not self.stop:
+        if not self.current:
             return self.hinted(("down", "scroll"), ("enlarge", "enlarge"), ("back", "back"))
         leaving = ("back", f"unmark {len(self.marked):,}" if self.marked else "back")
         return self.hinted(

@@ -40,11 +40,6 @@ class MemoriesPane(ListPane[Memory]):
         self.view, self._problem = View(), ""
         self._table, self._new = rows.Table(ui.brain.now()), set[str]()
         self._recent: list[Memory] = []
-        self._marks: set[str] = set()
-        self._anchor: int | None = None
-        """Where an open range of marks starts; it ends at the cursor."""
-        self._hidden_marks = 0
-        self.rows.is_marked = lambda row: self.items[row].id in self._marks or row in self._range
         self._completer = Completer(lambda text: complete_query(text, self._recent))
         self.filter = Input(
             placeholder="filter: words, type:, tag:, is:…",
@@ -84,9 +79,6 @@ class MemoriesPane(ListPane[Memory]):
         self.view, memories, self._problem = found
         words = [] if self._problem else parse(self.view.query, typing=True).text.split()
         self._recent = self._recent if self.view.query else memories[:_COMPLETED_FROM]
-        if self._anchor is not None and [m.id for m in self.items] != [m.id for m in memories]:
-            self._close_range()  # It is made of positions, which are about to shift.
-        self._hidden_marks = len(self._marks.difference(m.id for m in memories)) if self._marks else 0
         self.rows.set_items(memories, follow=follow)
         self._table = rows.Table(self.ui.brain.now(), self._alike(), words)
         self._new = {event.memory.id for event in self.overview.news.events}
@@ -137,42 +129,6 @@ class MemoriesPane(ListPane[Memory]):
                 self.rows.move_to(row)
                 return
 
-    # Marks
-
-    @property
-    def _range(self) -> range:
-        if self._anchor is None:
-            return range(0)
-        return range(min(self._anchor, self.rows.cursor), max(self._anchor, self.rows.cursor) + 1)
-
-    @property
-    def marked(self) -> set[str]:
-        return self._marks | {self.items[row].id for row in self._range} if self._range else self._marks
-
-    def _close_range(self) -> None:
-        self._marks, self._anchor = self.marked, None
-
-    def mark(self, memory_id: str) -> None:
-        self._close_range()
-        self._marks ^= {memory_id}
-
-    def mark_range(self) -> None:
-        if self._anchor is None:
-            self._anchor = self.rows.cursor
-        else:
-            self._close_range()
-        self.rows.refresh()
-
-    def mark_all(self) -> None:
-        self._close_range()
-        shown = {memory.id for memory in self.items}
-        self._marks = self._marks - shown if shown <= self._marks else self._marks | shown
-        self.rows.refresh()
-
-    def unmark(self) -> None:
-        self._marks, self._anchor, self._hidden_marks = set(), None, 0
-        self.rows.refresh()
-
     # What it says
 
     def redraw(self) -> None:
@@ -189,14 +145,12 @@ class MemoriesPane(ListPane[Memory]):
         position = f"{self.rows.cursor + 1:,} of {total}" if shown else ""
         if view.query and 0 < shown < live:
             position += f" ({live:,} live)"
-        if marked := len(self.marked):
-            hidden = f" ({self._hidden_marks:,} not shown)" if self._hidden_marks else ""
-            position = f"{marked:,} marked{hidden} ─ {position}"
+        if marked := len(self.rows.marks):
+            hidden = marked - len(self.rows.marked)
+            position = f"{marked:,} marked{f' ({hidden:,} not shown)' if hidden else ''} ─ {position}"
         self.caption(" ─ ".join(about), position)
         if not shown:
             self.rows.when_empty = states.no_memories(self.overview, view, self._problem, self.ui.keys)
-        if self._anchor is not None:
-            self.rows.refresh()
 
     def detail(self, *, is_whole: bool) -> Page:
         brain, keys, depth = self.ui.brain, self.ui.keys, self.ui.preferences.depth
@@ -219,7 +173,7 @@ class MemoriesPane(ListPane[Memory]):
             )
         trash = ("trash", "restore" if memory.state == "trashed" else "trash")
         trash = ("archive", "restore") if memory.state == "archived" else trash
-        if marked := len(self.marked):
+        if marked := len(self.rows.marks):
             return self.hinted(
                 ("back", f"unmark {marked:,}"),
                 ("approve", "approve"),

@@ -25,17 +25,11 @@ class ReviewPane(ListPane[ReviewItem]):
     def __init__(self, ui: Ui) -> None:
         super().__init__(ui, 3, "review", self._draw, attrgetter("id"))
         self._label_width = 0
-        self.marks: set[str] = set()
         self._postponed: dict[str, int] = {}
         self._opened: set[str | None] = set()
-        self.rows.is_marked = lambda row: self.items[row].id in self.marks
 
     def _draw(self, item: ReviewItem, width: int) -> Text:
         return rows.review_row(item, width, self._label_width)
-
-    @property
-    def marked(self) -> list[ReviewItem]:
-        return [item for item in self.items if item.id in self.marks] if self.marks else []
 
     def show(self) -> None:
         queue = [*self.overview.queue, *self._hunch_rows()]
@@ -67,11 +61,10 @@ class ReviewPane(ListPane[ReviewItem]):
 
     def mark_like(self, item: ReviewItem) -> None:
         like = {one.id for one in self.items if one.verdicts and _likeness(one) == _likeness(item)}
-        self.marks = set() if like <= self.marks else like
-        self.rows.refresh()
+        self.rows.set_marks(() if like <= self.rows.marks else like)
 
     def redraw(self) -> None:
-        marked = len(self.marked) if self.is_leading else 0
+        marked = len(self.rows.marked) if self.is_leading else 0
         self.caption(
             f"{len(self.overview.queue):,}" if self.overview.queue else "",
             f"{marked:,} marked" if marked else "",
@@ -92,7 +85,7 @@ class ReviewPane(ListPane[ReviewItem]):
         return page._replace(foot=review.last_words(why)) if why else page
 
     def hints(self) -> list[Hint]:
-        if marked := self.marked:
+        if marked := self.rows.marked:
             return [
                 *self.hinted(("back", f"unmark {len(marked):,}")),
                 *review.hints(marked[0], self.ui.keys)[:-1],

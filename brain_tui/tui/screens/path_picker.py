@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from typing import Generic, NamedTuple, TypeVar
+from typing import TypeVar
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -18,12 +18,6 @@ _PREVIEW_KEY = "ctrl+p"
 _EDITING = ("backspace", "delete", "left", "right")
 
 
-class PathChoice(NamedTuple, Generic[T]):
-    choice: Choice[T]
-    slow_preview: Callable[[], RenderableType] | None = None
-    """Shown only when it is asked for."""
-
-
 class PathPicker(Picker[T]):
     search: Input
 
@@ -31,7 +25,7 @@ class PathPicker(Picker[T]):
         self,
         title: str,
         known: Sequence[Choice[T]],
-        at_path: Callable[[str], PathChoice[T]],
+        at_path: Callable[[str], Choice[T]],
         together: Callable[[Sequence[int]], Choice[T]],
         *,
         markable: int,
@@ -42,10 +36,9 @@ class PathPicker(Picker[T]):
         super().__init__(title, lambda _: known, search=search, layout="below", empty=empty)
         self._known, self._at_path, self._together, self._markable = known, at_path, together, markable
         self._list_folder = lru_cache(maxsize=4)(paths.names_in)
-        self._matches, self._listed = paths.Completions("", []), list[PathChoice[T]]()
-        self._marks, self._has_moved, self._when_empty = set[int](), False, self.rows.when_empty
+        self._matches, self._listed = paths.Completions("", []), list[Choice[T]]()
+        self._has_moved, self._when_empty = False, self.rows.when_empty
         self.search.select_on_focus = False
-        self.rows.is_marked = lambda row: not self._searched and row in self._marks
 
     def _catch_up(self) -> None:
         """Only the first rows are shown at once. Later ones come from `_look`."""
@@ -55,7 +48,7 @@ class PathPicker(Picker[T]):
     def _text_changed(self) -> None:
         self.ui.later(self._look)
 
-    def _find(self, typed: str) -> tuple[paths.Completions, list[PathChoice[T]]]:
+    def _find(self, typed: str) -> tuple[paths.Completions, list[Choice[T]]]:
         found = paths.matches(typed, self._list_folder) if typed else paths.Completions("", [])
         return found, [self._at_path(path) for path in found.every[:_LISTED]]
 
@@ -64,25 +57,19 @@ class PathPicker(Picker[T]):
         if not self.is_attached or not self.is_current or (typed := self.search.value) == self._searched:
             return
         self._matches, self._listed = await self.ui.read(partial(self._find, typed))
-        self._searched, self._has_moved = typed, False
+        self._searched = typed
         problem, more = self._matches.problem, len(self._matches.every) - _LISTED
         self.rows.when_empty = literal(f" {problem}", "warning") if typed else self._when_empty
-        self.rows.set_items([one.choice for one in self._listed] if typed else self._known, follow=False)
+        self.rows.set_items(self._listed if typed else self._known, follow=False)
         note = f"and {more:,} more; type on to narrow them" if more > 0 else problem if self._listed else ""
         self.note.show(literal(note, "warning" if problem else "muted"))
-        self._show_count()
-        super()._follow_cursor()
+        self._follow_cursor()
+        self._has_moved = False
 
     def _follow_cursor(self) -> None:
-        self._has_moved = self._searched != ""
+        self._has_moved, marked = self._searched != "", len(self.rows.marked)
+        self.box.border_subtitle = f"{marked} marked" if marked else ""
         super()._follow_cursor()
-
-    def _show_count(self) -> None:
-        self.box.border_subtitle = f"{len(self._marks)} marked" if self._marked else ""
-
-    @property
-    def _marked(self) -> list[int]:
-        return [] if self._searched else sorted(self._marks)
 
     @property
     def _can_mark(self) -> bool:
@@ -94,7 +81,8 @@ class PathPicker(Picker[T]):
 
     @property
     def _choice(self) -> Choice[T] | None:
-        return self._together(self._marked) if self._marked else super()._choice
+        marked = [row for row in range(len(self.rows.items)) if self.rows.is_marked(row)]
+        return self._together(marked) if marked else super()._choice
 
     def hints(self) -> Sequence[Hint]:
         hints = [(option.key, option.label) for option in self._options]
@@ -102,7 +90,7 @@ class PathPicker(Picker[T]):
         hints += [("tab", "complete")] if self._listed else []
         hints += [(_PREVIEW_KEY, "preview")] if self._slow_preview else []
         hints += [("↑ ↓", "move")] if len(self.rows.items) > 1 else []
-        return [*hints, ("esc", "unmark" if self._marked else "close")]
+        return [*hints, ("esc", "unmark" if self.rows.marked else "close")]
 
     async def press(self, key: str) -> bool:
         if len(key) == 1 or key in _EDITING or (key == "space" and self.search.value):
@@ -111,23 +99,19 @@ class PathPicker(Picker[T]):
         if key == "tab":
             await self._complete()
         elif key == "space":
-            toggled = {self.rows.cursor} if self._can_mark else set()
+            if self._can_mark:
+                self.rows.toggle_mark()
             self.rows.move(1)
-            self._mark(toggled)
-        elif key == "escape" and self._marked:
-            self._mark(set(self._marks))
+            self._follow_cursor()
+        elif key == "escape" and self.rows.marked:
+            self.rows.unmark()
+            self._follow_cursor()
         elif key == _PREVIEW_KEY and self._slow_preview:
             self.scroller.show(Text("Reading…", "muted"))
             self._show_preview(self._slow_preview)
         else:
             return key in ("shift+tab", _PREVIEW_KEY) or await super().press(key)
         return True
-
-    def _mark(self, toggled: set[int]) -> None:
-        self._marks ^= toggled
-        self._show_count()
-        self.rows.refresh()
-        self._follow_cursor()
 
     async def _complete(self) -> None:
         """To the row that the cursor was moved to, else as far as the rows agree."""

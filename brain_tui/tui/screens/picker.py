@@ -37,6 +37,8 @@ class Choice(NamedTuple, Generic[Value]):
     aside: str = ""
     preview: Callable[[], RenderableType] | None = None
     on_cursor: Callable[[], None] | None = None
+    slow_preview: Callable[[], RenderableType] | None = None
+    """A preview that the path picker shows only on request."""
 
 
 def _draw(choice: Choice[Any], width: int) -> Text:

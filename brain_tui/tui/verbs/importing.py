@@ -16,7 +16,7 @@ from brain_tui.sync import FolderSummary
 from brain_tui.tui.discovery import Discovery, discover, discover_at
 from brain_tui.tui.intents import Background, Intent, Receipt, Selection, ShowItem, Write
 from brain_tui.tui.paths import path_of
-from brain_tui.tui.screens.path_picker import PathChoice, PathPicker
+from brain_tui.tui.screens.path_picker import PathPicker
 from brain_tui.tui.screens.picker import Choice, Option
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import welcome
@@ -170,7 +170,7 @@ def _checkout(ui: Ui, path: Path) -> tuple[list[Option[Intent]], Callable[[], Re
     return options, lambda: _about(discover_at(ui.brain, path))
 
 
-def _at_path(ui: Ui, typed: str) -> PathChoice[Intent]:
+def _at_path(ui: Ui, typed: str) -> Row:
     path = path_of(typed)
     options = [Option[Intent]("enter", "import a copy", _bring_in(ui, [path]))]
 
@@ -182,13 +182,13 @@ def _at_path(ui: Ui, typed: str) -> PathChoice[Intent]:
     if not os.path.isdir(path):  # noqa: PTH112  # It cannot raise.
         options += [_sync(ui, path)] if path.suffix in (".md", ".mdc") else []
         is_small = os.path.isfile(path) and path.stat().st_size < _PREVIEWED_BYTES  # noqa: PTH113
-        return PathChoice(row("file", preview)) if is_small else PathChoice(row("file", unread), preview)
+        return row("file", preview) if is_small else row("file", unread)._replace(slow_preview=preview)
     if work_tree_of(path) == real(path):
         options, about = _checkout(ui, path)
-        return PathChoice(row("checkout", about))
+        return row("checkout", about)
     # Each key of a path passes through folders such as the home, which are too large to search.
     options.append(_sync(ui, path))
-    return PathChoice(row("folder", unread), preview)
+    return row("folder", unread)._replace(slow_preview=preview)
 
 
 async def choose(ui: Ui, at: Selection) -> Intent:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -12,13 +12,14 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from brain_tui.tui.widgets.marking import Markable
 from brain_tui.tui.widgets.themed import Themed, console_of, strip_of, strips_of
 
 T = TypeVar("T")
 _DRAWN_KEPT = 300
 
 
-class VirtualList(ScrollView, Themed, Generic[T], can_focus=True, inherit_bindings=False):
+class VirtualList(ScrollView, Themed, Markable[T], can_focus=True, inherit_bindings=False):
     @dataclass
     class Clicked(Message):
         """The cursor has not moved yet, since keys may be waiting for their turn."""
@@ -31,25 +32,24 @@ class VirtualList(ScrollView, Themed, Generic[T], can_focus=True, inherit_bindin
         self, draw: Callable[[T, int], Text], key: Callable[[T], object], *, id: str | None = None
     ) -> None:
         super().__init__(id=id)
-        self._draw, self._key = draw, key
-        self.items: Sequence[T] = ()
-        self.cursor = 0
+        Markable.__init__(self, key)
+        self._draw = draw
         self.active = False
         """Whether keys move this list, which decides how its cursor looks."""
         self.when_empty: RenderableType = ""
-        self.is_marked: Callable[[int], bool] = lambda row: False
         self._drawn: dict[tuple[int, int, bool, bool, bool], Strip] = {}
         self._drawn_empty: tuple[RenderableType, int, list[Strip]] = "", 0, []
 
-    @property
-    def current(self) -> T | None:
-        return self.items[self.cursor] if self.items else None
+    def show_marks(self) -> None:
+        self.refresh()
 
     def set_items(self, items: Sequence[T], *, follow: bool = True) -> None:
         """The cursor stays with its item, or where that was. Without `follow` it goes to the top."""
+        if self.open_range and list(map(self.key_of, self.items)) != list(map(self.key_of, items)):
+            self.toggle_range()  # It is made of positions, which are about to shift.
         old, was_at, top = self.current, self.cursor, self.scroll_offset.y
         self.items, self._drawn = items, {}
-        found = self.position_of(self._key(old)) if follow and old is not None else 0
+        found = self.position_of(self.key_of(old)) if follow and old is not None else 0
         self.cursor = max(0, min(was_at if found is None else found, len(items) - 1))
         self._fit()
         # At the very top, stay there so that what arrives is seen; elsewhere, keep the row in its place.
@@ -57,9 +57,9 @@ class VirtualList(ScrollView, Themed, Generic[T], can_focus=True, inherit_bindin
         self.refresh()
 
     def position_of(self, key: object) -> int | None:
-        if self.cursor < len(self.items) and self._key(self.items[self.cursor]) == key:
+        if self.cursor < len(self.items) and self.key_of(self.items[self.cursor]) == key:
             return self.cursor
-        return next((row for row, item in enumerate(self.items) if self._key(item) == key), None)
+        return next((row for row, item in enumerate(self.items) if self.key_of(item) == key), None)
 
     def move(self, rows: int) -> None:
         self.move_to(self.cursor + rows)
@@ -67,6 +67,8 @@ class VirtualList(ScrollView, Themed, Generic[T], can_focus=True, inherit_bindin
     def move_to(self, row: int) -> None:
         old, self.cursor = self.cursor, max(0, min(row, len(self.items) - 1))
         self._scroll(self.scroll_offset.y)
+        if self.open_range:
+            self.refresh()
         for changed in (old, self.cursor):
             self.refresh(Region(0, changed - self.scroll_offset.y, self.size.width, 1))
 
