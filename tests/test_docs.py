@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from brain_tui.tui.actions import Keymap
+from brain_tui.tui.actions import GROUPS
+from brain_tui.tui.keys import Keys
 from scripts import reference
 
 ROOT = Path(__file__).parent.parent
@@ -45,7 +46,7 @@ def test_shell_examples_run(cli, script):
 @pytest.mark.parametrize("toml", blocks("toml", "config.md", "runs.md"), ids=lambda toml: "")
 def test_config_examples_hold_no_mistake(configured, toml):
     config = configured(toml).config
-    assert config.problems + Keymap(config.keys).problems == []
+    assert config.problems + Keys(GROUPS, config.keys).problems == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

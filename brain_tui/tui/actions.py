@@ -1,11 +1,14 @@
 """The one table behind the keys, the footer, the palette, the help screen and the key reference."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from typing import Concatenate, ParamSpec
 
+from brain_tui.brain import Brain
+from brain_tui.model.results import Changed
+from brain_tui.model.vocabulary import Verdict
 from brain_tui.tui import verbs
 from brain_tui.tui.intents import Intent, Selection, ShowQuery
-from brain_tui.tui.keys import SCROLLS, Action, Keys
+from brain_tui.tui.keys import SCROLLS, Action
 from brain_tui.tui.panes import Panes
 from brain_tui.tui.ui import Ui
 
@@ -19,6 +22,10 @@ def _verb(
     **named: P.kwargs,
 ) -> Run:
     return lambda panes: verb()(panes.ui, panes.selection(), *more, **named)
+
+
+def _curate(method: Callable[[Brain], Callable[..., Changed]], verdict: Verdict | None = None) -> Run:
+    return _verb(lambda: verbs.curating.apply, method, verdict)
 
 
 def _move(action: str) -> Run:
@@ -71,27 +78,15 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("mark_all", "*", "Mark all matches, or like items", Panes.mark_all),
     ),
     "Curate": (
-        Action(
-            "approve",
-            "a",
-            "Approve, or still true",
-            _verb(lambda: verbs.curating.apply, lambda b: b.approve, "approve"),
-        ),
-        Action("check", "c", "Mark as checked", _verb(lambda: verbs.curating.apply, lambda b: b.check)),
-        Action("reject", "r", "Reject", _verb(lambda: verbs.curating.apply, lambda b: b.reject, "reject")),
+        Action("approve", "a", "Approve, or still true", _curate(lambda b: b.approve, "approve")),
+        Action("check", "c", "Mark as checked", _curate(lambda b: b.check)),
+        Action("reject", "r", "Reject", _curate(lambda b: b.reject, "reject")),
         Action("trash", "x", "Trash, restore, or cut a passage", _verb(lambda: verbs.curating.trash)),
         Action("archive", "A", "Archive, or restore", _verb(lambda: verbs.curating.archive)),
-        Action(
-            "restore", "", "Restore what is retired", _verb(lambda: verbs.curating.apply, lambda b: b.restore)
-        ),
+        Action("restore", "", "Restore what is retired", _curate(lambda b: b.restore)),
         Action("purge", "X", "Purge, or redact a secret", _verb(lambda: verbs.curating.purge)),
-        Action(
-            "promote",
-            "p",
-            "Promote a tier",
-            _verb(lambda: verbs.curating.apply, lambda b: b.promote, "promote"),
-        ),
-        Action("demote", "P", "Demote a tier", _verb(lambda: verbs.curating.apply, lambda b: b.demote)),
+        Action("promote", "p", "Promote a tier", _curate(lambda b: b.promote, "promote")),
+        Action("demote", "P", "Demote a tier", _curate(lambda b: b.demote)),
         Action("undo", "u", "Undo", _verb(lambda: verbs.curating.travel, lambda b: b.undo())),
         Action("redo", "U", "Redo", _verb(lambda: verbs.curating.travel, lambda b: b.redo())),
     ),
@@ -134,8 +129,3 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
     ),
 }
 ACTIONS = {action.name: action for group in GROUPS.values() for action in group}
-
-
-class Keymap(Keys):
-    def __init__(self, remapped: Mapping[str, str]) -> None:
-        super().__init__(GROUPS, remapped)

@@ -10,8 +10,9 @@ from rich.text import Text
 
 from brain_tui.brain import Brain
 from brain_tui.model.errors import describe_crash
-from brain_tui.tui.actions import Keymap
+from brain_tui.tui.actions import GROUPS
 from brain_tui.tui.home import Home
+from brain_tui.tui.keys import Keys
 from brain_tui.tui.themes import DEFAULT, load_looks
 from brain_tui.tui.ui import Ui
 
@@ -24,7 +25,7 @@ class BrainApp(Ui):
     def __init__(self, brain: Brain, since: datetime | None = None) -> None:
         """With `since`, the news starts then and not at the last visit, and this visit is not noted."""
         looks, problems = load_looks()
-        super().__init__(brain, Keymap(brain.config.keys), looks)
+        super().__init__(brain, Keys(GROUPS, brain.config.keys), looks)
         self.animation_level = "none"
         for look in looks.values():
             self.register_theme(look.theme)

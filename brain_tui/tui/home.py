@@ -64,10 +64,6 @@ class Home(KeyedScreen[None]):
         self.ui.later(partial(self._open, first_rows.wait))
 
     @property
-    def item(self) -> ReviewItem | None:
-        return self.panes.item
-
-    @property
     def view(self) -> View:
         return self.panes.memories.view
 

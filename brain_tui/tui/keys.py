@@ -36,7 +36,7 @@ class Keys:
 
     def __init__(self, groups: Mapping[str, tuple[Action[Any], ...]], remapped: Mapping[str, str]) -> None:
         self.groups, self.problems, chosen = groups, list[str](), {}
-        self.actions = actions = {action.name: action for group in groups.values() for action in group}
+        actions = {action.name: action for group in groups.values() for action in group}
         known = _OTHER_KEYS | {key for action in actions.values() for key in action.keys.split()}
         for name, value in remapped.items():
             keys = [value] if value == "," else value.replace(",", " ").split()

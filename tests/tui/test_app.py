@@ -7,7 +7,8 @@ from textual.color import Color
 from brain_tui import Brain
 from brain_tui.config import config_folder
 from brain_tui.store.lock import locked
-from brain_tui.tui.actions import ACTIONS, Keymap
+from brain_tui.tui.actions import ACTIONS, GROUPS
+from brain_tui.tui.keys import Keys
 from brain_tui.tui.themes import load_looks
 from tests.helpers import DATA
 from tests.tui.driver import opened
@@ -48,7 +49,7 @@ async def test_keys_are_remapped_and_mistakes_are_named(configured):
 
 
 def test_a_key_taken_from_another_action_is_reported():
-    assert Keymap({"approve": "x"}).problems == ["Config: keys.approve takes 'x' away from trash."]
+    assert Keys(GROUPS, {"approve": "x"}).problems == ["Config: keys.approve takes 'x' away from trash."]
 
 
 async def test_the_palette_previews_a_theme_and_keeps_the_choice(brain):
@@ -169,7 +170,7 @@ async def test_an_import_that_ends_does_not_move_the_focus_of_someone_at_work(br
             ui.send("j")
             await ui.until_no_more_keys()
         await ui.press()
-        assert (len(ui.rows), ui.home.item) == (31, None)
+        assert (len(ui.rows), ui.home.panes.item) == (31, None)
 
 
 async def test_an_older_copy_of_the_brain_is_shown_when_it_is_put_back(brain, tmp_path):

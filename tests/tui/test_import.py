@@ -44,7 +44,7 @@ async def test_the_first_run_brings_in_what_it_finds_with_one_key(brain, home):
         assert "Your agents have 8 memories" in ui.screen
         assert not brain.path.exists()
         await ui.press("enter")
-        assert (len(ui.rows), ui.home.item.kind) == (8, "candidate")
+        assert (len(ui.rows), ui.home.panes.item.kind) == (8, "candidate")
 
 
 async def test_a_synced_folder_follows_a_rejection(brain, home):

@@ -21,13 +21,13 @@ async def test_one_key_settles_a_conflict_and_undo_returns_to_it(disputed, key, 
         assert ui.rows == left
         assert "Nothing to review" in ui.screen
         await ui.press("u")
-        assert ui.home.item.kind == "conflict"
+        assert ui.home.panes.item.kind == "conflict"
 
 
 async def test_a_verdict_key_outside_the_queue_decides_nothing(disputed):
     async with opened(disputed) as ui:
         await ui.press("<")
-        assert (ui.home.item.kind, len(ui.rows)) == ("conflict", 2)
+        assert (ui.home.panes.item.kind, len(ui.rows)) == ("conflict", 2)
         await ui.press("x")
         assert "does not settle this conflict" in ui.screen
 
@@ -42,9 +42,9 @@ async def test_later_moves_on_and_keeps_the_item(disputed, bot):
     bot.remember("Invoices are numbered per country.")
     async with opened(disputed) as ui:
         await ui.press("1", "g", "3", "z")
-        assert ui.home.item.kind == "candidate"
+        assert ui.home.panes.item.kind == "candidate"
         await ui.press("a")
-        assert ui.home.item.kind == "conflict"
+        assert ui.home.panes.item.kind == "conflict"
 
 
 async def test_600_copies_are_one_item_and_one_key(brain, tmp_path):
@@ -104,7 +104,7 @@ async def test_health_opens_a_finding_and_applies_the_plan(brain, clock):
     async with opened(brain) as ui:
         await ui.press("H")
         await ui.press("enter")
-        assert ui.home.item.kind == "expired"
+        assert ui.home.panes.item.kind == "expired"
         await ui.press("H")
         await ui.press("j", "enter")
     assert texts(brain.list("is:archived")) == ["Turns out the cart page is slow."]

@@ -127,7 +127,7 @@ async def test_an_empty_queue_leads_to_the_other_projects(brain, bot, shop):
         await ui.press("3")
         assert "1 item elsewhere" in ui.screen
         await ui.press("3")
-        assert ui.home.item.project == "maps"
+        assert ui.home.panes.item.project == "maps"
 
 
 async def test_undo_puts_the_cursor_on_what_came_back(brain, shop):

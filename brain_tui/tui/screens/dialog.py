@@ -13,6 +13,7 @@ from brain_tui.tui.keys import SCROLLS, rows_moved
 from brain_tui.tui.ui import KeyedScreen
 from brain_tui.tui.views.text import Hint, hint_line, literal, title_of
 from brain_tui.tui.widgets.lines import Line, Scroller, TextBlock
+from brain_tui.tui.widgets.reader import Reader
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
 T = TypeVar("T")
@@ -70,7 +71,7 @@ class Dialog(KeyedScreen[T | None], ModalScreen[T | None]):
             self.dismiss(None)
         return is_closing
 
-    def move(self, key: str, target: Scroller | VirtualList[Any], page: Scroller) -> bool:
+    def move(self, key: str, target: Scroller | VirtualList[Any], page: Scroller | Reader) -> bool:
         """The same motions as on the home screen. `page` is what the Detail keys scroll."""
         action = self.ui.keys.action_for(key)
         if rows := rows_moved(action, target.size.height):

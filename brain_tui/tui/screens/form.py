@@ -1,11 +1,9 @@
 """A form. It stays open when saving fails, and never drops a draft without asking."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rich.console import RenderableType
 from textual import widgets, work
@@ -15,7 +13,6 @@ from textual.widgets import Input
 
 from brain_tui.model.errors import BrainError
 from brain_tui.text.literal import one_line
-from brain_tui.tui.intents import Receipt
 from brain_tui.tui.screens.dialog import Dialog
 from brain_tui.tui.screens.simple import Confirm
 from brain_tui.tui.ui import in_thread
@@ -23,6 +20,7 @@ from brain_tui.tui.views.text import Hint
 from brain_tui.tui.widgets.completion import Completer, first_fit
 from brain_tui.tui.widgets.editor import Editor
 
+T = TypeVar("T")
 Values = dict[str, str]
 
 
@@ -45,14 +43,14 @@ class Objection(Exception):
         self.shown = shown
 
 
-class Form(Dialog[Receipt]):
+class Form(Dialog[T]):
     """`save` and `preview` are given every value, off the UI's thread. If `save` raises, the form stays."""
 
     def __init__(
         self,
         title: str,
         fields: Sequence[Field],
-        save: Callable[[Values], Receipt | None],
+        save: Callable[[Values], T | None],
         *,
         note: RenderableType = "",
         preview: Callable[[Values], RenderableType] | None = None,

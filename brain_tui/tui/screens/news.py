@@ -7,7 +7,6 @@ from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
 from brain_tui.model.news import OwnStep
-from brain_tui.tui.keys import SCROLLS, rows_moved
 from brain_tui.tui.overview import Overview
 from brain_tui.tui.screens.dialog import Dialog
 from brain_tui.tui.views import news, states
@@ -91,10 +90,7 @@ class NewsScreen(Dialog[news.NewsRow | OwnStep]):
             self.dismiss(None)
         elif action == "mark":
             self.reader.turn()
-        elif action in SCROLLS:
-            self.reader.move(SCROLLS[action])
-        elif moved := rows_moved(action, rows.size.height):
-            rows.move(moved)
+        elif self.move(key, rows, self.reader):
             self._follow_cursor()
         else:
             return False

@@ -33,7 +33,7 @@ class PathPicker(Picker[T]):
         empty: str,
     ) -> None:
         """The first `markable` of the `known` rows can be marked; `together` makes them one choice."""
-        super().__init__(title, lambda _: known, search=search, layout="below", empty=empty)
+        super().__init__(title, known, search=search, layout="below", empty=empty)
         self._known, self._at_path, self._together, self._markable = known, at_path, together, markable
         self._list_folder = lru_cache(maxsize=4)(paths.names_in)
         self._matches, self._listed = paths.Completions("", []), list[Choice[T]]()

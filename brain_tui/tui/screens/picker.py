@@ -51,7 +51,7 @@ class Picker(Dialog[T]):
     def __init__(
         self,
         title: str,
-        choices: Callable[[str], Sequence[Choice[T]]],
+        choices: Sequence[Choice[T]] | Callable[[str], Sequence[Choice[T]]],
         *,
         search: str = "",
         layout: str = "list",
@@ -62,14 +62,13 @@ class Picker(Dialog[T]):
         super().__init__(
             title, "-full" if layout == "beside" else "-tall" if layout == "below" else "-tall -small"
         )
-        self._choices, self._arrangement = choices, layout
+        self._choices, self._arrangement = choices if callable(choices) else lambda _: choices, layout
         self.search = Input(placeholder=search, id="search", classes="-typed") if search else None
         self.rows: VirtualList[Choice[T]] = VirtualList(_draw, id)
         self.rows.active, self.rows.can_focus = True, False
         self.rows.set_class(is_wide, "-wide")
         self.rows.when_empty = notice(empty, style="muted")
         self.scroller = Scroller()
-        self.scroller.can_focus = False
         self._searched: str | None = None
 
     def body(self) -> ComposeResult:

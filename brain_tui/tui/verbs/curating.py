@@ -66,12 +66,9 @@ async def purge(ui: Ui, at: Selection) -> Intent:
         work = settling.settle(ui, at._replace(items=secrets), "redact").work
     else:
         ids = _ids(ui, at)
-        verb, what, more = (
-            "purge",
-            count(len(ids), "memory"),
-            f"\n… and {len(ids) - 1:,} more" if ids[1:] else "",
-        )
-        first = fit(ui.brain.show(ids[0]).title, 60).rstrip() + more
+        verb, what = "purge", count(len(ids), "memory")
+        first = fit(ui.brain.show(ids[0]).title, 60).rstrip()
+        first += f"\n… and {len(ids) - 1:,} more" if ids[1:] else ""
         warning = f"{first}\n\nThe text is erased from the brain, its own backups and synced files."
         work = Write(lambda: Receipt.of(ui.brain.purge(*ids))).work
     is_sure = await ui.ask(Confirm(f"{verb.capitalize()} {what}?", f"{warning} This cannot be undone.", verb))

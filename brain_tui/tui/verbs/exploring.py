@@ -58,7 +58,7 @@ async def links(ui: Ui, at: Selection) -> Intent:
         for name in memory.entities
     ]
     choices.append(Choice("Link to another memory…", [Option("enter", "choose it", memory)]))
-    picker = Picker(f"Links of {memory.title}", lambda _: choices, layout="below")
+    picker = Picker(f"Links of {memory.title}", choices, layout="below")
     chosen = await ui.ask(picker)
     return await _add_link(ui, at, chosen) if isinstance(chosen, Memory) else chosen
 
@@ -127,7 +127,7 @@ async def versions(ui: Ui, at: Selection) -> Intent:
             lambda: rendered(current.content),
         )
     )
-    return await ui.ask(Picker(f"Versions of {memory.id}", lambda _: choices, layout="below"))
+    return await ui.ask(Picker(f"Versions of {memory.id}", choices, layout="below"))
 
 
 async def copy(ui: Ui, at: Selection) -> Intent:

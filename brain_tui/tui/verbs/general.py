@@ -76,10 +76,8 @@ async def palette(ui: Ui, at: Selection) -> Intent:
         found = [one for one in choices if all(word in f"{one.lead} {one.text}".lower() for word in words)]
         return sorted(found, key=lambda one: not one.text.lower().startswith(typed.lower()))
 
-    group, name = await ui.ask(Picker("Palette", matching, search="An action, a theme or a brain")) or (
-        "",
-        "",
-    )
+    chosen = await ui.ask(Picker("Palette", matching, search="An action, a theme or a brain"))
+    group, name = chosen or ("", "")
     if group == "Theme":
         ui.preferences.theme = name
         ui.preferences.save()

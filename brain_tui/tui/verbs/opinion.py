@@ -15,29 +15,20 @@ async def ask(ui: Ui, at: Selection) -> Intent:
     if ui.cancel_opinion:
         ui.cancel_opinion.set()
         return None
-    questions: list[Question] = []
 
-    def prepare(values: Values) -> Receipt:
-        questions.append(ui.brain.question(values["program"].strip(), values["project"].strip() or None))
-        return Receipt("")
+    def prepare(values: Values) -> Question:
+        return ui.brain.question(values["program"].strip(), values["project"].strip() or None)
 
     program = ui.preferences.program or next(filter(shutil.which, ("claude", "codex")), "")
     project = at.item.project if at.item else at.row and at.row.project
     fields = [Field("program", "Program", program), Field("project", "Project", project or "")]
-    if not await ui.ask(
-        Form("Second opinion from claude, codex or a command", fields, prepare, verb="go on")
-    ):
+    form = Form("Second opinion from claude, codex or a command", fields, prepare, verb="go on")
+    if not (question := await ui.ask(form)):
         return None
-    if not (question := questions[-1]).prompts:
+    if not question.prompts:
         return Say(f"There is nothing that {question.program} has not seen", "")
-    key = ui.keys["second_opinion"]
-    if not await ui.ask(
-        Confirm(
-            "Second opinion",
-            f"{question.message}\n\nIts findings only join the queue. {key} cancels.",
-            "send",
-        )
-    ):
+    caveat = f"Its findings only join the queue. {ui.keys['second_opinion']} cancels."
+    if not await ui.ask(Confirm("Second opinion", f"{question.message}\n\n{caveat}", "send")):
         return None
     ui.preferences.program, cancel = question.program, Event()
     ui.preferences.save()

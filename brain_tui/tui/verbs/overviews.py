@@ -71,9 +71,7 @@ async def health(ui: Ui, at: Selection) -> Intent:
     choices.append(
         row("plan", "consolidate", len(plan), *applying)._replace(preview=partial(charts.plan, plan))
     )
-    counts = {"unused": report["unused"], "unlinked": report["unlinked"], "empty": report["empty"]} | report[
-        "by_state"
-    ]
+    counts = {name: report[name] for name in ("unused", "unlinked", "empty")} | report["by_state"]
     filters = [("filter", name, number, f"is:{name}") for name, number in counts.items() if name != "active"]
     filters += [("age", name, number, AGES[name]) for name, number in report["by_age"].items()]
     choices += [
@@ -81,7 +79,7 @@ async def health(ui: Ui, at: Selection) -> Intent:
         for section, name, n, query in filters
         if n
     ]
-    picker = Picker("Health", lambda _: choices, layout="beside")
+    picker = Picker("Health", choices, layout="beside")
     return await ui.ask(picker)
 
 
@@ -101,4 +99,4 @@ async def runs(ui: Ui, at: Selection) -> None:
             Choice("Key collisions", aside=f"{len(collided):,}", preview=partial(charts.collisions, collided))
         )
     empty = "No runs yet. `brain runs record NAME --score 0.8` adds one."
-    await ui.ask(Picker("Pipeline runs", lambda _: choices, layout="beside", empty=empty))
+    await ui.ask(Picker("Pipeline runs", choices, layout="beside", empty=empty))

@@ -66,9 +66,7 @@ async def context(ui: Ui, at: Selection) -> Intent:
         briefing = await ui.read(partial(brain.briefing, project, client=found.client))
         choices = _choices(found, briefing, every, at.overview.checkouts.get(project or ""))
         title = f"What {found.client} starts with in {found.project}"
-        match await ui.ask(
-            Picker(title, partial(lambda own, _: own, choices), layout="beside", is_wide=True)
-        ):
+        match await ui.ask(Picker(title, choices, layout="beside", is_wide=True)):
             case None:
                 return None
             case int(step):

@@ -58,20 +58,15 @@ def health(report: Health) -> Group:
     store, growth = report["store"], report["growth"]
     soundness = Text("✓ sound", "success") if store["ok"] else literal(" ".join(store["problems"]), "error")
     totals = Text(count(report["memories"], "live memory"), "bold")
-    counts = {
-        "type": report["by_type"],
-        "tier": report["by_tier"],
-        "status": report["by_status"],
-        "age": report["by_age"],
-    }
-    charts = [Bars(f"By {name}", counted) for name, counted in counts.items()]
+    by_type, by_tier = Bars("By type", report["by_type"]), Bars("By tier", report["by_tier"])
+    by_status, by_age = Bars("By status", report["by_status"]), Bars("By age", report["by_age"])
     trend = Text.assemble(sparkline(growth, max(growth)), (f"  {growth[0]:,} → {growth[-1]:,}", "muted"))
     return Group(
         dotted(totals, f"{report['total']:,} in all", f"{store['bytes'] / 1e6:.1f} MB", soundness),
         "",
-        Columns(charts[0], Group(charts[1], "", charts[2])),
+        Columns(by_type, Group(by_tier, "", by_status)),
         "",
-        Columns(charts[3], Group(Text(f"Growth over {len(growth)} weeks", "heading"), trend)),
+        Columns(by_age, Group(Text(f"Growth over {len(growth)} weeks", "heading"), trend)),
         *(part for problem in report["folders"] for part in ("", literal(problem, "warning"))),
     )
 

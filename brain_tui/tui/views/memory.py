@@ -90,9 +90,7 @@ def name_of(memory: Memory) -> str:
 
 
 def title(memory: Memory, words: Sequence[str] = ()) -> Text:
-    shown = highlighted(Text(one_line(memory.title), "bold"), words)
-    shown.no_wrap, shown.overflow = True, "ellipsis"
-    return shown
+    return highlighted(Text(one_line(memory.title), "bold", no_wrap=True, overflow="ellipsis"), words)
 
 
 def preview(memory: Memory, disputed: bool, now: datetime) -> Group:

@@ -165,11 +165,8 @@ def item_page(
 
 
 def last_words(why: Reason) -> Text:
-    words = Text.assemble(
-        ("You said  ", "heading"), literal(f"“{one_line((why.change or why).words)}”", "italic")
-    )
-    words.no_wrap, words.overflow = True, "ellipsis"
-    return words
+    words = literal(f"“{one_line((why.change or why).words)}”", "italic")
+    return Text.assemble(("You said  ", "heading"), words, no_wrap=True, overflow="ellipsis")
 
 
 def _several(page: Page, item: ReviewItem, memories: Sequence[Memory], around: Sequence[Memory]) -> Page:

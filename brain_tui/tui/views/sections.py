@@ -127,9 +127,8 @@ def _titles(heading: str, memories: Sequence[Memory]) -> Iterator[RenderableType
     if memories:
         yield from ("", Text.assemble((heading, "heading"), (f"  {len(memories):,}", "muted")))
     for memory in memories[:_LISTED]:
-        line = Text("• ", "muted") + inline(one_line(headline(memory.context, memory.title)))
-        line.no_wrap, line.overflow = True, "ellipsis"
-        yield line
+        title = inline(one_line(headline(memory.context, memory.title)))
+        yield Text.assemble("• ", title, style="muted", no_wrap=True, overflow="ellipsis")
 
 
 def session_page(session: Session, work: Work, now: datetime) -> Page:

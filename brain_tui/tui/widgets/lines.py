@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from rich.console import RenderableType
 from rich.text import Text
-from textual.geometry import Region, Size
-from textual.scroll_view import ScrollView
+from textual.containers import VerticalScroll
+from textual.geometry import Size
 from textual.strip import Strip
 
 from brain_tui.tui.widgets.themed import Themed, strip_of, strips_of
@@ -57,35 +57,16 @@ class TextBlock(Themed):
         return lines[y] if y < len(lines) else Strip.blank(self.size.width, self.base_style)
 
 
-class Scroller(ScrollView, Themed, can_focus=True, inherit_bindings=False):
-    def __init__(self, content: RenderableType = "", *, id: str | None = None) -> None:
-        super().__init__(id=id)
-        self.content = content
-        self._strips: list[Strip] = []
+class Scroller(VerticalScroll, can_focus=False, inherit_bindings=False):
+    """A text block that scrolls. Its dialog passes it the keys."""
 
-    def show(self, content: RenderableType, *, keep_place: bool = False) -> None:
-        self.content = content
-        self._lay_out()
-        if not keep_place and self.scroll_y:
-            self.scroll_to(y=0, animate=False, force=True)
+    def __init__(self, content: RenderableType = "") -> None:
+        self._block = TextBlock(content)
+        super().__init__(self._block)
 
-    def on_resize(self) -> None:
-        self._lay_out()
-
-    def forget_drawing(self) -> None:
-        self.call_later(self._lay_out)
-
-    def _lay_out(self) -> None:
-        width, before = self.scrollable_content_region.width, len(self._strips)
-        self._strips = strips_of(self, self.content, width) if width else []
-        # While everything fits the size stays put, which spares a layout on every cursor key.
-        self.virtual_size = Size(width, len(self._strips) if len(self._strips) > self.size.height else 0)
-        self.refresh(Region(0, 0, self.size.width, min(max(before, len(self._strips)), self.size.height)))
+    def show(self, content: RenderableType) -> None:
+        self._block.show(content)
+        self.scroll_home(animate=False, immediate=True)
 
     def move(self, lines: int) -> None:
-        self.scroll_to(y=max(0, min(self.scroll_y + lines, self.max_scroll_y)), animate=False, force=True)
-
-    def render_line(self, y: int) -> Strip:
-        number = y + self.scroll_offset.y
-        strip = self._strips[number] if number < len(self._strips) else Strip([], 0)
-        return strip.adjust_cell_length(self.size.width, self.base_style)
+        self.scroll_relative(y=lines, animate=False, immediate=True)
