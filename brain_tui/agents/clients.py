@@ -1,8 +1,11 @@
-"""The clients that we know, and what each calls things."""
+"""What the hooks and the MCP server both know of a client: its name, events, folder and session."""
 
 import os
 from pathlib import Path
 
+from brain_tui.brain import Brain
+from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.model.records import Session
 from brain_tui.model.vocabulary import CLIENTS
 
 _USUAL_EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "end": "SessionEnd"}
@@ -22,6 +25,20 @@ def agent_name(announced: str) -> str:
     """One name for a client, whether it comes by hook (`codex`) or over MCP (`codex-mcp-client`)."""
     name = "-".join("".join(c if c.isalnum() or c == "." else " " for c in announced.lower()).split())[:60]
     return next((client for client in CLIENTS if f"{name}-".startswith(f"{client}-")), name or "agent")
+
+
+def open_session(brain: Brain, session_id: str | None) -> Session | None:
+    """The open session with exactly this id, or with no id the calling agent's own.
+
+    The core would also take a prefix of an id, or another agent's session in the project.
+    """
+    try:
+        session = brain.acting(session=session_id).current_session()
+    except (NotFound, InvalidInput):
+        return None
+    if not session or session.ended:
+        return None
+    return session if (session.id == session_id if session_id else session.agent == brain.agent) else None
 
 
 def project_folder() -> Path | None:

@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from brain_tui.agents.clients import EVENTS, MAX_MESSAGE, agent_name, project_folder
+from brain_tui.agents.clients import EVENTS, MAX_MESSAGE, agent_name, open_session, project_folder
 from brain_tui.brain import Brain
 from brain_tui.config import load_config
-from brain_tui.model.errors import InvalidInput, NotFound, StoreDamaged, StoreError, describe_crash
+from brain_tui.model.errors import StoreDamaged, StoreError, describe_crash
 from brain_tui.model.results import count
 from brain_tui.text.own_words import own_words
 
@@ -108,29 +108,18 @@ def _start(brain: Brain, event: HookCall) -> Reply:
 def _prompt(brain: Brain, event: HookCall) -> Reply:
     brain = brain.acting(session=event.session)
     opening = Reply()
-    if event.session and not _is_open(brain, event.session):
+    if event.session and not open_session(brain, event.session):
         # The start hook was skipped, or the session lay idle until it was closed as abandoned.
         started = _start(brain, event)
         opening = started if event.client == "gemini" else opening
-        brain = brain if _is_open(brain, event.session) else brain.acting(session=None)
+        brain = brain if open_session(brain, event.session) else brain.acting(session=None)
     return Reply("\n\n".join(filter(None, (opening.context, brain.reminder(event.prompt)))), opening.notice)
 
 
 def _end(brain: Brain, event: HookCall) -> Reply:
-    if _is_open(brain, event.session):
+    if open_session(brain, event.session):
         brain.session_end(id=event.session)
     return Reply()
-
-
-def _is_open(brain: Brain, session_id: str | None) -> bool:
-    """The core takes a prefix of an id, or another's session in the project. A hook must take neither."""
-    try:
-        session = brain.acting(session=session_id).current_session()
-    except (NotFound, InvalidInput):
-        return False
-    if not session or session.ended:
-        return False
-    return session.id == session_id if session_id else session.agent == brain.agent
 
 
 _HOOKS: dict[str, Callable[[Brain, HookCall], Reply]] = {"start": _start, "prompt": _prompt, "end": _end}

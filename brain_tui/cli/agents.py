@@ -4,7 +4,6 @@ import os
 
 import click
 
-from brain_tui.cli import output
 from brain_tui.cli.invocation import Invocation, command
 from brain_tui.model.results import count
 from brain_tui.model.vocabulary import CLIENTS
@@ -59,8 +58,6 @@ def mcp(run: Invocation) -> None:
     from brain_tui.agents.mcp.server import serve
 
     with run.open("mcp") as brain:
-        for problem in brain.config.problems:
-            output.warn(problem)
         serve(brain, run.session or os.environ.get("BRAIN_SESSION"))
 
 

@@ -15,6 +15,7 @@ import click
 
 from brain_tui.cli import output
 from brain_tui.model.errors import BrainError, InvalidInput
+from brain_tui.text.literal import one_line
 
 if TYPE_CHECKING:
     from brain_tui.brain import Brain
@@ -31,17 +32,18 @@ class Invocation:
 
     @cached_property
     def brain(self) -> Brain:
-        brain = self.open("cli")
-        for problem in brain.config.problems:
-            output.warn(problem)
-        return brain
+        return self.open("cli")
 
     def open(self, interface: str) -> Brain:
         from brain_tui.brain import Brain
 
         agent = self.agent or os.environ.get("BRAIN_AGENT")
         session = self.session or os.environ.get("BRAIN_SESSION")
-        return Brain.open(self.where, agent=agent, session=session, interface=interface)
+        brain = Brain.open(self.where, agent=agent, session=session, interface=interface)
+        if interface != "tui":  # The UI shows them itself.
+            for problem in brain.config.problems:
+                output.warn(problem)
+        return brain
 
     def answer(self, shape: object, for_people: str | Callable[[], None]) -> None:
         if self.json:
@@ -75,7 +77,7 @@ class Invocation:
             return
         if not (sys.stdin and sys.stdin.isatty()):
             raise BrainError(f"{question} There is no terminal to ask in; add --yes to go ahead.")
-        if not click.confirm(output.one_line(question), err=True):
+        if not click.confirm(one_line(question), err=True):
             raise BrainError("Nothing was changed.")
 
 

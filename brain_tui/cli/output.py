@@ -3,13 +3,15 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+
+import click
 
 from brain_tui.text.literal import one_line, printable
 
-__all__ = ["facts", "one_line", "progress", "say", "styled", "table", "warn", "write_json"]
-
+_LISTED = 20
+"""Warnings that are printed before the rest are only counted."""
 _RICH_UP_TO = 500
 """Rows. Rich takes about a millisecond for each."""
 
@@ -20,8 +22,6 @@ def say(text: str) -> None:
 
 def styled(*parts: tuple[str, str]) -> None:
     """One line of texts and their colours, which only a terminal gets."""
-    import click
-
     shown = (
         click.style(re.sub(r"(?s)\S.*", lambda found: one_line(found[0]), text), fg=colour or None)
         for text, colour in parts
@@ -32,6 +32,12 @@ def styled(*parts: tuple[str, str]) -> None:
 
 def warn(text: str) -> None:
     print(one_line(text), file=sys.stderr)
+
+
+def capped(lines: Sequence[str]) -> list[str]:
+    """The first few of a list of warnings, and a count of the rest."""
+    more = [f"And {len(lines) - _LISTED:,} more; --json lists them all."] if lines[_LISTED:] else []
+    return [*map(one_line, lines[:_LISTED]), *more]
 
 
 def write_json(shape: object) -> None:
@@ -50,7 +56,7 @@ def write_exact(json_text: str) -> None:
     sys.stdout.buffer.flush()
 
 
-def table(headers: Sequence[str], rows: Sequence[Sequence[object]], empty: str) -> None:
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
     """The last column takes the room that is left."""
     cells = [[one_line("" if cell is None else str(cell)) for cell in row] for row in rows]
     if not cells:

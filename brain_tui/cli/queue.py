@@ -21,13 +21,9 @@ _FLAG_VERDICTS = {
 
 
 def _print_items(run: Invocation, items: list[ReviewItem]) -> None:
-    def for_people() -> None:
-        rows = [
-            (item.id, item.kind + "?" * item.hunch, _some(item.memory_ids), _about(item)) for item in items
-        ]
-        output.table(("Item", "Kind", "Memories", "Reason"), rows, "The review queue is empty.")
-
-    run.answer({"items": items}, for_people)
+    rows = ((item.id, item.kind + "?" * item.hunch, _some(item.memory_ids), _about(item)) for item in items)
+    headers = ("Item", "Kind", "Memories", "Reason")
+    run.answer({"items": items}, lambda: output.table(headers, rows, "The review queue is empty."))
 
 
 def _some(ids: tuple[str, ...]) -> str:

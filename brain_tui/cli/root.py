@@ -43,12 +43,7 @@ class Root(click.Group):
         if cmd_name not in _MODULES:
             return None
         members = vars(import_module(f"brain_tui.cli.{_MODULES[cmd_name]}")).values()
-        commands = [found for found in members if isinstance(found, click.Command)]
-        nested = [
-            inner for group in commands if isinstance(group, click.Group) for inner in group.commands.values()
-        ]
-        named = [found for found in commands if found.name == cmd_name]
-        return next((found for found in named if found not in nested), named[0])
+        return next(one for one in members if isinstance(one, click.Command) and one.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, modules in SECTIONS.items():

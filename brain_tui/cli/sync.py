@@ -6,15 +6,11 @@ from brain_tui.cli import output
 from brain_tui.cli.invocation import CommandGroup, Invocation
 from brain_tui.sync import SyncReport
 
-_LISTED = 20
-
 
 def tell(run: Invocation, report: SyncReport, opening: str = "") -> None:
     problems = [*(f"Error: {error}" for error in report.errors), *([] if run.json else report.warnings)]
-    for line in problems[:_LISTED]:
+    for line in output.capped(problems):
         output.warn(line)
-    if len(problems) > _LISTED:
-        output.warn(f"And {len(problems) - _LISTED:,} more; --json lists them all.")
     run.answer(report, f"{opening}{report.message}.")
     if report.errors:
         raise click.exceptions.Exit(1)

@@ -12,8 +12,6 @@ from brain_tui.model.errors import WouldOverwrite
 from brain_tui.model.results import Exported, count
 from brain_tui.sources.registry import READABLE, WRITABLE
 
-_LISTED = 20
-
 
 @command("import")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
@@ -26,11 +24,8 @@ def import_(run: Invocation, paths: tuple[str, ...], **options: Any) -> None:
     given = [sys.stdin.buffer if path == "-" else path for path in paths]
     with output.progress() as progress:
         report = run.brain.import_(*given, progress=progress, **options)
-    lines = [f"Skipped {entry['where']}: {entry['reason']}" for entry in report.skipped[:_LISTED]]
-    lines += report.warnings[:_LISTED]
-    if (more := len(report.skipped) + len(report.warnings) - len(lines)) > 0:
-        lines.append(f"And {more:,} more; --json lists them all.")
-    lines = [*map(output.one_line, lines), f"{report.message}."]
+    skipped = [f"Skipped {entry['where']}: {entry['reason']}" for entry in report.skipped]
+    lines = [*output.capped(skipped), *output.capped(report.warnings), f"{report.message}."]
     if report.review and not report.dry_run:
         lines.append(f"{count(report.review, 'item')} in the review queue; `brain` opens it.")
     run.answer(report, "\n".join(lines))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from brain_tui.agents.clients import open_session
 from brain_tui.agents.mcp import catalog, limits
 from brain_tui.brain import Brain
 from brain_tui.model import fields
@@ -13,15 +14,6 @@ from brain_tui.model.results import plain
 from brain_tui.search.query import value_of
 
 _ANY = 10**9
-
-
-def _open_session(brain: Brain, session_id: str | None) -> Session | None:
-    """None if it has ended, as the one that Claude Code names has after `/clear`."""
-    with suppress(NotFound, InvalidInput):
-        session = brain.acting(session=session_id).current_session() if session_id else None
-        if session and session.id == session_id and not session.ended:
-            return session
-    return None
 
 
 class Tools:
@@ -40,7 +32,7 @@ class Tools:
         """`window` is the session that the client says the call is from."""
         given = catalog.checked(name, arguments)
         brain = self._brain.acting(agent=agent, session=None)
-        session = self._own_session(brain) or _open_session(brain, window)
+        session = self._own_session(brain) or (open_session(brain, window) if window else None)
         self._project = session.project if session and session.project != brain.working_project() else None
         answer = getattr(self, name)(brain.acting(session=session.id if session else None), **given)
         return limits.fitted(plain(answer), limits.room_for(agent))
