@@ -1,32 +1,34 @@
-"""The command group. A command's module loads only when it is called."""
+"""The command group, and opening the UI. A command's module loads only when it is called."""
 
 import io
 import os
 import sys
+import threading
+from contextlib import suppress
 from importlib import import_module
 
 import click
 
 from brain_tui import __version__
 from brain_tui.cli import output
-from brain_tui.cli.invocation import Invocation, shared_options
+from brain_tui.cli.invocation import Invocation, command, shared_options
 from brain_tui.model.errors import BrainError
 
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
-    "Start": {"audit": ("audit",), "ui": ("demo",)},
+    "Start": {"review": ("audit",), "root": ("demo",)},
     "Memories": {"memories": ("remember", "recall", "list", "show", "history", "entity", "compare")},
     "Curate": {
         "editing": (
             *("edit", "approve", "check", "reject", "forget", "archive", "restore", "promote", "demote"),
             *("move", "split", "purge", "relate", "unrelate", "clear", "undo", "redo"),
         ),
-        "queue": ("review", "scan", "resolve", "consolidate"),
+        "review": ("review", "scan", "resolve", "consolidate"),
     },
     "Sessions": {
         "sessions": ("session", "start", "stop", "context", "briefing", "identity"),
         "runs": ("runs",),
     },
-    "Files": {"projects": ("project",), "transfer": ("import", "export", "dump"), "sync": ("sync",)},
+    "Files": {"sync": ("project", "sync"), "transfer": ("import", "export", "dump")},
     "Agents": {"agents": ("connect", "mcp", "hook")},
     "Upkeep": {"upkeep": ("status", "health", "doctor", "models")},
 }
@@ -69,9 +71,7 @@ def root(context: click.Context) -> None:
     With no command, opens the terminal UI. These options go before or after any command.
     """
     if context.invoked_subcommand is None:
-        from brain_tui.cli.ui import open_ui
-
-        open_ui(context.ensure_object(Invocation))
+        _open_ui(context.ensure_object(Invocation))
 
 
 def run_command(arguments: list[str]) -> int:
@@ -101,3 +101,33 @@ def run_command(arguments: list[str]) -> int:
 
         output.warn(f"Error: {describe_crash(error)}")
     return 1
+
+
+def _need_terminal() -> None:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise BrainError("The UI needs a terminal. `brain --help` lists the commands that do not.")
+
+
+def _open_ui(run: Invocation) -> None:
+    _need_terminal()
+    brain = run.open("tui")
+
+    def read() -> None:
+        with suppress(Exception):  # The UI reads it again, and names the cause.
+            brain.revision()
+
+    threading.Thread(target=read, daemon=True).start()  # The disk works while Textual loads.
+    from brain_tui.tui.app import run_app
+
+    run_app(brain)
+
+
+@command()
+def demo(run: Invocation) -> None:
+    """Open the UI on a throwaway brain with a realistic, messy history."""
+    _need_terminal()
+    from brain_tui.demo import last_visit, throwaway_brain
+    from brain_tui.tui.app import run_app
+
+    with throwaway_brain() as brain:
+        run_app(brain, last_visit(brain))

@@ -26,8 +26,8 @@ from brain_tui.tui.preferences import Visit
 from brain_tui.tui.ui import KeyedScreen, Ui, in_thread
 from brain_tui.tui.views import states
 from brain_tui.tui.views.text import hint_line, literal
-from brain_tui.tui.widgets.lines import Line, TextBlock
 from brain_tui.tui.widgets.reader import Reader
+from brain_tui.tui.widgets.themed import Line, TextBlock
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
 _FIRST_ROWS_WAIT = 0.5
@@ -188,7 +188,7 @@ class Home(KeyedScreen[None]):
         try:
             return await ui.wait_for(ui.write(asking))
         except Unconfirmed as unconfirmed:
-            from brain_tui.tui.screens.simple import ConfirmChanges
+            from brain_tui.tui.screens.dialog import ConfirmChanges
 
             return (
                 await ui.wait_for(ui.write(work))

@@ -6,8 +6,8 @@ import pytest
 from rich.console import Console
 from rich.theme import Theme
 
-from brain_tui.tui import paths
-from brain_tui.tui.discovery import discover, discover_at
+from brain_tui.tui.overview import discover, discover_at
+from brain_tui.tui.screens.path_picker import matches
 from brain_tui.tui.verbs import importing
 from brain_tui.tui.views import welcome
 from tests.helpers import DATA, SAMPLES
@@ -191,14 +191,14 @@ def test_the_list_gives_each_file_with_its_tokens(brain, projects):
 )
 def test_a_path_completes_as_in_a_shell(home, typed, completed):
     write_all(home / "workspace", dict.fromkeys(["notes/a", "notes.md", "my files/a b.md", ".hidden"], ""))
-    assert paths.matches(typed).completed == completed
+    assert matches(typed).completed == completed
 
 
 @pytest.mark.parametrize(
     "typed", ["nothing", "no/such/", "~nobody-at-all/", "a\0b/", "x" * 5_000 + "/", "'", " "]
 )
 def test_a_path_that_leads_nowhere_is_named(typed):
-    found = paths.matches(typed)
+    found = matches(typed)
     assert not found.every
     assert found.problem
 
@@ -207,7 +207,7 @@ def test_an_unreadable_folder_says_so(home):
     def refuse(folder):
         raise PermissionError(13, "Permission denied")
 
-    assert paths.matches("~/", refuse) == ("~/", [], "~/ cannot be read: Permission denied.")
+    assert matches("~/", refuse) == ("~/", [], "~/ cannot be read: Permission denied.")
 
 
 async def test_tab_completes_and_enter_follows_a_checkout(brain, projects):

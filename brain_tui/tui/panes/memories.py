@@ -23,7 +23,7 @@ from brain_tui.tui.views.page import Page
 from brain_tui.tui.views.passages import Marks
 from brain_tui.tui.views.text import Hint
 from brain_tui.tui.widgets.completion import Completer, complete_query
-from brain_tui.tui.widgets.lines import Line
+from brain_tui.tui.widgets.themed import Line
 
 T = TypeVar("T")
 _COMPLETED_FROM = 2_000

@@ -1,19 +1,23 @@
-"""What all dialogs share."""
+"""The base of all dialogs, and the plain ones: a question, and a page to read."""
 
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from rich.console import RenderableType
+from rich.padding import Padding
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
 from brain_tui.model.errors import describe_crash
+from brain_tui.model.results import FileChange, count
+from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import SCROLLS, rows_moved
 from brain_tui.tui.ui import KeyedScreen
 from brain_tui.tui.views.text import Hint, hint_line, literal, title_of
-from brain_tui.tui.widgets.lines import Line, Scroller, TextBlock
 from brain_tui.tui.widgets.reader import Reader
+from brain_tui.tui.widgets.themed import Line, Scroller, TextBlock
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
 T = TypeVar("T")
@@ -79,3 +83,64 @@ class Dialog(KeyedScreen[T | None], ModalScreen[T | None]):
         elif rows := SCROLLS.get(action, 0):
             page.move(rows)
         return bool(rows)
+
+
+class Confirm(Dialog[bool]):
+    """Only `y` agrees: `enter` is pressed too easily."""
+
+    def __init__(self, title: str, question: str, verb: str, size: str = "-small") -> None:
+        super().__init__(title, size)
+        self._question, self._verb = question, verb
+
+    def body(self) -> ComposeResult:
+        yield TextBlock(Padding(literal(self._question), (1, 0, 0, 0)))
+
+    def hints(self) -> Sequence[Hint]:
+        return [("y", self._verb), ("esc", "go back")]
+
+    async def may_quit(self) -> bool:
+        return False  # There may be a draft underneath.
+
+    async def press(self, key: str) -> bool:
+        if key in ("y", "n"):
+            self.dismiss(key == "y")
+        return key in ("y", "n")
+
+
+class ConfirmChanges(Confirm):
+    """The lines that each file would lose and gain."""
+
+    def __init__(self, changes: Sequence[FileChange]) -> None:
+        super().__init__(f"Change {count(len(changes), 'file')}?", "", "go ahead", "-full")
+        parts = [Text.assemble((one_line(one.summary), "bold")) for one in changes] if changes[1:] else []
+        for change in changes:
+            parts += [Text(), Text(one_line(change.summary), "bold")]
+            parts += (
+                Text(one_line(line), "error" if line[0] == "-" else "success") for line in change.marked_lines
+            )
+        self.scroller = Scroller(Text("\n").join(parts))
+
+    def body(self) -> ComposeResult:
+        yield self.scroller
+
+    def hints(self) -> Sequence[Hint]:
+        return [*super().hints(), (f"{self.ui.keys['down']} {self.ui.keys['up']}", "scroll")]
+
+    async def press(self, key: str) -> bool:
+        return await super().press(key) or self.move(key, self.scroller, self.scroller)
+
+
+class Viewer(Dialog[None]):
+    def __init__(self, title: str, content: RenderableType, subtitle: str = "") -> None:
+        super().__init__(title, "-full")
+        self.box.border_subtitle = title_of(subtitle)
+        self.scroller = Scroller(content)
+
+    def body(self) -> ComposeResult:
+        yield self.scroller
+
+    def hints(self) -> Sequence[Hint]:
+        return [(f"{self.ui.keys['down']} {self.ui.keys['up']}", "scroll"), ("esc", "close")]
+
+    async def press(self, key: str) -> bool:
+        return self.move(key, self.scroller, self.scroller)

@@ -13,8 +13,7 @@ from textual.widgets import Input
 
 from brain_tui.model.errors import BrainError
 from brain_tui.text.literal import one_line
-from brain_tui.tui.screens.dialog import Dialog
-from brain_tui.tui.screens.simple import Confirm
+from brain_tui.tui.screens.dialog import Confirm, Dialog
 from brain_tui.tui.ui import in_thread
 from brain_tui.tui.views.text import Hint
 from brain_tui.tui.widgets.completion import Completer, first_fit

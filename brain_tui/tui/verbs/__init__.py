@@ -6,17 +6,16 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from brain_tui.tui.verbs import (
+        agent_start,
         curating,
         exploring,
         general,
         importing,
         moving,
         opinion,
-        outside,
         overviews,
+        own_editor,
         sessions,
-        settling,
-        starting,
         writing,
     )
 else:

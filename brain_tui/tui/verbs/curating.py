@@ -1,4 +1,4 @@
-"""One-key verdicts on memories, and taking them back."""
+"""One-key verdicts on memories and on review items, and undoing them."""
 
 from collections.abc import Callable
 
@@ -7,10 +7,14 @@ from brain_tui.model.errors import InvalidInput
 from brain_tui.model.results import Changed, ReviewItem, count
 from brain_tui.model.vocabulary import Verdict
 from brain_tui.tui.intents import Intent, ReadOn, Receipt, Selection, ShowReturned, Write
-from brain_tui.tui.screens.simple import Confirm
+from brain_tui.tui.screens.dialog import Confirm
+from brain_tui.tui.screens.form import Field, Form, Values
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.verbs import settling
+from brain_tui.tui.views import review
 from brain_tui.tui.views.text import fit
+
+_MERGED = 8
+"""Texts that a merge starts from."""
 
 
 def _is_of_a_part(item: ReviewItem) -> bool:
@@ -20,7 +24,7 @@ def _is_of_a_part(item: ReviewItem) -> bool:
 
 def _ids(ui: Ui, at: Selection) -> list[str]:
     if with_sides := next((item for item in at.items if _is_of_a_part(item)), None):
-        raise settling.not_for(ui, with_sides)
+        raise _not_for(ui, with_sides)
     return [memory_id for item in at.items for memory_id in item.memory_ids] or list(at.targets)
 
 
@@ -35,7 +39,7 @@ def apply(
     if verdict == "reject" and at.items and all(item.variant == "rewritten" for item in at.items):
         verdict = "old"  # What is shown is the change, so that is what is rejected.
     if verdict and at.items and verdict in at.items[0].verdicts:
-        return settling.settle(ui, at, verdict)
+        return _settle(ui, at, verdict)
     ids = _ids(ui, at)
     then = ReadOn() if at.is_reading and verdict == "approve" and not at.passages else None
     return Write(lambda: Receipt.of(method(ui.brain)(*ids))._replace(then=then))
@@ -53,7 +57,7 @@ def trash(ui: Ui, at: Selection) -> Intent:
     if at.is_reading:
         at = at._replace(item=None, items=())
     if at.items and "cut" in at.items[0].verdicts:
-        return settling.settle(ui, at, "cut")
+        return _settle(ui, at, "cut")
     is_trashed = all(ui.brain.show(memory_id).state == "trashed" for memory_id in _ids(ui, at))
     return apply(ui, at, lambda brain: brain.restore if is_trashed else brain.forget)
 
@@ -63,7 +67,7 @@ async def purge(ui: Ui, at: Selection) -> Intent:
         secrets = [item for item in at.items if "redact" in item.verdicts] or [at.item]
         verb, what = "redact", count(len(secrets), "secret") if secrets[1:] else "the secret"
         warning = "It leaves the brain, its backups and synced files, but not a file that you only imported."
-        work = settling.settle(ui, at._replace(items=secrets), "redact").work
+        work = _settle(ui, at._replace(items=secrets), "redact").work
     else:
         ids = _ids(ui, at)
         verb, what = "purge", count(len(ids), "memory")
@@ -83,3 +87,52 @@ def travel(ui: Ui, at: Selection, step: Callable[[Brain], Changed]) -> Intent:
         return Receipt(result.message, False, result.notes, then=ShowReturned(result.changed))
 
     return Write(work)
+
+
+def _not_for(ui: Ui, item: ReviewItem) -> InvalidInput:
+    offered = ", ".join(f"{key} {label}" for key, label in review.hints(item, ui.keys))
+    return InvalidInput(f"That key does not settle this {item.kind} item. Try: {offered}.")
+
+
+def _settle(ui: Ui, at: Selection, verdict: Verdict) -> Write:
+    if unfit := next((item for item in at.items if verdict not in item.verdicts), None):
+        raise _not_for(ui, unfit)
+    if len(at.items) == 1:
+        then = None if verdict in ("fix", "cut") else ReadOn(is_item=True)
+        return Write(lambda: Receipt.of(ui.brain.resolve(at.items[0], verdict))._replace(then=then))
+    return Write(lambda: Receipt.of(ui.brain.resolve_each(at.items, verdict)))
+
+
+def keep(ui: Ui, at: Selection, side: Verdict) -> Intent:
+    if not at.items:
+        return at.its_item
+    return _settle(ui, at, "dismiss" if side == "both" and side not in at.items[0].verdicts else side)
+
+
+def fix(ui: Ui, at: Selection) -> Intent:
+    """Of marked items, those that have no fix stay."""
+    if not at.items:
+        return at.its_item
+    return _settle(ui, at._replace(items=[item for item in at.items if item.fixes] or at.items), "fix")
+
+
+async def merge(ui: Ui, at: Selection) -> Intent:
+    if not at.items:
+        return at.its_item
+    if not (offer := at.items[0].offer_for("merge")):
+        raise _not_for(ui, at.items[0])
+    return (
+        await merge_by_editing(ui, at.items[0], at.text_row) if offer.needs_text else _settle(ui, at, "merge")
+    )
+
+
+async def merge_by_editing(ui: Ui, item: ReviewItem, row: int | None) -> Intent:
+    def save(values: Values) -> Receipt:
+        return Receipt.of(ui.brain.resolve(item, "merge", values["text"]))
+
+    texts = [ui.brain.show(memory_id).content for memory_id in item.memory_ids[:_MERGED]]
+    if item.variant == "conflict of passages":
+        texts = list(item.focus)
+    texts += [item.proposal.fields["content"]] if item.proposal and "content" in item.proposal.fields else []
+    field = Field("text", "Text", "\n".join(dict.fromkeys(texts)), multiline=True, row=row)
+    return await ui.ask(Form("Merge into one", [field], save, verb="merge"))

@@ -7,8 +7,8 @@ from rich.text import Text
 
 from brain_tui.brain import Brain
 from brain_tui.tui.intents import Intent, OpenBrain, Perform, Say, Selection
+from brain_tui.tui.screens.dialog import Viewer
 from brain_tui.tui.screens.picker import Choice, Option, Picker
-from brain_tui.tui.screens.simple import Viewer
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views.charts import Columns
 from brain_tui.tui.views.rows import NEW, SIGNS

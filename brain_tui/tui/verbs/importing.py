@@ -13,10 +13,9 @@ from brain_tui.checkout.naming import real, work_tree_of
 from brain_tui.model.keywords import Progress
 from brain_tui.model.results import FoundProject, Imported, count
 from brain_tui.sync import FolderSummary
-from brain_tui.tui.discovery import Discovery, discover, discover_at
 from brain_tui.tui.intents import Background, Intent, Receipt, Selection, ShowItem, Write
-from brain_tui.tui.paths import path_of
-from brain_tui.tui.screens.path_picker import PathPicker
+from brain_tui.tui.overview import Discovery, discover, discover_at
+from brain_tui.tui.screens.path_picker import PathPicker, path_of
 from brain_tui.tui.screens.picker import Choice, Option
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import welcome

@@ -6,8 +6,8 @@ from threading import Event
 from brain_tui.model.keywords import Progress
 from brain_tui.model.results import Question
 from brain_tui.tui.intents import Background, Intent, Receipt, Say, Selection, ShowItem
+from brain_tui.tui.screens.dialog import Confirm
 from brain_tui.tui.screens.form import Field, Form, Values
-from brain_tui.tui.screens.simple import Confirm
 from brain_tui.tui.ui import Ui
 
 

@@ -20,7 +20,7 @@ from brain_tui.tui.intents import (
     ShowSection,
     Write,
 )
-from brain_tui.tui.screens.news import NewsScreen
+from brain_tui.tui.screens.news_screen import NewsScreen
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.verbs import curating

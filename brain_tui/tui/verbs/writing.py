@@ -13,7 +13,7 @@ from brain_tui.text.merging import merged
 from brain_tui.tui.intents import Intent, Receipt, Selection, ShowMemory
 from brain_tui.tui.screens.form import Field, Form, Objection, Values
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.verbs import sessions, settling
+from brain_tui.tui.verbs import curating, sessions
 from brain_tui.tui.views.memory import name_of
 from brain_tui.tui.views.review import changed_meanwhile
 from brain_tui.tui.views.text import TYPE_STYLES, dotted, fit, pairs
@@ -97,7 +97,7 @@ async def edit(ui: Ui, at: Selection) -> Intent:
     offer = at.item.offer_for("edit") if at.item else None
     approves = offer is not None and offer.verdict == "approve"
     if at.item and "merge" in at.item.verdicts and "new" in at.item.verdicts:
-        return await settling.merge_by_editing(ui, at.item, at.text_row)
+        return await curating.merge_by_editing(ui, at.item, at.text_row)
     memory = ui.brain.show(at.memory_id)
     title, also = ("Edit and approve", {"status": "approved"}) if approves else ("Edit", {})
     fields, seen = await _memory_fields(ui, at, memory), memory.content

@@ -8,14 +8,16 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from itertools import groupby, pairwise, zip_longest
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.console import Console
 from rich.text import Text
 
 from brain_tui.markdown.blocks import Block, Fence, blocks_of, fences_in
 from brain_tui.text.literal import printable
-from brain_tui.tui.views.code import highlighted_lines
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
 
 _LONGEST = 2_000
 """Characters of one block, so that styling and wrapping it takes no time."""
@@ -36,6 +38,15 @@ _INLINE = re.compile(
     r"|(?<![\w\]])\[(?P<link>[^\[\]]+)\]\((?P<target>[^()\s]+)\)"
 )
 _CELL = re.compile(r"(?:\\.|`[^`]*`|[^|])*\|?")
+_CODE_STYLES = {
+    "Token.Comment": "muted",
+    "Token.Keyword": "primary",
+    "Token.Literal.String": "success",
+    "Token.Literal.Number": "warning",
+    "Token.Generic.Inserted": "success",
+    "Token.Generic.Deleted": "error",
+    **{f"Token.Name.{name}": "secondary" for name in ("Builtin", "Class", "Function", "Tag", "Variable")},
+}
 
 
 class ShownBlock(NamedTuple):
@@ -175,7 +186,7 @@ def _code(lines: Sequence[str], fence: Fence) -> Iterator[ShownBlock]:
 
 
 def _code_line(code: str, language: str, at: int) -> Text:
-    return highlighted_lines(code, language)[at].copy()
+    return _highlighted_lines(code, language)[at].copy()
 
 
 def _cells(line: str) -> list[Text]:
@@ -218,3 +229,26 @@ def _table_lines(text: Text, widths: list[int], console: Console) -> list[Text]:
         for part, size in zip(line, widths, strict=True):
             part.align("left", size)
     return [bar.join(line) for line in lines]
+
+
+@lru_cache(maxsize=64)
+def _lexer(language: str) -> "Lexer | None":
+    from pygments.lexers import get_all_lexers, get_lexer_by_name
+
+    # Asking for an unknown name would search every installed package for plug-ins.
+    is_known = any(language in aliases for _, aliases, _, _ in get_all_lexers(plugins=False))
+    return get_lexer_by_name(language) if is_known else None
+
+
+@lru_cache(maxsize=256)
+def _code_style(token: str) -> str:
+    return next((style for start, style in _CODE_STYLES.items() if token.startswith(start)), "")
+
+
+@lru_cache(maxsize=64)
+def _highlighted_lines(code: str, language: str) -> list[Text]:
+    text = Text(code)
+    if language and (lexer := _lexer(language.split()[0].lower())):
+        for start, token, value in lexer.get_tokens_unprocessed(code + "\n"):
+            text.stylize(_code_style(str(token)), start, start + len(value))
+    return list(text.split(allow_blank=True))

@@ -1,8 +1,9 @@
-"""A review item in the Detail pane: the reason, both sides, and what each key will do."""
+"""A review item in the Detail pane: its reason, its evidence or both sides, and what each key will do."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import PurePath
 
 from msgspec.structs import replace
 from rich import box
@@ -10,13 +11,14 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.table import Table
 from rich.text import Text
 
+from brain_tui.markdown.rewriting import replaced
 from brain_tui.model.memory import Memory
+from brain_tui.model.records import Evidence, Place
 from brain_tui.model.results import Offer, Reason, ReviewItem, count
 from brain_tui.model.sections import document_of
 from brain_tui.model.times import ago
 from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import Keys
-from brain_tui.tui.views import evidence
 from brain_tui.tui.views.diff import word_diff
 from brain_tui.tui.views.markdown import inline
 from brain_tui.tui.views.memory import place, provenance, title
@@ -115,12 +117,12 @@ def _marks(
     if item.proposal:
         return _proposed(item, first)
     if "cut" in item.verdicts and item.places:
-        return evidence.marks(item, first, now), []
+        return _finding_marks(item, first, now), []
     if item.variant == "unlisted":
         return PLAIN, [
             Text.assemble(("MEMORY.md ", "secondary"), literal(f"+ {fix}", "success")) for fix in item.fixes
         ]
-    more: list[RenderableType] = [evidence.reasons(item.evidence[:2], now)] if item.evidence else []
+    more: list[RenderableType] = [_evidence(item.evidence[:2], now)] if item.evidence else []
     return Marks(before=earlier, sign="▌" if document_of(first) and earlier is None else ""), more
 
 
@@ -153,8 +155,8 @@ def item_page(
     if item.kind == "candidate":
         kind = Text(first.type, TYPE_STYLES[first.type])
         more.append(dotted(reason, kind, ago(first.updated, now)))
-    elif "cut" in item.verdicts and item.evidence and evidence.is_at_the_head(item):
-        head.append(evidence.reasons(item.evidence, now))
+    elif "cut" in item.verdicts and item.evidence and _is_at_the_head(item):
+        head.append(_evidence(item.evidence, now))
     elif "cut" in item.verdicts and item.evidence:
         head.append(
             Text(f"{count(len(item.evidence), 'reference')} that the code has left behind", "warning")
@@ -187,3 +189,56 @@ def changed_meanwhile(stored: Memory, draft: str) -> Group:
         (dotted(Text("Stored now", "bold"), stored.author), theirs), (Text("Yours", "bold"), yours)
     )
     return Group(Text(warning, "warning"), sides)
+
+
+def _evidence(evidence: Sequence[Evidence], now: datetime) -> Group:
+    """What is said twice is shown once."""
+    each = {(one.reference, one.problem): one for one in evidence}
+    return Group(*(line for one in each.values() for line in _evidence_lines(one, now)))
+
+
+def _evidence_lines(one: Evidence, now: datetime) -> Iterator[Text]:
+    yield Text.assemble(literal(one.reference, "bold"), " ", literal(one.problem), style="warning")
+    if one.date:
+        yield dotted(
+            one.commit, ago(one.date, now), literal(f"“{one.subject}”", "muted") if one.subject else None
+        )
+
+
+def _is_at_the_head(item: ReviewItem) -> bool:
+    """Much evidence stands in the text instead, each beside its line."""
+    return len({one.reference for one in item.evidence}) <= 2
+
+
+def _counterpart(place: Place) -> Group:
+    """The passage of another memory that a line repeats."""
+    name = ":".join(map(str, filter(None, (PurePath(place.path or "").name, place.line))))
+    return Group(
+        Text.assemble(
+            literal(f"{name or place.memory_id} ", "secondary"), inline(one_line(place.text), "muted")
+        )
+    )
+
+
+def _finding_marks(item: ReviewItem, memory: Memory, now: datetime) -> Marks:
+    fixes = item.fixes or [place.text for place in item.places]
+    own = [
+        (place, fix) for place, fix in zip(item.places, fixes, strict=False) if place.memory_id == memory.id
+    ]
+    after = memory.content
+    for one, fix in reversed(own):
+        after = replaced(after, one.row, one.text, fix)
+    lines = memory.content.split("\n")
+    sentences = (
+        inline(place.text).plain for place, _ in own if place.text not in lines[place.row : place.row + 1]
+    )
+    rows = sorted({one.row for one in item.evidence}) if not _is_at_the_head(item) else []
+    remarks = [(row, _evidence([one for one in item.evidence if one.row == row], now)) for row in rows]
+    others = [place for place in item.places if place.memory_id != memory.id]
+    remarks += [(place.row, _counterpart(other)) for (place, _), other in zip(own, others, strict=False)]
+    return Marks(
+        after=after if after != memory.content else None,
+        rows=frozenset(place.row + n for place, _ in own for n in range(place.text.count("\n") + 1)),
+        quotes=[one.reference for one in item.evidence] or list(filter(None, sentences)),
+        remarks=remarks,
+    )

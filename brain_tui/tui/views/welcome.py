@@ -11,8 +11,8 @@ from rich.text import Text
 
 from brain_tui.model.results import FoundProject, count
 from brain_tui.text.literal import one_line
-from brain_tui.tui.discovery import Discovery
 from brain_tui.tui.keys import Keys
+from brain_tui.tui.overview import Discovery
 from brain_tui.tui.views.text import fit, literal, notice, pairs, short_number, short_path
 
 UNCHANGED = "No file changes until you change it."

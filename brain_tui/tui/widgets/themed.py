@@ -1,5 +1,6 @@
-"""Drawing Rich text, whose styles are names, in the current theme."""
+"""Widgets that draw Rich text in the current theme: one line, a block, or a block that scrolls."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import cast
 
@@ -7,6 +8,8 @@ from rich.console import Console, RenderableType
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
+from textual.containers import VerticalScroll
+from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -43,3 +46,64 @@ def strips_of(widget: Themed, renderable: RenderableType, width: int) -> list[St
     console = console_of(widget)
     options = console.options.update(width=max(width, 1), height=None)
     return [Strip(line, width) for line in console.render_lines(renderable, options, style=widget.base_style)]
+
+
+class Line(Themed):
+    """One line, drawn for the width that it gets. Changing it never lays the screen out again."""
+
+    def __init__(self, draw: Callable[[int], Text], *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._draw = draw
+        self._shown: Text | None = None
+
+    def redraw(self) -> None:
+        if self._draw(self.size.width) != self._shown:
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        self._shown = self._draw(self.size.width)
+        return strip_of(self, self._shown, self.size.width, self.base_style)
+
+
+class TextBlock(Themed):
+    """As tall as its text."""
+
+    def __init__(self, content: RenderableType = "", *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.content = content
+        self._drawn: dict[int, list[Strip]] = {}
+
+    def forget_drawing(self) -> None:
+        self._drawn = {}
+
+    def show(self, content: RenderableType) -> None:
+        self.content, self._drawn = content, {}
+        width = self.size.width
+        self.refresh(layout=not width or len(self._lines(width)) != self.size.height)
+
+    def _lines(self, width: int) -> list[Strip]:
+        if width not in self._drawn:
+            self._drawn[width] = strips_of(self, self.content, width) if self.content else []
+        return self._drawn[width]
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines(width))
+
+    def render_line(self, y: int) -> Strip:
+        lines = self._lines(self.size.width)
+        return lines[y] if y < len(lines) else Strip.blank(self.size.width, self.base_style)
+
+
+class Scroller(VerticalScroll, can_focus=False, inherit_bindings=False):
+    """A text block that scrolls. Its dialog passes it the keys."""
+
+    def __init__(self, content: RenderableType = "") -> None:
+        self._block = TextBlock(content)
+        super().__init__(self._block)
+
+    def show(self, content: RenderableType) -> None:
+        self._block.show(content)
+        self.scroll_home(animate=False, immediate=True)
+
+    def move(self, lines: int) -> None:
+        self.scroll_relative(y=lines, animate=False, immediate=True)

@@ -1,4 +1,4 @@
-"""What happened since the last visit, and a person's own steps: as rows, and as pages with diffs."""
+"""The dialog "Since you were here": what others changed since the last visit, and the person's own steps."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,18 +7,23 @@ from typing import NamedTuple
 
 from rich.console import Group
 from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
 
 from brain_tui.markdown.context import headline
 from brain_tui.model.news import Event, OwnStep
 from brain_tui.model.results import FoundProject, count
 from brain_tui.model.sections import Section, store_of
 from brain_tui.model.times import age, ago
-from brain_tui.tui.discovery import Discovery
-from brain_tui.tui.overview import Overview
-from brain_tui.tui.views import memory, sections, welcome
+from brain_tui.tui.overview import Discovery, Overview
+from brain_tui.tui.screens.dialog import Dialog
+from brain_tui.tui.views import memory, sections, states, welcome
 from brain_tui.tui.views.page import GAP, Page, Piece
 from brain_tui.tui.views.passages import Marks, folded, signed, text_of
-from brain_tui.tui.views.text import dotted, fit, literal
+from brain_tui.tui.views.text import Hint, dotted, fit, literal, notice
+from brain_tui.tui.widgets.reader import Reader
+from brain_tui.tui.widgets.themed import Line
+from brain_tui.tui.widgets.virtual_list import VirtualList
 
 _STYLES = {"new": "success", "changed": "warning", "gone": "error"}
 _SHOWN = 50
@@ -35,7 +40,7 @@ class NewsRow(NamedTuple):
     """One that is new."""
 
 
-def rows(overview: Overview) -> Iterator[NewsRow]:
+def _rows(overview: Overview) -> Iterator[NewsRow]:
     for name in overview.news.projects:
         yield NewsRow(f"New project: {name}", is_heading=True, project=name)
     for found in overview.newly_offered:
@@ -50,7 +55,7 @@ def rows(overview: Overview) -> Iterator[NewsRow]:
         yield from (NewsRow(headline(one.memory.context, one.memory.title), [one]) for one in events)
 
 
-def row_text(row: NewsRow, width: int, now: datetime) -> Text:
+def _row_text(row: NewsRow, width: int, now: datetime) -> Text:
     if row.is_heading:
         return Text(" " + fit(row.label, width - 1), "bold")
     event = row.events[0]
@@ -60,7 +65,7 @@ def row_text(row: NewsRow, width: int, now: datetime) -> Text:
     )
 
 
-def step_text(step: OwnStep, width: int, now: datetime) -> Text:
+def _step_text(step: OwnStep, width: int, now: datetime) -> Text:
     when, label = f" {age(step.at, now):>3}", step.label[:1].upper() + step.label[1:]
     first = step.events[0].memory if step.events else None
     about = f" · {name}" if first and (name := first.project if step.events[1:] else first.title) else ""
@@ -96,7 +101,7 @@ def _one_after_another(events: Sequence[Event]) -> Iterator[Piece]:
         yield Piece(Text(f"… and {len(events) - _SHOWN:,} more", "muted"))
 
 
-def page(row: NewsRow, overview: Overview) -> Page:
+def _row_page(row: NewsRow, overview: Overview) -> Page:
     if isinstance(row.project, FoundProject):
         opening = Text("Your agents have worked in it, and it is not followed.", "muted")
         return Page.of("", opening, "", welcome.stores(Discovery([row.project], [])), subject=row.label)
@@ -113,9 +118,87 @@ def page(row: NewsRow, overview: Overview) -> Page:
     return Page(pieces=pieces, head=_heading(event), point=signed(pieces), subject=event.memory.id)
 
 
-def step_page(step: OwnStep, later: int, now: datetime) -> Page:
+def _step_page(step: OwnStep, later: int, now: datetime) -> Page:
     undoing = (
         f"Undoing it also undoes the {count(later, 'step')} after it." if later else "It is your last step."
     )
     head = Group(dotted(literal(step.label.capitalize(), "bold"), ago(step.at, now)), Text(undoing, "muted"))
     return Page(pieces=list(_one_after_another(step.events)), head=head, subject=step.number)
+
+
+class NewsScreen(Dialog[NewsRow | OwnStep]):
+    """Gives the row to go to, or the step to undo back to."""
+
+    def __init__(self, overview: Overview, steps: Sequence[OwnStep]) -> None:
+        super().__init__("Since you were here", "-full")
+        self._overview, self.reader = overview, Reader()
+        self.changes = VirtualList[NewsRow](lambda row, width: _row_text(row, width, self.ui.brain.now()), id)
+        self.steps = VirtualList[OwnStep](
+            lambda step, width: _step_text(step, width, self.ui.brain.now()), id
+        )
+        self.changes.items, self.steps.items = list(_rows(overview)), steps
+        self.changes.when_empty = notice("Nothing has changed.", style="muted")
+        self.steps.when_empty = notice("There is nothing to undo.", style="muted")
+        self.changes.active = bool(self.changes.items or not steps)
+        self.steps.active = not self.changes.active
+        self.changes.can_focus = self.steps.can_focus = self.reader.can_focus = False
+
+    def body(self) -> ComposeResult:
+        counts = states.news_counts(self._overview)
+        with Container(id="news"):
+            with Vertical():
+                yield Line(
+                    lambda width: Text.assemble(("Changes  ", "heading"), (fit(counts, width - 9), "muted"))
+                )
+                yield self.changes
+                yield Line(lambda width: Text("Your steps", "heading"))
+                yield self.steps
+            yield self.reader
+
+    def on_reader_resized(self) -> None:
+        self._follow_cursor()
+
+    def on_virtual_list_clicked(self, message: VirtualList.Clicked) -> None:
+        message.rows.move_to(message.row)
+        self._activate(is_steps=message.rows is self.steps)
+
+    def _activate(self, *, is_steps: bool) -> None:
+        self.changes.active, self.steps.active = not is_steps, is_steps
+        self.changes.refresh()
+        self.steps.refresh()
+        self._follow_cursor()
+
+    def _follow_cursor(self) -> None:
+        page = Page()
+        if self.steps.active and (step := self.steps.current):
+            page = _step_page(step, self.steps.cursor, self.ui.brain.now())
+        elif self.changes.active and (row := self.changes.current):
+            page = _row_page(row, self._overview)
+        self.reader.show(page, self.reader.size.width)
+        self.reader.fit(self.reader.size.height)
+        self.hint_bar.refresh()
+
+    def hints(self) -> Sequence[Hint]:
+        keys = self.ui.keys
+        if self.steps.active:
+            own = [(keys["undo"], "undo back to here")] * bool(self.steps.items) + [("tab", "changes")]
+        else:
+            own = [("enter", "go to it")] * bool(self.changes.items) + [("tab", "your steps")]
+        moving = (f"{keys['down']} {keys['up']}", "move"), (keys["mark"], "read on")
+        return [*own, *moving, ("esc", "close")]
+
+    async def press(self, key: str) -> bool:
+        action, rows = self.ui.keys.action_for(key), self.steps if self.steps.active else self.changes
+        if key in ("tab", "shift+tab"):
+            self._activate(is_steps=not self.steps.active)
+        elif rows.current and (action == "undo" if self.steps.active else key == "enter"):
+            self.dismiss(rows.current)
+        elif action == "news":
+            self.dismiss(None)
+        elif action == "mark":
+            self.reader.turn()
+        elif self.move(key, rows, self.reader):
+            self._follow_cursor()
+        else:
+            return False
+        return True

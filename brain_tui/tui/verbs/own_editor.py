@@ -1,0 +1,103 @@
+"""Editing in the editor that VISUAL or EDITOR names: a synced memory in its file, any other as a draft."""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from textual.app import App
+
+from brain_tui.brain import Brain
+from brain_tui.model.errors import BrainError
+from brain_tui.model.memory import Memory
+from brain_tui.sync import SyncReport
+from brain_tui.tui.intents import Intent, Receipt, Selection, Write
+from brain_tui.tui.ui import Ui
+
+_FALLBACKS = ("notepad",) if os.name == "nt" else ("sensible-editor", "vim", "nano")
+_VI = ("vi", "vim", "nvim", "gvim", "mvim", "nvi", "vimx")
+_AT_LINE = {
+    **dict.fromkeys(
+        (*_VI, "nano", "pico", "emacs", "emacsclient", "micro", "kak", "sensible-editor"),
+        ("+{line}", "{path}"),
+    ),
+    **dict.fromkeys(("code", "code-insiders", "cursor", "codium"), ("--goto", "{path}:{line}")),
+    **dict.fromkeys(("subl", "hx", "helix", "zed"), ("{path}:{line}",)),
+}
+_SETTING = "VISUAL or EDITOR names the editor."
+
+
+async def edit(ui: Ui, at: Selection) -> Intent:
+    memory = await ui.read(partial(ui.brain.show, at.memory_id))
+    if memory.synced and memory.source:
+        return await _edit_file(ui, memory, Path(memory.source), at.text_row or 0)
+    if failure := _run_editor(ui, await ui.read(partial(ui.brain.open_draft, memory))):
+        raise BrainError(f"{failure} Nothing was saved, and the draft is kept.")
+    return Write(lambda: Receipt.of(ui.brain.save_draft(memory), unmarks=False))
+
+
+async def _edit_file(ui: Ui, memory: Memory, path: Path, row: int) -> Intent:
+    brain, row = ui.brain, min(row, memory.content.count("\n"))
+    data, line, before = await ui.read(
+        lambda: (path.read_bytes(), brain.line_of(memory, row), _memories_in(brain, path))
+    )
+    if failure := _run_editor(ui, path, line):
+        raise BrainError(failure)
+
+    def sync() -> Receipt:
+        report = brain.sync.run()
+        if path.exists() and path.read_bytes() == data:
+            return Receipt(f"Nothing changed in {path.name}", undoable=False, notes=report.errors)
+        # Counted here, because the sync in the background may have been first.
+        after = _memories_in(brain, path)
+        own = SyncReport(
+            added=len(after.keys() - before.keys()),
+            updated=sum(before[key] != after[key] for key in before.keys() & after.keys()),
+            archived=len(before.keys() - after.keys()),
+            conflicts=report.conflicts,
+        )
+        outcome = own.message if own.changed else "No memory changed"
+        return Receipt(
+            f"Edited {path.name}. {outcome}", undoable=False, notes=report.errors + report.warnings
+        )
+
+    return Write(sync)
+
+
+def _memories_in(brain: Brain, path: Path) -> dict[str, object]:
+    """What the file says of each, by id."""
+    found = (memory for memory in brain.list("is:synced") if memory.source == str(path))
+    return {memory.id: (memory.content, memory.title, memory.summary, memory.type) for memory in found}
+
+
+def editor_command(path: Path, line: int | None) -> list[str]:
+    """An editor that is not known to take a line is given only the file."""
+    named = shlex.split(os.environ.get("VISUAL", "")) or shlex.split(os.environ.get("EDITOR", ""))
+    words = named or [next(filter(shutil.which, _FALLBACKS), "vi")]
+    shape = _AT_LINE.get(Path(words[0]).stem.lower()) if line else None
+    return words + [part.format(path=path.absolute(), line=line) for part in shape or ["{path}"]]
+
+
+def _run_editor(app: App[None], path: Path, line: int | None = None) -> str | None:
+    """Wait for the editor, and say what went wrong, if anything did."""
+    try:
+        words = editor_command(path, line)
+    except ValueError as error:
+        return f"The editor's command cannot be read: {error}. {_SETTING}"
+    with ExitStack() as stack:
+        # ctrl+c and ctrl+\ are for the editor. It would inherit SIG_IGN, but not a handler.
+        for number in {signal.SIGINT, getattr(signal, "SIGQUIT", signal.SIGINT)}:
+            stack.callback(signal.signal, number, signal.signal(number, lambda *_: None))
+        if not app.is_headless:
+            stack.enter_context(app.suspend())
+        try:
+            code = subprocess.call(words)
+        except OSError as error:  # Raised through `suspend`, it would leave the UI suspended.
+            return f"The editor {words[0]} could not be started: {error.strerror}. {_SETTING}"
+    if code < 0:
+        return f"The editor {words[0]} was {'interrupted' if code == -signal.SIGINT else 'killed'}."
+    return f"The editor {words[0]} exited with code {code}." if code else None
