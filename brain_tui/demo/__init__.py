@@ -14,7 +14,7 @@ from brain_tui.checkout.naming import real
 from brain_tui.config import Config, load_config
 from brain_tui.curation.core import Core, Shared
 from brain_tui.curation.core.policy import Caller
-from brain_tui.demo.checkout import Checkout, load
+from brain_tui.demo.shop import Checkout, load
 from brain_tui.model.records import Project
 from brain_tui.model.times import Clock, utc_now
 from brain_tui.sources.locating import Search

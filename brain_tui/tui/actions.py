@@ -50,9 +50,9 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("page_down", "ctrl+d pagedown", "Half a page down", _move("page_down")),
         Action("page_up", "ctrl+u pageup", "Half a page up", _move("page_up")),
         Action(
-            "detail_down", "J", "Scroll Detail down", lambda p: p.detail.reader.move(SCROLLS["detail_down"])
+            "detail_down", "J", "Scroll Detail down", lambda p: p.detail.pager.move(SCROLLS["detail_down"])
         ),
-        Action("detail_up", "K", "Scroll Detail up", lambda p: p.detail.reader.move(SCROLLS["detail_up"])),
+        Action("detail_up", "K", "Scroll Detail up", lambda p: p.detail.pager.move(SCROLLS["detail_up"])),
         Action("sessions", "1", "Sessions; again, Files", Panes.go_to_sessions),
         Action("memories", "2", "Go to Memories", lambda p: p.go(p.all[1])),
         Action("review", "3", "Go to Review", Panes.go_to_review),
@@ -91,12 +91,12 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("redo", "U", "Redo", _verb(lambda: verbs.curating.travel, lambda b: b.redo())),
     ),
     "Write": (
-        Action("new", "n", "New memory", _verb(lambda: verbs.writing.new)),
-        Action("edit", "e", "Edit", _verb(lambda: verbs.writing.edit)),
+        Action("new", "n", "New memory", _verb(lambda: verbs.forms.new)),
+        Action("edit", "e", "Edit", _verb(lambda: verbs.forms.edit)),
         Action("editor", "E", "Edit in $EDITOR", _verb(lambda: verbs.own_editor.edit)),
         Action("move", "M", "Move to a project or file", _verb(lambda: verbs.moving.move)),
         Action("split", "|", "Split", _verb(lambda: verbs.moving.split)),
-        Action("fields", "#", "Set tags, type, tier, project", _verb(lambda: verbs.writing.set_fields)),
+        Action("fields", "#", "Set tags, type, tier, project", _verb(lambda: verbs.forms.set_fields)),
         Action("links", "L", "Links and entities", _verb(lambda: verbs.exploring.links)),
         Action("versions", "V", "Versions", _verb(lambda: verbs.exploring.versions)),
         Action("copy", "y", "Copy the text", _verb(lambda: verbs.exploring.copy)),

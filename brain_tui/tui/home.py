@@ -25,9 +25,9 @@ from brain_tui.tui.panes import Panes
 from brain_tui.tui.preferences import Visit
 from brain_tui.tui.ui import KeyedScreen, Ui, in_thread
 from brain_tui.tui.views import states
-from brain_tui.tui.views.text import hint_line, literal
-from brain_tui.tui.widgets.reader import Reader
-from brain_tui.tui.widgets.themed import Line, TextBlock
+from brain_tui.tui.views.formatting import hint_line, literal
+from brain_tui.tui.widgets.pager import Pager
+from brain_tui.tui.widgets.themed import TextBlock, TextLine
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
 _FIRST_ROWS_WAIT = 0.5
@@ -41,12 +41,12 @@ class Home(KeyedScreen[None]):
         super().__init__()
         self.panes, self.overview, self._since = Panes(ui), Overview(), since
         self.receipt = TextBlock(literal("\n".join(problems), "warning"), id="receipt")
-        self._top_bar = Line(
+        self._top_bar = TextLine(
             lambda width: states.top_bar(
                 ui.brain, self.overview, self.view, ui.waiting or ui.progress, ui.keys, width
             )
         )
-        self._footer = Line(lambda width: Text(" ") + hint_line(self._hints(), width - 2, keep_last=2))
+        self._footer = TextLine(lambda width: Text(" ") + hint_line(self._hints(), width - 2, keep_last=2))
         self._sync_is_due, self._news_seen = asyncio.Event(), datetime.min.replace(tzinfo=UTC)
         self.has_caught_up = False
         """Whether the first sync has been shown, after which the cursor moves only for a key."""
@@ -119,7 +119,7 @@ class Home(KeyedScreen[None]):
     def _focus_moved(self) -> None:
         self._later(self.panes.follow_focus)
 
-    @on(Reader.Scrolled)
+    @on(Pager.Scrolled)
     @on(Panes.Resized)
     def _room_changed(self) -> None:
         self._redraw()
@@ -138,7 +138,7 @@ class Home(KeyedScreen[None]):
         match intent:
             case intents.Say(message, style):
                 self._say(message, style)
-            case intents.Write(work):
+            case intents.WriteStep(work):
                 if receipt := await self._agreed(work):
                     await self._changed(receipt)
             case Background():

@@ -109,7 +109,7 @@ class Receipt(NamedTuple):
         return cls(result.message, undoable and not result.is_nothing, result.notes, unmarks)
 
 
-class Write(NamedTuple):
+class WriteStep(NamedTuple):
     """The next key waits for it."""
 
     work: Callable[[], Receipt]
@@ -143,7 +143,7 @@ Intent = (
     | ShowReturned
     | Say
     | Receipt
-    | Write
+    | WriteStep
     | Background
     | Perform
     | OpenBrain

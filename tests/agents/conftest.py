@@ -4,7 +4,7 @@ import pytest
 
 from brain_tui import Brain
 from brain_tui.agents import hooks
-from brain_tui.agents.mcp.tools import Tools
+from brain_tui.agents.mcp.handlers import Tools
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from mcp import Client
 from mcp.shared.exceptions import MCPError
 from mcp.types import Implementation
 
+from brain_tui.agents.mcp.handlers import Tools
 from brain_tui.agents.mcp.server import build
-from brain_tui.agents.mcp.tools import Tools
 from brain_tui.store.private_files import write_atomic
 from brain_tui.sync.writing import swap
 from tests.helpers import write_jsonl

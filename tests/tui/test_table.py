@@ -110,11 +110,11 @@ async def test_the_wheel_scrolls_a_long_table_and_a_long_detail(brain, tmp_path)
     rows = [f"Note {n}" for n in range(60)] + ["\n\n".join(f"Line {n}" for n in range(60))]
     brain.import_(write_jsonl(tmp_path / "notes.jsonl", rows))
     async with opened(brain) as ui:
-        table, reader = ui.home.panes.memories.rows, ui.home.panes.detail.reader
+        table, pager = ui.home.panes.memories.rows, ui.home.panes.detail.pager
         await ui.until(lambda: table.show_vertical_scrollbar)
-        for widget in (table, reader):
+        for widget in (table, pager):
             widget.post_message(events.MouseScrollDown(widget, 1, 1, 0, 1, 0, False, False, False))
-        await ui.until(lambda: table.scroll_y > 0 and reader.in_view.start > 0)
+        await ui.until(lambda: table.scroll_y > 0 and pager.in_view.start > 0)
 
 
 async def test_links_are_added_followed_and_removed(stocked):

@@ -23,7 +23,7 @@ from mcp.shared.exceptions import MCPError
 from brain_tui import __version__
 from brain_tui.agents.clients import MAX_MESSAGE, agent_name, project_folder
 from brain_tui.agents.mcp import catalog
-from brain_tui.agents.mcp.tools import Tools
+from brain_tui.agents.mcp.handlers import Tools
 from brain_tui.brain import Brain
 from brain_tui.model.errors import InvalidInput, describe_crash
 

@@ -24,8 +24,8 @@ from brain_tui.tui.panes.sessions import SessionsPane
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import memory as memory_view
 from brain_tui.tui.views import welcome
+from brain_tui.tui.views.formatting import Hint, literal
 from brain_tui.tui.views.page import Page
-from brain_tui.tui.views.text import Hint, literal
 
 _LISTED_BY_ID = 200
 _BORDERS = 2
@@ -133,7 +133,7 @@ class Panes(Container):
 
     def redraw(self) -> None:
         self.set_class(self.is_filtering, "-filtering")
-        reader, is_reading = self.detail.reader, self.current is self.detail
+        pager, is_reading = self.detail.pager, self.current is self.detail
         now_of = (
             self.leading,
             self.leading.rows.current,
@@ -142,12 +142,12 @@ class Panes(Container):
             is_reading,
         )
         is_new = now_of != self._page_of[1:] or self.overview is not self._page_of[0]
-        before, self._page_of = reader.page, (self.overview, *now_of)
+        before, self._page_of = pager.page, (self.overview, *now_of)
         self._lay_out(self._page() if is_new else before)
         if not is_reading:
             self.detail.leave()
         elif is_new:
-            self.detail.walk(anew=not _is_same_text(before, reader.page))
+            self.detail.walk(anew=not _is_same_text(before, pager.page))
         for pane in self._lists:
             pane.redraw()
         self.detail.redraw(self.overview)
@@ -159,7 +159,7 @@ class Panes(Container):
             return Page.of("found on this computer", welcome.stores(found))
         try:
             page = self.leading.detail(is_whole=is_reading)
-            if not (is_reading and stop) or _is_same_text(page, self.detail.reader.page):
+            if not (is_reading and stop) or _is_same_text(page, self.detail.pager.page):
                 return page
             # A cut may settle the item or take the row away. The next key must still land in this text.
             own = [one for one in brain.document(brain.show(stop.memory.id)) if one.in_use]
@@ -169,7 +169,7 @@ class Panes(Container):
             return Page.of("", literal(str(error), "error"))
 
     def _lay_out(self, page: Page) -> None:
-        size, reader = self.size or self.app.size, self.detail.reader
+        size, pager = self.size or self.app.size, self.detail.pager
 
         def arranged(needed: int) -> dict[Name, Region]:
             return arrange(
@@ -181,9 +181,9 @@ class Panes(Container):
                 projects=len(self.sessions.items) + _BORDERS,
             )
 
-        reader.show(page, arranged(0)["detail"].width - _BORDERS)
-        regions = arranged(reader.needs(2 * size.height // 3))
-        reader.fit(regions["detail"].height - _BORDERS)
+        pager.show(page, arranged(0)["detail"].width - _BORDERS)
+        regions = arranged(pager.needs(2 * size.height // 3))
+        pager.fit(regions["detail"].height - _BORDERS)
         placed: dict[Widget, Region] = {pane: regions[pane.key] for pane in self.all if pane.key in regions}
         if placed != self._placed.regions:
             self._placed.regions = placed
@@ -194,7 +194,7 @@ class Panes(Container):
             return [("enter", "to the table"), ("tab", "complete"), ("↑ ↓", "move"), ("esc", "clear")]
         is_own = self.current is self.detail and (self.detail.current or not self.item)
         own = self.detail.hints() if is_own else self.leading.hints()
-        reading = [("mark", "read on")] if self._turns_pages and self.detail.reader.runs_on() else []
+        reading = [("mark", "read on")] if self._turns_pages and self.detail.pager.runs_on() else []
         return [
             *self.current.hinted(*reading),
             *own,
@@ -306,7 +306,7 @@ class Panes(Container):
 
     def mark(self) -> Intent:
         if self._turns_pages:
-            self.detail.reader.turn()
+            self.detail.pager.turn()
         elif self.current is self.sessions:
             return ShowSection(self.sessions.fold())
         elif self.current is self.detail:

@@ -11,16 +11,16 @@ from textual.geometry import Region
 from brain_tui.tui.overview import Overview
 from brain_tui.tui.panes.layout import Name
 from brain_tui.tui.ui import Ui
+from brain_tui.tui.views.formatting import Hint, title_of
 from brain_tui.tui.views.page import Page
-from brain_tui.tui.views.text import Hint, title_of
-from brain_tui.tui.widgets.reader import Reader
+from brain_tui.tui.widgets.pager import Pager
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
 T = TypeVar("T")
 
 
 class Pane(Vertical):
-    def __init__(self, ui: Ui, number: int, name: Name, body: VirtualList[Any] | Reader) -> None:
+    def __init__(self, ui: Ui, number: int, name: Name, body: VirtualList[Any] | Pager) -> None:
         super().__init__(id=f"{name}-pane", classes="pane")
         self.ui, self.key, self.body, self.heading = ui, name, body, f"{number} {name.capitalize()}"
         self._shown: tuple[str | None, str | None] = None, None

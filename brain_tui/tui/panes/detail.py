@@ -13,10 +13,10 @@ from brain_tui.tui.keys import rows_moved
 from brain_tui.tui.overview import Overview
 from brain_tui.tui.panes.base import Pane
 from brain_tui.tui.ui import Ui
+from brain_tui.tui.views.formatting import Hint, file_name
 from brain_tui.tui.views.page import Page
-from brain_tui.tui.views.text import Hint, file_name
 from brain_tui.tui.widgets.marking import Markable
-from brain_tui.tui.widgets.reader import Reader
+from brain_tui.tui.widgets.pager import Pager
 
 
 class Stop(NamedTuple):
@@ -32,8 +32,8 @@ class Stop(NamedTuple):
 
 class DetailPane(Pane, Markable[Stop]):
     def __init__(self, ui: Ui) -> None:
-        self.reader = Reader(id="detail")
-        super().__init__(ui, 4, "detail", self.reader)
+        self.pager = Pager(id="detail")
+        super().__init__(ui, 4, "detail", self.pager)
         Markable.__init__(self, lambda stop: (stop.memory.id, stop.number))
         self.awaits_return = False
         """After an undo, the cursor goes to what has come back."""
@@ -50,7 +50,7 @@ class DetailPane(Pane, Markable[Stop]):
         """The line of its text that is under the cursor, else picked out, else the first in view."""
         if self.current:
             return self.current.row if self.current.number else None
-        pieces, in_view = self.reader.page.pieces, self.reader.in_view
+        pieces, in_view = self.pager.page.pieces, self.pager.in_view
         own = [pieces[at] for at in in_view if pieces[at].memory_id == memory_id]
         picked = [piece for piece in own if piece.sign in ("!", "-", "+")] or (own if in_view.start else [])
         return picked[0].row if picked else None
@@ -79,10 +79,10 @@ class DetailPane(Pane, Markable[Stop]):
 
     def walk(self, *, anew: bool) -> None:
         """Put the cursor on the page: at what is in question, or where it was on the page before."""
-        was, old, reader = self.current, self.items, self.reader
-        self.items = stops = self._stops_of(reader.page)
+        was, old, pager = self.current, self.items, self.pager
+        self.items = stops = self._stops_of(pager.page)
         if anew or not was:
-            in_view, point = reader.in_view, reader.page.point
+            in_view, point = pager.in_view, pager.page.point
             start = point.start if point and point.start in in_view else in_view.start
             self.cursor = next(
                 (at for at, stop in enumerate(stops) if stop.pieces.stop > start), len(stops) - 1
@@ -100,7 +100,7 @@ class DetailPane(Pane, Markable[Stop]):
         self.awaits_return = False
         if anew or [stop.text for stop in old] != [stop.text for stop in stops]:
             self._marks, self._range_start = set(), None
-        self._show_cursor(stays=bool(self.current and reader.in_view.start in self.current.pieces[1:]))
+        self._show_cursor(stays=bool(self.current and pager.in_view.start in self.current.pieces[1:]))
 
     def leave(self) -> None:
         if self.items:
@@ -110,30 +110,30 @@ class DetailPane(Pane, Markable[Stop]):
     # Moving and marking
 
     def _show_cursor(self, *, stays: bool = False) -> None:
-        self.reader.cursor = self.current.pieces if self.current else range(0)
-        self.reader.marked = [stop.pieces for stop in self.marked]
+        self.pager.cursor = self.current.pieces if self.current else range(0)
+        self.pager.marked = [stop.pieces for stop in self.marked]
         if self.current and not stays:
-            self.reader.reveal(self.current.pieces)
+            self.pager.reveal(self.current.pieces)
         else:
-            self.reader.repaint()
+            self.pager.repaint()
 
     def move(self, action: str) -> None:
         """A passage that is taller than the pane is scrolled through, and so is what follows the last."""
-        reader, lines = self.reader, rows_moved(action, self.reader.rows)
+        pager, lines = self.pager, rows_moved(action, self.pager.rows)
         if not (stop := self.current):
-            reader.move(lines)
+            pager.move(lines)
         elif action in ("page_down", "page_up"):
-            reader.move(lines)
-            start = reader.in_view.start
+            pager.move(lines)
+            start = pager.in_view.start
             self.cursor = min(
                 bisect_left(self.items, start, key=lambda one: one.pieces.start), len(self.items) - 1
             )
-            reader.cursor = self.items[self.cursor].pieces
-            reader.repaint()
-        elif (action == "down" and (reader.runs_on(stop.pieces) or stop is self.items[-1])) or (
-            action == "up" and (reader.starts_above(stop.pieces) or not self.cursor)
+            pager.cursor = self.items[self.cursor].pieces
+            pager.repaint()
+        elif (action == "down" and (pager.runs_on(stop.pieces) or stop is self.items[-1])) or (
+            action == "up" and (pager.starts_above(stop.pieces) or not self.cursor)
         ):
-            reader.move(3 * lines)
+            pager.move(3 * lines)
         else:
             self.cursor = max(0, min(self.cursor + lines, len(self.items) - 1))
             self._show_cursor()
@@ -148,7 +148,7 @@ class DetailPane(Pane, Markable[Stop]):
     # What it says
 
     def _where(self, memories: Sequence[Memory], overview: Overview) -> list[str]:
-        page, stop = self.reader.page, self.current
+        page, stop = self.pager.page, self.current
         pieces = stop.pieces if stop else page.point or range(len(page.pieces))
         piece = next((page.pieces[at] for at in pieces if page.pieces[at].memory_id), None)
         memory = next((one for one in memories if piece and one.id == piece.memory_id), None)
@@ -162,8 +162,8 @@ class DetailPane(Pane, Markable[Stop]):
         return [f"{name}:{line}" if line else name, (memory.context or "").rpartition(SEPARATOR)[2]]
 
     def redraw(self, overview: Overview) -> None:
-        page, marked = self.reader.page, len(self.marked)
-        position = f"{self.cursor + 1:,} of {len(self.items):,}" if self.items[1:] else self.reader.position
+        page, marked = self.pager.page, len(self.marked)
+        position = f"{self.cursor + 1:,} of {len(self.items):,}" if self.items[1:] else self.pager.position
         about = [page.caption, *self._where(page.memories, overview)]
         self.caption(
             " ─ ".join(filter(None, about)), f"{marked:,} marked ─ {position}" if marked else position

@@ -19,11 +19,11 @@ from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import memory as memory_view
 from brain_tui.tui.views import rows, states
+from brain_tui.tui.views.formatting import Hint
 from brain_tui.tui.views.page import Page
-from brain_tui.tui.views.passages import Marks
-from brain_tui.tui.views.text import Hint
+from brain_tui.tui.views.passages import Highlights
 from brain_tui.tui.widgets.completion import Completer, complete_query
-from brain_tui.tui.widgets.themed import Line
+from brain_tui.tui.widgets.themed import TextLine
 
 T = TypeVar("T")
 _COMPLETED_FROM = 2_000
@@ -38,7 +38,7 @@ class MemoriesPane(ListPane[Memory]):
     def __init__(self, ui: Ui) -> None:
         super().__init__(ui, 2, "memories", self._draw, attrgetter("id"))
         self.view, self._problem = View(), ""
-        self._table, self._new = rows.Table(ui.brain.now()), set[str]()
+        self._table, self._new = rows.TableLook(ui.brain.now()), set[str]()
         self._recent: list[Memory] = []
         self._completer = Completer(lambda text: complete_query(text, self._recent))
         self.filter = Input(
@@ -48,11 +48,13 @@ class MemoriesPane(ListPane[Memory]):
             select_on_focus=False,
             classes="-typed",
         )
-        self._header = Line(lambda width: rows.table_header(width - 3, self._table) if self.items else Text())
+        self._header = TextLine(
+            lambda width: rows.table_header(width - 3, self._table) if self.items else Text()
+        )
 
     def compose(self) -> ComposeResult:
         self.filter.cursor_blink = False
-        prompt = Line(lambda width: Text(f" {self.ui.keys['filter']}", "key"), id="filter-prompt")
+        prompt = TextLine(lambda width: Text(f" {self.ui.keys['filter']}", "key"), id="filter-prompt")
         yield from (Horizontal(prompt, self.filter, id="filter-row"), self._header, self.rows)
 
     def _draw(self, memory: Memory, width: int) -> Text:
@@ -80,7 +82,7 @@ class MemoriesPane(ListPane[Memory]):
         words = [] if self._problem else parse(self.view.query, typing=True).text.split()
         self._recent = self._recent if self.view.query else memories[:_COMPLETED_FROM]
         self.rows.set_items(memories, follow=follow)
-        self._table = rows.Table(self.ui.brain.now(), self._alike(), words)
+        self._table = rows.TableLook(self.ui.brain.now(), self._alike(), words)
         self._new = {event.memory.id for event in self.overview.news.events}
         self._header.redraw()
 
@@ -162,8 +164,8 @@ class MemoriesPane(ListPane[Memory]):
             about = memory_view.all_about(brain.detail(memory.id), brain.why(memory.id), brain.now(), keys)
         else:
             about = memory_view.about(memory, depth, memory.id in self.overview.disputed, brain.now())
-        marks = Marks(before=brain.earlier_text(memory), words=self._table.words)
-        return memory_view.page(memory, 2 if is_whole else depth, marks, about, keys)
+        highlights = Highlights(before=brain.earlier_text(memory), words=self._table.words)
+        return memory_view.page(memory, 2 if is_whole else depth, highlights, about, keys)
 
     def hints(self) -> list[Hint]:
         clearing = [("back", "clear filter")] if self.view.query else []

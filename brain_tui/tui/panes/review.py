@@ -10,8 +10,8 @@ from brain_tui.model.results import ReviewItem
 from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import review, rows, states
+from brain_tui.tui.views.formatting import Hint
 from brain_tui.tui.views.page import Page
-from brain_tui.tui.views.text import Hint
 
 _ALIGNED = 200
 

@@ -7,9 +7,9 @@ from brain_tui.model.sections import Section
 from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import memory, review, sections
+from brain_tui.tui.views.formatting import Hint
 from brain_tui.tui.views.page import Page
 from brain_tui.tui.views.sections import SectionRow, Tab
-from brain_tui.tui.views.text import Hint
 
 _FEW = 3
 """So many projects all start unfolded."""

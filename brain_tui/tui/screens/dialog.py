@@ -15,9 +15,9 @@ from brain_tui.model.results import FileChange, count
 from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import SCROLLS, rows_moved
 from brain_tui.tui.ui import KeyedScreen
-from brain_tui.tui.views.text import Hint, hint_line, literal, title_of
-from brain_tui.tui.widgets.reader import Reader
-from brain_tui.tui.widgets.themed import Line, Scroller, TextBlock
+from brain_tui.tui.views.formatting import Hint, hint_line, literal, title_of
+from brain_tui.tui.widgets.pager import Pager
+from brain_tui.tui.widgets.themed import Scroller, TextBlock, TextLine
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
 T = TypeVar("T")
@@ -31,7 +31,7 @@ class Dialog(KeyedScreen[T | None], ModalScreen[T | None]):
         self.box = Vertical(id="box", classes=size)
         self.box.border_title = title_of(title)
         self.note = TextBlock(note, id="note")
-        self.hint_bar = Line(
+        self.hint_bar = TextLine(
             lambda width: hint_line(self._waiting() or self.hints(), width, keep_last=1), id="hints"
         )
 
@@ -75,7 +75,7 @@ class Dialog(KeyedScreen[T | None], ModalScreen[T | None]):
             self.dismiss(None)
         return is_closing
 
-    def move(self, key: str, target: Scroller | VirtualList[Any], page: Scroller | Reader) -> bool:
+    def move(self, key: str, target: Scroller | VirtualList[Any], page: Scroller | Pager) -> bool:
         """The same motions as on the home screen. `page` is what the Detail keys scroll."""
         action = self.ui.keys.action_for(key)
         if rows := rows_moved(action, target.size.height):

@@ -15,7 +15,7 @@ from brain_tui.model.errors import BrainError
 from brain_tui.text.literal import one_line
 from brain_tui.tui.screens.dialog import Confirm, Dialog
 from brain_tui.tui.ui import in_thread
-from brain_tui.tui.views.text import Hint
+from brain_tui.tui.views.formatting import Hint
 from brain_tui.tui.widgets.completion import Completer, first_fit
 from brain_tui.tui.widgets.editor import Editor
 

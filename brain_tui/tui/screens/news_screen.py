@@ -18,11 +18,11 @@ from brain_tui.model.times import age, ago
 from brain_tui.tui.overview import Discovery, Overview
 from brain_tui.tui.screens.dialog import Dialog
 from brain_tui.tui.views import memory, sections, states, welcome
+from brain_tui.tui.views.formatting import Hint, dotted, fit, literal, notice
 from brain_tui.tui.views.page import GAP, Page, Piece
-from brain_tui.tui.views.passages import Marks, folded, signed, text_of
-from brain_tui.tui.views.text import Hint, dotted, fit, literal, notice
-from brain_tui.tui.widgets.reader import Reader
-from brain_tui.tui.widgets.themed import Line
+from brain_tui.tui.views.passages import Highlights, folded, signed, text_of
+from brain_tui.tui.widgets.pager import Pager
+from brain_tui.tui.widgets.themed import TextLine
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
 _STYLES = {"new": "success", "changed": "warning", "gone": "error"}
@@ -86,7 +86,7 @@ def _heading(event: Event) -> Text:
 
 def _pieces(event: Event) -> list[Piece]:
     sign = {"new": "+", "gone": "-"}.get(event.what, "")
-    return folded(text_of(event.memory, Marks(before=event.earlier, sign=sign)))
+    return folded(text_of(event.memory, Highlights(before=event.earlier, sign=sign)))
 
 
 def _one_after_another(events: Sequence[Event]) -> Iterator[Piece]:
@@ -131,7 +131,7 @@ class NewsScreen(Dialog[NewsRow | OwnStep]):
 
     def __init__(self, overview: Overview, steps: Sequence[OwnStep]) -> None:
         super().__init__("Since you were here", "-full")
-        self._overview, self.reader = overview, Reader()
+        self._overview, self.pager = overview, Pager()
         self.changes = VirtualList[NewsRow](lambda row, width: _row_text(row, width, self.ui.brain.now()), id)
         self.steps = VirtualList[OwnStep](
             lambda step, width: _step_text(step, width, self.ui.brain.now()), id
@@ -141,21 +141,21 @@ class NewsScreen(Dialog[NewsRow | OwnStep]):
         self.steps.when_empty = notice("There is nothing to undo.", style="muted")
         self.changes.active = bool(self.changes.items or not steps)
         self.steps.active = not self.changes.active
-        self.changes.can_focus = self.steps.can_focus = self.reader.can_focus = False
+        self.changes.can_focus = self.steps.can_focus = self.pager.can_focus = False
 
     def body(self) -> ComposeResult:
         counts = states.news_counts(self._overview)
         with Container(id="news"):
             with Vertical():
-                yield Line(
+                yield TextLine(
                     lambda width: Text.assemble(("Changes  ", "heading"), (fit(counts, width - 9), "muted"))
                 )
                 yield self.changes
-                yield Line(lambda width: Text("Your steps", "heading"))
+                yield TextLine(lambda width: Text("Your steps", "heading"))
                 yield self.steps
-            yield self.reader
+            yield self.pager
 
-    def on_reader_resized(self) -> None:
+    def on_pager_resized(self) -> None:
         self._follow_cursor()
 
     def on_virtual_list_clicked(self, message: VirtualList.Clicked) -> None:
@@ -174,8 +174,8 @@ class NewsScreen(Dialog[NewsRow | OwnStep]):
             page = _step_page(step, self.steps.cursor, self.ui.brain.now())
         elif self.changes.active and (row := self.changes.current):
             page = _row_page(row, self._overview)
-        self.reader.show(page, self.reader.size.width)
-        self.reader.fit(self.reader.size.height)
+        self.pager.show(page, self.pager.size.width)
+        self.pager.fit(self.pager.size.height)
         self.hint_bar.refresh()
 
     def hints(self) -> Sequence[Hint]:
@@ -196,8 +196,8 @@ class NewsScreen(Dialog[NewsRow | OwnStep]):
         elif action == "news":
             self.dismiss(None)
         elif action == "mark":
-            self.reader.turn()
-        elif self.move(key, rows, self.reader):
+            self.pager.turn()
+        elif self.move(key, rows, self.pager):
             self._follow_cursor()
         else:
             return False

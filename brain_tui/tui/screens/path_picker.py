@@ -15,7 +15,7 @@ from textual.widgets import Input
 from brain_tui.config import expanded
 from brain_tui.text.literal import one_line
 from brain_tui.tui.screens.picker import Choice, Picker
-from brain_tui.tui.views.text import Hint, literal
+from brain_tui.tui.views.formatting import Hint, literal
 
 T = TypeVar("T")
 _LISTED = 200

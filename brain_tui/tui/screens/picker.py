@@ -14,7 +14,7 @@ from textual.widgets import Input
 from brain_tui.model.errors import describe_crash
 from brain_tui.tui.screens.dialog import Dialog
 from brain_tui.tui.ui import in_thread
-from brain_tui.tui.views.text import Hint, fit, literal, notice
+from brain_tui.tui.views.formatting import Hint, fit, literal, notice
 from brain_tui.tui.widgets.themed import Scroller
 from brain_tui.tui.widgets.virtual_list import VirtualList
 

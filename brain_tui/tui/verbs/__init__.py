@@ -9,6 +9,7 @@ if TYPE_CHECKING:
         agent_start,
         curating,
         exploring,
+        forms,
         general,
         importing,
         moving,
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
         overviews,
         own_editor,
         sessions,
-        writing,
     )
 else:
 

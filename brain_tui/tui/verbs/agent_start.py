@@ -20,8 +20,8 @@ from brain_tui.tui.screens.dialog import Viewer
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.verbs.sessions import project_names
+from brain_tui.tui.views.formatting import dotted, file_name, fit_path, literal, short_number, short_path
 from brain_tui.tui.views.passages import drawn
-from brain_tui.tui.views.text import dotted, file_name, fit_path, literal, short_number, short_path
 
 Chosen = int | LoadedFile | Briefing
 """A number is the way to another client."""

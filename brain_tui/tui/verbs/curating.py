@@ -6,12 +6,12 @@ from brain_tui.brain import Brain
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.results import Changed, ReviewItem, count
 from brain_tui.model.vocabulary import Verdict
-from brain_tui.tui.intents import Intent, ReadOn, Receipt, Selection, ShowReturned, Write
+from brain_tui.tui.intents import Intent, ReadOn, Receipt, Selection, ShowReturned, WriteStep
 from brain_tui.tui.screens.dialog import Confirm
 from brain_tui.tui.screens.form import Field, Form, Values
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import review
-from brain_tui.tui.views.text import fit
+from brain_tui.tui.views.formatting import fit
 
 _MERGED = 8
 """Texts that a merge starts from."""
@@ -42,7 +42,7 @@ def apply(
         return _settle(ui, at, verdict)
     ids = _ids(ui, at)
     then = ReadOn() if at.is_reading and verdict == "approve" and not at.passages else None
-    return Write(lambda: Receipt.of(method(ui.brain)(*ids))._replace(then=then))
+    return WriteStep(lambda: Receipt.of(method(ui.brain)(*ids))._replace(then=then))
 
 
 def archive(ui: Ui, at: Selection) -> Intent:
@@ -53,7 +53,7 @@ def archive(ui: Ui, at: Selection) -> Intent:
 
 def trash(ui: Ui, at: Selection) -> Intent:
     if (note := at.row) and at.passages:
-        return Write(lambda: Receipt.of(ui.brain.cut(note, *at.passages)))
+        return WriteStep(lambda: Receipt.of(ui.brain.cut(note, *at.passages)))
     if at.is_reading:
         at = at._replace(item=None, items=())
     if at.items and "cut" in at.items[0].verdicts:
@@ -74,9 +74,9 @@ async def purge(ui: Ui, at: Selection) -> Intent:
         first = fit(ui.brain.show(ids[0]).title, 60).rstrip()
         first += f"\n… and {len(ids) - 1:,} more" if ids[1:] else ""
         warning = f"{first}\n\nThe text is erased from the brain, its own backups and synced files."
-        work = Write(lambda: Receipt.of(ui.brain.purge(*ids))).work
+        work = WriteStep(lambda: Receipt.of(ui.brain.purge(*ids))).work
     is_sure = await ui.ask(Confirm(f"{verb.capitalize()} {what}?", f"{warning} This cannot be undone.", verb))
-    return Write(lambda: work()._replace(undoable=False)) if is_sure else None
+    return WriteStep(lambda: work()._replace(undoable=False)) if is_sure else None
 
 
 def travel(ui: Ui, at: Selection, step: Callable[[Brain], Changed]) -> Intent:
@@ -86,7 +86,7 @@ def travel(ui: Ui, at: Selection, step: Callable[[Brain], Changed]) -> Intent:
         result = step(ui.brain)
         return Receipt(result.message, False, result.notes, then=ShowReturned(result.changed))
 
-    return Write(work)
+    return WriteStep(work)
 
 
 def _not_for(ui: Ui, item: ReviewItem) -> InvalidInput:
@@ -94,13 +94,13 @@ def _not_for(ui: Ui, item: ReviewItem) -> InvalidInput:
     return InvalidInput(f"That key does not settle this {item.kind} item. Try: {offered}.")
 
 
-def _settle(ui: Ui, at: Selection, verdict: Verdict) -> Write:
+def _settle(ui: Ui, at: Selection, verdict: Verdict) -> WriteStep:
     if unfit := next((item for item in at.items if verdict not in item.verdicts), None):
         raise _not_for(ui, unfit)
     if len(at.items) == 1:
         then = None if verdict in ("fix", "cut") else ReadOn(is_item=True)
-        return Write(lambda: Receipt.of(ui.brain.resolve(at.items[0], verdict))._replace(then=then))
-    return Write(lambda: Receipt.of(ui.brain.resolve_each(at.items, verdict)))
+        return WriteStep(lambda: Receipt.of(ui.brain.resolve(at.items[0], verdict))._replace(then=then))
+    return WriteStep(lambda: Receipt.of(ui.brain.resolve_each(at.items, verdict)))
 
 
 def keep(ui: Ui, at: Selection, side: Verdict) -> Intent:

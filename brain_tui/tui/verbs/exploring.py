@@ -11,15 +11,15 @@ from brain_tui.model.results import count
 from brain_tui.model.times import local
 from brain_tui.model.vocabulary import LINK_TYPES
 from brain_tui.search.query import quote
-from brain_tui.tui.intents import Intent, Receipt, Say, Selection, ShowMemory, ShowQuery, Write
+from brain_tui.tui.intents import Intent, Receipt, Say, Selection, ShowMemory, ShowQuery, WriteStep
 from brain_tui.tui.screens.form import Field, Form, Values
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import memory as memory_view
 from brain_tui.tui.views.diff import word_diff
+from brain_tui.tui.views.formatting import fit, pairs
 from brain_tui.tui.views.markdown import rendered
 from brain_tui.tui.views.review import SideBySide
-from brain_tui.tui.views.text import fit, pairs
 
 
 def _preview(ui: Ui, at: Selection, memory: Memory) -> RenderableType:
@@ -40,7 +40,7 @@ async def links(ui: Ui, at: Selection) -> Intent:
             [
                 Option("enter", "follow", ShowMemory(link.memory.id)),
                 Option(
-                    ui.keys["trash"], "remove the link", Write(partial(unlink, link.memory.id, link.type))
+                    ui.keys["trash"], "remove the link", WriteStep(partial(unlink, link.memory.id, link.type))
                 ),
             ],
             Text(fit(("← " if link.incoming else "→ ") + link.type, 15), "secondary"),
@@ -111,7 +111,7 @@ async def versions(ui: Ui, at: Selection) -> Intent:
     choices = [
         Choice(
             version.content,
-            [Option("enter", "restore it", Write(partial(restore, number)))],
+            [Option("enter", "restore it", WriteStep(partial(restore, number)))],
             Text(f"{local(version.at)}  ", "muted"),
             version.reason or "",
             partial(compared, version),

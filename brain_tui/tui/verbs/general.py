@@ -11,8 +11,8 @@ from brain_tui.tui.screens.dialog import Viewer
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views.charts import Columns
+from brain_tui.tui.views.formatting import pairs
 from brain_tui.tui.views.rows import NEW, SIGNS
-from brain_tui.tui.views.text import pairs
 
 _FILTERS = (
     ("a b", "both words"),

@@ -13,13 +13,13 @@ from brain_tui.checkout.naming import real, work_tree_of
 from brain_tui.model.keywords import Progress
 from brain_tui.model.results import FoundProject, Imported, count
 from brain_tui.sync import FolderSummary
-from brain_tui.tui.intents import Background, Intent, Receipt, Selection, ShowItem, Write
+from brain_tui.tui.intents import Background, Intent, Receipt, Selection, ShowItem, WriteStep
 from brain_tui.tui.overview import Discovery, discover, discover_at
 from brain_tui.tui.screens.path_picker import PathPicker, path_of
 from brain_tui.tui.screens.picker import Choice, Option
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import welcome
-from brain_tui.tui.views.text import fit, literal, short_number, short_path
+from brain_tui.tui.views.formatting import fit, literal, short_number, short_path
 
 if TYPE_CHECKING:
     from brain_tui.sources.units import FoundStore
@@ -135,7 +135,7 @@ def _followed(ui: Ui, name: str) -> Row:
         return Receipt("No longer followed; the files and the memories stay")
 
     about = partial(literal, "Every file that its agents load is kept in step, new ones too.")
-    options = [Option("ctrl+x", "stop following", Write(stop))]
+    options = [Option("ctrl+x", "stop following", WriteStep(stop))]
     return Choice(name, options, Text(fit("✓ followed", _LEAD), "success"), "", about)
 
 
@@ -145,7 +145,10 @@ def _synced(ui: Ui, folder: FolderSummary) -> Row:
         return Receipt("No longer synced; the files and the memories stay", undoable=False)
 
     about = f"Kept in step both ways ({folder.format}): pruning here changes what the agent loads."
-    options, lead = [Option("ctrl+x", "stop syncing", Write(stop))], Text(fit("✓ synced", _LEAD), "success")
+    options, lead = (
+        [Option("ctrl+x", "stop syncing", WriteStep(stop))],
+        Text(fit("✓ synced", _LEAD), "success"),
+    )
     return Choice(short_path(folder.path), options, lead, f"{folder.files:,}", partial(literal, about))
 
 

@@ -8,15 +8,15 @@ from rich.text import Text
 from brain_tui.config import expanded
 from brain_tui.model.results import count
 from brain_tui.model.sections import Section, document_of, store_of
-from brain_tui.tui.intents import Intent, Receipt, Selection, Write
+from brain_tui.tui.intents import Intent, Receipt, Selection, WriteStep
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.views.text import file_name, fit
+from brain_tui.tui.views.formatting import file_name, fit
 
 
 def split(ui: Ui, at: Selection) -> Intent:
     memory = at.row if at.row and at.passages else at.memory_id
-    return Write(lambda: Receipt.of(ui.brain.split(memory, *at.passages)))
+    return WriteStep(lambda: Receipt.of(ui.brain.split(memory, *at.passages)))
 
 
 async def move(ui: Ui, at: Selection) -> Intent:
@@ -67,5 +67,5 @@ async def move(ui: Ui, at: Selection) -> Intent:
     ):
         return None
     if (note := at.row) and at.passages:
-        return Write(lambda: Receipt.of(ui.brain.move_passages(note, *at.passages, to=to)))
-    return Write(lambda: Receipt.of(ui.brain.move(*at.targets, to=to)))
+        return WriteStep(lambda: Receipt.of(ui.brain.move_passages(note, *at.passages, to=to)))
+    return WriteStep(lambda: Receipt.of(ui.brain.move(*at.targets, to=to)))

@@ -18,7 +18,7 @@ from brain_tui.tui.intents import (
     ShowMemory,
     ShowQuery,
     ShowSection,
-    Write,
+    WriteStep,
 )
 from brain_tui.tui.screens.news_screen import NewsScreen
 from brain_tui.tui.screens.picker import Choice, Option, Picker
@@ -67,7 +67,9 @@ async def health(ui: Ui, at: Selection) -> Intent:
         return Receipt(f"Consolidated {count(len(ui.brain.consolidate(apply=True).plan), 'memory')}")
 
     choices = [queued(kind, n) for kind, n in report["findings"].items() if n] or [row("queue", "nothing", 0)]
-    applying: list[Option[Intent]] = [Option("enter", "apply the plan", Write(consolidate))] if plan else []
+    applying: list[Option[Intent]] = (
+        [Option("enter", "apply the plan", WriteStep(consolidate))] if plan else []
+    )
     choices.append(
         row("plan", "consolidate", len(plan), *applying)._replace(preview=partial(charts.plan, plan))
     )

@@ -15,7 +15,7 @@ from brain_tui.brain import Brain
 from brain_tui.model.errors import BrainError
 from brain_tui.model.memory import Memory
 from brain_tui.sync import SyncReport
-from brain_tui.tui.intents import Intent, Receipt, Selection, Write
+from brain_tui.tui.intents import Intent, Receipt, Selection, WriteStep
 from brain_tui.tui.ui import Ui
 
 _FALLBACKS = ("notepad",) if os.name == "nt" else ("sensible-editor", "vim", "nano")
@@ -37,7 +37,7 @@ async def edit(ui: Ui, at: Selection) -> Intent:
         return await _edit_file(ui, memory, Path(memory.source), at.text_row or 0)
     if failure := _run_editor(ui, await ui.read(partial(ui.brain.open_draft, memory))):
         raise BrainError(f"{failure} Nothing was saved, and the draft is kept.")
-    return Write(lambda: Receipt.of(ui.brain.save_draft(memory), unmarks=False))
+    return WriteStep(lambda: Receipt.of(ui.brain.save_draft(memory), unmarks=False))
 
 
 async def _edit_file(ui: Ui, memory: Memory, path: Path, row: int) -> Intent:
@@ -65,7 +65,7 @@ async def _edit_file(ui: Ui, memory: Memory, path: Path, row: int) -> Intent:
             f"Edited {path.name}. {outcome}", undoable=False, notes=report.errors + report.warnings
         )
 
-    return Write(sync)
+    return WriteStep(sync)
 
 
 def _memories_in(brain: Brain, path: Path) -> dict[str, object]:

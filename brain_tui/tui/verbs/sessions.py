@@ -10,7 +10,7 @@ from brain_tui.search.query import quote
 from brain_tui.tui.intents import Intent, Receipt, Selection
 from brain_tui.tui.screens.form import Field, Form, Values
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.views.text import fit
+from brain_tui.tui.views.formatting import fit
 
 
 async def project_names(ui: Ui) -> list[str]:

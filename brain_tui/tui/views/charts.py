@@ -10,7 +10,7 @@ from rich.text import Text
 from brain_tui.model.records import Run
 from brain_tui.model.results import Health, Move, count
 from brain_tui.model.times import local
-from brain_tui.tui.views.text import TYPE_STYLES, dotted, literal, pairs
+from brain_tui.tui.views.formatting import TYPE_STYLES, dotted, literal, pairs
 
 if TYPE_CHECKING:
     from brain_tui.curation.runs import RunStats

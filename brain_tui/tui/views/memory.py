@@ -15,11 +15,7 @@ from brain_tui.model.sections import document_of, store_of
 from brain_tui.model.times import ago, local
 from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import Keys
-from brain_tui.tui.views.markdown import rendered
-from brain_tui.tui.views.page import GAP, Page, Piece
-from brain_tui.tui.views.passages import Marks, signed, texts_of
-from brain_tui.tui.views.rows import SIGNS
-from brain_tui.tui.views.text import (
+from brain_tui.tui.views.formatting import (
     TYPE_STYLES,
     dotted,
     fit,
@@ -29,6 +25,10 @@ from brain_tui.tui.views.text import (
     short_number,
     short_path,
 )
+from brain_tui.tui.views.markdown import rendered
+from brain_tui.tui.views.page import GAP, Page, Piece
+from brain_tui.tui.views.passages import Highlights, signed, texts_of
+from brain_tui.tui.views.rows import SIGNS
 
 _PLAIN_FIELDS = (
     "scope",
@@ -98,32 +98,37 @@ def preview(memory: Memory, disputed: bool, now: datetime) -> Group:
     return Group(*heading, *place(memory), rendered(memory.summary), "", badges(memory, disputed, now))
 
 
-def page(memory: Memory, depth: int, marks: Marks, about: Sequence[RenderableType], keys: Keys) -> Page:
+def page(
+    memory: Memory, depth: int, highlights: Highlights, about: Sequence[RenderableType], keys: Keys
+) -> Page:
     """`about` starts with its badges, which a long text keeps above it."""
     lines = sum(1 for line in memory.content.split("\n") if line.strip())
     is_long = memory.has_own_title or lines > _SUMMARY_LINES
     if depth == 0:
         pieces = [
             Piece(
-                highlighted(literal(headline(memory.context, memory.title), "bold"), marks.words), memory.id
+                highlighted(literal(headline(memory.context, memory.title), "bold"), highlights.words),
+                memory.id,
             )
         ]
         return Page("depth 0", [*pieces, GAP, *map(Piece, about)], memories=[memory], subject=memory.id)
-    pieces = texts_of([memory], {memory.id: marks})
+    pieces = texts_of([memory], {memory.id: highlights})
     point = signed(pieces) or range(len(pieces))
-    if depth == 1 and lines > _SUMMARY_LINES and marks.before is None:
-        pieces = texts_of([memory.but(content=memory.summary)], {memory.id: marks})
+    if depth == 1 and lines > _SUMMARY_LINES and highlights.before is None:
+        pieces = texts_of([memory.but(content=memory.summary)], {memory.id: highlights})
         more = count(lines - _SUMMARY_LINES, "more line")
         pieces.append(Piece(Text.assemble((f"… {more}: ", "muted"), (keys["deeper"], "key"))))
         point = range(len(pieces))
-    head = [title(memory, marks.words)] if memory.has_own_title or (is_long and marks.before) else []
+    head = (
+        [title(memory, highlights.words)] if memory.has_own_title or (is_long and highlights.before) else []
+    )
     return Page(
         f"depth {depth}",
         [*pieces, GAP, *map(Piece, about[is_long:])],
         Group(*head, about[0]) if is_long else "",
         point=point,
         memories=[memory],
-        subject=(memory.id, marks.before and memory.content),
+        subject=(memory.id, highlights.before and memory.content),
     )
 
 

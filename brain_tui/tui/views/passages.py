@@ -14,16 +14,16 @@ from brain_tui.model.memory import Memory
 from brain_tui.model.results import count
 from brain_tui.model.sections import document_of
 from brain_tui.tui.views.diff import picked_out
+from brain_tui.tui.views.formatting import highlighted, literal
 from brain_tui.tui.views.markdown import ShownBlock, blocks
 from brain_tui.tui.views.page import GAP, Piece
-from brain_tui.tui.views.text import highlighted, literal
 
 _AROUND = 2
 """Pieces that stay on each side of a change, when what lies between changes is folded."""
 _SHORT = 300
 
 
-class Marks(NamedTuple):
+class Highlights(NamedTuple):
     """What is to be seen in one memory's text."""
 
     before: str | None = None
@@ -41,26 +41,26 @@ class Marks(NamedTuple):
     recedes: bool = False
 
 
-PLAIN = Marks()
+PLAIN = Highlights()
 
 
 @dataclass(slots=True)
 class _Drawn:
     block: ShownBlock
-    marks: Marks
+    highlights: Highlights
     sign: str
     counterpart: ShownBlock | None = None
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        text = highlighted(self.block.styled(), self.marks.words)
+        text = highlighted(self.block.styled(), self.highlights.words)
         if self.counterpart:
             other = self.counterpart.styled()
             picked_out(*((text, other) if self.sign == "-" else (other, text)))
         elif self.sign in ("-", "+"):
             text.stylize("error" if self.sign == "-" else "success")
-        elif self.sign == "!" and self.marks.quotes:
-            text.highlight_words(self.marks.quotes, "removed")
-        if self.marks.recedes:
+        elif self.sign == "!" and self.highlights.quotes:
+            text.highlight_words(self.highlights.quotes, "removed")
+        if self.highlights.recedes:
             text.stylize("muted")
         for line in self.block.lines(text, console, options.max_width):
             yield from Text.assemble(line).render(console, end="\n")
@@ -84,29 +84,29 @@ def _compared(
         )
 
 
-def text_of(memory: Memory, marks: Marks = PLAIN, *, as_item: bool = False) -> list[Piece]:
+def text_of(memory: Memory, highlights: Highlights = PLAIN, *, as_item: bool = False) -> list[Piece]:
     own, pieces, row = _blocks(memory.content, as_item), list[Piece](), 0
-    remarks = sorted(marks.remarks, key=lambda remark: -remark[0])
+    remarks = sorted(highlights.remarks, key=lambda remark: -remark[0])
     pairs: Iterator[tuple[ShownBlock | None, ShownBlock | None]] = zip(own, own, strict=True)
-    if marks.before is not None:
-        pairs = _compared(_blocks(marks.before, as_item), own)
-    elif marks.after is not None:
-        pairs = _compared(own, _blocks(marks.after, as_item))
+    if highlights.before is not None:
+        pairs = _compared(_blocks(highlights.before, as_item), own)
+    elif highlights.after is not None:
+        pairs = _compared(own, _blocks(highlights.after, as_item))
     for old, new in pairs:
-        block = old if marks.before is None else new
+        block = old if highlights.before is None else new
         row = block.row if block else row
         while block and remarks and remarks[-1][0] <= row + block.source.count("\n"):
             pieces.append(Piece(remarks.pop()[1], memory.id, row))
         if block and old and new and old.source == new.source:
-            is_named = marks.rows and not marks.rows.isdisjoint(
+            is_named = highlights.rows and not highlights.rows.isdisjoint(
                 range(row, row + block.source.count("\n") + 1)
             )
-            sign = "!" if is_named else marks.sign
-            pieces.append(Piece(_Drawn(block, marks, sign), memory.id, row, sign))
+            sign = "!" if is_named else highlights.sign
+            pieces.append(Piece(_Drawn(block, highlights, sign), memory.id, row, sign))
             continue
         for side, other, sign in ((old, new, "-"), (new, old, "+")):
             if side and (side.source or side is block):
-                pieces.append(Piece(_Drawn(side, marks, sign, other), memory.id, row, sign))
+                pieces.append(Piece(_Drawn(side, highlights, sign, other), memory.id, row, sign))
     return pieces
 
 
@@ -122,10 +122,12 @@ def _headings(context: str | None, above: str | None) -> Text:
     return literal(SEPARATOR.join(parts[is_shown:]), "warning" if forbids(context) else "heading")
 
 
-def texts_of(memories: Sequence[Memory], marks: Mapping[str, Marks], others: Marks = PLAIN) -> list[Piece]:
+def texts_of(
+    memories: Sequence[Memory], highlights: Mapping[str, Highlights], others: Highlights = PLAIN
+) -> list[Piece]:
     """One note, the passages of a document under their headings, or some memories one after the other."""
     if len(memories) == 1 and not document_of(memories[0]):
-        return text_of(memories[0], marks.get(memories[0].id, others))
+        return text_of(memories[0], highlights.get(memories[0].id, others))
     pieces: list[Piece] = []
     above, was_long = None, False
     for memory in memories:
@@ -140,7 +142,7 @@ def texts_of(memories: Sequence[Memory], marks: Mapping[str, Marks], others: Mar
             pieces.append(Piece(literal(memory.title, "heading"), memory.id))
         elif memory.context and memory.context != above:
             pieces.append(Piece(_headings(memory.context, above)))
-        pieces += text_of(memory, marks.get(memory.id, others), as_item=not is_long)
+        pieces += text_of(memory, highlights.get(memory.id, others), as_item=not is_long)
         above, was_long = memory.context, is_long
     return pieces
 

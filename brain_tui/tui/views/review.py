@@ -20,12 +20,12 @@ from brain_tui.model.times import ago
 from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import Keys
 from brain_tui.tui.views.diff import word_diff
+from brain_tui.tui.views.formatting import KIND_STYLES, TYPE_STYLES, Hint, dotted, fit, literal, pairs
 from brain_tui.tui.views.markdown import inline
 from brain_tui.tui.views.memory import place, provenance, title
 from brain_tui.tui.views.page import GAP, Page, Piece
-from brain_tui.tui.views.passages import PLAIN, Marks, folded, signed, texts_of
+from brain_tui.tui.views.passages import PLAIN, Highlights, folded, signed, texts_of
 from brain_tui.tui.views.rows import label
-from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, Hint, dotted, fit, literal, pairs
 
 LISTED = 200
 """Memories of one item that are shown."""
@@ -91,10 +91,10 @@ def _sides(item: ReviewItem, old: Memory, new: Memory, now: datetime) -> Iterato
             yield from ("", Text("- ", "error") + before, Text("+ ", "success") + after)
 
 
-def _proposed(item: ReviewItem, memory: Memory) -> tuple[Marks, list[RenderableType]]:
+def _proposed(item: ReviewItem, memory: Memory) -> tuple[Highlights, list[RenderableType]]:
     assert item.proposal
     if item.proposal.action == "forget":
-        return Marks(sign="-"), []
+        return Highlights(sign="-"), []
     fields = item.proposal.fields
     changed = [
         (name, ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value))
@@ -104,26 +104,26 @@ def _proposed(item: ReviewItem, memory: Memory) -> tuple[Marks, list[RenderableT
         and value != getattr(memory, name, None)
     ]
     if (text := str(fields.get("content", memory.content))) == memory.content and not changed:
-        return Marks(sign="!" if document_of(memory) else ""), []
+        return Highlights(sign="!" if document_of(memory) else ""), []
     legend = dotted(Text("- old", "error"), Text("+ new", "success"), item.proposal.author)
-    return Marks(after=text), [legend, pairs(changed)]
+    return Highlights(after=text), [legend, pairs(changed)]
 
 
-def _marks(
+def _highlights(
     item: ReviewItem, memories: Sequence[Memory], earlier: str | None, now: datetime
-) -> tuple[Marks, list[RenderableType]]:
+) -> tuple[Highlights, list[RenderableType]]:
     """What to pick out in its first memory, and what else the head must say."""
     first = memories[0]
     if item.proposal:
         return _proposed(item, first)
     if "cut" in item.verdicts and item.places:
-        return _finding_marks(item, first, now), []
+        return _finding_highlights(item, first, now), []
     if item.variant == "unlisted":
         return PLAIN, [
             Text.assemble(("MEMORY.md ", "secondary"), literal(f"+ {fix}", "success")) for fix in item.fixes
         ]
     more: list[RenderableType] = [_evidence(item.evidence[:2], now)] if item.evidence else []
-    return Marks(before=earlier, sign="▌" if document_of(first) and earlier is None else ""), more
+    return Highlights(before=earlier, sign="▌" if document_of(first) and earlier is None else ""), more
 
 
 def item_page(
@@ -146,8 +146,8 @@ def item_page(
         return _several(page, item, memories, around)
     if memories[1:] and "cut" not in item.verdicts:
         return page._replace(pieces=list(map(Piece, _sides(item, first, memories[1], now))))
-    marks, more = _marks(item, memories, earlier, now)
-    pieces = texts_of(around, {first.id: marks})
+    highlights, more = _highlights(item, memories, earlier, now)
+    pieces = texts_of(around, {first.id: highlights})
     if not is_whole and item.variant != "changed":
         pieces = folded(pieces)
     is_titled = not document_of(first) and (first.has_own_title or first.content.count("\n") > 9)
@@ -175,7 +175,7 @@ def _several(page: Page, item: ReviewItem, memories: Sequence[Memory], around: S
     """An unread document is shown whole. What a verdict would not reach recedes."""
     is_one_document = set(item.memory_ids) <= {memory.id for memory in around}
     shown = around if is_one_document else memories
-    pieces = texts_of(shown, dict.fromkeys(item.memory_ids, PLAIN), Marks(recedes=True))
+    pieces = texts_of(shown, dict.fromkeys(item.memory_ids, PLAIN), Highlights(recedes=True))
     if not is_one_document and (more := len(item.memory_ids) - len(memories)):
         pieces += [GAP, Piece(Text(f"… and {more:,} more", "muted"))]
     start = next((at for at, piece in enumerate(pieces) if piece.memory_id in item.memory_ids), 0)
@@ -220,7 +220,7 @@ def _counterpart(place: Place) -> Group:
     )
 
 
-def _finding_marks(item: ReviewItem, memory: Memory, now: datetime) -> Marks:
+def _finding_highlights(item: ReviewItem, memory: Memory, now: datetime) -> Highlights:
     fixes = item.fixes or [place.text for place in item.places]
     own = [
         (place, fix) for place, fix in zip(item.places, fixes, strict=False) if place.memory_id == memory.id
@@ -236,7 +236,7 @@ def _finding_marks(item: ReviewItem, memory: Memory, now: datetime) -> Marks:
     remarks = [(row, _evidence([one for one in item.evidence if one.row == row], now)) for row in rows]
     others = [place for place in item.places if place.memory_id != memory.id]
     remarks += [(place.row, _counterpart(other)) for (place, _), other in zip(own, others, strict=False)]
-    return Marks(
+    return Highlights(
         after=after if after != memory.content else None,
         rows=frozenset(place.row + n for place, _ in own for n in range(place.text.count("\n") + 1)),
         quotes=[one.reference for one in item.evidence] or list(filter(None, sentences)),

@@ -14,8 +14,8 @@ from brain_tui.model.records import Evidence
 from brain_tui.model.results import ReviewItem
 from brain_tui.model.sections import store_of
 from brain_tui.model.times import age
+from brain_tui.tui.views.formatting import KIND_STYLES, TYPE_STYLES, fit, fit_path, highlighted, short_number
 from brain_tui.tui.views.markdown import inline
-from brain_tui.tui.views.text import KIND_STYLES, TYPE_STYLES, fit, fit_path, highlighted, short_number
 
 SIGNS = {
     "disputed": ("!", "error"),
@@ -32,7 +32,7 @@ _LEAST = 42
 _LABEL_STYLES = KIND_STYLES | dict.fromkeys(("unread", "changed"), "secondary") | {"stale": "warning"}
 
 
-class Table(NamedTuple):
+class TableLook(NamedTuple):
     """What all rows are drawn with."""
 
     now: datetime
@@ -59,7 +59,7 @@ def _cells(widths: dict[str, int], cells: dict[str, Text]) -> Text:
     return line
 
 
-def table_header(width: int, table: Table) -> Text:
+def table_header(width: int, table: TableLook) -> Text:
     names = ("Type", "Tier", "Memory", "Project", "File", "Tokens", "Imp", "Age")
     return Text("    ", "muted") + _cells(_widths(width, table.alike), {name: Text(name) for name in names})
 
@@ -80,7 +80,7 @@ def _title(memory: Memory, width: int) -> Text:
     return text
 
 
-def memory_row(memory: Memory, width: int, table: Table, *, is_disputed: bool, is_new: bool) -> Text:
+def memory_row(memory: Memory, width: int, table: TableLook, *, is_disputed: bool, is_new: bool) -> Text:
     widths, store = _widths(width, table.alike), store_of(memory)
     cells = {
         "Type": Text(memory.type, TYPE_STYLES[memory.type]),

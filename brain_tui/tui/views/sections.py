@@ -18,9 +18,7 @@ from brain_tui.model.sections import Section, Size
 from brain_tui.model.times import age, ago, local
 from brain_tui.text.literal import one_line
 from brain_tui.tui.overview import Overview
-from brain_tui.tui.views.markdown import inline
-from brain_tui.tui.views.page import GAP, Page, Piece
-from brain_tui.tui.views.text import (
+from brain_tui.tui.views.formatting import (
     dotted,
     file_name,
     fit,
@@ -30,6 +28,8 @@ from brain_tui.tui.views.text import (
     short_number,
     short_path,
 )
+from brain_tui.tui.views.markdown import inline
+from brain_tui.tui.views.page import GAP, Page, Piece
 
 Tab = Literal["session", "file"]
 _LISTED, _NARROW = 50, 26

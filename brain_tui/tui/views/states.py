@@ -14,7 +14,7 @@ from brain_tui.model.times import age
 from brain_tui.tui.keys import Keys
 from brain_tui.tui.overview import Overview, View
 from brain_tui.tui.views import welcome
-from brain_tui.tui.views.text import dotted, fit, literal, notice, short_number
+from brain_tui.tui.views.formatting import dotted, fit, literal, notice, short_number
 
 _FOLDERS = re.compile(r"^(?:/|[A-Z]:\\)[^:]*[/\\](?=[^:]+: )")
 """Of the file that a note on a receipt is about."""

@@ -13,7 +13,7 @@ from brain_tui.model.results import FoundProject, count
 from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import Keys
 from brain_tui.tui.overview import Discovery
-from brain_tui.tui.views.text import fit, literal, notice, pairs, short_number, short_path
+from brain_tui.tui.views.formatting import fit, literal, notice, pairs, short_number, short_path
 
 UNCHANGED = "No file changes until you change it."
 _WIDEST = 68
@@ -65,7 +65,7 @@ def path_end(path: str, width: int) -> str:
     return "…" + fit(path[::-1], max(width, 2)).rstrip()[-2::-1]
 
 
-class _Row(NamedTuple):
+class _SizeRow(NamedTuple):
     name: str
     memories: int
     tokens: int
@@ -73,7 +73,7 @@ class _Row(NamedTuple):
 
 
 class _Sizes:
-    def __init__(self, rows: list[_Row]) -> None:
+    def __init__(self, rows: list[_SizeRow]) -> None:
         self._rows = rows
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
@@ -85,7 +85,7 @@ class _Sizes:
             yield Text(f"{shown}{memories:>9,}{short_number(tokens):>8}", "muted" if is_part else "bold")
 
 
-def _files(project: FoundProject, most: int) -> Iterator[_Row]:
+def _files(project: FoundProject, most: int) -> Iterator[_SizeRow]:
     """The largest first."""
     top, sizes = Path(project.path), sorted(project.sizes.items(), key=lambda store: -store[1].tokens)
     shown, rest = (
@@ -94,21 +94,21 @@ def _files(project: FoundProject, most: int) -> Iterator[_Row]:
     for store, size in shown:
         path = Path(store)
         name = str(path.relative_to(top)) if project.name and path.is_relative_to(top) else short_path(path)
-        yield _Row(name, size.memories, size.tokens, True)
+        yield _SizeRow(name, size.memories, size.tokens, True)
     if rest:
         memories, tokens = sum(size.memories for size in rest), sum(size.tokens for size in rest)
-        yield _Row(f"and {len(rest):,} more", memories, tokens, True)
+        yield _SizeRow(f"and {len(rest):,} more", memories, tokens, True)
 
 
 def stores(found: Discovery) -> RenderableType:
     """Each project and its files, and each other store, with their memories and tokens."""
-    groups, rows = len(found.projects) + len(found.others), list[_Row]()
+    groups, rows = len(found.projects) + len(found.others), list[_SizeRow]()
     for project in found.projects:
-        rows.append(_Row(project_name(project), project.memories, project.tokens))
+        rows.append(_SizeRow(project_name(project), project.memories, project.tokens))
         rows += _files(project, max(_FILES_OF_EACH, _FILES_SHOWN // groups - 2))
     for store in found.others:
         what = count(store.runs, "run") if store.runs else "as a copy"
-        rows.append(_Row(f"{store.format}, {what}", store.count, store.tokens))
-        rows.append(_Row(short_path(store.path), store.count, store.tokens, True))
+        rows.append(_SizeRow(f"{store.format}, {what}", store.count, store.tokens))
+        rows.append(_SizeRow(short_path(store.path), store.count, store.tokens, True))
     known = [Text(f"Already in this brain: {count(found.known, 'memory')}", "warning")] if found.known else []
     return Group(*known, _Sizes(rows))

@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 class Markable(Generic[T]):
-    """Marks are kept by key, so that they outlast a filter which hides their items."""
+    """Highlights are kept by key, so that they outlast a filter which hides their items."""
 
     def __init__(self, key: Callable[[T], object]) -> None:
         self.key_of = key

@@ -48,7 +48,7 @@ def strips_of(widget: Themed, renderable: RenderableType, width: int) -> list[St
     return [Strip(line, width) for line in console.render_lines(renderable, options, style=widget.base_style)]
 
 
-class Line(Themed):
+class TextLine(Themed):
     """One line, drawn for the width that it gets. Changing it never lays the screen out again."""
 
     def __init__(self, draw: Callable[[int], Text], *, id: str | None = None) -> None:

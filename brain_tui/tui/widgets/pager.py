@@ -20,7 +20,7 @@ _TINTS = {"-": "removed_line", "+": "added_line"}
 _MARGIN, _WIDEST, _ABOVE, _OVERLAP, _ROOM_FOR_A_FOOT = 2, 120, 4, 2, 24
 
 
-class Reader(Themed, can_focus=True, inherit_bindings=False):
+class Pager(Themed, can_focus=True, inherit_bindings=False):
     class Scrolled(Message):
         """By the mouse."""
 

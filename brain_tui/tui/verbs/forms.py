@@ -14,9 +14,9 @@ from brain_tui.tui.intents import Intent, Receipt, Selection, ShowMemory
 from brain_tui.tui.screens.form import Field, Form, Objection, Values
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.verbs import curating, sessions
+from brain_tui.tui.views.formatting import TYPE_STYLES, dotted, fit, pairs
 from brain_tui.tui.views.memory import name_of
 from brain_tui.tui.views.review import changed_meanwhile
-from brain_tui.tui.views.text import TYPE_STYLES, dotted, fit, pairs
 
 _OUTCOMES = {"duplicate": "repeats", "update": "updates", "conflict": "conflicts", "distinct": "nearest"}
 
