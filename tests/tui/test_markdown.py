@@ -21,6 +21,7 @@ def drawn(text, width=60):
         ("Title\n---\n\n***", ["Title", "─" * 40, "", "─" * 40]),
         ("<rules>\n# Tests\n- Run them\n</rules>", ["<rules>", "Tests", "• Run them", "</rules>"]),
         ("> a | b\n> -|-\n> c | d", ["a │ b", "c │ d"]),
+        ("An excerpt ends in a marker\n- ", ["An excerpt ends in a marker", "•"]),
         ("> quoted", ["│ quoted"]),
         ("```py\na = **b**\n```", ["│ a = **b**"]),
         ("```\nnever closed", ["│ never closed"]),

@@ -126,7 +126,7 @@ def _shown(lines: Sequence[str], block: Block) -> Iterator[ShownBlock]:
         yield from _table(lines, rows)
     elif block.kind == "heading" and len(rows) == 1:
         yield from _prose(block.start, [last], "heading" if block.level < 3 else "subheading")
-    elif block.kind in ("rule", "heading"):
+    elif block.kind in ("rule", "heading") and len(last.strip()) > 2:
         # An underlined heading is drawn as text above a rule, since frontmatter parses as one.
         yield from _paragraphs(lines, rows[:-1])
         lead = re.split(r"[^ >]", last)[0].replace(">", "│")
