@@ -41,6 +41,13 @@ def _open(panes: Panes) -> Intent:
     )
 
 
+def _copy(panes: Panes) -> Awaitable[Intent] | Intent:
+    found = panes.overview.found
+    if found and found.memories:
+        return verbs.importing.copy(panes.ui, found)
+    return verbs.exploring.copy(panes.ui, panes.selection())
+
+
 GROUPS: dict[str, tuple[Action[Run], ...]] = {
     "Move": (
         Action("down", "j down", "Down", _move("down")),
@@ -99,7 +106,7 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("fields", "#", "Set tags, type, tier, project", _verb(lambda: verbs.forms.set_fields)),
         Action("links", "L", "Links and entities", _verb(lambda: verbs.exploring.links)),
         Action("versions", "V", "Versions", _verb(lambda: verbs.exploring.versions)),
-        Action("copy", "y", "Copy the text", _verb(lambda: verbs.exploring.copy)),
+        Action("copy", "y", "Copy the text", _copy),
     ),
     "Review": (
         Action("keep_old", "<", "Keep old", _verb(lambda: verbs.curating.keep, "old")),

@@ -71,6 +71,14 @@ async def test_a_first_run_in_a_checkout_prunes_its_file(brain, tmp_path, monkey
         assert is_clean(shop)
 
 
+async def test_a_first_run_can_take_a_copy_instead(brain, tmp_path, monkeypatch):
+    monkeypatch.chdir(repository(tmp_path / "shop", {"CLAUDE.md": RULES}))
+    async with opened(brain) as ui:
+        assert "take a copy instead" in ui.screen
+        await ui.press("y")
+        assert (len(ui.rows), brain.sync.followed()) == (6, [])
+
+
 async def test_importing_a_typed_path(brain):
     async with opened(brain) as ui:
         await ui.press("I", *str(DATA / "cleanup-30.jsonl"))
