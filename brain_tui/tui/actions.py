@@ -115,7 +115,7 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("merge", "m", "Merge", _verb(lambda: verbs.curating.merge)),
         Action("fix", "f", "Apply the fix", _verb(lambda: verbs.curating.fix)),
         Action("later", "z", "Later", Panes.postpone),
-        Action("scan", "F", "Scan to find problems", _verb(lambda: verbs.overviews.scan)),
+        Action("scan", "F", "Scan to find problems", _verb(lambda: verbs.reports.scan)),
         Action("second_opinion", "O", "Ask a model for a second opinion", _verb(lambda: verbs.opinion.ask)),
     ),
     "Sessions": (
@@ -125,10 +125,10 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("briefing", "b", "What the agent starts with", _verb(lambda: verbs.agent_start.context)),
     ),
     "App": (
-        Action("news", "w", "What changed, and your steps", _verb(lambda: verbs.overviews.news)),
+        Action("news", "w", "What changed, and your steps", _verb(lambda: verbs.reports.news)),
         Action("import", "I", "Import and sync", _verb(lambda: verbs.importing.choose)),
-        Action("health", "H", "Health", _verb(lambda: verbs.overviews.health)),
-        Action("runs", "R", "Pipeline runs", _verb(lambda: verbs.overviews.runs)),
+        Action("health", "H", "Health", _verb(lambda: verbs.reports.health)),
+        Action("runs", "R", "Pipeline runs", _verb(lambda: verbs.reports.runs)),
         Action("demo", "D", "Open or leave the demo", _verb(lambda: verbs.general.demo)),
         Action("help", "?", "Help", _verb(lambda: verbs.general.show_help)),
         Action("palette", ": ctrl+p", "Palette, themes, brains", _verb(lambda: verbs.general.palette)),

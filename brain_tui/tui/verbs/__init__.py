@@ -14,8 +14,8 @@ if TYPE_CHECKING:
         importing,
         moving,
         opinion,
-        overviews,
         own_editor,
+        reports,
         sessions,
     )
 else:

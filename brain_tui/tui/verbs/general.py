@@ -10,8 +10,7 @@ from brain_tui.tui.intents import Intent, OpenBrain, Perform, Say, Selection
 from brain_tui.tui.screens.dialog import Viewer
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.views.charts import Columns
-from brain_tui.tui.views.formatting import pairs
+from brain_tui.tui.views.formatting import Columns, pairs
 from brain_tui.tui.views.rows import NEW, SIGNS
 
 _FILTERS = (

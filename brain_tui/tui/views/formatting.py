@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from rich.cells import cell_len, set_cell_size
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -73,6 +73,22 @@ def pairs(rows: Iterable[tuple[str, str | Text | None]], label_style: str = "mut
         if value:
             table.add_row(Text(one_line(label)), literal(value) if isinstance(value, str) else value)
     return table
+
+
+class Columns:
+    """Parts that stand side by side where each gets `least` cells, else one under the other."""
+
+    def __init__(self, *parts: RenderableType, least: int = 36) -> None:
+        self._parts, self._least = parts, least
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        across = max(1, min(len(self._parts), options.max_width // self._least))
+        table = Table.grid(expand=True, padding=(0, 2, 1, 0))
+        for _ in range(across):
+            table.add_column(ratio=1)
+        for start in range(0, len(self._parts), across):
+            table.add_row(*self._parts[start : start + across])
+        yield table
 
 
 def title_of(text: str) -> Content:
