@@ -34,9 +34,9 @@ class HookCall(NamedTuple):
 
 class Reply(NamedTuple):
     context: str = ""
-    """For the model."""
+    """Text that is added to the model's context."""
     notice: str = ""
-    """For the person."""
+    """Text that the client shows to the person."""
 
 
 def run(arguments: list[str]) -> None:
@@ -75,7 +75,7 @@ def respond(arguments: list[str], given: bytes) -> dict[str, Any]:
 
 
 def _is_answered_elsewhere(event: HookCall, flags: dict[str, str]) -> bool:
-    """Cursor runs Claude Code's hooks beside its own."""
+    """Whether Cursor is running Claude Code's hook while its own, which will answer, is installed too."""
     if event.client != "cursor" or flags.get("--client") != "claude-code":
         return False
     from brain_tui.sources.known_places import has_our_hooks
@@ -162,7 +162,7 @@ def _payload(given: bytes) -> dict[str, Any]:
 
 
 def _text(value: object) -> str:
-    """JSON can hold half a surrogate pair or a NUL, and the store takes neither."""
+    """A JSON value as text that can be stored: without lone surrogates or NUL."""
     return value.encode(errors="replace").decode().replace("\0", " ") if isinstance(value, str) else ""
 
 

@@ -25,7 +25,7 @@ def main() -> None:
 
 
 def _leave(code: int) -> NoReturn:
-    """Every write is on the disk by now, and freeing each record would only keep the caller waiting."""
+    """Exit without freeing objects, which would only keep the caller waiting. Every write is on the disk."""
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, ValueError, AttributeError):
             stream.flush()

@@ -104,14 +104,14 @@ def shared_options(*, hidden: bool) -> list[click.Parameter]:
 
 
 class Command(click.Command):
-    """Takes the shared options after its name too, and is given the `Invocation` first."""
+    """A command that accepts the shared options, and whose function is given the `Invocation` first."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.params += shared_options(hidden=True)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """No option has a space in its name, so "- Use tabs" is text. The core drops the blank line."""
+        """Read "- Use tabs" as text and not as an option, by prefixing a newline that the core drops."""
         options = (one for one in self.params if isinstance(one, click.Option) and not one.is_flag)
         before_a_value = {"--", *(name for option in options for name in option.opts)}
         guarded = [
@@ -134,7 +134,7 @@ class CommandGroup(click.Group):
 
 
 def command(name: str | None = None, *, takes_query: bool = False) -> Callable[[Callable[..., Any]], Command]:
-    """With `takes_query`, an argument such as -type:fact is part of the query and not an option."""
+    """Declare a command. With `takes_query`, an argument such as -type:fact is not read as an option."""
     settings = {"ignore_unknown_options": True, "help_option_names": ["--help"]} if takes_query else {}
     return click.command(name, cls=Command, context_settings=settings)
 

@@ -13,7 +13,7 @@ from brain_tui.text.literal import one_line, printable
 _LISTED = 20
 """Warnings that are printed before the rest are only counted."""
 _RICH_UP_TO = 500
-"""Rows. Rich takes about a millisecond for each."""
+"""The most rows that Rich lays out. It takes about a millisecond for each."""
 
 
 def say(text: str) -> None:
@@ -49,7 +49,7 @@ def write_json(shape: object) -> None:
 
 
 def write_exact(json_text: str) -> None:
-    """As UTF-8 whatever the locale. JSON leaves some control characters raw; a terminal must not get them."""
+    """Print JSON as UTF-8 whatever the locale, escaping the control characters that JSON leaves raw."""
     safe = re.sub("[\x7f-\x9f\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", json_text)
     sys.stdout.flush()
     sys.stdout.buffer.write(safe.encode(errors="replace"))
@@ -57,7 +57,7 @@ def write_exact(json_text: str) -> None:
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
-    """The last column takes the room that is left."""
+    """Print a table, or `empty` if it has no rows. The last column takes the room that is left."""
     cells = [[one_line("" if cell is None else str(cell)) for cell in row] for row in rows]
     if not cells:
         say(empty)
@@ -85,7 +85,7 @@ def _rich_table(headers: Sequence[str], cells: list[list[str]]) -> None:
 
 
 def facts(values: Mapping[str, object]) -> None:
-    """Names and values, leaving out what is not set."""
+    """Print names and values in two columns, leaving out those that are not set."""
     shown = {name: _spelled(value) for name, value in values.items() if value not in (None, "", (), [], {})}
     width = max(map(len, shown), default=0)
     for name, value in shown.items():

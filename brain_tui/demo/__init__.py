@@ -69,7 +69,7 @@ def _record(run: dict[str, Any], agent: Brain, clock: _Past) -> None:
 
 
 def _sync_with(checkout: Checkout, core: Core) -> None:
-    """`sync.add` and `sync.follow` would both look at the user's own files."""
+    """Sync the demo's checkout alone. `sync.add` and `sync.follow` would also read the user's own files."""
     records = map(enrolling.record_for, Search().in_checkout(checkout.top))
     enrolling.enrol(core, sorted(records, key=lambda one: one.id))
     Brain(core).sync.run()
@@ -107,5 +107,5 @@ def throwaway_brain(clock: Clock = utc_now) -> Iterator[Brain]:
 
 
 def last_visit(brain: Brain) -> datetime:
-    """When the demo's person is taken to have been here."""
+    """The pretended time of the last visit, from which the demo's news starts."""
     return brain.now() - timedelta(days=2)

@@ -23,7 +23,7 @@ class Checkout:
         self.top, self._texts = top, load("files")
 
     def create(self, now: datetime) -> None:
-        """Without git it has the files and no history."""
+        """Write the checkout and its history. Where git is not installed, only the files are written."""
         # Not `git init`, so that this is the top of a checkout even without git.
         for name in ("objects", "refs"):
             (self.top / ".git" / name).mkdir(parents=True)

@@ -31,7 +31,7 @@ from brain_tui.tui.widgets.themed import TextBlock, TextLine
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
 _FIRST_ROWS_WAIT = 0.5
-"""Seconds. Most brains are read by then, and are spared a frame that says "Loading"."""
+"""Seconds for which the first frame waits for rows, so that most brains never show "Loading"."""
 _TYPING_AHEAD = 0.5
 """Seconds after the start of a long write in which a key counts as typed ahead."""
 
@@ -99,7 +99,7 @@ class Home(KeyedScreen[None]):
         await self._attempt(lambda: ACTIONS[name].run(self.panes))
 
     async def _attempt(self, work: Callable[[], Awaitable[Intent] | Intent]) -> None:
-        """An error is shown in place, and never ends the app."""
+        """Run an action and carry out its intent. An error is shown in the receipt line."""
         try:
             intent = work()
             await self._carry_out(await intent if isawaitable(intent) else intent)
@@ -178,7 +178,7 @@ class Home(KeyedScreen[None]):
                 self._say(message, "")
 
     async def _agreed(self, work: Callable[[], Receipt]) -> Receipt | None:
-        """A step that would change much of the synced files first shows their lines, and asks."""
+        """Run a write. If it would change much of the synced files, first show their lines and ask."""
         ui = self.ui
 
         def asking() -> Receipt:
@@ -232,7 +232,7 @@ class Home(KeyedScreen[None]):
             loop.call_soon_threadsafe(setattr, ui, "progress", states.progress_text(stage, done, total))
 
         async def finish(*, is_left_alone: bool = True) -> None:
-            """Someone who has gone on working must not have the focus moved under their next key."""
+            """Show the job's receipt. The focus moves only if no key was pressed while the job ran."""
             try:
                 if job.is_write:
                     await self._brought_in(before, is_left_alone=is_left_alone)
@@ -255,7 +255,7 @@ class Home(KeyedScreen[None]):
             )
 
     async def _brought_in(self, before: Overview, *, is_left_alone: bool) -> None:
-        """What a person has just brought in is no news to them, and must not lie outside the section."""
+        """After an import, show the project that grew, and keep the imported memories out of the news."""
         section, was_news = self.panes.section, before.news.events or before.news.projects
         await self._look(**({} if was_news else {"since": self.ui.brain.now()}))
         grown = {one.project for one, size in self.overview.sizes.items() if size != before.size_of(one)}
@@ -288,7 +288,7 @@ class Home(KeyedScreen[None]):
             self.ui.preferences.save()
 
     async def _catch_up(self, keys_typed: int) -> None:
-        """For someone who has not begun, go to what has changed while they were away."""
+        """After the first sync, move the cursor to a changed memory, unless a key has been pressed."""
         await self._look()
         changed = (event.memory.id for event in self.overview.news.events if event.what == "changed")
         rows = self.panes.memories.rows
@@ -327,7 +327,7 @@ class Home(KeyedScreen[None]):
             return  # Reading it all will name the cause.
 
     async def _open(self, first_rows: Callable[[], Awaitable[None]]) -> None:
-        """The first rows are painted before the rest is read. Keys wait for both."""
+        """Paint the first rows, read the rest of the brain and start the watchers. Keys wait meanwhile."""
         brain, painted, typed = self.ui.brain, asyncio.Event(), self.ui.keys_typed - len(self.ui.typed_ahead)
         await first_rows()
         self.call_after_refresh(painted.set)
@@ -351,7 +351,7 @@ class Home(KeyedScreen[None]):
             self.run_worker(loop, group="watching")
 
     def _show_news(self, news: Shown, replacing: Overview) -> None:
-        """If a key has changed the screen since the news was read, the next look brings it again."""
+        """Show what the watcher read, unless a key has since changed the screen. It will then read again."""
         if self.overview is replacing and news.rows.view == self.view:
             self._show(news)
 

@@ -15,26 +15,26 @@ from brain_tui.tui.overview import Overview
 
 
 class Selection(NamedTuple):
-    """What is in front when a key is pressed."""
+    """What the cursors and marks point at when a key is pressed."""
 
     overview: Overview
     row: Memory | None
-    """Under the cursor of the table, in front or not."""
+    """The memory under the table's cursor, whichever pane has the focus."""
     memory_ids: Sequence[str] = ()
-    """With the table in front, the marked memories."""
+    """The marked memories, if the table leads."""
     items: Sequence[ReviewItem] = ()
-    """With the queue in front, the marked items, else the cursor's."""
+    """The marked review items, else the one under the cursor, if the queue leads."""
     item: ReviewItem | None = None
     session: Session | None = None
     section: Section | None = None
     is_reading: bool = False
-    """The passage cursor is in front. `row` is then its memory, and `memory_ids` those that it has chosen."""
+    """Whether Detail has the focus. `row` and `memory_ids` then come from its passage cursor."""
     passages: Sequence[int] = ()
-    """Those of `row` that it has chosen, if they are not all."""
+    """The numbers of the chosen passages of `row`. Empty if the whole memory is chosen."""
     text_row: int | None = None
     """The line of the memory's text that is in question, from 0."""
     objection: str = ""
-    """Why there is no one memory to act on."""
+    """The error to show if a verb needs one memory and the selection has none or several."""
 
     @property
     def memory_id(self) -> str:
@@ -54,14 +54,14 @@ class Selection(NamedTuple):
 
     @property
     def its_item(self) -> "ShowItem":
-        """Pressed elsewhere, a verdict key only goes to the queue: nothing is decided unseen."""
+        """The intent to go to the row's review item, so that a verdict key decides nothing unseen."""
         return ShowItem(lambda item: self.row is not None and self.row.id in item.memory_ids)
 
 
 class ShowQuery(NamedTuple):
     query: str
     is_narrowed: bool = False
-    """It stays within the chosen section."""
+    """Whether the query applies within the chosen section, and not to the whole brain."""
 
 
 class ShowSection(NamedTuple):
@@ -69,7 +69,7 @@ class ShowSection(NamedTuple):
 
 
 class ReadOn(NamedTuple):
-    """What the passage cursor was on has been judged."""
+    """After a verdict, move the passage cursor on, or with `is_item` start it anew in the next item."""
 
     is_item: bool = False
 
@@ -79,13 +79,13 @@ class ShowMemory(NamedTuple):
 
 
 class ShowItem(NamedTuple):
-    """The first of the queue that fits."""
+    """Go to the first review item for which `fits` is true."""
 
     fits: Callable[[ReviewItem], bool] = lambda item: True
 
 
 class ShowReturned(NamedTuple):
-    """What an undo brought back, so that it can be decided again."""
+    """Go to what an undo brought back, so that it can be decided again."""
 
     ids: Sequence[str]
 
@@ -96,7 +96,7 @@ class Say(NamedTuple):
 
 
 class Receipt(NamedTuple):
-    """The brain has changed."""
+    """The outcome of a change: the home screen reads the brain again, shows `message`, and does `then`."""
 
     message: str
     undoable: bool = True
@@ -110,7 +110,7 @@ class Receipt(NamedTuple):
 
 
 class WriteStep(NamedTuple):
-    """The next key waits for it."""
+    """A change to the brain, which runs in a thread while the next key waits."""
 
     work: Callable[[], Receipt]
 
@@ -120,7 +120,7 @@ class Background(NamedTuple):
 
     work: Callable[[Progress], Receipt]
     is_write: bool = True
-    """A person's step, which their later ones wait for."""
+    """Whether the job changes the brain as a person's step, so that later writes must wait for it."""
 
 
 class Perform(NamedTuple):
@@ -131,7 +131,7 @@ class OpenBrain(NamedTuple):
     brain: Brain
     message: str = ""
     since: datetime | None = None
-    """For a brain that has had no visit to go by."""
+    """Where the news starts, for a brain such as the demo that has no last visit."""
 
 
 Intent = (

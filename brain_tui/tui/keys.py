@@ -8,7 +8,7 @@ Run = TypeVar("Run")
 
 class Action(NamedTuple, Generic[Run]):
     name: str
-    """What config calls it."""
+    """The action's name in the `[keys]` table of config."""
     keys: str
     title: str
     run: Run
@@ -56,7 +56,7 @@ class Keys:
                 self._names[key] = name
 
     def action_for(self, key: str) -> str:
-        """Its name; empty for a key that has none."""
+        """The name of a key's action; empty if it has none."""
         return self._names.get(key, "")
 
     def keys_of(self, name: str) -> list[str]:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class Discovery(NamedTuple):
     projects: list[FoundProject]
     others: "list[FoundStore]"
-    """The stores that belong to none of them, of which only a copy can be had with one key."""
+    """The stores that belong to no project. One key imports a copy of these, and does not sync them."""
 
     @property
     def memories(self) -> int:
@@ -43,7 +43,7 @@ class Discovery(NamedTuple):
         return stores + [one.path for one in self.others]
 
     def with_own_files(self, among: Sequence[FoundProject]) -> "Discovery":
-        """All that following these brings, since the user's own files come with the first project."""
+        """This discovery with the user's own files from `among`, which come with the first project."""
         own = [one for one in among if not (one.name or one.followed or one in self.projects)]
         return self._replace(projects=self.projects + own) if self.projects else self
 
@@ -62,15 +62,15 @@ class View(NamedTuple):
     query: str = ""
     order: str = "file"
     typing: bool = False
-    """The query was typed, so its last word may be unfinished."""
+    """Whether the query is being typed, so that its last word may be unfinished."""
     section: Section | None = None
     """What the table and the queue are narrowed to."""
     since: datetime | None = None
-    """What happened after this is news."""
+    """The time after which a change counts as news."""
     projects: Sequence[FoundProject] = ()
-    """Those on this computer that were not followed when the UI opened."""
+    """The projects on this computer that were not followed when the UI opened."""
     known: frozenset[str] = frozenset()
-    """The paths of those that were there at the last visit."""
+    """The paths of the projects that were on this computer at the last visit."""
 
 
 class Rows(NamedTuple):
@@ -93,9 +93,9 @@ class Overview(NamedTuple):
     queue: Sequence[ReviewItem] = ()
     hunches: Sequence[ReviewItem] = ()
     waiting: int = 0
-    """Items in the queues of all projects."""
+    """The number of review items in all projects."""
     findings: Mapping[str | None, int] = {}
-    """By project, whatever the queue is narrowed to."""
+    """The number of findings in each project, whatever the queue is narrowed to."""
     disputed: frozenset[str] = frozenset()
     news: News = News()
     failure: str = ""
@@ -126,7 +126,7 @@ def read_rows(brain: Brain, view: View) -> Rows:
 
 
 def read_first_rows(brain: Brain, view: View, count: int) -> Rows:
-    """Of the project that is being worked in, if the brain knows it; else of all."""
+    """The first rows of the working folder's project if the brain knows it, else of all projects."""
     memories = brain.first(count, project := brain.working_project())
     is_known = project and memories and memories[0].project == project
     return Rows(view._replace(section=Section(project) if is_known else None), memories)

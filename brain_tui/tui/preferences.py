@@ -12,16 +12,16 @@ from brain_tui.config import config_folder
 class Visit(msgspec.Struct, frozen=True):
     at: datetime
     projects: frozenset[str] = frozenset()
-    """The paths of those that were on this computer."""
+    """The paths of the projects that were on this computer."""
 
 
 class Preferences(msgspec.Struct):
     theme: str | None = None
     depth: Annotated[int, msgspec.Meta(ge=0, le=2)] = 2
     program: str | None = None
-    """Who gave the last second opinion."""
+    """The program that gave the last second opinion."""
     visits: dict[str, Visit] = {}
-    """The last to each brain, by its path."""
+    """The last visit to each brain, by the brain's path."""
 
     @classmethod
     def load(cls) -> "Preferences":

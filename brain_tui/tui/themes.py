@@ -58,7 +58,7 @@ class Look:
 
     @cached_property
     def console(self) -> Console:
-        """Turns the style names that views use into this theme's colours."""
+        """A console that turns the style names of the views into this theme's colours."""
         color = {name: Color.parse(value).rich_color for name, value in self.colors.items()}
         styles = {name: Style(color=color[name]) for name in (*_INKS, "border")}
         styles |= {

@@ -24,7 +24,7 @@ _NOTICEABLE = 0.25
 
 
 async def in_thread(work: Callable[[], T]) -> T:
-    """Unlike the thread of a Textual worker, this one does not keep the app from quitting."""
+    """Run work in a daemon thread, which unlike a Textual worker does not keep the app from quitting."""
     future = Future[T]()
     future.set_running_or_notify_cancel()
 
@@ -48,7 +48,7 @@ class KeyedScreen(Screen[T]):
     def __init__(self) -> None:
         super().__init__()
         self.ready = asyncio.Event()
-        """Set once it can take keys."""
+        """Set once the screen can take keys."""
 
     @property
     def ui(self) -> "Ui":
@@ -72,13 +72,13 @@ class Ui(App[None]):
     waiting = var("")
     """What the keys are waiting for, once that is noticeable."""
     cancel_opinion: threading.Event | None = None
-    """There while a second opinion is under way."""
+    """Setting this cancels the second opinion that is under way. None if there is none."""
 
     def __init__(self, brain: Brain, keys: Keys, looks: dict[str, Look]) -> None:
         super().__init__()
         self.brain, self.keys, self.looks = brain, keys, looks
         self.own_brain = brain
-        """The one to go back to from the demo."""
+        """The brain to go back to from the demo."""
         self.preferences, self.cleanup = Preferences.load(), ExitStack()
         self.typed_ahead, self.keys_typed = list[str](), 0
         self._tasks = asyncio.Queue[Task | events.Key | events.Paste]()
@@ -155,7 +155,7 @@ class Ui(App[None]):
         return answer.result()
 
     async def wait_for(self, job: Awaitable[T]) -> T:
-        """The keys wait for it, while the screen is painted and the app can be quit."""
+        """Await a job while the keys wait. The screen is still painted, and the app can be quit."""
         task = asyncio.ensure_future(job)
         while not (await asyncio.wait([task], timeout=_NOTICEABLE))[0]:
             self.waiting = (
@@ -168,7 +168,7 @@ class Ui(App[None]):
         return await self.wait_for(in_thread(work))
 
     async def write(self, work: Callable[[], T]) -> T:
-        """After the writes before it."""
+        """Run a write in a thread, once the earlier writes have finished."""
         async with self._writing:
             return await in_thread(work)
 

@@ -16,13 +16,13 @@ from brain_tui.tui.ui import in_thread
 _POLL, _SYNC, _CLOCK, _RETRY = 0.2, 1.0, 60.0, 2.0
 """Seconds between looks at the journal, at synced files, at ages and expiry, and at a damaged brain."""
 _SYNC_SHARE = 0.005
-"""Of the time, at most, so that large folders are looked at less often."""
+"""The largest share of the time that syncing may take, so that large folders are synced less often."""
 
 
 async def watch(
     brain: Brain, shown: Callable[[], tuple[Overview, View]], show: Callable[[Shown, Overview], None]
 ) -> None:
-    """`shown` gives what is on screen. `show` is given the news, and the overview that it replaces."""
+    """Read the brain again whenever it changes. `show` gets the result and the overview that it replaces."""
     cancelled = threading.Event()
 
     def next_news() -> tuple[Shown, Overview] | None:
@@ -42,7 +42,7 @@ async def watch(
 
 
 async def follow_sessions(brain: Brain) -> None:
-    """Apart from the sync, since a first reading of the transcripts may take a while."""
+    """Keep reading new transcripts. This has its own loop, since a first reading may take a while."""
 
     def read() -> float:
         started = time.thread_time()
@@ -58,7 +58,7 @@ async def follow_sessions(brain: Brain) -> None:
 async def keep_in_step(
     brain: Brain, is_due: asyncio.Event, say: Callable[[str], None], caught_up: Callable[[], None]
 ) -> None:
-    """`caught_up` is called after the first sync."""
+    """Keep syncing files, sooner when `is_due` is set. `caught_up` is called after the first sync."""
 
     def sync() -> tuple[SyncReport, float]:
         started = time.thread_time()

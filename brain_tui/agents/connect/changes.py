@@ -18,7 +18,7 @@ _BACKUP_SUFFIX = ".brain-tui.bak"
 
 
 class SettingsChange(NamedTuple):
-    """None stands for a file that is not there."""
+    """A change to one settings file. `before` or `after` is None where the file does not exist."""
 
     path: Path
     before: bytes | None
@@ -102,7 +102,7 @@ def _disconnect(file: SettingsFile, launch: Launch) -> SettingsChange:
 
 
 def _only_we_changed(file: SettingsFile, backup: bytes, rest: str, launch: Launch) -> bool:
-    """If so the backup is put back, for it alone knows what was blank or empty before we came."""
+    """Whether the file differs from its backup only by our entries, so that the backup can be restored."""
     try:
         original = _text(backup)
         return not file.our_part(original) and file.disconnected(file.connected(original, launch)) == rest
@@ -145,7 +145,7 @@ def _read(path: Path) -> bytes | None:
 
 
 def _write(path: Path, data: bytes | None) -> None:
-    """Whole or not at all, through a symlink, keeping the mode. A new file is for its owner only."""
+    """Replace a file atomically, through a symlink and keeping its mode. None deletes it."""
     target = path.resolve()
     if data is None:
         target.unlink()

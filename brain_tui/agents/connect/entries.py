@@ -35,7 +35,7 @@ class Syntax(Protocol):
 
 @dataclass(frozen=True)
 class SettingsFile:
-    """Its methods take and give the file's text, and raise ValueError if that is not usable."""
+    """A client's settings file. The methods take its text, and raise ValueError if that is not usable."""
 
     client: str
     path: Path
@@ -65,13 +65,13 @@ class SettingsFile:
         return text
 
     def is_blank(self, text: str) -> bool:
-        """Whether it says no more than a missing file would."""
+        """Whether the text holds no settings or comments, so that the file can be deleted."""
         if self.syntax is toml_edit or without_comments(text) != text:
             return not text.strip()
         return self._read(text) in ({}, {"version": 1} if self.client == "cursor" else {})
 
     def our_part(self, text: str) -> str:
-        """Our entries alone. The rest of the file, and any `env` value, may be somebody's secret."""
+        """The text of our entries alone. The rest of the file, and any `env` value, may be a secret."""
         settings, part = self._read(text), dict[str, Any]()
         for place in self._our_places(settings):
             entry = _at(settings, place)
@@ -143,7 +143,7 @@ class SettingsFile:
         return text if _at(settings, place) == line else self.syntax.put(text, place, line)
 
     def _without(self, text: str, place: Place) -> str:
-        """An entry goes, and with it each container that it leaves empty."""
+        """The text without an entry, and without each object or list that this leaves empty."""
         settings = self._read(text)
         while len(place) > 1 and len(_at(settings, place[:-1])) == 1:
             if self.syntax is toml_edit and f"[{place[0]}]" not in text and f"[{place[0]}." in text:
@@ -169,7 +169,7 @@ def files_of(client: str) -> list[SettingsFile]:
 
 
 def _at(value: Any, place: Place) -> Any:
-    """None if there is no such place."""
+    """The value at a path of keys and indexes, or None if there is none."""
     for key in place:
         if isinstance(value, list) and isinstance(key, int):
             value = value[key]

@@ -107,7 +107,7 @@ def _indent_unit(text: str) -> str:
 
 
 def _render(text: str, value: object, gap: str) -> str:
-    """Laid out like its neighbour, before which stands `gap`."""
+    """A value as JSON, indented like its neighbour. `gap` is the whitespace before that neighbour."""
     line_start = re.search(r"\r?\n[ \t]*\Z", gap)
     if not line_start:
         return json.dumps(value, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""The command by which a client starts us, and knowing such a command again."""
+"""The command line by which a client starts brain-tui, and recognising such a line in its settings."""
 
 import os
 import re
@@ -41,7 +41,7 @@ def _for_powershell(word: str) -> str:
 
 
 def this_installation(brain: Path, *, named: bool) -> Launch:
-    """A client has neither the shell's PATH nor its variables, so what they decide is written out."""
+    """How a client starts this installation. Paths are spelled out, since it lacks the shell's variables."""
     moved = named or os.environ.get("BRAIN_PATH") or os.environ.get("XDG_DATA_HOME")
     environment = {
         name: str(expanded(value).absolute()) for name in _CONFIG_VARIABLES if (value := os.environ.get(name))
@@ -65,7 +65,7 @@ def runs_us(words: Sequence[object], subcommand: str) -> bool:
 
 
 def is_our_hook(line: object) -> bool:
-    """A line that goes on to run something else is the user's own."""
+    """Whether a command line runs our hook and nothing else."""
     if not isinstance(line, str):
         return False
     reader = shlex.shlex(line.removeprefix("& "), posix=True, punctuation_chars=True)

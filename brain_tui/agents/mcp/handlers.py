@@ -17,19 +17,19 @@ _ANY = 10**9
 
 
 class Tools:
-    """Takes one call at a time. There is a method for each name in `catalog.TOOLS`."""
+    """One client's tool calls, taken one at a time. There is a method for each name in `catalog.TOOLS`."""
 
     def __init__(self, brain: Brain, session: str | None = None) -> None:
         self._brain = brain
         self._opened = session
         """The session that the client asked for. With none, the core picks the one that its hook opened."""
         self._project: str | None = None
-        """That session's project, if it is not the working folder's."""
+        """The current session's project, if it is not the working folder's."""
 
     def call(
         self, agent: str, name: str, arguments: Mapping[str, Any], window: str | None = None
     ) -> dict[str, Any]:
-        """`window` is the session that the client says the call is from."""
+        """Check and run one tool call. `window` is the session id that the client sent with it."""
         given = catalog.checked(name, arguments)
         brain = self._brain.acting(agent=agent, session=None)
         session = self._own_session(brain) or (open_session(brain, window) if window else None)
@@ -38,7 +38,7 @@ class Tools:
         return limits.fitted(plain(answer), limits.room_for(agent))
 
     def _own_session(self, brain: Brain) -> Session | None:
-        """Looked up for every call, because a hook or a person may have ended it."""
+        """The session that the client asked for, unless a hook or a person has since ended it."""
         with suppress(NotFound):
             session = brain.acting(session=self._opened).current_session() if self._opened else None
             if session and not session.ended:

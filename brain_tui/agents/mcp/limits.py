@@ -9,7 +9,7 @@ MAX_BYTES = 30_000
 _CODEX_BYTES = 16_000
 """Codex cuts an answer at 10,000 tokens, and may count both its text and its structured content."""
 _STEPS = ((4_000, 50), (1_000, 50), (1_000, 25), (400, 15), (200, 10), (100, 5), (40, 2))
-"""Ever fewer characters in a text and items in a list."""
+"""The limits that are tried in turn: characters in a text, and items in a list."""
 _NEWEST_LAST = ("records", "conflicts", "scores", "history")
 
 

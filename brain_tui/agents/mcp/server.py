@@ -79,7 +79,7 @@ def _described(name: str, tool: catalog.Tool) -> types.Tool:
 
 
 class _Messages(io.TextIOWrapper):
-    """It ends at a line that is too long, which may itself never end."""
+    """Standard input, which reports its end at a line over the size limit, since that may never end."""
 
     is_cut_off = False
 
@@ -90,7 +90,7 @@ class _Messages(io.TextIOWrapper):
 
 
 def serve(brain: Brain, session: str | None = None) -> None:
-    """Until the client hangs up. The store is first read by a call, so damage is that call's error."""
+    """Serve until the client hangs up. A damaged store is reported by each call, not at the start."""
 
     async def listen() -> None:
         server = build(brain, session)

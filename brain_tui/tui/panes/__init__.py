@@ -33,7 +33,7 @@ _BORDERS = 2
 
 class Panes(Container):
     class FocusMoved(Message):
-        """By the mouse."""
+        """The mouse has moved the focus to another pane."""
 
     class Resized(Message):
         pass
@@ -51,7 +51,7 @@ class Panes(Container):
         self._is_enlarged, self._placed = False, Placed()
         self._page_of: tuple[object, ...] = ()
         self._is_astray = False
-        """The passage cursor is still in a text that the leading list has left."""
+        """Whether the passage cursor is still in a text that the leading list has moved away from."""
 
     def compose(self) -> ComposeResult:
         yield from self.all
@@ -88,7 +88,7 @@ class Panes(Container):
         )
 
     def _under_the_passage_cursor(self) -> Selection:
-        """The review item counts only while the cursor is on all that it is about."""
+        """The selection in Detail. It has the review item only if the cursor is in that item's memory."""
         stops, item = self.detail.chosen, self.item
         ids = list(dict.fromkeys(stop.memory.id for stop in stops))
         chosen = Selection(
@@ -223,7 +223,7 @@ class Panes(Container):
         return None
 
     def go_to_review(self) -> Intent:
-        """Once more, with nothing left here, it goes on to the other projects."""
+        """Focus the queue. If it has the focus and is empty, widen it to all projects."""
         if self.current is self.review and not self.overview.queue and self.overview.waiting:
             return ShowSection(None)
         self.go(self.review)

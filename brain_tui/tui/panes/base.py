@@ -25,7 +25,7 @@ class Pane(Vertical):
         self.ui, self.key, self.body, self.heading = ui, name, body, f"{number} {name.capitalize()}"
         self._shown: tuple[str | None, str | None] = None, None
         self._edge: int | None = None
-        """The line of a caption that is being set. Textual would repaint the whole pane for it."""
+        """The border row to repaint while a caption is set. Textual would repaint the whole pane."""
 
     def compose(self) -> ComposeResult:
         yield self.body

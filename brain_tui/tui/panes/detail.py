@@ -27,7 +27,7 @@ class Stop(NamedTuple):
     row: int
     pieces: range
     text: str
-    """What it is known by on the next page: its first line, or its memory's id."""
+    """What identifies the stop after a change: its first line, or its memory's id."""
 
 
 class DetailPane(Pane, Markable[Stop]):
@@ -36,18 +36,18 @@ class DetailPane(Pane, Markable[Stop]):
         super().__init__(ui, 4, "detail", self.pager)
         Markable.__init__(self, lambda stop: (stop.memory.id, stop.number))
         self.awaits_return = False
-        """After an undo, the cursor goes to what has come back."""
+        """Whether the cursor should go to a passage that the next page has gained, as after an undo."""
 
     @property
     def chosen(self) -> list[Stop]:
-        """All the passages of a note are that note."""
+        """The marked stops, else the cursor's. All the passages of a note count as the whole note."""
         stops = self.marked or list(self.items[self.cursor : self.cursor + 1])
         return (
             [stops[0]._replace(number=None)] if stops and stops[0].number and stops == self.items else stops
         )
 
     def row_in(self, memory_id: str) -> int | None:
-        """The line of its text that is under the cursor, else picked out, else the first in view."""
+        """The line of a memory's text that is under the cursor, else highlighted, else first in view."""
         if self.current:
             return self.current.row if self.current.number else None
         pieces, in_view = self.pager.page.pieces, self.pager.in_view
@@ -118,7 +118,7 @@ class DetailPane(Pane, Markable[Stop]):
             self.pager.repaint()
 
     def move(self, action: str) -> None:
-        """A passage that is taller than the pane is scrolled through, and so is what follows the last."""
+        """Move the passage cursor. It scrolls through a passage taller than the pane, and past the last."""
         pager, lines = self.pager, rows_moved(action, self.pager.rows)
         if not (stop := self.current):
             pager.move(lines)

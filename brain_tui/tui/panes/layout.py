@@ -39,7 +39,7 @@ def _stacked(x: int, width: int, heights: dict[Name, int]) -> dict[Name, Region]
 
 
 def _detail_height(height: int, needed: int) -> int:
-    """One of three, so that the table does not change its height with every row."""
+    """Detail's height: one of three sizes, so that the table does not resize with every row."""
     steps = height // 3 + 1, height // 2, 2 * height // 3
     return min(next((step for step in steps if step >= needed), steps[-1]), max(height - _TABLE, steps[0]))
 
@@ -47,7 +47,7 @@ def _detail_height(height: int, needed: int) -> int:
 def arrange(
     size: Size, leading: Name, current: Name, *, is_enlarged: bool, needed: int, projects: int
 ) -> dict[Name, Region]:
-    """Those that are shown. `needed` is the height of Detail's text, and `projects` that of pane 1."""
+    """The region of each pane that is shown. `needed` and `projects` are the heights of panes 4 and 1."""
     width, height = size
     is_reading = current in ("review", "detail")
     below = 2 * height // 3 if is_reading else _detail_height(height, needed)

@@ -27,7 +27,7 @@ from brain_tui.tui.widgets.themed import TextLine
 
 T = TypeVar("T")
 _COMPLETED_FROM = 2_000
-"""The newest memories, so that a large brain completes as quickly as a small one."""
+"""How many memories supply completions, so that a large brain completes as quickly as a small one."""
 
 
 def _after(value: object, options: Sequence[T]) -> T:
@@ -98,7 +98,7 @@ class MemoriesPane(ListPane[Memory]):
             await self._set_view(self.view._replace(query=typed, typing=True), follow=not typed)
 
     async def edit_filter(self, key: str) -> bool:
-        """False leaves the key to the field's own editing."""
+        """Handle a key in the filter. False leaves it to the field's own editing."""
         field = self.filter
         if letter := " " if key == "space" else key if len(key) == 1 else "":
             # The rows are read first, so that they and the letter are painted in one frame.

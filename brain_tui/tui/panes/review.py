@@ -17,7 +17,7 @@ _ALIGNED = 200
 
 
 def _likeness(item: ReviewItem) -> tuple[object, ...]:
-    """Sure duplicates and mere look-alikes do not deserve one verdict, nor do passages and whole notes."""
+    """What review items must share to be marked together, and so to get one verdict."""
     return rows.label(item), item.certain, item.said_by, "cut" in item.verdicts, item.variant == "log"
 
 

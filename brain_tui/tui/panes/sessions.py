@@ -12,7 +12,7 @@ from brain_tui.tui.views.page import Page
 from brain_tui.tui.views.sections import SectionRow, Tab
 
 _FEW = 3
-"""So many projects all start unfolded."""
+"""Up to this many projects all start unfolded."""
 
 
 class SessionsPane(ListPane[SectionRow]):
@@ -37,7 +37,7 @@ class SessionsPane(ListPane[SectionRow]):
 
     @property
     def tab(self) -> Tab:
-        """Until one is chosen, the one that has something to list."""
+        """The chosen tab. Until one is chosen, Files if there are files and no sessions."""
         has_only_files = not self.overview.sessions and self.overview.size_of(None).tokens
         return self._tab or ("file" if has_only_files else "session")
 
@@ -56,7 +56,7 @@ class SessionsPane(ListPane[SectionRow]):
         self.rows.move_to(self.rows.position_of(chosen) or 0)
 
     def switch_tab(self) -> Section | None:
-        """Gives the project that the cursor is then on, as `fold` does."""
+        """Switch between sessions and files, and return the project that the cursor goes to."""
         self._tab = "file" if self.tab == "session" else "session"
         return self._to_project(is_unfolded=True)
 

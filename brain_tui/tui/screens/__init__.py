@@ -1,1 +1,1 @@
-"""The home screen and the dialogs over it."""
+"""The dialogs that open over the home screen."""

@@ -76,7 +76,7 @@ class Dialog(KeyedScreen[T | None], ModalScreen[T | None]):
         return is_closing
 
     def move(self, key: str, target: Scroller | VirtualList[Any], page: Scroller | Pager) -> bool:
-        """The same motions as on the home screen. `page` is what the Detail keys scroll."""
+        """Move `target` or scroll `page` by the home screen's keys. False if the key is none of those."""
         action = self.ui.keys.action_for(key)
         if rows := rows_moved(action, target.size.height):
             target.move(rows)
@@ -86,7 +86,7 @@ class Dialog(KeyedScreen[T | None], ModalScreen[T | None]):
 
 
 class Confirm(Dialog[bool]):
-    """Only `y` agrees: `enter` is pressed too easily."""
+    """A question that only `y` agrees to, since `enter` is pressed too easily."""
 
     def __init__(self, title: str, question: str, verb: str, size: str = "-small") -> None:
         super().__init__(title, size)
@@ -108,7 +108,7 @@ class Confirm(Dialog[bool]):
 
 
 class ConfirmChanges(Confirm):
-    """The lines that each file would lose and gain."""
+    """A question that shows the lines that each file would lose and gain."""
 
     def __init__(self, changes: Sequence[FileChange]) -> None:
         super().__init__(f"Change {count(len(changes), 'file')}?", "", "go ahead", "-full")

@@ -36,14 +36,14 @@ class Field(NamedTuple):
 
 
 class Objection(Exception):
-    """Keeps a form open, with something to show."""
+    """Raised by a form's `save` to keep the form open and show why."""
 
     def __init__(self, shown: RenderableType) -> None:
         self.shown = shown
 
 
 class Form(Dialog[T]):
-    """`save` and `preview` are given every value, off the UI's thread. If `save` raises, the form stays."""
+    """A form that gives what `save` returns, and stays open if that raises. `save` runs in a thread."""
 
     def __init__(
         self,
@@ -82,7 +82,7 @@ class Form(Dialog[T]):
             editor.cursor_blink = False
 
     def get_ready(self) -> None:
-        """What is typed ahead waits until the cursor of a text is in its place."""
+        """Start taking keys, unless an editor has the focus and has yet to place its cursor."""
         if not isinstance(self.focused, Editor):
             self.ready.set()
 
@@ -95,7 +95,7 @@ class Form(Dialog[T]):
 
     @property
     def values(self) -> Values:
-        """An untouched field gives back exactly what it was given, control characters included."""
+        """Each field's text. An untouched field gives exactly what it was given, control characters too."""
         shown = zip(self._fields, (editor.value for editor in self._editors), self._at_first, strict=True)
         return {field.name: field.value if text == first else text for field, text, first in shown}
 
@@ -122,7 +122,7 @@ class Form(Dialog[T]):
         return True
 
     def _complete(self) -> None:
-        """A value from a closed set needs only its first letters."""
+        """Complete the type and tier fields from their first letters."""
         for field, editor in zip(self._fields, self._editors, strict=True):
             if isinstance(editor, Input) and editor.value and field.name in ("type", "tier"):
                 editor.value = first_fit(editor.value, editor.value, field.choices) or editor.value

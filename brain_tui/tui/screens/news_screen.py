@@ -31,13 +31,13 @@ _AROUND = 2
 
 
 class NewsRow(NamedTuple):
-    """A session's or a project's heading, with all its events; or one of those."""
+    """A row of the news: one event, or the heading of a project or of a session with all its events."""
 
     label: str
     events: Sequence[Event] = ()
     is_heading: bool = False
     project: str | FoundProject | None = None
-    """One that is new."""
+    """The new project that the row announces."""
 
 
 def _rows(overview: Overview) -> Iterator[NewsRow]:
@@ -90,7 +90,7 @@ def _pieces(event: Event) -> list[Piece]:
 
 
 def _one_after_another(events: Sequence[Event]) -> Iterator[Piece]:
-    """Of a long text, only what changed or how it starts."""
+    """The pieces for several events. A long text shows only what changed, or how it starts."""
     for event in events[:_SHOWN]:
         pieces = _pieces(event)
         changed = signed(pieces) if event.earlier is not None else range(_AROUND, 4 * _AROUND)
@@ -127,7 +127,7 @@ def _step_page(step: OwnStep, later: int, now: datetime) -> Page:
 
 
 class NewsScreen(Dialog[NewsRow | OwnStep]):
-    """Gives the row to go to, or the step to undo back to."""
+    """The news dialog. It gives the row to go to, or the step to undo back to."""
 
     def __init__(self, overview: Overview, steps: Sequence[OwnStep]) -> None:
         super().__init__("Since you were here", "-full")

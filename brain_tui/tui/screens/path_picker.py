@@ -25,7 +25,7 @@ _EDITING = ("backspace", "delete", "left", "right")
 
 class Completions(NamedTuple):
     named: str
-    """What was typed, if there is such a file or folder."""
+    """The typed path if it exists, else empty."""
     longer: Sequence[str]
     """The other paths that start with it. A folder ends in a slash."""
     problem: str = ""
@@ -36,7 +36,7 @@ class Completions(NamedTuple):
 
     @property
     def completed(self) -> str:
-        """As far as they agree, as in a shell."""
+        """The longest start that all the matching paths share."""
         is_opened = self.named.endswith(("/", os.sep)) and all(
             one.startswith(self.named) for one in self.longer
         )
@@ -48,7 +48,7 @@ def path_of(typed: str) -> Path:
 
 
 def names_in(folder: Path) -> list[str]:
-    """In order, hidden ones last. A name that cannot be typed is left out."""
+    """A folder's names in order, hidden ones last. A name that cannot be typed is left out."""
     with os.scandir(folder) as entries:
         names = [entry.name + os.sep * _is_folder(entry) for entry in entries]
     typable = (name for name in names if one_line(name) == name)
@@ -62,7 +62,7 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def matches(typed: str, list_folder: Callable[[Path], list[str]] = names_in) -> Completions:
-    """A path that was pasted with a shell's quotes or backslashes is understood too."""
+    """The paths that start with what was typed, which may have a shell's quotes or backslashes."""
     found = _matches(typed, list_folder)
     if not found.every:
         with suppress(ValueError):
@@ -111,7 +111,7 @@ class PathPicker(Picker[T]):
         self.search.select_on_focus = False
 
     def _catch_up(self) -> None:
-        """Only the first rows are shown at once. Later ones come from `_look`."""
+        """Show the known rows when the dialog opens. Rows for a typed path come from `_look`."""
         if self._searched is None:
             super()._catch_up()
 
@@ -184,7 +184,7 @@ class PathPicker(Picker[T]):
         return True
 
     async def _complete(self) -> None:
-        """To the row that the cursor was moved to, else as far as the rows agree."""
+        """Complete the field to the row that the cursor was moved to, else as far as the rows agree."""
         if self._listed:
             found = self._matches
             self.search.value = found.every[self.rows.cursor] if self._has_moved else found.completed

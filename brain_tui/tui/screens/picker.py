@@ -126,7 +126,7 @@ class Picker(Dialog[T]):
 
     @property
     def _choice(self) -> Choice[T] | None:
-        """What the keys act on, and the preview shows."""
+        """The choice that the keys act on and the preview shows."""
         return self.rows.current
 
     @property

@@ -24,15 +24,15 @@ from brain_tui.tui.views.formatting import dotted, file_name, fit_path, literal,
 from brain_tui.tui.views.passages import drawn
 
 Chosen = int | LoadedFile | Briefing
-"""A number is the way to another client."""
+"""What the picker gives. A number is a step through the list of clients."""
 _NAME = 30
 _BAR_LABEL = 32
 _AROUND_THE_CUT, _SHOWN = 12, 300
-"""Lines."""
+"""Lines of a file that are shown before its cut, and at most."""
 
 
 async def _project(ui: Ui, at: Selection) -> str | None:
-    """The chosen one, else the one being worked in, else that of the memory in front."""
+    """The project to show: the chosen one, else the one being worked in, else the cursor row's."""
     here = at.overview.current.project if at.overview.current else ui.brain.working_project()
     return at.project or (here if here in await project_names(ui) else at.row and at.row.project) or here
 
@@ -94,7 +94,7 @@ async def context(ui: Ui, at: Selection) -> Intent:
 
 
 def _opening(ui: Ui, at: Selection, file: LoadedFile) -> Intent:
-    """A document's passages, a note, or the notes that an index lists."""
+    """The intent that opens a loaded file: a document, a note, or the notes that an index lists."""
     path = real(file.path)
     stores = {section.key: section for section in at.overview.sizes if section.by == "file"}
     document, folder = stores.get(str(path)), stores.get(str(path.parent))
@@ -153,7 +153,7 @@ def _total_page(found: Context, every: Sequence[Context], checkout: str | None) 
 
 
 def _file_page(file: LoadedFile) -> RenderableType:
-    """One that is cut off is shown around that line."""
+    """A loaded file's text. If the client cuts the file off, the lines around the cut."""
     lines = redact(file.whole_text)[0].split("\n")
     when = "loaded at the start" if file.when == "start" else "loaded on demand"
     head = [literal(short_path(file.path), "bold"), dotted(count(file.tokens, "token"), when)]

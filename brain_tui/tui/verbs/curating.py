@@ -14,11 +14,11 @@ from brain_tui.tui.views import review
 from brain_tui.tui.views.formatting import fit
 
 _MERGED = 8
-"""Texts that a merge starts from."""
+"""The most texts that the merge form starts with."""
 
 
 def _is_of_a_part(item: ReviewItem) -> bool:
-    """It shows sides or passages, so a key that acts on whole memories would reach too far."""
+    """Whether an item is about sides or passages, which a key for whole memories must not settle."""
     return "new" in item.verdicts or "cut" in item.verdicts or not item.verdicts
 
 
@@ -31,7 +31,7 @@ def _ids(ui: Ui, at: Selection) -> list[str]:
 def apply(
     ui: Ui, at: Selection, method: Callable[[Brain], Callable[..., Changed]], verdict: Verdict | None = None
 ) -> Intent:
-    """On a review item that takes `verdict`, that is given in place of the method."""
+    """Call a method of `Brain` on the selected memories, or give `verdict` to items that take it."""
     if at.passages and verdict != "approve":
         raise InvalidInput(
             f"That key acts on all of the note; {ui.keys['back']} first. {ui.keys['trash']} cuts the passage."
@@ -110,7 +110,7 @@ def keep(ui: Ui, at: Selection, side: Verdict) -> Intent:
 
 
 def fix(ui: Ui, at: Selection) -> Intent:
-    """Of marked items, those that have no fix stay."""
+    """Apply the fixes of the selected items. Those that have none stay in the queue."""
     if not at.items:
         return at.its_item
     return _settle(ui, at._replace(items=[item for item in at.items if item.fixes] or at.items), "fix")

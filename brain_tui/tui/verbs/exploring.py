@@ -131,7 +131,7 @@ async def versions(ui: Ui, at: Selection) -> Intent:
 
 
 async def copy(ui: Ui, at: Selection) -> Intent:
-    """By both routes: the terminal's works over SSH, and the system's where a terminal ignores that."""
+    """Copy through the terminal, which works over SSH, and also to the system's clipboard."""
     import pyperclip
 
     texts = [ui.brain.show(memory_id).content for memory_id in at.targets]

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from brain_tui.sources.units import FoundStore
 
 _PREVIEWED, _PREVIEWED_BYTES = 500, 500_000
-"""A preview reads the whole store, so a larger one is only counted, or read when asked."""
+"""The most memories and bytes that are previewed unasked, since a preview reads the whole store."""
 _LEAD, _NAME = 15, 34
 Row = Choice[Intent]
 
@@ -86,7 +86,7 @@ def _size(memories: int, tokens: int) -> str:
 
 
 def _about(found: Discovery) -> RenderableType:
-    """What `enter` would bring."""
+    """A preview of what following or copying would bring in."""
     if not (found.projects or found.others):
         return Text("Nothing new is here yet. Once it is followed, what agents write arrives.", "muted")
     brings = "Following" if found.projects else "A copy"
@@ -153,7 +153,7 @@ def _synced(ui: Ui, folder: FolderSummary) -> Row:
 
 
 def _checkout(ui: Ui, path: Path) -> tuple[list[Option[Intent]], Callable[[], RenderableType]]:
-    """Its options and preview. Its stores are searched for only when one of them is used."""
+    """The options and the preview of a checkout's row. Its stores are searched for only on use."""
 
     def following(progress: Progress) -> Receipt:
         found = discover_at(ui.brain, path)

@@ -69,13 +69,13 @@ async def _edit_file(ui: Ui, memory: Memory, path: Path, row: int) -> Intent:
 
 
 def _memories_in(brain: Brain, path: Path) -> dict[str, object]:
-    """What the file says of each, by id."""
+    """The text, title, summary and type of each memory in a synced file, by id."""
     found = (memory for memory in brain.list("is:synced") if memory.source == str(path))
     return {memory.id: (memory.content, memory.title, memory.summary, memory.type) for memory in found}
 
 
 def editor_command(path: Path, line: int | None) -> list[str]:
-    """An editor that is not known to take a line is given only the file."""
+    """The command that opens a file in the user's editor, at a line if that editor is known to take one."""
     named = shlex.split(os.environ.get("VISUAL", "")) or shlex.split(os.environ.get("EDITOR", ""))
     words = named or [next(filter(shutil.which, _FALLBACKS), "vi")]
     shape = _AT_LINE.get(Path(words[0]).stem.lower()) if line else None

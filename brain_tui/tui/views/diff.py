@@ -8,7 +8,7 @@ from brain_tui.tui.views.markdown import rendered
 
 _WORD = lazy_pattern(rf"[{CJK}]|[^\W{CJK}]+|\S")
 _BEFORE, _AFTER = 60, 160
-"""Characters around a sentence in question."""
+"""Characters that are shown before and after a compared sentence."""
 
 
 def picked_out(old: Text, new: Text) -> tuple[Text, Text]:
@@ -25,7 +25,7 @@ def picked_out(old: Text, new: Text) -> tuple[Text, Text]:
 
 
 def word_diff(old: str, new: str, focus: tuple[str, ...] = ()) -> tuple[Text, Text]:
-    """With `focus`, only those two sentences are compared, and what surrounds them recedes."""
+    """Both texts with their differing words highlighted. With `focus`, only those two sentences are."""
     if len(focus) == 2 and focus[0] in old and focus[1] in new:
         left, right = word_diff(focus[0], focus[1])
         return _in_context(old, focus[0], left), _in_context(new, focus[1], right)

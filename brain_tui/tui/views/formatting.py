@@ -27,7 +27,7 @@ TYPE_STYLES = {
 }
 KIND_STYLES = {"conflict": "error", "secret": "error", "duplicate": "warning", "candidate": "secondary"}
 _LONGEST = 20_000
-"""Characters of one text that are laid out. More would make the cursor wait."""
+"""The most characters of one text that are laid out. More would make the cursor wait."""
 
 
 def literal(text: str, style: str = "") -> Text:
@@ -92,7 +92,7 @@ class Columns:
 
 
 def title_of(text: str) -> Content:
-    """A border's title is read as markup unless it is wrapped like this."""
+    """A text as a border's title, which Textual would otherwise read as markup."""
     return Content(one_line(text))
 
 
@@ -107,7 +107,7 @@ def notice(message: str, *next_keys: tuple[str, str], style: str = "") -> Render
 
 
 def short_number(number: int) -> str:
-    """At most four characters, up to a thousand million."""
+    """A number in at most four characters, such as 1.2k."""
     for size, unit in ((10**6, "M"), (10**3, "k")):
         if number >= size:
             return f"{number // size}{unit}" if number >= 10 * size else f"{number * 10 // size / 10}{unit}"
@@ -115,7 +115,7 @@ def short_number(number: int) -> str:
 
 
 def file_name(path: str, checkout: str | None) -> str:
-    """From the top of its checkout, or else from the home, and short."""
+    """A short name for a file: its path within its checkout, else a shortened path from the home."""
     if checkout and Path(path).is_relative_to(checkout):
         return str(Path(path).relative_to(checkout))
     parts = Path(short_path(path)).parts
@@ -123,7 +123,7 @@ def file_name(path: str, checkout: str | None) -> str:
 
 
 def fit_path(path: str, width: int, keep: int = 1) -> str:
-    """As `fit`: its first folders give way, down to `keep` parts, and then its end."""
+    """A path in exactly `width` cells. Its first folders are dropped, down to `keep` parts, then its end."""
     parts = one_line(path).rstrip("/").split("/")
     shorter = ("…/" + "/".join(parts[at:]) for at in range(1, len(parts) - keep + 1))
     fitting = (one for one in (path, *shorter) if cell_len(one) <= width)

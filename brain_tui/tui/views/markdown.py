@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 _LONGEST = 2_000
-"""Characters of one block, so that styling and wrapping it takes no time."""
+"""The most characters in one block, so that styling and wrapping it takes no time."""
 _RUN = 60
 """Lines of code or of a table that are styled together."""
 _WRAPPED = range(60, 125)
@@ -114,7 +114,7 @@ def _parsed(text: str) -> dict[int, Block | Fence]:
 
 
 def rendered(text: str) -> Text:
-    """All of a short text, for a place that wraps it by itself."""
+    """A short Markdown text as one Rich text, for a place that wraps it by itself."""
     shown = (Text.assemble((one.lead, "muted"), one.styled()) for one in blocks(text)[: 3 * _RUN])
     more = [Text("… and more; Memories shows all of it", "muted")] if blocks(text)[3 * _RUN :] else []
     return Text("\n").join([*shown, *more])

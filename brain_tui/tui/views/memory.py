@@ -60,7 +60,7 @@ def badges(memory: Memory, disputed: bool, now: datetime) -> Text:
 
 
 def is_a_copy(memory: Memory) -> bool:
-    """Of something that agents load, which a change here does not reach."""
+    """Whether the memory is a copy from a file that agents load, so that a change does not reach them."""
     is_loose = memory.imported and memory.in_use and not memory.synced
     return bool(is_loose) and memory.source_format in LOADED_FORMATS
 
@@ -85,7 +85,7 @@ def place(memory: Memory, line: int | None = None) -> list[Text]:
 
 
 def name_of(memory: Memory) -> str:
-    """Its file and headings, else its id."""
+    """A memory's file and headings, else its id."""
     return next((line.plain for line in place(memory)), memory.id)
 
 
@@ -101,7 +101,7 @@ def preview(memory: Memory, disputed: bool, now: datetime) -> Group:
 def page(
     memory: Memory, depth: int, highlights: Highlights, about: Sequence[RenderableType], keys: Keys
 ) -> Page:
-    """`about` starts with its badges, which a long text keeps above it."""
+    """A memory's page at a depth. `about` starts with the badges, which go above a long text."""
     lines = sum(1 for line in memory.content.split("\n") if line.strip())
     is_long = memory.has_own_title or lines > _SUMMARY_LINES
     if depth == 0:
@@ -155,13 +155,13 @@ def size_of(memories: Sequence[Memory]) -> Text:
 
 
 def about(memory: Memory, depth: int, disputed: bool, now: datetime) -> list[RenderableType]:
-    """Depths 0 and 1."""
+    """The lines about a memory at depths 0 and 1."""
     more = [dotted(memory.project or "global", *provenance(memory, now))] if depth else []
     return [badges(memory, disputed, now), *more, _numbers(memory)]
 
 
 def reasons(why: Reason, memory: Memory, now: datetime) -> Iterator[Text]:
-    """A memory that was there long before has only been changed."""
+    """The person's words that led to a memory, or to its change if it is older than those words."""
     was_there = memory.created < why.at - timedelta(hours=1)
     named = [] if was_there else [("Why it exists", why)]
     named += [("Why it changed", why.change or why)] if was_there or why.change else []
@@ -172,7 +172,7 @@ def reasons(why: Reason, memory: Memory, now: datetime) -> Iterator[Text]:
 
 
 def all_about(detail: Detail, why: Reason | None, now: datetime, keys: Keys) -> list[RenderableType]:
-    """Depth 2."""
+    """All that is known about a memory, for depth 2."""
     memory = detail.memory
     used = f"stated {count(memory.frequency, 'time')}, recalled {count(memory.recalls, 'time')}"
     if memory.recalled:

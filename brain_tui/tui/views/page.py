@@ -12,7 +12,7 @@ class Piece(NamedTuple):
     shown: RenderableType
     memory_id: str = ""
     row: int = 0
-    """Its line in that memory's text."""
+    """The piece's line in the memory's text."""
     sign: str = ""
     """In the margin: `-` and `+` of a diff, `!` for a finding, `▌` for the passage in question."""
 
@@ -24,14 +24,14 @@ class Page(NamedTuple):
     caption: str = ""
     pieces: Sequence[Piece] = ()
     head: RenderableType = ""
-    """It stays in view, as does `foot` where there is room."""
+    """What stays in view above the pieces, as `foot` does below them where there is room."""
     foot: RenderableType = ""
     point: range = range(0)
     """The pieces in question. The page opens at them, and the layout makes room for them."""
     memories: Sequence[Memory] = ()
-    """Those whose text it shows, for the passage cursor."""
+    """The memories whose text the page shows, for the passage cursor."""
     subject: object = None
-    """While this stays the same, so does the reader's place."""
+    """What the page is about. The scroll position is kept while this stays the same."""
 
     @classmethod
     def of(cls, caption: str, *shown: RenderableType, subject: object = None) -> "Page":

@@ -24,19 +24,19 @@ _SHORT = 300
 
 
 class Highlights(NamedTuple):
-    """What is to be seen in one memory's text."""
+    """What to highlight in one memory's text."""
 
     before: str | None = None
-    """The text that it had."""
+    """The memory's earlier text, to show a diff from."""
     after: str | None = None
-    """The text that it would get."""
+    """A proposed text, to show a diff to."""
     rows: frozenset[int] = frozenset()
     quotes: Sequence[str] = ()
-    """Picked out on those rows."""
+    """Words to highlight on the lines in `rows`."""
     remarks: Sequence[tuple[int, RenderableType]] = ()
-    """Each to stand above a row."""
+    """Remarks to show, each above the line with its number."""
     words: Sequence[str] = ()
-    """Of the filter."""
+    """The filter's words, which are highlighted everywhere."""
     sign: str = ""
     recedes: bool = False
 
@@ -111,12 +111,12 @@ def text_of(memory: Memory, highlights: Highlights = PLAIN, *, as_item: bool = F
 
 
 def drawn(text: str) -> Group:
-    """A text that is no memory."""
+    """Rendered Markdown, for a text that is not a memory."""
     return Group(*(_Drawn(block, PLAIN, "") for block in blocks(text)))
 
 
 def _headings(context: str | None, above: str | None) -> Text:
-    """Without the title of the file, once that has been shown."""
+    """The headings above a passage. The file's title is left out if `above` has shown it."""
     parts = (context or "").split(SEPARATOR)
     is_shown = len(parts) > 1 and (above or "").startswith(parts[0]) and not forbids(parts[0])
     return literal(SEPARATOR.join(parts[is_shown:]), "warning" if forbids(context) else "heading")
@@ -148,7 +148,7 @@ def texts_of(
 
 
 def signed(pieces: Sequence[Piece]) -> range:
-    """From the first piece with a sign, and the remarks above it, to the last."""
+    """The range from the first piece with a sign, and the remarks above it, to the last."""
     if not (own := [at for at, piece in enumerate(pieces) if piece.sign]):
         return range(0)
     start = own[0]
@@ -158,7 +158,7 @@ def signed(pieces: Sequence[Piece]) -> range:
 
 
 def folded(pieces: Sequence[Piece]) -> list[Piece]:
-    """Without the long stretches between one change and the next, so that all are seen."""
+    """The pieces, with each long stretch between two changes folded into one line."""
     runs = [list(run) for _, run in groupby(pieces, lambda piece: bool(piece.sign))]
     for run in runs[1:-1]:
         end = (

@@ -28,7 +28,7 @@ from brain_tui.tui.views.passages import PLAIN, Highlights, folded, signed, text
 from brain_tui.tui.views.rows import label
 
 LISTED = 200
-"""Memories of one item that are shown."""
+"""The most memories of one item that are shown."""
 
 
 def hints(item: ReviewItem, keys: Keys) -> list[Hint]:
@@ -36,7 +36,7 @@ def hints(item: ReviewItem, keys: Keys) -> list[Hint]:
 
 
 def folded_hunches(project: str | None, hunches: Sequence[ReviewItem]) -> ReviewItem:
-    """The row that stands for them. It takes no verdict."""
+    """The one row that stands for a project's hunches. It takes no verdict."""
     gist = f"{len(hunches):,} in {project}" if project else f"{len(hunches):,} of no project"
     offer = Offer("open", None, "list them", "go through them")
     return replace(
@@ -112,7 +112,7 @@ def _proposed(item: ReviewItem, memory: Memory) -> tuple[Highlights, list[Render
 def _highlights(
     item: ReviewItem, memories: Sequence[Memory], earlier: str | None, now: datetime
 ) -> tuple[Highlights, list[RenderableType]]:
-    """What to pick out in its first memory, and what else the head must say."""
+    """What to highlight in an item's first memory, and the further lines for the page's head."""
     first = memories[0]
     if item.proposal:
         return _proposed(item, first)
@@ -136,7 +136,7 @@ def item_page(
     *,
     is_whole: bool,
 ) -> Page:
-    """`around` is the first memory's document, and `earlier` the text that a change replaced."""
+    """A review item's page. `around` is its first memory's document; `earlier` is a replaced text."""
     why = item.reason if item.proposal else item.reason[:1].upper() + item.reason[1:]
     reason, first = inline(one_line(why), KIND_STYLES.get(item.kind, "warning")), memories[0]
     effects = pairs(((keys[offer.action], Text(offer.effect, "muted")) for offer in item.offers), "key")
@@ -172,7 +172,7 @@ def last_words(why: Reason) -> Text:
 
 
 def _several(page: Page, item: ReviewItem, memories: Sequence[Memory], around: Sequence[Memory]) -> Page:
-    """An unread document is shown whole. What a verdict would not reach recedes."""
+    """The page of an item with many memories. In a document, the passages outside the item are dimmed."""
     is_one_document = set(item.memory_ids) <= {memory.id for memory in around}
     shown = around if is_one_document else memories
     pieces = texts_of(shown, dict.fromkeys(item.memory_ids, PLAIN), Highlights(recedes=True))
@@ -192,7 +192,7 @@ def changed_meanwhile(stored: Memory, draft: str) -> Group:
 
 
 def _evidence(evidence: Sequence[Evidence], now: datetime) -> Group:
-    """What is said twice is shown once."""
+    """The evidence of a finding, with each reference and problem once."""
     each = {(one.reference, one.problem): one for one in evidence}
     return Group(*(line for one in each.values() for line in _evidence_lines(one, now)))
 
@@ -206,7 +206,7 @@ def _evidence_lines(one: Evidence, now: datetime) -> Iterator[Text]:
 
 
 def _is_at_the_head(item: ReviewItem) -> bool:
-    """Much evidence stands in the text instead, each beside its line."""
+    """Whether the evidence is short enough for the page's head. Otherwise each stands beside its line."""
     return len({one.reference for one in item.evidence}) <= 2
 
 

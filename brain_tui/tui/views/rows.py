@@ -26,14 +26,14 @@ SIGNS = {
 }
 NEW = "•"
 _COLUMNS = {"Type": 11, "Age": 5, "File": 13, "Project": 12, "Tokens": 7, "Tier": 9, "Imp": 4}
-"""The widths of those that may stand beside the memory, the most wanted first."""
+"""The widths of the columns that may stand beside the memory's text, the most wanted first."""
 _LEAST = 42
-"""Cells that they leave for it."""
+"""The cells that the other columns must leave for the memory's text."""
 _LABEL_STYLES = KIND_STYLES | dict.fromkeys(("unread", "changed"), "secondary") | {"stale": "warning"}
 
 
 class TableLook(NamedTuple):
-    """What all rows are drawn with."""
+    """What every row of the table needs in order to be drawn."""
 
     now: datetime
     alike: frozenset[str] = frozenset()

@@ -49,7 +49,7 @@ class SectionRow(NamedTuple):
 def rows(
     overview: Overview, tab: Tab, unfolded: Collection[str | None], chosen: Section | None
 ) -> Iterator[SectionRow]:
-    """The chosen section keeps its row when nothing is left in it."""
+    """The rows of pane 1. The chosen section keeps its row when nothing is left in it."""
     of_sessions = (Section(one.project, "session", one.id) for one in overview.sessions.values())
     sizes = {**dict.fromkeys((*of_sessions, *filter(None, [chosen])), Size()), **overview.sizes}
     parts: dict[str | None, list[Section]] = defaultdict(list)
@@ -69,7 +69,7 @@ def rows(
 
 
 def _parts(overview: Overview, sizes: dict[Section, Size]) -> list[SectionRow]:
-    """Sessions as the brain lists them, files by name, and last what has neither."""
+    """The rows under a project: sessions in the brain's order or files by name, then what has neither."""
     found, order = [], {name: at for at, name in enumerate(overview.sessions)}
     for section, size in sizes.items():
         session = overview.sessions.get(section.key or "") if section.by == "session" else None
@@ -150,7 +150,7 @@ def session_page(session: Session, work: Work, now: datetime) -> Page:
 
 
 def project_page(overview: Overview, row: SectionRow) -> Page:
-    """With its files; for all projects, with those."""
+    """A project's page, which lists its files. The page for all projects lists the projects."""
     project, size = row.section.project if row.section else None, row.size
     checkout = overview.checkouts.get(project or "")
     head = dotted(

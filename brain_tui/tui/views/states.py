@@ -1,4 +1,4 @@
-"""The top bar, and what an empty list says. Each state names the next key."""
+"""The top bar, the receipt, and the notices of empty lists, each of which names the next key."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ from brain_tui.tui.views import welcome
 from brain_tui.tui.views.formatting import dotted, fit, literal, notice, short_number
 
 _FOLDERS = re.compile(r"^(?:/|[A-Z]:\\)[^:]*[/\\](?=[^:]+: )")
-"""Of the file that a note on a receipt is about."""
+"""Matches the folders of the path that starts a note on a receipt."""
 
 
 def _day(moment: datetime, now: datetime) -> str:
@@ -34,7 +34,7 @@ def news_counts(overview: Overview) -> str:
 
 
 def top_bar(brain: Brain, overview: Overview, view: View, busy: str, keys: Keys, width: int) -> Text:
-    """Where it is narrow, the last of each side gives way, and the news stays longest."""
+    """The top bar. Where it is narrow, the counts on the right are dropped from the end."""
     now, section = brain.now(), view.section
     names = [brain.path.name] * (brain.path.name != "default") + (
         [section.project or "Global"] if section else []

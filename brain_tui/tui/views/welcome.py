@@ -18,7 +18,7 @@ from brain_tui.tui.views.formatting import fit, literal, notice, pairs, short_nu
 UNCHANGED = "No file changes until you change it."
 _WIDEST = 68
 _FILES_SHOWN, _FILES_OF_EACH = 24, 3
-"""In all, and at least for each project."""
+"""The files that are listed in all, and at least for each project."""
 
 
 def offer(found: Discovery, keys: Keys) -> RenderableType:
@@ -58,7 +58,7 @@ def whose(found: Discovery, most: int) -> str:
 
 
 def path_end(path: str, width: int) -> str:
-    """Unlike `fit_path` this cuts inside a name, since a tool names its folders after whole paths."""
+    """The end of a path. Unlike `fit_path` it cuts inside a name, as tools name folders after whole paths."""
     path = one_line(path)
     if cell_len(path) <= width:
         return path
@@ -86,7 +86,7 @@ class _Sizes:
 
 
 def _files(project: FoundProject, most: int) -> Iterator[_SizeRow]:
-    """The largest first."""
+    """The rows of a project's files, the largest first."""
     top, sizes = Path(project.path), sorted(project.sizes.items(), key=lambda store: -store[1].tokens)
     shown, rest = (
         (sizes, []) if len(sizes) <= most + 1 else (sizes[:most], [size for _, size in sizes[most:]])

@@ -18,7 +18,7 @@ class Completer(Suggester):
 
 
 def first_fit(text: str, typed: str, options: Iterable[str]) -> str | None:
-    """The text, carried on to the first option that starts with what was typed."""
+    """The text, completed to the first option that starts with `typed`."""
     found = next((option for option in options if option.startswith(typed) and option != typed), None)
     return found and text + found[len(typed) :]
 

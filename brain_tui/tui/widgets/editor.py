@@ -24,7 +24,7 @@ _MARKS = re.compile(
 )
 """Each group is named after its style."""
 _LONGEST_HIGHLIGHTED = 4_000
-"""Characters of one line. A line is drawn anew for each row that it wraps to."""
+"""The longest line that is highlighted. A line is drawn anew for each row that it wraps to."""
 _SEPARATORS = {"\u2028": "␤", "\u2029": "␤"}
 _PRIVATE_USE = 0xF0000
 
@@ -33,7 +33,7 @@ class Editor(TextArea):
     """Highlights Markdown, opens at a line, and gives back the control characters that it was given."""
 
     class Placed(Message):
-        """The cursor is where it starts, which depends on the size."""
+        """The cursor is at its starting place, which is known only once the editor has a size."""
 
     def __init__(self, text: str, placeholder: str = "", row: int | None = None) -> None:
         # TextArea would break lines at some of these, so each has a stand-in while it is edited.

@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 class Markable(Generic[T]):
-    """Highlights are kept by key, so that they outlast a filter which hides their items."""
+    """A list's items, cursor and marks. Marks are kept by key, so they outlast a filter that hides them."""
 
     def __init__(self, key: Callable[[T], object]) -> None:
         self.key_of = key

@@ -22,7 +22,7 @@ _MARGIN, _WIDEST, _ABOVE, _OVERLAP, _ROOM_FOR_A_FOOT = 2, 120, 4, 2, 24
 
 class Pager(Themed, can_focus=True, inherit_bindings=False):
     class Scrolled(Message):
-        """By the mouse."""
+        """The mouse wheel has scrolled the page."""
 
     class Resized(Message):
         pass
@@ -33,12 +33,12 @@ class Pager(Themed, can_focus=True, inherit_bindings=False):
         self.cursor, self.marked = range(0), list[range]()
         self._top: Spot = (0, 0)
         self._is_moved = False
-        """Until it is, the page opens anew whenever its room changes."""
+        """Whether the page was scrolled. Until then it is positioned anew whenever its room changes."""
         self._drawn: dict[int | str, list[Strip]] = {}
         self._shown: list[Strip] = []
 
     def show(self, page: Page, width: int) -> None:
-        """`fit` must follow."""
+        """Set the page and its width. The caller must then call `fit` with the height."""
         if page is not self.page or width != self.room.width:
             old, self.page, self._drawn = self.page, page, {}
             self.room = self.room.with_width(width)
@@ -99,7 +99,7 @@ class Pager(Themed, can_focus=True, inherit_bindings=False):
         return len(pieces) <= self.rows and self._height(pieces, self.rows + 1) <= self.rows
 
     def needs(self, most: int) -> int:
-        """The lines that its head and the pieces in question take."""
+        """The height of the page's head and of the pieces in question, the latter counted up to `most`."""
         head = len(self._strips("head", self.page.head)) + 1 if self.page.head else 0
         return head + self._height(self.page.point or range(len(self.page.pieces)), most)
 
@@ -152,7 +152,7 @@ class Pager(Themed, can_focus=True, inherit_bindings=False):
         self.move(max(1, self.rows - _OVERLAP))
 
     def reveal(self, pieces: range) -> None:
-        """With a little of what surrounds them; their start, if they do not all fit."""
+        """Scroll some pieces into view with a little around them, or their start if they do not fit."""
         self._is_moved = True
         highest = self._step((pieces.start, 0), -_OVERLAP)
         lowest = self._ending_at(min(pieces.stop + 1, len(self.page.pieces)))

@@ -17,7 +17,7 @@ from brain_tui.tui.ui import Ui
 
 
 class Themed(Widget):
-    """Works out its base style once, not for every line: that walks all its ancestors."""
+    """A widget that caches its base style, since working that out walks all its ancestors."""
 
     @cached_property
     def base_style(self) -> Style:
@@ -66,7 +66,7 @@ class TextLine(Themed):
 
 
 class TextBlock(Themed):
-    """As tall as its text."""
+    """A block of text that is as tall as its content."""
 
     def __init__(self, content: RenderableType = "", *, id: str | None = None) -> None:
         super().__init__(id=id)

@@ -22,7 +22,7 @@ _DRAWN_KEPT = 300
 class VirtualList(ScrollView, Themed, Markable[T], can_focus=True, inherit_bindings=False):
     @dataclass
     class Clicked(Message):
-        """The cursor has not moved yet, since keys may be waiting for their turn."""
+        """A row was clicked. The cursor has not moved yet, since keys may be waiting for their turn."""
 
         rows: "VirtualList[Any]"
         row: int
@@ -44,7 +44,7 @@ class VirtualList(ScrollView, Themed, Markable[T], can_focus=True, inherit_bindi
         self.refresh()
 
     def set_items(self, items: Sequence[T], *, follow: bool = True) -> None:
-        """The cursor stays with its item, or where that was. Without `follow` it goes to the top."""
+        """Replace the items. The cursor stays with its item, or without `follow` goes to the top."""
         if self.open_range and list(map(self.key_of, self.items)) != list(map(self.key_of, items)):
             self.toggle_range()  # It is made of positions, which are about to shift.
         old, was_at, top = self.current, self.cursor, self.scroll_offset.y
