@@ -180,3 +180,13 @@ async def test_an_older_copy_of_the_brain_is_shown_when_it_is_put_back(brain, tm
     async with opened(Brain.open(brain.path)) as ui:
         shutil.copytree(older, brain.path, dirs_exist_ok=True)
         await ui.until(lambda: ui.rows == ["Standup is short."])
+
+
+async def test_a_long_dialog_scrolls_by_the_keys_of_the_lists(brain):
+    async with opened(brain, (80, 24)) as ui:
+        await ui.press("?")
+        assert "Keep old" in ui.screen and "Half a page up" not in ui.screen
+        await ui.press("G")
+        assert "Keep old" not in ui.screen and "a synced file" in ui.screen
+        await ui.press("g")
+        assert "Keep old" in ui.screen
