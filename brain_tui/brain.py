@@ -378,10 +378,10 @@ class Brain:
         return self._step(lambda core: jobs.moving.move_passages(core, memory_id, (number, *more), target))
 
     def relate(self, source_id: str, type: str, target_id: str) -> Memory:
-        return jobs.links.relate(self._core, source_id, type, target_id)
+        return self._with_writes(lambda core: jobs.links.relate(core, source_id, type, target_id))[0]
 
     def unrelate(self, one_id: str, other_id: str, type: str | None = None) -> Memory:
-        return jobs.links.unrelate(self._core, one_id, other_id, type)
+        return self._with_writes(lambda core: jobs.links.unrelate(core, one_id, other_id, type))[0]
 
     def open_draft(self, memory: Memory) -> Path:
         """A Markdown file for an editor; `save_draft` applies it."""
@@ -468,7 +468,7 @@ class Brain:
         )
 
     def consolidate(self, *, apply: bool = False) -> r.Plan:
-        return jobs.consolidate.consolidate(self._core, apply=apply)
+        return self._with_writes(partial(jobs.consolidate.consolidate, apply=apply))[0]
 
     # Sessions, identity and projects
 
@@ -526,7 +526,7 @@ class Brain:
         return jobs.projects.checkouts(self._core)
 
     def rename_project(self, old: str, new: str) -> Changed:
-        return jobs.projects.rename(self._core, old, new)
+        return self._step(lambda core: jobs.projects.rename(core, old, new))
 
     # Files and upkeep
 

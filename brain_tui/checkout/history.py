@@ -39,7 +39,7 @@ class Commit(msgspec.Struct, frozen=True, array_like=True):
     subject: str
 
 
-class History(msgspec.Struct):
+class GitLog(msgspec.Struct):
     """Each entry names the last commit that took the thing away."""
 
     head: str = ""
@@ -56,7 +56,7 @@ class History(msgspec.Struct):
     is_whole: bool = True
 
 
-def read(top: Path, head: str, earlier: History, progress: Callable[[int, int], None]) -> History:
+def read(top: Path, head: str, earlier: GitLog, progress: Callable[[int, int], None]) -> GitLog:
     """Only the commits since `earlier` are read, if that is an ancestor."""
     if (earlier.head, earlier.format) == (head, FORMAT):
         return earlier
@@ -65,8 +65,8 @@ def read(top: Path, head: str, earlier: History, progress: Callable[[int, int], 
         and earlier.head
         and git.ask(top, "merge-base", earlier.head, head).strip() == earlier.head
     )
-    earlier, span = (earlier, f"{earlier.head}..{head}") if is_behind else (History(), head)
-    new, total = History(head), int(git.ask(top, "rev-list", "--count", span) or 0)
+    earlier, span = (earlier, f"{earlier.head}..{head}") if is_behind else (GitLog(), head)
+    new, total = GitLog(head), int(git.ask(top, "rev-list", "--count", span) or 0)
     progress(0, total)
     touched = _read_deletions(new, top, span)
     _read_removed_lines(new, top, span, touched, lambda done: progress(done, total))
@@ -83,7 +83,7 @@ def _commit(line: bytes) -> Commit:
     return Commit(name, int(time), subject if len(subject) <= 120 else f"{subject[:119]}…")
 
 
-def _read_deletions(history: History, top: Path, span: str) -> set[str]:
+def _read_deletions(history: GitLog, top: Path, span: str) -> set[str]:
     """Gives every path that was changed or deleted."""
     commit, touched = None, set()
     output = git.Output(top, *_LOG, "--diff-filter=DM", "--name-status", span)
@@ -105,7 +105,7 @@ def _matching(patterns: Iterable[str], paths: set[str]) -> list[str]:
 
 
 def _read_removed_lines(
-    history: History, top: Path, span: str, touched: set[str], progress: Callable[[int], None]
+    history: GitLog, top: Path, span: str, touched: set[str], progress: Callable[[int], None]
 ) -> None:
     code = (f"*.{ending}" for ending in _CODE.split())
     if not (paths := _matching((*code, "*.env.*", *(f"*{name}" for name in MANIFESTS)), touched)):
@@ -129,7 +129,7 @@ def _read_removed_lines(
     history.is_whole &= output.is_whole
 
 
-def _note_removed(history: History, commit: Commit, path: str, lines: list[bytes]) -> None:
+def _note_removed(history: GitLog, commit: Commit, path: str, lines: list[bytes]) -> None:
     if not lines:
         return
     if is_manifest(path):

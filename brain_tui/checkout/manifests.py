@@ -74,7 +74,7 @@ _SAME = {
 }
 
 
-class Version(NamedTuple):
+class Requirement(NamedTuple):
     name: str
     number: tuple[int, ...]
     is_floor: bool
@@ -100,14 +100,14 @@ def number_of(text: str) -> tuple[int, ...]:
     return tuple(int(part[:9]) for part in text.split("."))
 
 
-def versions_in(path: str, lines: Iterable[str]) -> Iterator[tuple[str, Version]]:
+def versions_in(path: str, lines: Iterable[str]) -> Iterator[tuple[str, Requirement]]:
     """Each with its line."""
     file = path.rpartition("/")[2]
     patterns = [re.compile(one) for name, own in _VERSIONS.items() if fnmatch(file, name) for one in own]
     for line in lines:
         if found := next(filter(None, (pattern.search(line) for pattern in patterns)), None):
             name = _RUNTIME_OF.get(file) or found["name"]
-            yield line, Version(key_of(name), number_of(found["number"]), bool(found["floor"]))
+            yield line, Requirement(key_of(name), number_of(found["number"]), bool(found["floor"]))
 
 
 def scripts_in(path: str, lines: Iterable[str]) -> Iterator[tuple[str, Script]]:

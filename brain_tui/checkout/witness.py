@@ -10,8 +10,8 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from brain_tui.checkout import git, history, manifests
-from brain_tui.checkout.history import Commit, History
-from brain_tui.checkout.manifests import Script, Version
+from brain_tui.checkout.history import Commit, GitLog
+from brain_tui.checkout.manifests import Requirement, Script
 from brain_tui.model.ids import digest
 
 _PROSE = ("*.md", "*.mdc", "*.mdx", "*.txt", "*.rst", "*.jsonl", "*.log", "*.patch", "*.diff")
@@ -41,14 +41,14 @@ class Paths:
 
 
 class Witness:
-    def __init__(self, top: Path, earlier: History, progress: Callable[[int, int], None]) -> None:
+    def __init__(self, top: Path, earlier: GitLog, progress: Callable[[int, int], None]) -> None:
         self.top = top
         shallow, _, head = (
             git.ask(top, "rev-parse", "--is-shallow-repository", "--verify", "-q", "HEAD")
             .strip()
             .partition("\n")
         )
-        self.history = history.read(top, head, earlier, progress) if head else History()
+        self.history = history.read(top, head, earlier, progress) if head else GitLog()
         self._is_shallow = shallow == "true"
 
     @property
@@ -281,7 +281,7 @@ class Witness:
         return {(one[0].tool, one[0].name): one for one in sorted(found, key=lambda one: one[2].time)}
 
     @cached_property
-    def versions(self) -> dict[str, list[tuple[Version, str]]]:
+    def versions(self) -> dict[str, list[tuple[Requirement, str]]]:
         """By name, each with its manifest, the topmost first."""
         found = defaultdict(list)
         for path, lines in self._manifests.items():
@@ -290,7 +290,7 @@ class Witness:
         return found
 
     @cached_property
-    def old_versions(self) -> list[tuple[Version, Commit]]:
+    def old_versions(self) -> list[tuple[Requirement, Commit]]:
         return [
             (version, self.history.commits[lines[line]])
             for path, lines in self.history.manifest_lines.items()

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any
 
 import msgspec
@@ -166,10 +167,12 @@ class Reader(Container, ABC):
         if kind == "same":
             entry = entry if unit.document else entry.but(name=unit.name)
             if self.belongs(entry, memory) and memory.but(**(placed := self._placed(unit, memory))) != memory:
-                memory = self._follow(memory, placed)
+                memory = self._follow(memory, placed, unit)
         elif kind == "edited":
             memory = self._follow(
-                memory, self.stated(entry, self.accepted(unit, memory), memory) | self._placed(unit, memory)
+                memory,
+                self.stated(entry, self.accepted(unit, memory), memory) | self._placed(unit, memory),
+                unit,
             )
             entry = self.agreeing(self.withdraw(entry), unit, memory)
         else:
@@ -190,8 +193,8 @@ class Reader(Container, ABC):
             }  # Or an import would take it for a new one.
         return placed
 
-    def _follow(self, memory: Memory, changes: dict[str, Any]) -> Memory:
-        new = intake.follow(self.core, memory, changes, str(self.core.caller.agent), self.now)
+    def _follow(self, memory: Memory, changes: dict[str, Any], unit: Unit) -> Memory:
+        new = intake.follow(self.core, memory, changes, PurePath(unit.name or self.id).name, self.now)
         if (new.content, new.state, new.status, new.updated) != (
             memory.content,
             memory.state,

@@ -15,7 +15,7 @@ from textual.app import ComposeResult
 from textual.widgets import Input
 
 from brain_tui.model.errors import InvalidInput, describe_crash
-from brain_tui.model.results import FoundProject, ReviewItem, Unconfirmed
+from brain_tui.model.results import FoundProject, ReviewItem
 from brain_tui.model.sections import Section
 from brain_tui.tui import intents, watcher
 from brain_tui.tui.actions import ACTIONS, GROUPS
@@ -139,8 +139,9 @@ class Home(KeyedScreen[None]):
             case intents.Say(message, style):
                 self._say(message, style)
             case intents.WriteStep(work):
-                if receipt := await self._agreed(work):
-                    await self._changed(receipt)
+                from brain_tui.tui.screens.dialog import agreed
+
+                await self._changed(await agreed(ui, work))
             case Background():
                 await self._start(intent)
             case Receipt():
@@ -176,25 +177,6 @@ class Home(KeyedScreen[None]):
                 panes.go(panes.memories)
                 await self._open(self._show_first_rows)
                 self._say(message, "")
-
-    async def _agreed(self, work: Callable[[], Receipt]) -> Receipt | None:
-        """Run a write. If it would change much of the synced files, first show their lines and ask."""
-        ui = self.ui
-
-        def asking() -> Receipt:
-            with ui.brain.asking():
-                return work()
-
-        try:
-            return await ui.wait_for(ui.write(asking))
-        except Unconfirmed as unconfirmed:
-            from brain_tui.tui.screens.dialog import ConfirmChanges
-
-            return (
-                await ui.wait_for(ui.write(work))
-                if await ui.ask(ConfirmChanges(unconfirmed.changes))
-                else None
-            )
 
     async def _changed(self, receipt: Receipt) -> None:
         panes, before, then = self.panes, self.overview.queue, receipt.then

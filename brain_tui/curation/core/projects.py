@@ -45,17 +45,17 @@ def _known_name(main: Path, projects: dict[str, Project]) -> str | None:
     namesake = projects.get(label_of(main) or "")
     if not (owners or namesake):
         return None
-    from brain_tui.checkout import identity
+    from brain_tui.checkout import repositories
 
     if (
         namesake
         and namesake.path != str(main)
         and not any(one.remotes or one.first_commit for one in namesake.repositories)
     ):
-        owners[identity.identify(Path(namesake.path))] = namesake.id  # Only its path is on record.
+        owners[repositories.identify(Path(namesake.path))] = namesake.id  # Only its path is on record.
     elif namesake and not namesake.repositories:
         return namesake.id
-    if found := identity.which(main, list(owners)):
+    if found := repositories.which(main, list(owners)):
         return owners[found]
     # Without git, only its name can tell that a folder has moved.
     unmarked = (one for one in owners if not (one.remotes or one.first_commit or Path(one.path).exists()))
@@ -70,7 +70,7 @@ def _free_label(main: Path, projects: dict[str, Project]) -> str | None:
 
 def claim(core: Core, folder: Path, instead: str | None = None) -> str | None:
     """Record a folder's repository and give its project. A project named `instead` gets the path."""
-    from brain_tui.checkout import identity
+    from brain_tui.checkout import repositories
 
     table, main = core.store.projects, main_checkout_of(folder)
     if not (name := instead or name_of(core, folder)) or not folder.is_dir():
@@ -78,12 +78,12 @@ def claim(core: Core, folder: Path, instead: str | None = None) -> str | None:
     project = table.get(name) or Project(name, "")
     if not (project.path and Path(project.path).is_dir()):
         project = replace(project, path=str(main if (main / ".git").exists() else checkout_of(folder)))
-    old = identity.which(main, project.repositories)
+    old = repositories.which(main, project.repositories)
     is_current = old and Path(old.path).is_dir() and old.path != str(main)
     if not (instead or is_current):
         others = (one for one in project.repositories if one != old)
         project = replace(
-            project, repositories=(*others, identity.identify(main, quickly=core.caller.is_hook))
+            project, repositories=(*others, repositories.identify(main, quickly=core.caller.is_hook))
         )
     return table.put(project).id
 

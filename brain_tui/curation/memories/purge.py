@@ -49,7 +49,7 @@ _OUT_OF_REACH = "Out of reach: exports, your own backups, git history and agents
 _NAMED = 10
 
 
-class Eraser(Protocol):
+class SyncedFiles(Protocol):
     """What reaches into synced files."""
 
     def in_step(self) -> AbstractContextManager[None]: ...
@@ -61,7 +61,7 @@ class Eraser(Protocol):
     def redact(self, ids: set[str], secrets: list[str]) -> tuple[set[str], list[str]]: ...
 
 
-def purge(core: Core, files: Eraser, targets: Targets, *, dry_run: bool = False) -> Changed:
+def purge(core: Core, files: SyncedFiles, targets: Targets, *, dry_run: bool = False) -> Changed:
     core.require_person("purge a memory")
     with core.reading():
         ids = [memory.id for memory in remnants.chosen(core, targets)]
@@ -119,7 +119,7 @@ def _erase(core: Core, memories: list[Memory]) -> tuple[set[str], list[str]]:
     return every, others
 
 
-def redact(core: Core, files: Eraser, memory_ids: Sequence[str], finding_id: str) -> Changed:
+def redact(core: Core, files: SyncedFiles, memory_ids: Sequence[str], finding_id: str) -> Changed:
     store = core.store
     with files.in_step(), store.exclusive():
         with core.operation("redact", undoable=False) as operation:

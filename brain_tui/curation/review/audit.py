@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain_tui.checkout.history import History
+from brain_tui.checkout.history import GitLog
 from brain_tui.checkout.naming import label_of, real, work_tree_of
 from brain_tui.checkout.witness import Witness
 from brain_tui.curation.core import findings, places, quietly
@@ -31,7 +31,7 @@ def audit(path: Path, now: datetime, progress: Progress = quietly) -> Audit:
     top = work_tree_of(path) or real(path)
     project, result = label_of(top) or "", Audit(path=str(top))
     with ThreadPoolExecutor(1) as beside:  # Git works while the stores are read.
-        asking = beside.submit(Witness, top, History(), partial(progress, "Reading history"))
+        asking = beside.submit(Witness, top, GitLog(), partial(progress, "Reading history"))
         memories, found = _read(top, project, now, result)
         found += pairs.without_a_store(memories, now)
         witness = asking.result()

@@ -172,7 +172,7 @@ class Checker:
         )
 
 
-def _agrees(said: tuple[int, ...], version: manifests.Version, *, is_floor: bool) -> bool:
+def _agrees(said: tuple[int, ...], version: manifests.Requirement, *, is_floor: bool) -> bool:
     size = min(len(said), len(version.number))
     stated, given = said[:size], version.number[:size]
     if version.is_floor or (is_floor and version.name in _RUNTIMES):

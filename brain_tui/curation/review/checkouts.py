@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from brain_tui.checkout.history import History
+from brain_tui.checkout.history import GitLog
 from brain_tui.checkout.witness import Witness
 from brain_tui.curation.core import Core
 from brain_tui.curation.review import heads
@@ -13,11 +13,11 @@ from brain_tui.model.keywords import Progress
 
 
 def witnesses(core: Core, progress: Progress) -> dict[Path, Witness]:
-    def earlier(top: Path) -> History:
+    def earlier(top: Path) -> GitLog:
         with suppress(msgspec.DecodeError):
             saved = core.index.kept(f"history {top}")
-            return msgspec.json.decode(saved or "{}", type=History)
-        return History()
+            return msgspec.json.decode(saved or "{}", type=GitLog)
+        return GitLog()
 
     return {
         top: Witness(top, earlier(top), lambda done, total: progress("Reading history", done, total))

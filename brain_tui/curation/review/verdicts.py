@@ -21,7 +21,7 @@ def find_item(core: Core, item_id: str) -> ReviewItem:
 
 
 def resolve(
-    core: Core, files: purge.Eraser, target: str | ReviewItem, verdict: str, text: str | None
+    core: Core, files: purge.SyncedFiles, target: str | ReviewItem, verdict: str, text: str | None
 ) -> Changed:
     core.require_person("settle a review item")
     item = find_item(core, target) if isinstance(target, str) else target
@@ -29,7 +29,13 @@ def resolve(
 
 
 def _resolve(
-    core: Core, files: purge.Eraser, item: ReviewItem, given: str, text: str | None, *, is_bulk: bool = False
+    core: Core,
+    files: purge.SyncedFiles,
+    item: ReviewItem,
+    given: str,
+    text: str | None,
+    *,
+    is_bulk: bool = False,
 ) -> Changed:
     if not (verdict := next((one for one in item.verdicts if one == given), None)):
         raise InvalidInput(f"This {item.kind} item takes one of these verdicts: {', '.join(item.verdicts)}.")
@@ -54,7 +60,7 @@ def _resolve(
     return Changed(changed=operation.ids, message=message)
 
 
-def resolve_each(core: Core, files: purge.Eraser, items: Sequence[ReviewItem], verdict: str) -> Changed:
+def resolve_each(core: Core, files: purge.SyncedFiles, items: Sequence[ReviewItem], verdict: str) -> Changed:
     """One verdict on many items, as one step. One that an earlier of them has settled is passed over."""
     core.require_person("settle a review item")
     if len(items) > 1 and verdict not in ("dismiss", "both", "approve") and any(item.hunch for item in items):

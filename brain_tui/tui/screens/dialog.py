@@ -1,6 +1,6 @@
 """The base of all dialogs, and the plain ones: a question, and a page to read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from rich.console import RenderableType
@@ -10,11 +10,11 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
-from brain_tui.model.errors import describe_crash
-from brain_tui.model.results import FileChange, count
+from brain_tui.model.errors import BrainError, describe_crash
+from brain_tui.model.results import FileChange, Unconfirmed, count
 from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import SCROLLS, rows_moved
-from brain_tui.tui.ui import KeyedScreen
+from brain_tui.tui.ui import KeyedScreen, Ui
 from brain_tui.tui.views.formatting import Hint, hint_line, literal, title_of
 from brain_tui.tui.widgets.pager import Pager
 from brain_tui.tui.widgets.themed import Scroller, TextBlock, TextLine
@@ -144,3 +144,18 @@ class Viewer(Dialog[None]):
 
     async def press(self, key: str) -> bool:
         return self.move(key, self.scroller, self.scroller)
+
+
+async def agreed(ui: Ui, work: Callable[[], T]) -> T:
+    """Run a write. If it would change much of the synced files, first show their lines and ask."""
+
+    def asking() -> T:
+        with ui.brain.asking():
+            return work()
+
+    try:
+        return await ui.wait_for(ui.write(asking))
+    except Unconfirmed as unconfirmed:
+        if not await ui.ask(ConfirmChanges(unconfirmed.changes)):
+            raise BrainError("Nothing was changed.") from None
+    return await ui.wait_for(ui.write(work))

@@ -13,7 +13,7 @@ from textual.widgets import Input
 
 from brain_tui.model.errors import BrainError
 from brain_tui.text.literal import one_line
-from brain_tui.tui.screens.dialog import Confirm, Dialog
+from brain_tui.tui.screens.dialog import Confirm, Dialog, agreed
 from brain_tui.tui.ui import in_thread
 from brain_tui.tui.views.formatting import Hint
 from brain_tui.tui.widgets.completion import Completer, first_fit
@@ -107,7 +107,7 @@ class Form(Dialog[T]):
         if key == "ctrl+s" or (key == "enter" and isinstance(self.focused, Input)):
             self._complete()
             try:
-                self.dismiss(await self.ui.wait_for(self.ui.write(partial(self._save, self.values))))
+                self.dismiss(await agreed(self.ui, partial(self._save, self.values)))
             except Objection as objection:
                 self.note.show(objection.shown)
         elif key in ("tab", "shift+tab"):

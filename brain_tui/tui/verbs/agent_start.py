@@ -14,7 +14,6 @@ from rich.text import Text
 from brain_tui.checkout.naming import real
 from brain_tui.model.results import Briefing, Context, LoadedFile, count
 from brain_tui.model.vocabulary import CLIENTS
-from brain_tui.text.secrets import redact
 from brain_tui.tui.intents import Intent, Selection, ShowMemory, ShowSection
 from brain_tui.tui.screens.dialog import Viewer
 from brain_tui.tui.screens.picker import Choice, Option, Picker
@@ -154,7 +153,7 @@ def _total_page(found: Context, every: Sequence[Context], checkout: str | None) 
 
 def _file_page(file: LoadedFile) -> RenderableType:
     """A loaded file's text. If the client cuts the file off, the lines around the cut."""
-    lines = redact(file.whole_text)[0].split("\n")
+    lines = file.whole_text.split("\n")
     when = "loaded at the start" if file.when == "start" else "loaded on demand"
     head = [literal(short_path(file.path), "bold"), dotted(count(file.tokens, "token"), when)]
     if not file.cut_from_line:
