@@ -13,7 +13,7 @@ from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.ids import digest
 from brain_tui.store.snapshot import FORMAT
 from brain_tui.store.table import doc_id_of
-from tests.helpers import DATA, texts
+from tests.helpers import DATA, TOKEN, files_holding, texts
 from tests.sync.checkouts import claude_folder, diff, is_clean, one, repository, write_all
 
 RELEASES = sorted((DATA / "releases").iterdir())
@@ -164,3 +164,16 @@ def test_a_question_that_a_release_left_open_can_be_settled(following, home):
     (item,) = [item for item in following.brain.review() if item.proposal]
     following.brain.resolve(item, "old")
     assert "nightly" in (home / "blog-notes/feed.md").read_text()
+
+
+def test_a_secret_that_a_release_kept_in_a_context_leaves_every_file(home):
+    release = json.loads((DATA / "format-1-followed.json").read_text(encoding="utf-8"))
+    for row in release["tables"]["memories"].values():
+        row |= {"context": f"Log in with {TOKEN}:"} if row.get("context") else {}
+    files, _, stored = moved_here(release, home)
+    repository(write_all(home, files) / "shop", {})
+    write_all(home / "brain", stored | {"backups/snapshot.json": stored["snapshot.json"]})
+    with Brain.open(home / "brain") as brain:
+        assert one(brain, "seven").context == "Log in with [REDACTED]:"
+        brain.remember("The first write saves the migration.")
+    assert files_holding(home / "brain", TOKEN) == []

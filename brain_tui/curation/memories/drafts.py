@@ -9,19 +9,24 @@ from typing import Any
 from brain_tui.curation.core import Core
 from brain_tui.curation.memories import browsing, editing
 from brain_tui.curation.memories.purge import DRAFTS
+from brain_tui.markdown import frontmatter
+from brain_tui.markdown.frontmatter_edit import Inline, Json, compose
 from brain_tui.model import fields as validate
+from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput
+from brain_tui.model.fields import SETTABLE
 from brain_tui.model.ids import digest
-from brain_tui.model.memory import Memory
+from brain_tui.model.memory import Memory, title_of
 from brain_tui.model.results import Changed
-from brain_tui.sources import draft
 from brain_tui.store.private_files import explained, make_private_folder, write_atomic
 from brain_tui.text.secrets import redact
+
+_ALWAYS = ("type", "tier", "status", "importance", "confidence", "ttl_days", "project", "tags")
 
 
 def open_draft(core: Core, memory: Memory) -> Path:
     """The file to edit. One left by an edit that failed is taken up again, unless the memory has changed."""
-    start = draft.render(memory)
+    start = _rendered(memory)
     path = _path(core, memory.id, start)
     with explained("write to", core.store.folder):
         for left in _left_over(core, memory.id):
@@ -36,11 +41,11 @@ def open_draft(core: Core, memory: Memory) -> Path:
 
 def save_draft(core: Core, opened: Memory) -> Changed:
     """Apply what was changed since `opened`. If that fails, the draft stays. Notes name older drafts."""
-    start = draft.render(opened)
+    start = _rendered(opened)
     path = _path(core, opened.id, start)
     with explained("read", core.store.folder):
         data = path.read_bytes()
-    present = draft.render(browsing.show(core, opened.id))
+    present = _rendered(browsing.show(core, opened.id))
     try:
         changes = _changes(start, data)
         if any(changes.get(name, value) != value for name, value in _changes(start, present).items()):
@@ -68,6 +73,28 @@ def _left_over(core: Core, memory_id: str) -> list[Path]:
 
 
 def _changes(old: bytes, new: bytes) -> dict[str, Any]:
-    before, stated = (validate.clean_fields(draft.parse(data)) for data in (old, new))
+    before, stated = (validate.clean_fields(_fields_in(data)) for data in (old, new))
     cleared: dict[str, Any] = dict.fromkeys(before.keys() & validate.CLEARABLE)
     return {name: value for name, value in (cleared | stated).items() if value != before.get(name)}
+
+
+def _rendered(memory: Memory) -> bytes:
+    plain = Memory(
+        id="", content="", title=title_of(memory.content), created=memory.created, updated=memory.created
+    )
+    others = [
+        name for name in SETTABLE if name != "content" and getattr(memory, name) != getattr(plain, name)
+    ]
+    values = {name: getattr(memory, name) for name in (*_ALWAYS, *others)}
+    spelled = {
+        name: Inline(value) if isinstance(value, tuple) else Json(value) if isinstance(value, dict) else value
+        for name, value in values.items()
+    }
+    return compose(spelled, memory.content).encode()
+
+
+def _fields_in(data: bytes) -> dict[str, Any]:
+    note = frontmatter.parse(decode(data).text)
+    if not note.entries:
+        raise InvalidInput("The frontmatter between the two --- lines is missing or broken.")
+    return {key.lower(): value for key, value in note.values.items()} | {"content": note.body}

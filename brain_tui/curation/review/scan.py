@@ -2,13 +2,17 @@
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+import msgspec
+
+from brain_tui.checkout.history import GitLog
 from brain_tui.checkout.witness import Witness
 from brain_tui.curation.core import Core, building, findings, projects, quietly
 from brain_tui.curation.memories import audiences, comparing
-from brain_tui.curation.review import checkouts, heads
+from brain_tui.curation.review import heads
 from brain_tui.curation.review.checks import (
     Check,
     Scanned,
@@ -46,7 +50,7 @@ def scan(core: Core, progress: Progress = quietly) -> dict[Path, str]:
     live = [m.but(held=held[m.id]) if m.id in held else m for m in memories.values() if m.is_live(now)]
     fresh_ids = {memory.id for memory in fresh.values()}
     close = pairs.find(core, [m for m in live if not m.held], fresh_ids, progress) if fresh else []
-    stamp, witnesses = heads.stamp(core), checkouts.witnesses(core, progress)
+    stamp, witnesses = heads.stamp(core), _witnesses(core, progress)
     by_path, paths = {str(top): witness for top, witness in witnesses.items()}, projects.checkouts(core)
 
     def witness_for(memory: Memory) -> Witness | None:
@@ -95,7 +99,7 @@ def scan(core: Core, progress: Progress = quietly) -> dict[Path, str]:
             database.executemany(
                 "REPLACE INTO scanned VALUES (?, ?)", ((doc, digests[doc]) for doc in sorted(fresh))
             )
-        cache.keep(checkouts.to_keep(witnesses, stamp))
+        cache.keep(_to_keep(witnesses, stamp))
 
     core.index.using(note_scanned)
     return {top: witness.caveat for top, witness in witnesses.items() if witness.caveat}
@@ -125,3 +129,25 @@ def _digest(memory: Memory, now: datetime, with_vectors: bool) -> int:
     place = f"{memory.project} {memory.audience}"
     facts = f"{with_vectors} {memory.is_live(now)} {not memory.held} {place} {claim_of(memory)}"
     return zlib.crc32(f"{findings.EDITION} {facts}".encode())
+
+
+def _witnesses(core: Core, progress: Progress) -> dict[Path, Witness]:
+    def earlier(top: Path) -> GitLog:
+        with suppress(msgspec.DecodeError):
+            saved = core.index.kept(f"history {top}")
+            return msgspec.json.decode(saved or "{}", type=GitLog)
+        return GitLog()
+
+    return {
+        top: Witness(top, earlier(top), lambda done, total: progress("Reading history", done, total))
+        for top in heads.folders(core)
+    }
+
+
+def _to_keep(witnesses: dict[Path, Witness], stamp: str) -> dict[str, str]:
+    """Rows for the index's table of state."""
+    histories = {
+        f"history {one.top}": msgspec.json.encode(one.history).decode() for one in witnesses.values()
+    }
+    # A hook's stamp is empty, so the next sync asks git about what the hook brought in.
+    return {**histories, heads.KEY: stamp}
