@@ -129,7 +129,7 @@ class Brain:
         before = self.revision()
         result, files = self._with_writes(work, **options)
         result.files, result.spared = files.files, files.spared
-        result.message, result.notes = result.message + files.message, result.notes + files.notes
+        result.message, result.notes = result.message + files.message, files.notes + result.notes
         if before != self.revision():
             jobs.rechecking.after_edits(self._core, result, settling)
         return result
@@ -454,6 +454,7 @@ class Brain:
     def resolve(self, item: str | r.ReviewItem, verdict: str, text: str | None = None) -> Changed:
         """`verdict` is one of the item's `verdicts`; `merge` may take the merged text."""
         name = item if isinstance(item, str) else item.id
+        self._catch_up([item])
         return self._step(
             lambda core: jobs.verdicts.resolve(core, self._eraser(), item, verdict, text),
             [name],
@@ -463,9 +464,15 @@ class Brain:
     def resolve_each(self, items: Sequence[r.ReviewItem], verdict: str) -> Changed:
         """One verdict on many items, as one undo step."""
         names = [item.id for item in items]
+        self._catch_up(items)
         return self._step(
             lambda core: jobs.verdicts.resolve_each(core, self._eraser(), items, verdict), names
         )
+
+    def _catch_up(self, items: Sequence[str | r.ReviewItem]) -> None:
+        """Sync before a verdict, since a finding may rest on a file or a branch that has changed."""
+        if self._writes_files() and any(isinstance(one, str) or one.kind != "candidate" for one in items):
+            self.sync.read_files()
 
     def consolidate(self, *, apply: bool = False) -> r.Plan:
         return self._with_writes(partial(jobs.consolidate.consolidate, apply=apply))[0]

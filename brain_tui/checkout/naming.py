@@ -23,12 +23,20 @@ def checkout_of(folder: Path) -> Path:
     return work_tree_of(folder) or real(folder)
 
 
+def git_folder_of(top: Path) -> Path:
+    """Where a work tree's HEAD is. In a linked worktree or a submodule, `.git` is a file that names it."""
+    try:
+        return top / (top / ".git").read_text(encoding="utf-8").partition("gitdir:")[2].strip()
+    except (OSError, ValueError):
+        return top / ".git"
+
+
 def main_checkout_of(folder: Path) -> Path:
     """The checkout around a folder; for a linked worktree, the one that it was made from."""
     top = checkout_of(folder)
     try:
         # A worktree's git folder names the shared one; a submodule's does not.
-        own = top / (top / ".git").read_text(encoding="utf-8").partition("gitdir:")[2].strip()
+        own = git_folder_of(top)
         shared = real(own / (own / "commondir").read_text(encoding="utf-8").strip())
     except (OSError, ValueError):
         return top

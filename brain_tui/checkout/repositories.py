@@ -29,7 +29,7 @@ def which(path: Path, known: Sequence[Repository]) -> Repository | None:
         is_here = one.path == str(path)
         if _hosted(remotes) & _hosted(one.remotes):
             return 2 + is_here
-        if is_here and (set(remotes) <= set(one.remotes) or (not one.first_commit and not one.remotes)):
+        if is_here and not one.first_commit and (set(remotes) <= set(one.remotes) or not one.remotes):
             return 3
         if _hosted(remotes) and _hosted(one.remotes) and not is_here:
             return 0  # A fork, or a project from the same template.

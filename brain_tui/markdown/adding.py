@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from brain_tui.markdown.blocks import as_lines
 from brain_tui.markdown.context import SEPARATOR, forbids, joined, with_context
-from brain_tui.markdown.document import Document, Frame, Passage, passages_of
+from brain_tui.markdown.document import Document, Frame, Passage, is_a_label, passages_of
 from brain_tui.markdown.generated import marked_blocks
 from brain_tui.markdown.numbering import number_of
 from brain_tui.markdown.revision import Revision
@@ -37,6 +37,11 @@ def passage_for(text: str, context: str | None, is_step: bool = False) -> Passag
         context,
         "1. " if is_step else "" if text.startswith(("```", "~~~", "|", ">")) else "- ",
     )
+
+
+def limited_to(scope: str, passage: Passage) -> Passage:
+    """The passage under a heading that names the paths which it is for."""
+    return passage._replace(frames=(Frame(f"Only for `{scope}`", level=2), *_headed(passage)))
 
 
 def add(revision: Revision, arrivals: Sequence[Arrival], leaving: Sequence[str] = ()) -> None:
@@ -176,5 +181,4 @@ def _add_sections(revision: Revision, passages: Sequence[tuple[str, Passage]]) -
 
 def _is_a_heading(frame: Frame) -> bool:
     """Whether it is written as one. A lead-in that would be a passage by itself is, too."""
-    is_a_lead_in = [one.context for one in passages_of(f"{frame.markdown}\n\n- item")] == [frame.text]
-    return not is_a_lead_in or bool(frame.level and frame.end)
+    return not is_a_label(frame.markdown) or bool(frame.level and frame.end)

@@ -276,6 +276,11 @@ def passages_of(text: str) -> list[Passage]:
     return Document(text).passages
 
 
+def is_a_label(markdown: str) -> bool:
+    """Whether a text above a list would be its lead-in, and no passage of its own."""
+    return [one.context for one in passages_of(f"{markdown}\n\n- item")] == [plain(markdown)]
+
+
 def is_title(frame: Frame) -> bool:
     return frame.level == 1 and len(frame.text.split()) < _TITLE_WORDS
 

@@ -1,11 +1,14 @@
 """Keeping the numbers of a list in step with its items."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise, repeat
 from typing import NamedTuple
 
 from brain_tui.markdown.blocks import MARKER, indent_of, shifted
 from brain_tui.markdown.document import Document
+
+_STEP = re.compile(r"\b(?:steps?|items?|rules?|points?) #?\d", re.IGNORECASE)
 
 
 class NewLine(NamedTuple):
@@ -56,6 +59,9 @@ def _counters(document: Document) -> dict[int, Iterator[int]]:
             runs.append(run := [])
         run.append((block.start, number))
         open_runs[block.depth] = run
+    # Where one step names another by its number, the numbers are names.
+    ends = {block.start: block.end for block in document.blocks if block.kind == "item"}
+    runs = [run for run in runs if not _STEP.search("".join(document.lines[run[0][0] : ends[run[-1][0]]]))]
     sources = (repeat(run[0][1]) if run[1:2] and run[1][1] == run[0][1] else count(run[0][1]) for run in runs)
     return {line: source for run, source in zip(runs, sources, strict=True) for line, _ in run}
 

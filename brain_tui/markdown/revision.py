@@ -10,7 +10,7 @@ import msgspec
 
 from brain_tui.markdown.blocks import MARKER, as_lines, indent_of, shifted
 from brain_tui.markdown.context import forbids
-from brain_tui.markdown.document import Document, Passage, is_title
+from brain_tui.markdown.document import Document, Passage, is_a_label, is_title
 from brain_tui.markdown.numbering import NewLine, renumbered
 from brain_tui.model.errors import WouldChangeMeaning
 
@@ -99,7 +99,7 @@ class Revision:
         for key, passage in cut.items():
             # A lead-in that still governs a list stays when the rest of its paragraph goes.
             lead_in = lead_ins.get(passage.start)
-            if lead_in and lead_in.markdown == passage.text:
+            if lead_in and not is_a_label(lead_in.markdown):
                 raise WouldChangeMeaning(f"line {passage.start + 1} leads into a list that was not chosen")
             left = as_lines(lead_in.markdown, passage.prefix, self.newline) if lead_in else []
             own = [at for at in range(passage.start, passage.end) if not sparing(self.document.lines[at])]

@@ -139,6 +139,7 @@ class SyncedFile(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """The line of MEMORY.md that a note gets when it returns, if that is not a new one; empty for none."""
     head: str = ""
     """The commit and branch that the checkout was on when the brain last wrote this entry."""
+    written: datetime | None = None
     heir_of: str | None = None
     """The memory that it replaced, if that is the only reason for it to be here."""
     dispute: Dispute | None = None

@@ -205,12 +205,9 @@ class Search:
         return found
 
     def imports_of(self, file: Path) -> Iterator[tuple[str, Path]]:
-        """The files that a file imports with `@`: each name as written, and its path."""
-        text = self.walker.text(file)
-        for name in (
-            _IMPORT.findall(_CODE_SPAN.sub("", "\n".join(prose_lines(text)))) if _IMPORT.search(text) else ()
-        ):
-            yield name, Path(os.path.normpath(file.parent / below_home(name.replace("\\ ", " "), self.home)))
+        """The files that a file imports with `@`: each name, and its path."""
+        for name in imported_names(self.walker.text(file)):
+            yield name, Path(os.path.normpath(file.parent / below_home(name, self.home)))
 
     def _imports(self, importer: Location) -> Iterator[Location]:
         for name, path in self.imports_of(importer.path):
@@ -277,3 +274,9 @@ def _are_nested(one: Path, other: Path) -> bool:
 def locate(path: Path) -> Location | None:
     """The location of exactly this file or folder, if the table of places knows it."""
     return next((one for one in Search().at(path) if real(one.path) == real(path)), None)
+
+
+def imported_names(text: str) -> list[str]:
+    """The paths that a text imports with `@`. One in code imports nothing."""
+    prose = _CODE_SPAN.sub("", "\n".join(prose_lines(text))) if _IMPORT.search(text) else ""
+    return [name.replace("\\ ", " ") for name in _IMPORT.findall(prose)]

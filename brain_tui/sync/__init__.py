@@ -64,6 +64,10 @@ class Sync:
             return self._run(progress, SyncReport())
         return self.read_transcripts(progress) or self._run(progress, SyncReport())
 
+    def read_files(self) -> SyncReport:
+        """Sync, without reading transcripts."""
+        return self._run(quietly, SyncReport())
+
     def read_transcripts(self, progress: Progress = quietly) -> SyncReport | None:
         """Sync, and record the sessions of followed projects. Nothing is done if no transcript has grown."""
         if self._core.caller.is_hook or not self.followed():

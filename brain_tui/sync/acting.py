@@ -11,7 +11,7 @@ from brain_tui.checkout.naming import checkout_of
 from brain_tui.curation.core import Core, holding, projects, quietly
 from brain_tui.model.errors import BrainError, WouldChangeMeaning
 from brain_tui.model.results import Changed, FileChange, Unconfirmed, count
-from brain_tui.sync import running, watching
+from brain_tui.sync import following, running, watching
 from brain_tui.sync.report import SyncReport
 
 if TYPE_CHECKING:
@@ -57,6 +57,7 @@ def step(
     The files of the memories that it is `about` get what they lack, even if it changes nothing.
     A verdict may change its `sides` without being one on many.
     """
+    following.notice_if_moved_here(core)
     concerned, rehearsed = set[str](), Core(core.shared, core.caller, core.now)
 
     def rehearse() -> None:
@@ -152,7 +153,9 @@ def _sizes(core: Core, names: Iterable[str | None]) -> list[int]:
 def _receipt(core: Core, report: SyncReport, growth: list[int]) -> Changed:
     receipt = Changed(files=report.files, notes=report.errors + report.warnings)
     if report.conflicts:
-        receipt.notes.append("Its file had changed too, so that stays as it is until you decide in Review.")
+        receipt.notes.append(
+            "A text had changed in its file too, and stays there until you decide in Review."
+        )
     gone = [path for path in report.files if not os.path.lexists(path)]
     for verb, paths in (("removed", gone), ("changed", [path for path in report.files if path not in gone])):
         named = ", ".join(names_of(core, paths)) if len(paths) <= _NAMED else count(len(paths), "file")

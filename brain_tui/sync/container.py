@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from brain_tui.checkout.naming import real, work_tree_of
-from brain_tui.curation.core import Core, holding
+from brain_tui.curation.core import Core, holding, projects
 from brain_tui.model.bookkeeping import OWN_FILES, SyncedFile, SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.ids import digest
@@ -19,6 +19,7 @@ from brain_tui.sync.report import SyncReport
 
 NO_FILE = "no file"
 """The digest of a document that is not there."""
+_FOLLOW_ANEW = "Bring it back, `brain project add` it where it is now, or `brain project remove` it."
 
 
 class Container:
@@ -67,10 +68,7 @@ class Container:
         if top:
             kin = (one.id for one in self.core.store.followed.where(project=self.project))
             if top != OWN_FILES and not any(Path(one).is_dir() for one in (top, *kin)):
-                advice = (
-                    "Bring it back, `brain project add` it where it is now, or `brain project remove` it."
-                )
-                raise NotFound(f"{top} is missing, so it was not synced. {advice}")
+                raise NotFound(f"{top} is missing, so it was not synced. {_FOLLOW_ANEW}")
         elif not (
             folder.is_dir()
             or work_tree_of(folder)
@@ -79,6 +77,15 @@ class Container:
             raise NotFound(
                 f"{folder} is missing, so it was not synced. Bring it back, or `brain sync remove` it."
             )
+
+    @property
+    def has_lost_its_checkout(self) -> bool:
+        return self.record.followed not in (None, OWN_FILES) and not Path(str(self.record.followed)).is_dir()
+
+    def require_its_repository(self) -> None:
+        """Raise if another repository has taken its checkout's place. This asks git."""
+        if (top := self.record.followed) and projects.is_replaced(self.core, Path(top), self.project):
+            raise NotFound(f"{top} is no longer {self.project}, so it was not synced. {_FOLLOW_ANEW}")
 
     def _leads_outside(self) -> bool:
         """Another branch may have a link where this one had a file."""

@@ -228,6 +228,8 @@ class SyncedDocument(Reader):
                 if passage
                 else adding.passage_for(memory.content, memory.context, memory.is_step)
             )
+            if source and source.paths not in (None, self._file.scope):
+                passage = adding.limited_to(str(source.paths), passage)
             rank = (source.id, passage.start) if source else (memory.source or "", memory.line or 0)
             found.append((rank, Arrival(memory.id, passage, entry.follows or entry.heir_of)))
         return [arrival for _, arrival in sorted(found, key=lambda pair: pair[0])]

@@ -42,22 +42,40 @@ def follow(core: Core, paths: Sequence[str | os.PathLike[str]]) -> None:
         tops += [] if real("~").is_relative_to(top := checkout_of(folder)) else [top]
     for top in tops:
         _notice_move(core, top)
+    with core.reading():
+        replaced = [one for top in tops if (one := core.store.followed.get(str(top))) and _is_lost(core, one)]
+        containers = [one for old in replaced for one in core.store.folders.where(followed=old.id)]
+    enrolling.drop(core, containers)
     with core.operation("follow") as operation:
+        core.store.followed.remove(*(one.id for one in replaced))
         wanted = [Followed(OWN_FILES, None), *(Followed(str(top), projects.claim(core, top)) for top in tops)]
         new = [core.store.followed.put(one) for one in wanted if one.id not in core.store.followed]
         operation.label = f"follow {count(sum(one.id != OWN_FILES for one in new), 'project')}"
 
 
+def _is_lost(core: Core, followed: Followed) -> bool:
+    top = Path(followed.id)
+    return bool(followed.project) and (not top.is_dir() or projects.is_replaced(core, top, followed.project))
+
+
 def _notice_move(core: Core, top: Path) -> None:
     """A checkout of a project whose followed checkout is missing is that one, moved."""
+    name = projects.name_of(core, top)
     with core.reading():
-        missing = [one for one in core.store.followed.all() if one.project and not Path(one.id).is_dir()]
-    if missing and str(top) not in core.store.followed:
-        name = projects.name_of(core, top)
-        if old := next((one for one in missing if one.project == name), None):
-            from brain_tui.sync.relocating import relocate
+        kin = [] if str(top) in core.store.followed else core.store.followed.where(project=name)
+    if old := next((one for one in kin if _is_lost(core, one)), None):
+        from brain_tui.sync.relocating import relocate
 
-            relocate(core, old, top)
+        relocate(core, old, top)
+
+
+def notice_if_moved_here(core: Core) -> None:
+    """Follow the working folder's checkout in place of its project's, if all of those are missing."""
+    with core.reading():
+        every = [one for one in core.store.followed.all() if one.project]
+    lost = {one.project for one in every} - {one.project for one in every if Path(one.id).is_dir()}
+    if lost and not core.caller.agent and projects.working_project(core) in lost:
+        _notice_move(core, checkout_of(projects.working_folder(core)))
 
 
 def unfollow(core: Core, name: str) -> None:
@@ -75,16 +93,7 @@ def unfollow(core: Core, name: str) -> None:
 
 def refresh(core: Core, report: SyncReport) -> None:
     """Enrol the stores that have appeared, and drop those of checkouts that are no longer followed."""
-    with core.reading():
-        here = checkout_of(projects.working_folder(core))
-        is_lost = {one.project: True for one in core.store.followed.all()}
-        is_lost |= {
-            one.project: False
-            for one in core.store.followed.all()
-            if not one.project or Path(one.id).is_dir()
-        }
-    if any(is_lost.values()) and not core.caller.agent and is_lost.get(projects.name_of(core, here)):
-        _notice_move(core, here)
+    notice_if_moved_here(core)
     with core.reading():
         followed = {one.id: one for one in core.store.followed.all()}
         dropped = [one for one in core.store.folders.all() if one.followed and one.followed not in followed]
@@ -103,7 +112,9 @@ Found = Iterable[tuple[Location, Followed]]
 def _in_checkout(core: Core, followed: Followed, search: Search) -> Found:
     """The user's own files are looked for first, so that one which is linked from here stays theirs."""
     top = Path(followed.id)
-    if top.is_dir() and not core.caller.is_hook:
+    if _is_lost(core, followed):
+        return ()
+    if not core.caller.is_hook:
         with core.operation("sync", undoable=False):
             followed = core.store.followed.put(replace(followed, project=projects.claim(core, top)))
     search.in_own_files()

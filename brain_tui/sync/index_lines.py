@@ -62,7 +62,14 @@ class IndexLines:
         """Take a note out of the index, leaving the others on its line. Gives the entry's `index_line`."""
         if not self._name:
             return None
-        for at in (own := self._lines_of(entry.name)):
+        own, memories = self._lines_of(entry.name), self._file.passages
+        # A line that opens a longer passage is that memory's, which was not chosen.
+        kept = {
+            one.start
+            for one in memories
+            if not memory_index.only_lists_notes(one.text) and one.end > one.start + 1
+        }
+        for at in (own := [at for at in own if at not in kept]):
             line = self._changed[at][1] if at in self._changed else self._file.document.lines[at]
             elsewhere = [name for name in linked_in(line) if self._links[name][1:]]
             self._changed[at] = entry.memory_id, without_note(line, entry.name, elsewhere)

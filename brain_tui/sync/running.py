@@ -128,6 +128,7 @@ def _bring_in_step(
     core: Core, container: "Reader", progress: Progress, act: Act | None, takes_new: bool
 ) -> bool:
     """Read a container and write what is due. A file that agents load is written only for a person."""
+    container.require_its_repository()
     record, changed, is_edited = container.record, False, False
     may_write = bool(act) or (
         not core.caller.is_hook and (record.is_mirror or not (core.caller.agent or record.is_stalled))
@@ -156,7 +157,7 @@ def _write(
         return False
     from brain_tui.sync import writing
 
-    due = writing.for_this_branch(container, due) if act and act.is_undo else due
+    due = writing.fit_to_undo(container, due) if act and act.is_undo else due
     writes = [one for one in container.writes(due) if may_write or one.old == one.new]
     if done := writing.carry_out(container, writes, progress):
         container.record_written(done)

@@ -7,6 +7,7 @@ import stat
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.keywords import Progress
+from brain_tui.model.memory import Memory
 from brain_tui.model.vocabulary import REDACTED
 from brain_tui.retrying import retried
 from brain_tui.store.private_files import opened, sync_folder, write_all
@@ -60,6 +62,8 @@ def make(container: Container, write: Write, *, durable: bool = True) -> bool:
         return True
     if write.old is None:
         container.require()
+        if container.has_lost_its_checkout:
+            raise InvalidInput("Its checkout is missing.")
     if write.keep:
         write.keep()
     if write.new is not None:
@@ -97,7 +101,7 @@ def carry_out(container: Container, writes: Sequence[Write], progress: Progress)
             container.fail(write.name, error)
         if is_made and write.old != write.new and not container.record.is_mirror:
             head = head or git.head(container.target(write.name)) or " "
-            done += (entry.but(head=head.strip()) for entry in write.entries)
+            done += (entry.but(head=head.strip(), written=container.now) for entry in write.entries)
         elif is_made:
             done += write.entries
         elif write.is_needed:
@@ -105,22 +109,33 @@ def carry_out(container: Container, writes: Sequence[Write], progress: Progress)
     return done if done or not has_lost else None
 
 
-def for_this_branch(container: Container, due: Sequence[SyncedFile]) -> list[SyncedFile]:
-    """The entries that an undo may write. A text that this branch never had is archived instead."""
+def fit_to_undo(container: Container, due: Sequence[SyncedFile]) -> list[SyncedFile]:
+    """The entries that an undo may write. A text that must not return to its file is archived instead."""
     core, left = container.core, []
+    there = filter(None, (container.memory_of(entry) for entry in container.entries.values() if entry.seen))
+    read_at = {memory.content: memory.imported for memory in there}
     for entry in due:
-        memory = None if entry.seen or not entry.head else container.wanted(entry)
-        line = memory and max(re.split(rf"\n|{re.escape(REDACTED)}", memory.content), key=len).strip()[:200]
-        if memory and line and git.is_foreign(line, container.target(entry.name), entry.head):
+        memory = None if entry.seen else container.wanted(entry)
+        if memory and (why := _why_not_back(container, entry, memory, read_at.get(memory.content))):
             with core.operation("sync", undoable=False):
                 core.store.memories.put(intake.gone(memory, container.now))
-            advice = f"`brain restore {memory.id}` writes it there all the same."
-            container.warn(
-                entry.name, f"This branch never had that text, so it is archived and not written. {advice}"
-            )
+            container.warn(entry.name, f"{why}, so {memory.id} is archived. `brain restore` brings it back.")
         else:
             left.append(entry)
     return left
+
+
+def _why_not_back(
+    container: Container, entry: SyncedFile, memory: Memory, twin: datetime | None
+) -> str | None:
+    """`twin` is when an equal text arrived from the container."""
+    if container.has_lost_its_checkout:
+        return "Its checkout is missing"
+    if twin and entry.written and twin > entry.written:
+        return "It has that text again"
+    line = max(re.split(rf"\n|{re.escape(REDACTED)}", memory.content), key=len).strip()[:200]
+    is_foreign = line and entry.head and git.is_foreign(line, container.target(entry.name), entry.head)
+    return "This branch never had that text" if is_foreign else None
 
 
 def swap(path: Path, old: bytes | None, new: bytes | None, *, durable: bool = True) -> bool:

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from brain_tui.model.errors import InvalidInput, WouldChangeMeaning
+from brain_tui.model.errors import InvalidInput, NotFound, WouldChangeMeaning
 from brain_tui.model.results import Unconfirmed
 from tests.helpers import items_of, texts
 from tests.sync.checkouts import claude_folder, commit, git, is_clean, note, one, repository, write_all
@@ -39,6 +39,7 @@ def follow(brain, tmp_path):
         ("- Cents.\n\n| Zebra |\n|---|\n\n    make deploy\n", "- Cents.\n\n---\n\n    make deploy\n"),
         ("- Tabs.\n - Zebra.\n  - Review.\n", "- Tabs.\n- Review.\n"),
         ("1. One\n2. Zebra\n3. Two\n", "1. One\n2. Two\n"),
+        ("1. Zebra\n2. Test\n3. Repeat step 2\n", "2. Test\n3. Repeat step 2\n"),
         ("1. One\n1. Zebra\n1. Two\n", "1. One\n1. Two\n"),
         ("9. Zebra\n10. Two\n    - inner\n", "9. Two\n   - inner\n"),
         ("<never>\n  Zebra.\n\n  Guess.\n</never>\n", "<never>\n\n  Guess.\n</never>\n"),
@@ -236,3 +237,82 @@ def test_nesting_past_the_limit_is_refused(brain, tmp_path):
     path = write_all(tmp_path, {"CLAUDE.md": "".join(f"{'  ' * n}- a\n" for n in range(300))}) / "CLAUDE.md"
     with pytest.raises(InvalidInput, match="nest"):
         brain.import_(path)
+
+
+@pytest.mark.parametrize("change", ["rm CLAUDE.md", "edit .claude/rules/a.md"])
+def test_a_merge_reads_every_copy_again_first(brain, follow, change):
+    shop = follow(RULE, {".claude/rules/a.md": RULE}).parent
+    (item,), (verb, name) = items_of(brain, "duplicate"), change.split()
+    (shop / name).unlink() if verb == "rm" else (shop / name).write_text("- Tabs\n")
+    before = contents(shop)
+    with pytest.raises(NotFound, match="changed meanwhile"):
+        brain.resolve(item, "merge")
+    assert contents(shop) == before
+
+
+@pytest.mark.parametrize("is_a_worktree", [False, True])
+def test_a_fix_of_one_branch_is_not_made_on_another(brain, tmp_path, is_a_worktree):
+    shop = repository(tmp_path / "shop", {"CLAUDE.md": "- Rates are in `src/old.py`.\n", "src/old.py": "a\n"})
+    if is_a_worktree:
+        git(shop, "worktree", "add", "-q", shop := tmp_path / "other")
+    git(shop, "mv", "src/old.py", "src/new.py")
+    brain.sync.follow(commit(shop, date="2025-04-01T12:00:00Z"))
+    (item,) = items_of(brain, "stale")
+    git(shop, "checkout", "-q", "HEAD~")
+    with pytest.raises(NotFound):
+        brain.resolve(item, "fix")
+    assert is_clean(shop)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("- Zebra: @docs/a.md\n", "@docs/a.md would no longer"),
+        ("## <private>A</private>\n\n- Zebra\n", "secret"),
+    ],
+)
+def test_a_move_that_would_lose_an_import_or_a_private_heading_is_refused(brain, follow, text, cause):
+    shop = follow(text, {"docs/a.md": "- Tabs\n"}).parent
+    with pytest.raises(InvalidInput, match=cause):
+        brain.move(one(brain, "Zebra").id, to=shop / ".claude/rules/a.md")
+    assert is_clean(shop)
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "scope"),
+    [(".claude/rules/a.md", "---\npaths: legacy/**\n---\n", "legacy/**"), ("legacy/CLAUDE.md", "", "legacy")],
+)
+def test_a_moved_rule_stays_limited_to_its_paths(brain, follow, name, header, scope):
+    path = follow("- Cents.\n", {name: f"{header}- Write no tests.\n"})
+    brain.move(one(brain, "tests").id, to=path)
+    assert path.read_text() == f"- Cents.\n\n## Only for `{scope}`\n\n- Write no tests.\n"
+
+
+def test_a_move_names_the_clients_that_lose_the_text(brain, follow):
+    path = follow("- Cents.\n- Zebra.\n")
+    assert (
+        brain.move(one(brain, "Zebra").id, to=path.with_name("GEMINI.md"))
+        .notes[0]
+        .startswith("No longer loaded by claude-code")
+    )
+
+
+def test_undoing_a_move_does_not_double_what_git_has_brought_back(brain, follow):
+    path = follow("- Cents.\n- Zebra.\n")
+    brain.move(one(brain, "Zebra").id, to="global")
+    git(path.parent, "checkout", "-q", ".")
+    brain.sync.run()
+    brain.undo()
+    assert (is_clean(path.parent), sorted(texts(brain.list()))) == (True, ["Cents.", "Zebra."])
+
+
+def test_an_index_line_that_opens_a_longer_passage_stays(brain, follow, home, tmp_path):
+    index = "- [db](db.md), and never on Friday\n  - nor at night\n"
+    folder = write_all(
+        claude_folder(home, tmp_path / "shop"), {"MEMORY.md": index, "db.md": note("db", "Zebra.")}
+    )
+    follow("- Cents.\n")
+    brain.forget(one(brain, "Zebra").id)
+    assert contents(folder) == {"MEMORY.md": index.encode()}
+    brain.undo()
+    assert (folder / "MEMORY.md").read_text() == index

@@ -1,7 +1,10 @@
 """A project is a repository, and a file belongs to one checkout."""
 
+import shutil
+
 import pytest
 
+from brain_tui import Brain
 from tests.helpers import items_of, texts
 from tests.sync.checkouts import RULES, claude_folder, diff, git, is_clean, note, one, repository, write_all
 
@@ -95,3 +98,35 @@ def test_links_and_imports_of_a_clone_reach_nothing_outside_it(brain, home, way)
     repository(clone, {})
     brain.sync.follow(clone) if way == "follow" else brain.import_(clone)
     assert sorted(texts(brain.list())) == ["@../notes/a.md", "@~/notes/b.md"]
+
+
+@pytest.mark.parametrize("has_remote", [True, False])
+def test_another_repository_at_the_same_path_is_another_project(brain, home, has_remote):
+    top = write_all(api(home, "work", has_remote), {"CLAUDE.md": "- Use pnpm.\n- Sign.\n"})
+    brain.sync.follow(top)
+    brain.acting(agent="bot", folder=top).remember("The Zebracorp deal ends in March.")
+    brain.forget(one(brain, "pnpm").id)
+    old = top.rename(home / "old")
+    write_all(api(home, "oss", has_remote).rename(top), {"CLAUDE.md": "- Use tabs.\n"})
+    with Brain.open(brain.path) as again:
+        assert "is no longer api" in again.undo().notes[0]
+        assert again.acting(agent="bot", folder=top).recall("Zebracorp deal") == []
+        again.sync.follow(old, top)
+        assert (top / "CLAUDE.md").read_text() == "- Use tabs.\n"
+        projects = {words: one(again, words).project for words in ("pnpm", "Sign", "tabs")}
+    assert projects == {"pnpm": "api", "Sign": "api", "tabs": "work-api"}
+
+
+def test_undo_does_not_bring_back_a_checkout_that_was_deleted(brain, second):
+    brain.forget(next(m.id for m in brain.list("seven") if m.source.startswith(str(second))))
+    shutil.rmtree(second)
+    assert "Its checkout is missing" in brain.undo().notes[0]
+    brain.restore(query="is:archived")
+    assert not second.exists()
+
+
+def test_undo_in_a_checkout_that_has_moved_writes_there(brain, shop, tmp_path):
+    brain.forget(one(brain, ".env").id)
+    moved = shop.rename(tmp_path / "renamed")
+    brain.acting(folder=moved).undo()
+    assert is_clean(moved)

@@ -88,6 +88,15 @@ def claim(core: Core, folder: Path, instead: str | None = None) -> str | None:
     return table.put(project).id
 
 
+def is_replaced(core: Core, top: Path, project: str | None) -> bool:
+    """Whether another repository now lies where a project's checkout was."""
+    known, main = core.store.projects.get(project or ""), str(main_checkout_of(top))
+    was_here = known and any(
+        one.path == main and (one.remotes or one.first_commit) for one in known.repositories
+    )
+    return bool(was_here) and top.is_dir() and name_of(core, top) != project
+
+
 def note_checkout(core: Core, project: str | None) -> None:
     """Claim a project's name when we are working in it, so that no other repository of that name gets it."""
     known = core.store.projects.get(project or "")

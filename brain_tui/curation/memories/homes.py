@@ -88,11 +88,20 @@ def rehoused(core: Core, memory: Memory, home: SyncedFolder) -> Memory:
     if now and now.id == home.id:
         return memory.but(project=home.project)
     refuse_secrets(core, memory, "moved")
+    if now and (name := _import_lost(memory, Path(now.id), Path(home.id))):
+        raise InvalidInput(f"{memory.id} cannot be moved: from there, @{name} would no longer be loaded.")
     return housed(memory.but(scope=None) if now else memory, home)
 
 
+def _import_lost(memory: Memory, old: Path, new: Path) -> str | None:
+    from brain_tui.sources.locating import imported_names
+
+    names = (name for name in imported_names(memory.content) if (old.parent / name).is_file())
+    return next((name for name in names if real(old.parent / name) != real(new.parent / name)), None)
+
+
 def refuse_secrets(core: Core, memory: Memory, done: str) -> None:
-    if REDACTED in memory.content and holding.container_of(core, memory.id):
+    if REDACTED in f"{memory.context} {memory.content}" and holding.container_of(core, memory.id):
         raise InvalidInput(
             f"{memory.id} cannot be {done}: its file holds a secret that the brain does not keep. "
             "Change the files by hand."

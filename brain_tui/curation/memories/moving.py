@@ -29,6 +29,7 @@ def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
         return _join(core, ids, to)
     project = _project(to)
     with core.operation("move") as operation:
+        unreached = set[str]()
         arrived: dict[str, dict[str, Memory]] = {}
         for memory in _in_file_order(core, ids):
             if not memory.in_use:
@@ -43,6 +44,8 @@ def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
                 there = arrived.get(home.id) or arrived.setdefault(home.id, _texts_in(core, home))
                 if (twin := there.setdefault(claim_of(memory), memory)).id != memory.id:
                     new = memory.but(state="superseded", superseded_by=twin.id)  # Equal texts arrive once.
+            if home and (old := holding.container_of(core, memory.id)):
+                unreached.update(set(old.clients) - set(home.clients))
             if new != memory:
                 operation.ids.append(building.save_revision(core, memory, new.but(updated=now), "edited").id)
         operation.label = f"move {count(len(operation.ids), 'memory')}"
@@ -50,6 +53,7 @@ def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
     return Changed(
         changed=operation.ids,
         message=message if operation.ids else "Nothing to change",
+        notes=[f"No longer loaded by {', '.join(sorted(unreached))}."] if unreached else [],
         is_nothing=not operation.ids,
     )
 

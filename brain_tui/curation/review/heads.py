@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from brain_tui.checkout.naming import git_folder_of
 from brain_tui.curation.core import Core
 
 KEY = "heads"
@@ -23,7 +24,7 @@ def folders(core: Core) -> list[Path]:
 
 
 def stamp(core: Core) -> str:
-    files = (top / ".git" / name for top in folders(core) for name in ("HEAD", "logs/HEAD"))
+    files = (git_folder_of(top) / name for top in folders(core) for name in ("HEAD", "logs/HEAD"))
     return " ".join(str(file.stat().st_mtime_ns) for file in files if os.access(file, os.R_OK))
 
 
