@@ -21,6 +21,7 @@ from brain_tui.tui.widgets.themed import Scroller, TextBlock, TextLine
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
 T = TypeVar("T")
+_FEW_LINES = 12
 
 
 class Dialog(KeyedScreen[T | None], ModalScreen[T | None]):
@@ -111,13 +112,18 @@ class ConfirmChanges(Confirm):
     """A question that shows the lines that each file would lose and gain."""
 
     def __init__(self, changes: Sequence[FileChange]) -> None:
-        super().__init__(f"Change {count(len(changes), 'file')}?", "", "go ahead", "-full")
         parts = [Text.assemble((one_line(one.summary), "bold")) for one in changes] if changes[1:] else []
         for change in changes:
             parts += [Text(), Text(one_line(change.summary), "bold")]
             parts += (
                 Text(one_line(line), "error" if line[0] == "-" else "success") for line in change.marked_lines
             )
+        super().__init__(
+            f"Change {count(len(changes), 'file')}?",
+            "",
+            "go ahead",
+            "-full" if len(parts) > _FEW_LINES else "",
+        )
         self.scroller = Scroller(Text("\n").join(parts))
 
     def body(self) -> ComposeResult:
