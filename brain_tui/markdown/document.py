@@ -152,6 +152,10 @@ class Document:
         return found
 
     @cached_property
+    def heading_lines(self) -> list[int]:
+        return [block.start for block in self.top_blocks if block.level]
+
+    @cached_property
     def passages(self) -> list[Passage]:
         return [one for one in (self._entries() if self.separator else self._passages()) if one.text]
 

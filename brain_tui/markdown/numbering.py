@@ -1,6 +1,7 @@
 """Keeping the numbers of a list in step with its items."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise, repeat
 from typing import NamedTuple
@@ -47,7 +48,10 @@ def renumbered(before: Document, lines: Sequence[NewLine]) -> list[str]:
 
 
 def _counters(document: Document) -> dict[int, Iterator[int]]:
-    """By line, the source of each numbered item's number. Items that count together share one."""
+    """By line, the source of each numbered item's number. Items that count together share one.
+
+    A list whose section names a step by its number has none, since its numbers are then names.
+    """
     runs, open_runs = list[list[tuple[int, int]]](), dict[int, list[tuple[int, int]]]()
     for block in (block for block in document.blocks if block.kind == "item"):
         open_runs.pop(block.depth + 1, None)
@@ -59,11 +63,16 @@ def _counters(document: Document) -> dict[int, Iterator[int]]:
             runs.append(run := [])
         run.append((block.start, number))
         open_runs[block.depth] = run
-    # Where one step names another by its number, the numbers are names.
-    ends = {block.start: block.end for block in document.blocks if block.kind == "item"}
-    runs = [run for run in runs if not _STEP.search("".join(document.lines[run[0][0] : ends[run[-1][0]]]))]
+    runs = [run for run in runs if not _STEP.search(_section_at(document, run[0][0]))]
     sources = (repeat(run[0][1]) if run[1:2] and run[1][1] == run[0][1] else count(run[0][1]) for run in runs)
     return {line: source for run, source in zip(runs, sources, strict=True) for line, _ in run}
+
+
+def _section_at(document: Document, line: int) -> str:
+    """The text between the headings around a line."""
+    edges = [0, *document.heading_lines, len(document.lines)]
+    at = bisect_right(edges, line)
+    return "".join(document.lines[edges[at - 1] + (at > 1) : edges[at]])
 
 
 def _are_of_one_list(texts: Sequence[str], one: int, other: int) -> bool:

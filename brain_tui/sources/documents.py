@@ -27,7 +27,7 @@ from brain_tui.sources.known_places import INSTRUCTIONS
 from brain_tui.sources.mapping import Raw, UnitKeys, listed, storable
 from brain_tui.sources.source import Source
 from brain_tui.sources.units import Bundle, Location, Unit
-from brain_tui.text.secrets import redact, spans_in
+from brain_tui.text.secrets import redact, spans_in, unclosed_private
 
 _SUFFIXES = (".md", ".markdown", ".mdc", ".txt", "")
 _AGENT_FILE = re.compile(r"(?:CLAUDE|AGENTS|GEMINI)(?:\.\w+)?\.md")
@@ -144,6 +144,8 @@ def read(source: Source, place: Location | None = None) -> Bundle:
         bundle.warnings += [f"{source.path}:{line + 1} holds a secret ({kind})."] * (
             line not in file.document.private
         )
+    if hidden := unclosed_private(file.saved.text):
+        bundle.warnings.append(f"{source.path}:{hidden[0]} never closes <private>, so the rest is not read.")
     return bundle
 
 

@@ -57,7 +57,7 @@ def step(
     The files of the memories that it is `about` get what they lack, even if it changes nothing.
     A verdict may change its `sides` without being one on many.
     """
-    following.notice_if_moved_here(core)
+    following.update_list(core)
     concerned, rehearsed = set[str](), Core(core.shared, core.caller, core.now)
 
     def rehearse() -> None:
@@ -83,6 +83,8 @@ def step(
             if concerned
             else SyncReport()
         )
+    if is_undo:
+        following.update_list(core)
     if report.touched:
         running.scan_if_needed(core, quietly, report)
     return answer, _receipt(
@@ -118,11 +120,9 @@ def _writes(core: Core, ids: Sequence[str]) -> "dict[str, Write]":
         container = running.opened(core, record, SyncReport())
         container.is_rehearsal = True
         try:
-            found |= {
-                container.path_of(one.name): one
-                for one in container.writes(container.due())
-                if one.old != one.new
-            }
+            for write in (one for one in container.writes(container.due()) if one.old != one.new):
+                write.check()
+                found[container.path_of(write.name)] = write
         except WouldChangeMeaning as error:
             raise WouldChangeMeaning(error.reason, names_of(core, [record.id])[0]) from None
         except (OSError, BrainError):

@@ -58,7 +58,7 @@ class SyncedDocument(Reader):
             progress(f"Reading {self.path.name}", 0, 0)
             self._adopt_imported()
         bundle = reading.read(self.place, {self.path.name: self._data or b""})
-        self.report.warnings += bundle.warnings if not bundle.units else []
+        self.report.warnings += bundle.warnings if not bundle.units or self._file.document.secrets else []
         in_order = dict.fromkeys((*self.record.memory_ids, *self.entries))
         return self.reconciled(
             [self.entries[name] for name in in_order if name in self.entries], bundle.units

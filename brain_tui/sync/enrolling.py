@@ -14,6 +14,7 @@ from brain_tui.curation.memories import editing
 from brain_tui.curation.transfer import importing
 from brain_tui.model import fields as validate
 from brain_tui.model.bookkeeping import INDEX_FORMAT, UNREAD, SyncedFile, SyncedFolder
+from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Audience
@@ -22,11 +23,14 @@ from brain_tui.sources.known_places import INDEXED_NOTES, INSTRUCTIONS, NOTES
 from brain_tui.sources.locating import locate
 from brain_tui.sources.registry import canonical
 from brain_tui.sources.units import Location
+from brain_tui.store.private_files import explained
 from brain_tui.sync import running, watching
 from brain_tui.sync.report import SyncReport
+from brain_tui.sync.writing import swap
 
 Where = str | os.PathLike[str]
 _OUR_LAYOUT = "markdown"
+_PROJECT_FILE = ".brain-project"
 
 
 def record_for(location: Location, followed: str | None = None) -> SyncedFolder:
@@ -139,8 +143,21 @@ def add(core: Core, given: Where, format: str | None, project: str | None, progr
         if record.id not in core.store.folders and not record.is_mirror:
             project = _first_import(core, Path(record.id), record.format, record.project, report, progress)
             record = replace(record, project=project)
+        elif record.is_mirror and record.id not in core.store.folders:
+            record = replace(record, project=_shared_project(Path(record.id), record.project))
     enrol(core, [record])
     return report
+
+
+def _shared_project(folder: Path, given: str | None) -> str | None:
+    """A folder for one project says so, or a teammate who joins it would write their whole brain there."""
+    mark = folder / _PROJECT_FILE
+    with explained("sync", folder):
+        if mark.is_file() and not mark.is_symlink():
+            return given or validate.project(decode(mark.read_bytes()).text)
+        if given and not registry.folder_format(_OUR_LAYOUT).list_files(folder):
+            swap(mark, None, f"{given}\n".encode())
+    return given
 
 
 def _document_at(

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from brain_tui.curation.core import Core
 from brain_tui.model.bookkeeping import UNREAD, SyncedFile
 from brain_tui.model.encoding import decode
-from brain_tui.model.errors import BrainError, InvalidInput
+from brain_tui.model.errors import BrainError, InvalidInput, WouldChangeMeaning
 from brain_tui.sources import files
 from brain_tui.store.private_files import explained
 from brain_tui.sync import Sync, ledger, running, watching, writing
@@ -91,15 +91,18 @@ def _made(
     what: str,
 ) -> list[str]:
     """Make writes of which nothing is kept for undo. Gives a note for each file that they did not reach."""
-    with suppress(OSError, BrainError):
+    why = ""
+    try:
         container.listing()
         if (
             all(writing.make(container, write._replace(keep=None)) for write in plan(entries))
             and not container.report.errors
         ):
             return []
+    except (OSError, BrainError) as error:
+        why = f" ({error.reason})" if isinstance(error, WouldChangeMeaning) else ""
     paths = dict.fromkeys(container.path_of(entry.name) for entry in entries if entry.seen)
-    return [f"Could not reach {path}; remove {what} there yourself." for path in paths]
+    return [f"Could not reach {path}{why}; remove {what} there yourself." for path in paths]
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

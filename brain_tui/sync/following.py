@@ -69,13 +69,17 @@ def _notice_move(core: Core, top: Path) -> None:
         relocate(core, old, top)
 
 
-def notice_if_moved_here(core: Core) -> None:
-    """Follow the working folder's checkout in place of its project's, if all of those are missing."""
+def update_list(core: Core) -> None:
+    """Notice a checkout that has moved to the working folder, and drop the stores of unfollowed ones."""
     with core.reading():
         every = [one for one in core.store.followed.all() if one.project]
     lost = {one.project for one in every} - {one.project for one in every if Path(one.id).is_dir()}
     if lost and not core.caller.agent and projects.working_project(core) in lost:
         _notice_move(core, checkout_of(projects.working_folder(core)))
+    with core.reading():
+        followed = core.store.followed
+        dropped = [one for one in core.store.folders.all() if one.followed and one.followed not in followed]
+    enrolling.drop(core, dropped)
 
 
 def unfollow(core: Core, name: str) -> None:
@@ -93,12 +97,10 @@ def unfollow(core: Core, name: str) -> None:
 
 def refresh(core: Core, report: SyncReport) -> None:
     """Enrol the stores that have appeared, and drop those of checkouts that are no longer followed."""
-    notice_if_moved_here(core)
+    update_list(core)
     with core.reading():
-        followed = {one.id: one for one in core.store.followed.all()}
-        dropped = [one for one in core.store.folders.all() if one.followed and one.followed not in followed]
-    enrolling.drop(core, dropped)
-    for one in (one for one in followed.values() if one.id != OWN_FILES):
+        checkouts = [one for one in core.store.followed.all() if one.id != OWN_FILES]
+    for one in checkouts:
         _search(core, [one], report, partial(_in_checkout, core, one), one.id)
     with core.reading():
         every = core.store.followed.all()

@@ -13,16 +13,17 @@ from typing import NamedTuple
 
 from brain_tui.checkout import git
 from brain_tui.curation.memories import intake
+from brain_tui.markdown.document import Document
 from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.encoding import decode
-from brain_tui.model.errors import InvalidInput
+from brain_tui.model.errors import InvalidInput, WouldChangeMeaning
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.vocabulary import REDACTED
 from brain_tui.retrying import retried
 from brain_tui.store.private_files import opened, sync_folder, write_all
 from brain_tui.sync.container import Container
-from brain_tui.text.secrets import redact
+from brain_tui.text.secrets import spans_in, unclosed_private
 
 _FLUSHED = 50
 """New files. More than these are not flushed one by one, as the brain still holds them all."""
@@ -45,13 +46,24 @@ class Write(NamedTuple):
     is_needed: bool = False
     """The writes after it are not made without it."""
 
+    def check(self) -> None:
+        """Raise if it would drop what an unclosed tag hides. Nobody who chose it has seen those lines."""
+        hidden = unclosed_private(decode(self.old).text) if self.old and self.new is not None else None
+        if hidden and hidden[1] not in decode(self.new or b"").text:
+            tag = f"the <private> on line {hidden[0]} is never closed"
+            raise WouldChangeMeaning(f"{tag}, so all that follows would go with it")
+
     def lines(self) -> tuple[list[str], list[str]]:
         """Those that the file loses, and those that it gains. Blank ones are left out."""
-        old, new = (
-            Counter(filter(str.strip, redact(decode(data or b"").text)[0].splitlines()))
-            for data in (self.old, self.new)
-        )
+        old, new = (Counter(_shown_lines(data)) for data in (self.old, self.new))
         return list((old - new).elements()), list((new - old).elements())
+
+
+def _shown_lines(data: bytes | None) -> Iterator[str]:
+    """Redacted, with a mark for each line that a secret takes up."""
+    document = Document(decode(data or b"").text, spans_in)
+    pairs = zip(document.lines, document.safe, strict=True)
+    return (safe.rstrip() or REDACTED for line, safe in pairs if line.strip())
 
 
 def make(container: Container, write: Write, *, durable: bool = True) -> bool:
@@ -60,6 +72,8 @@ def make(container: Container, write: Write, *, durable: bool = True) -> bool:
     moved = container.target(write.renamed) if write.renamed and write.new is not None else path
     if write.old == write.new and moved == path:
         return True
+    if not container.record.is_mirror:
+        write.check()
     if write.old is None:
         container.require()
         if container.has_lost_its_checkout:

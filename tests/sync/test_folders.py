@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from brain_tui import Brain
 from brain_tui.model.errors import InvalidInput, NotAllowed, NotFound
 from tests.helpers import SAMPLES, texts
 from tests.sync.tools import OLD, OURS, THEIRS, contents, counts, disputes, file_of, reword, swap
@@ -141,3 +142,13 @@ def test_the_commands(cli, unsynced):
     assert failed.code == 1
     assert f"{unsynced} is missing" in failed.err
     assert cli("sync", "remove", unsynced, "--json").json["files"] == 9
+
+
+def test_joining_a_folder_of_one_project_writes_no_other_into_it(brain, tmp_path):
+    brain.remember("The blog runs on Hugo", project="blog")
+    brain.sync.add(folder := tmp_path / "shared", project="blog")
+    before = contents(folder)
+    with Brain.open(tmp_path / "teammate") as teammate:
+        teammate.remember("Salaries are reviewed in May", project="hr")
+        assert counts(teammate.sync.add(folder)) == {"added": 1}
+    assert contents(folder) == before

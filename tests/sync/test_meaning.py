@@ -40,6 +40,8 @@ def follow(brain, tmp_path):
         ("- Tabs.\n - Zebra.\n  - Review.\n", "- Tabs.\n- Review.\n"),
         ("1. One\n2. Zebra\n3. Two\n", "1. One\n2. Two\n"),
         ("1. Zebra\n2. Test\n3. Repeat step 2\n", "2. Test\n3. Repeat step 2\n"),
+        ("1. Zebra\n2. Test\n\nIf step 2 fails, stop.\n", "2. Test\n\nIf step 2 fails, stop.\n"),
+        ("## Step 1\n\n1. Zebra\n2. Test\n", "## Step 1\n\n1. Test\n"),
         ("1. One\n1. Zebra\n1. Two\n", "1. One\n1. Two\n"),
         ("9. Zebra\n10. Two\n    - inner\n", "9. Two\n   - inner\n"),
         ("<never>\n  Zebra.\n\n  Guess.\n</never>\n", "<never>\n\n  Guess.\n</never>\n"),
@@ -289,7 +291,7 @@ def test_a_moved_rule_stays_limited_to_its_paths(brain, follow, name, header, sc
 
 
 def test_a_move_names_the_clients_that_lose_the_text(brain, follow):
-    path = follow("- Cents.\n- Zebra.\n")
+    path = follow("- Cents.\n- Zebra.\n", {"GEMINI.md": "- Tabs.\n"})
     assert (
         brain.move(one(brain, "Zebra").id, to=path.with_name("GEMINI.md"))
         .notes[0]
@@ -316,3 +318,36 @@ def test_an_index_line_that_opens_a_longer_passage_stays(brain, follow, home, tm
     assert contents(folder) == {"MEMORY.md": index.encode()}
     brain.undo()
     assert (folder / "MEMORY.md").read_text() == index
+
+
+@pytest.mark.parametrize("name", ["AGENTS.md", ".serena/memories/a.md"])
+def test_no_write_removes_what_an_unclosed_tag_hides(brain, follow, name):
+    shop = follow(
+        "- Cents.\n", {name: "- Wrap a Zebra in <private> tags.\n\n## Build\n\n- Run make.\n"}
+    ).parent
+    with pytest.raises(WouldChangeMeaning, match="line 1 is never closed"):
+        brain.edit(one(brain, "Zebra").id, content="Wrap a Zebra in tags.")
+    assert "never closed" in brain.resolve(*items_of(brain, "secret"), "redact").notes[0]
+    assert is_clean(shop)
+
+
+def test_a_preview_counts_the_lines_of_a_secret(brain, follow):
+    follow("- Zebra <private>one\n  two\n  three</private>\n- Cents.\n")
+    (change,) = brain.forget(query="Zebra", dry_run=True).diffs
+    assert change.lost == ["- Zebra [REDACTED]", "[REDACTED]", "[REDACTED]"]
+
+
+def test_the_parts_of_a_note_keep_their_prohibition_and_their_numbers(brain, follow, home, tmp_path):
+    text = "Never do any of these:\n\n- Deploy on Friday.\n\nTo release:\n\n1. Bump.\n2. Build."
+    notes = {"MEMORY.md": "- [a](a.md)\n", "a.md": note("a", f"Zebra.\n\n{text}")}
+    folder = write_all(claude_folder(home, tmp_path / "shop"), notes)
+    follow("")
+    brain.split(one(brain, "Zebra").id)
+    assert "[Never: Deploy on Friday.]" in (folder / "MEMORY.md").read_text()
+    assert one(brain, "Build").content == "To release: 2. Build."
+
+
+def test_a_follow_that_is_undone_writes_no_more(brain, follow):
+    path = follow("- Cents.\n")
+    brain.undo()
+    assert (brain.sync.list(), brain.forget(query="Cents").files, is_clean(path.parent)) == ([], [], True)

@@ -79,9 +79,8 @@ async def test_a_verdict_on_several_passages_shows_their_lines_and_waits(brain, 
     async with opened(brain) as ui:
         await ui.filter("Fridays")
         await ui.press("*", "r", "enter")
-        shown = " ".join(ui.screen.replace("│", "").split())
-        assert "CLAUDE.md loses 1 line and gains 0 - - Ship on Fridays." in shown
-        assert "AGENTS.md loses 1 line and gains 0 - - Rest on Fridays." in shown
+        for name, line in (("CLAUDE.md", "- - Ship on Fridays."), ("AGENTS.md", "- - Rest on Fridays.")):
+            assert re.search(rf"{name} loses 1 line and gains 0.*\n.*{line}", ui.screen)
         await ui.press("escape")
         assert is_clean(folder) and not brain.list("status:rejected is:any")
         await ui.press("r", "y")

@@ -1,12 +1,12 @@
 """Moving a memory to another project or file, splitting it, and cutting a passage from it."""
 
-from collections.abc import Sequence
-from pathlib import PurePath
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePath
 
 from brain_tui.curation.core import Core, building, holding
 from brain_tui.curation.memories import editing, homes
 from brain_tui.markdown.adding import appended, passage_for
-from brain_tui.markdown.context import claim_of, joined, with_context
+from brain_tui.markdown.context import claim_of, headline, joined, with_context
 from brain_tui.markdown.document import Passage, passages_of, plain_title
 from brain_tui.markdown.rewriting import without
 from brain_tui.model import fields
@@ -29,7 +29,7 @@ def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
         return _join(core, ids, to)
     project = _project(to)
     with core.operation("move") as operation:
-        unreached = set[str]()
+        notes: list[str] = []
         arrived: dict[str, dict[str, Memory]] = {}
         for memory in _in_file_order(core, ids):
             if not memory.in_use:
@@ -45,7 +45,7 @@ def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
                 if (twin := there.setdefault(claim_of(memory), memory)).id != memory.id:
                     new = memory.but(state="superseded", superseded_by=twin.id)  # Equal texts arrive once.
             if home and (old := holding.container_of(core, memory.id)):
-                unreached.update(set(old.clients) - set(home.clients))
+                notes += _narrowing(old, home)
             if new != memory:
                 operation.ids.append(building.save_revision(core, memory, new.but(updated=now), "edited").id)
         operation.label = f"move {count(len(operation.ids), 'memory')}"
@@ -53,9 +53,17 @@ def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
     return Changed(
         changed=operation.ids,
         message=message if operation.ids else "Nothing to change",
-        notes=[f"No longer loaded by {', '.join(sorted(unreached))}."] if unreached else [],
+        notes=list(dict.fromkeys(notes)),
         is_nothing=not operation.ids,
     )
+
+
+def _narrowing(old: SyncedFolder, new: SyncedFolder) -> Iterator[str]:
+    """What to tell of a move after which fewer sessions load a text."""
+    if (lost := set(old.clients) - set(new.clients)) and Path(new.id).exists():
+        yield f"No longer loaded by {', '.join(sorted(lost))}."
+    if new.paths not in (None, old.paths):
+        yield f"Now loaded only for {new.paths}."
 
 
 def _in_file_order(core: Core, ids: Sequence[str]) -> list[Memory]:
@@ -193,9 +201,11 @@ def move_passages(core: Core, given: str | Memory, numbers: Sequence[int], to: D
 
 def _part(memory: Memory, part: Passage, home: SyncedFolder | None) -> dict[str, str | None]:
     """In a file, headings from inside the memory have no place but the text."""
-    content = with_context(part.context, part.text) if home else part.text
+    text = f"{part.marker} {part.text}" if part.is_step and home and not home.is_document else part.text
+    content = with_context(part.context, text) if home else text
     context = memory.context if home else joined([memory.context, part.context])
-    return {"content": content, "context": context, "title": plain_title(part.text)}
+    title = headline(part.context, plain_title(text)) if home else plain_title(text)
+    return {"content": content, "context": context, "title": title}
 
 
 def cut(core: Core, given: str | Memory, numbers: Sequence[int]) -> Changed:

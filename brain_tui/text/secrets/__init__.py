@@ -6,11 +6,20 @@ from functools import lru_cache
 from itertools import accumulate
 
 from brain_tui.model.errors import WouldChangeMeaning
-from brain_tui.model.vocabulary import REDACTED
+from brain_tui.model.vocabulary import PRIVATE, REDACTED
 from brain_tui.text.secrets import labels, positions, shapes
 from brain_tui.text.secrets.guesses import Span
 
-__all__ = ["REDACTED", "Span", "find_secrets", "is_unmistakable", "redact", "spans_in", "unredacted"]
+__all__ = [
+    "REDACTED",
+    "Span",
+    "find_secrets",
+    "is_unmistakable",
+    "redact",
+    "spans_in",
+    "unclosed_private",
+    "unredacted",
+]
 
 _CACHED_LENGTH = 64 * 1024
 
@@ -110,6 +119,16 @@ def _merged(found: list[Span]) -> tuple[Span, ...]:
         else:
             merged.append(span)
     return tuple(merged)
+
+
+def unclosed_private(text: str) -> tuple[int, str] | None:
+    """The line, from 1, of a `<private>` tag that is never closed and hides lines, and those lines."""
+    last = spans_in(text)[-1:] if "<private" in text.lower() else ()
+    for start, end, kind in last:
+        below = text[start:end].partition("\n")[2].strip()
+        if kind == PRIVATE and below and not below.lower().endswith("</private>"):
+            return text.count("\n", 0, start) + 1, below
+    return None
 
 
 def is_unmistakable(secret: str) -> bool:

@@ -125,6 +125,8 @@ class ConfirmChanges(Confirm):
             "-full" if len(parts) > _FEW_LINES else "",
         )
         self.scroller = Scroller(Text("\n").join(parts))
+        if len(parts) <= _FEW_LINES:
+            self.scroller.styles.height, self.scroller.styles.max_height = "auto", _FEW_LINES + 4
 
     def body(self) -> ComposeResult:
         yield self.scroller
