@@ -109,6 +109,13 @@ def head(path: Path) -> str:
     return " ".join(ask(top, "rev-parse", "HEAD", "--abbrev-ref", "HEAD").split()) if top else ""
 
 
+def branch_left(path: Path, then: str) -> str | None:
+    """The branch of the `head` of then, if the work tree is now on one that has not merged it."""
+    top, branch = work_tree_of(path.parent), then.partition(" ")[2]
+    unmerged = ask(top, "for-each-ref", "--no-merged=HEAD", f"refs/heads/{branch}") if top and branch else ""
+    return branch if unmerged else None
+
+
 def is_foreign(line: str, path: Path, then: str) -> bool:
     """Whether the work tree has left the `head` of then, for a branch whose file never had a line."""
     top = work_tree_of(path.parent)

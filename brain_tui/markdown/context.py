@@ -52,6 +52,9 @@ def with_context(context: str | None, content: str) -> str:
 
 def headline(context: str | None, title: str) -> str:
     """A title for a list of one line each, where a prohibition must not read as advice."""
+    lead_in = (context or "").rpartition(SEPARATOR)[2]
+    if lead_in.endswith(":") and _NEGATIVE.match(lead_in) and not forbids(context):
+        return f"{lead_in} {title}"
     return f"Never: {title}" if forbids(context) and not _NEGATIVE.match(title) else title
 
 

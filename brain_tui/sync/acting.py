@@ -7,9 +7,10 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from brain_tui.checkout import git
 from brain_tui.checkout.naming import checkout_of
 from brain_tui.curation.core import Core, holding, projects, quietly
-from brain_tui.model.errors import BrainError, WouldChangeMeaning
+from brain_tui.model.errors import BrainError, InvalidInput, WouldChangeMeaning
 from brain_tui.model.results import Changed, FileChange, Unconfirmed, count
 from brain_tui.sync import following, running, watching
 from brain_tui.sync.report import SyncReport
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from brain_tui.sync.writing import Write
 
 T = TypeVar("T")
+_Sizes = dict[tuple[str | None, str], int]
+"""Tokens, by project and client."""
 _NAMED = 3
 _WORTH_TELLING = 3
 """Tokens. Fewer are a word that was mended, and no pruning."""
@@ -62,6 +65,8 @@ def step(
 
     def rehearse() -> None:
         concerned.update(ids := _concerned(core, about))
+        if is_undo:
+            _require_branch_of_moves(core)
         writes = {} if is_undo else _writes(core, ids)
         if _asks.get() and (
             sum(write.affected for write in writes.values()) > sides or any(map(_takes_most, writes.values()))
@@ -87,9 +92,8 @@ def step(
         following.update_list(core)
     if report.touched:
         running.scan_if_needed(core, quietly, report)
-    return answer, _receipt(
-        core, report, [now - then for then, now in zip(before, _sizes(core, measured), strict=True)]
-    )
+    growth = {key: size - before[key] for key, size in _sizes(core, measured).items()}
+    return answer, _receipt(core, report, growth)
 
 
 def _concerned(core: Core, about: Sequence[str]) -> list[str]:
@@ -111,6 +115,15 @@ def _concerned(core: Core, about: Sequence[str]) -> list[str]:
     for container in containers:
         container.is_rehearsal = True
     return [container.id for container in containers if container.due(ids)]
+
+
+def _require_branch_of_moves(core: Core) -> None:
+    """A move that is taken back on another branch would leave its text in neither file."""
+    moved = (new for old, new in core.store.memories.pending() if old and new and old.home != new.home)
+    pairs = (pair for memory in moved for pair in holding.entries_of(core, memory.id))
+    for path, head in {(Path(container.id), entry.head) for container, entry in pairs if entry.head}:
+        if branch := git.branch_left(path, head):
+            raise InvalidInput(f"That move changed {path} on the branch {branch}. Switch back to it first.")
 
 
 def _writes(core: Core, ids: Sequence[str]) -> "dict[str, Write]":
@@ -144,13 +157,13 @@ def _changes(core: Core, writes: "dict[str, Write]") -> list[FileChange]:
     ]
 
 
-def _sizes(core: Core, names: Iterable[str | None]) -> list[int]:
+def _sizes(core: Core, names: Iterable[str | None]) -> _Sizes:
     from brain_tui.curation.sessions import loaded
 
-    return [size for name in names for size in loaded.sizes(core, name)]
+    return {(name, client): size for name in names for client, size in loaded.sizes(core, name).items()}
 
 
-def _receipt(core: Core, report: SyncReport, growth: list[int]) -> Changed:
+def _receipt(core: Core, report: SyncReport, growth: _Sizes) -> Changed:
     receipt = Changed(files=report.files, notes=report.errors + report.warnings)
     if report.conflicts:
         receipt.notes.append(
@@ -160,9 +173,15 @@ def _receipt(core: Core, report: SyncReport, growth: list[int]) -> Changed:
     for verb, paths in (("removed", gone), ("changed", [path for path in report.files if path not in gone])):
         named = ", ".join(names_of(core, paths)) if len(paths) <= _NAMED else count(len(paths), "file")
         receipt.message += f"{', ' if receipt.message else '; '}{verb} {named}" if paths else ""
-    most, least = max(growth, default=0), min(growth, default=0)
+    most, least = max(growth.values(), default=0), min(growth.values(), default=0)
     receipt.spared = -most if most >= _WORTH_TELLING else -least
-    if most >= _WORTH_TELLING:
+    if most >= _WORTH_TELLING and -least >= _WORTH_TELLING:
+        project, client = max(growth, key=growth.__getitem__)
+        where = f" in {project}" if project else ""
+        receipt.message += (
+            f"; a session of {client}{where} grows by {count(most, 'token')}, and another shrinks"
+        )
+    elif most >= _WORTH_TELLING:
         receipt.message += f"; a session grows by {count(most, 'token')}"
     elif -least >= _WORTH_TELLING:
         receipt.message += f"; each session is spared {count(-least, 'token')}"

@@ -33,6 +33,9 @@ from brain_tui.sync.reader import Reader
 from brain_tui.sync.writing import Write
 from brain_tui.text.secrets import spans_in, unredacted
 
+_ALWAYS_APPLY = b"---\nalwaysApply: true\n---\n"
+"""Without it, Cursor loads a rule only when it is mentioned."""
+
 
 class SyncedDocument(Reader):
     """A document. An entry's `name` is its passage's digest, and its version that of its memory's text."""
@@ -46,7 +49,9 @@ class SyncedDocument(Reader):
         self._data = self.read(self.path.name) if self.listing() else None
         # The search for secrets is half of the work, and a cut brings in none.
         is_clean = only_to_cut and self.record.is_clean and self._digest == self.record.digest
-        self._file = DocumentFile(self.place, decode(self._data or b""), no_secrets if is_clean else spans_in)
+        is_a_new_rule = self._data is None and self.path.suffix == ".mdc" and not only_to_cut
+        data = _ALWAYS_APPLY if is_a_new_rule else self._data or b""
+        self._file = DocumentFile(self.place, decode(data), no_secrets if is_clean else spans_in)
 
     @property
     def _digest(self) -> str:

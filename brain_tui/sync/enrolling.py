@@ -19,7 +19,7 @@ from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Audience
 from brain_tui.sources import files, recognising, registry
-from brain_tui.sources.known_places import INDEXED_NOTES, INSTRUCTIONS, NOTES
+from brain_tui.sources.known_places import ANY_FOLDER, INDEXED_NOTES, INSTRUCTIONS, NOTES, PLACES
 from brain_tui.sources.locating import locate
 from brain_tui.sources.registry import canonical
 from brain_tui.sources.units import Location
@@ -169,6 +169,11 @@ def _document_at(
                 f"{path} is a file, and not one of Markdown. `brain import` reads other files."
             )
         location = Location(path, INSTRUCTIONS, location.project if location else None)
+    if not path.exists():  # The search for its place finds only what is there.
+        places = (
+            one for one in PLACES if one.root == ANY_FOLDER and path.match(one.pattern.replace("**/", ""))
+        )
+        location = location._replace(clients=next((one.clients for one in places), ()))
     format = canonical(format, registry.DOCUMENTS) if format else location.format
     return record_for(location._replace(format=format, project=project or location.project))
 

@@ -291,7 +291,7 @@ def test_a_moved_rule_stays_limited_to_its_paths(brain, follow, name, header, sc
 
 
 def test_a_move_names_the_clients_that_lose_the_text(brain, follow):
-    path = follow("- Cents.\n- Zebra.\n", {"GEMINI.md": "- Tabs.\n"})
+    path = follow("- Cents.\n- Zebra.\n")
     assert (
         brain.move(one(brain, "Zebra").id, to=path.with_name("GEMINI.md"))
         .notes[0]
@@ -338,12 +338,13 @@ def test_a_preview_counts_the_lines_of_a_secret(brain, follow):
 
 
 def test_the_parts_of_a_note_keep_their_prohibition_and_their_numbers(brain, follow, home, tmp_path):
-    text = "Never do any of these:\n\n- Deploy on Friday.\n\nTo release:\n\n1. Bump.\n2. Build."
+    text = "Never on prod:\n\n- Deploy on Friday.\n\n<!-- why -->\n\nTo release:\n\n1. Bump.\n2. Build."
     notes = {"MEMORY.md": "- [a](a.md)\n", "a.md": note("a", f"Zebra.\n\n{text}")}
     folder = write_all(claude_folder(home, tmp_path / "shop"), notes)
     follow("")
     brain.split(one(brain, "Zebra").id)
-    assert "[Never: Deploy on Friday.]" in (folder / "MEMORY.md").read_text()
+    assert "[Never on prod: Deploy on Friday.]" in (folder / "MEMORY.md").read_text()
+    assert "<!-- why -->" in (folder / "a.md").read_text()
     assert one(brain, "Build").content == "To release: 2. Build."
 
 
@@ -351,3 +352,24 @@ def test_a_follow_that_is_undone_writes_no_more(brain, follow):
     path = follow("- Cents.\n")
     brain.undo()
     assert (brain.sync.list(), brain.forget(query="Cents").files, is_clean(path.parent)) == ([], [], True)
+
+
+def test_a_move_is_undone_only_on_a_branch_that_has_it(brain, follow, home):
+    shop = follow("- Cents.\n- Zebra.\n").parent
+    git(shop, "branch", "older")
+    brain.move(one(brain, "Zebra").id, to="global")
+    git(commit(shop), "switch", "-q", "older")
+    with pytest.raises(InvalidInput, match="on the branch main"):
+        brain.undo()
+    assert "Zebra" in (home / ".claude/CLAUDE.md").read_text()
+    git(shop, "merge", "-q", "main")
+    brain.undo()
+    assert (shop / "CLAUDE.md").read_text() == "- Cents.\n- Zebra.\n"
+
+
+def test_a_new_rule_of_cursor_always_applies(brain, follow):
+    shop = follow("- Cents.\n- Zebra.\n").parent
+    brain.move(one(brain, "Zebra").id, to=(rule := shop / ".cursor/rules/a.mdc"))
+    assert rule.read_text() == "---\nalwaysApply: true\n---\n\n- Zebra.\n"
+    brain.undo()
+    assert is_clean(shop)

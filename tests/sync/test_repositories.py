@@ -1,11 +1,12 @@
 """A project is a repository, and a file belongs to one checkout."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
 from brain_tui import Brain
-from tests.helpers import items_of, texts
+from tests.helpers import TOKEN, items_of, texts
 from tests.sync.checkouts import RULES, claude_folder, diff, git, is_clean, note, one, repository, write_all
 
 
@@ -42,6 +43,7 @@ def test_checkouts_of_one_repository_are_one_project_without_duplicates(brain, s
     assert {memory.project for memory in brain.list()} == {"shop"}
     assert {item.kind for item in brain.scan()} <= {"candidate"}
     assert len(brain.acting(agent="bot", folder=second).recall("seven years")) == 1
+    assert brain.acting(folder=second).briefing("shop").text.count("seven years") == 1
 
 
 def test_a_verdict_names_a_checkout_that_the_person_does_not_stand_in(brain, shop, second):
@@ -130,3 +132,11 @@ def test_undo_in_a_checkout_that_has_moved_writes_there(brain, shop, tmp_path):
     moved = shop.rename(tmp_path / "renamed")
     brain.acting(folder=moved).undo()
     assert is_clean(moved)
+
+
+def test_a_redaction_names_another_checkout_that_holds_the_secret(brain, shop, second):
+    for top in (shop, second):
+        write_all(top, {"AGENTS.md": f"- Deploy with {TOKEN}\n"})
+    brain.sync.run()
+    (said,) = brain.resolve(items_of(brain, "secret")[0], "redact").notes
+    assert TOKEN in Path(said.partition(" has that text too")[0]).read_text()

@@ -1,11 +1,12 @@
 """Moving a memory to another project or file, splitting it, and cutting a passage from it."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from brain_tui.curation.core import Core, building, holding
 from brain_tui.curation.memories import editing, homes
 from brain_tui.markdown.adding import appended, passage_for
+from brain_tui.markdown.blocks import without_comments
 from brain_tui.markdown.context import claim_of, headline, joined, with_context
 from brain_tui.markdown.document import Passage, passages_of, plain_title
 from brain_tui.markdown.rewriting import without
@@ -60,7 +61,7 @@ def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
 
 def _narrowing(old: SyncedFolder, new: SyncedFolder) -> Iterator[str]:
     """What to tell of a move after which fewer sessions load a text."""
-    if (lost := set(old.clients) - set(new.clients)) and Path(new.id).exists():
+    if lost := set(old.clients) - set(new.clients):
         yield f"No longer loaded by {', '.join(sorted(lost))}."
     if new.paths not in (None, old.paths):
         yield f"Now loaded only for {new.paths}."
@@ -170,7 +171,10 @@ def _split(core: Core, memory: Memory, numbers: Sequence[int], home: SyncedFolde
         raise InvalidInput(f"{memory.id} cannot be split: {why}.")
     homes.refuse_secrets(core, memory, "split")
     others, rest = _parted(memory, numbers) if numbers else (parts[1:], None)
-    kept = building.revised(core, memory, {"content": rest} if rest else _part(memory, parts[0], home), now)
+    first = _part(memory, parts[0], home)
+    if comments := [row.comment for row in without_comments(memory.content.split("\n")) if row.comment]:
+        first["content"] = "\n".join([f"{first['content']}\n", *comments])  # No passage has them.
+    kept = building.revised(core, memory, {"content": rest} if rest else first, now)
     ids = [building.save_revision(core, memory, kept, "edited").id]
     shared = {name: getattr(memory, name) for name in _INHERITED}
     for part in others:

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import msgspec
 from msgspec.structs import replace
 
-from brain_tui.curation.core import Core, building, steps, tombstones
+from brain_tui.curation.core import Core, building, holding, steps, tombstones
 from brain_tui.curation.memories import comparing, editing, remnants
 from brain_tui.curation.memories.editing import Targets
 from brain_tui.model.bookkeeping import Change
@@ -146,6 +146,13 @@ def redact(core: Core, files: SyncedFiles, memory_ids: Sequence[str], finding_id
         _finish(core)
     sources = sorted({memory.source for memory in memories if memory.source} - synced)
     notes = [f"{source} is not synced, so remove the secret there yourself." for source in sources]
+    with core.reading():
+        flagged = {
+            name for one in store.findings.where(kind="secret") if not one.dismissed for name in one.texts
+        }
+        others = holding.as_held(core, filter(None, map(store.memories.get, sorted(flagged - {*memory_ids}))))
+    same = {memory.content for memory in memories}
+    notes += [f"{one.source} has that text too, and its own item." for one in others if one.content in same]
     message = "Redacted. Replace the credential too, since it has been exposed"
     return Changed(changed=operation.ids, message=message, notes=notes + unreached)
 

@@ -25,10 +25,10 @@ def start_in(core: Core, project: str | None) -> "Start":
     return Start(folder, only_its_own=core.caller.is_demo)
 
 
-def sizes(core: Core, project: str | None) -> list[int]:
+def sizes(core: Core, project: str | None) -> dict[str, int]:
     """The tokens that each client starts with in a project."""
     start = start_in(core, project)
-    return [sum(tokens_in(one.text) for one in start.files(client)) for client in CLIENTS]
+    return {client: sum(tokens_in(one.text) for one in start.files(client)) for client in CLIENTS}
 
 
 def _bare_lines(text: str) -> set[str]:
@@ -51,7 +51,7 @@ class ClientStart:
 
     def lacking(self, memories: Iterable[Memory]) -> list[Memory]:
         """Those that it may be given. Another client's instructions need a person's approval."""
-        held = holding.as_held(self._core, filter(projects.is_for_this_checkout(self._core), memories))
+        held = holding.as_held(self._core, memories)
         return [memory for memory in held if not self._is_loaded(memory) and self._is_for_it(memory)]
 
     def has_a_line_for(self, memory: Memory) -> bool:

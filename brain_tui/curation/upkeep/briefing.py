@@ -50,6 +50,7 @@ def brief(core: Core, project: str | None, client: str | None = None) -> Briefin
     with core.reading() as now:
         visible = policy.reaches_agents(core.config, now)
         ours = [m for m in core.store.memories.all() if m.project in (project, None) and visible(m)]
+        ours = list(filter(projects.is_for_this_checkout(core), ours))
         known = loaded.ClientStart(core, project, client) if client else None
         unseen, disputed = known.lacking(ours) if known else ours, findings.disputed_ids(core, now)
         ranked = _ranked(unseen, known)
