@@ -46,6 +46,8 @@ def limited_to(scope: str, passage: Passage) -> Passage:
 
 def add(revision: Revision, arrivals: Sequence[Arrival], leaving: Sequence[str] = ()) -> None:
     """In the given order, and never between another tool's markers. `leaving` are about to be cut."""
+    if not arrivals:
+        return
     document, newline = revision.document, revision.newline
     marked = marked_blocks(document)
     own = {

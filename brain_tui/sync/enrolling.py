@@ -11,14 +11,13 @@ from msgspec.structs import replace
 from brain_tui.checkout.naming import real, work_tree_of
 from brain_tui.curation.core import Core, building, holding, projects, quietly
 from brain_tui.curation.memories import editing
-from brain_tui.curation.transfer import importing
 from brain_tui.model import fields as validate
 from brain_tui.model.bookkeeping import INDEX_FORMAT, UNREAD, SyncedFile, SyncedFolder
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Audience
-from brain_tui.sources import files, recognising, registry
+from brain_tui.sources import files, registry
 from brain_tui.sources.known_places import ANY_FOLDER, INDEXED_NOTES, INSTRUCTIONS, NOTES, PLACES
 from brain_tui.sources.locating import locate
 from brain_tui.sources.registry import canonical
@@ -199,6 +198,8 @@ def _folder_at(
 
 
 def _layout_of(path: Path, wanted: str | None) -> tuple[str, Path]:
+    from brain_tui.sources import recognising
+
     found = recognising.detect_folder(path) if path.exists() else None
     if found and wanted in (None, found[0]):
         return found[0], _resolved(found[1])
@@ -226,6 +227,8 @@ def _first_import(
     core: Core, path: Path, layout: str, project: str | None, report: SyncReport, progress: Progress
 ) -> str | None:
     """Import also brings what lies beside the files, such as links and use. Gives the folder's project."""
+
+    from brain_tui.curation.transfer import importing
 
     def imported() -> list[tuple[str, str | None]]:
         with core.reading():

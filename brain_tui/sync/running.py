@@ -129,7 +129,7 @@ def _bring_in_step(
 ) -> bool:
     """Read a container and write what is due. A file that agents load is written only for a person."""
     container.require_its_repository()
-    record, changed, is_edited = container.record, False, False
+    record, changed, is_edited, due = container.record, False, False, None
     may_write = bool(act) or (
         not core.caller.is_hook and (record.is_mirror or not (core.caller.agent or record.is_stalled))
     )
@@ -138,7 +138,7 @@ def _bring_in_step(
         if is_edited := container.has_changed():
             changed = container.take_in(progress, takes_new=takes_new)
             may_write = may_write and (bool(act) or record.is_mirror)
-        changed |= _write(container, container.due(), progress, act, may_write)
+        changed |= _write(container, due := container.due(), progress, act, may_write)
     except WouldChangeMeaning as error:
         container.report.errors.append(str(WouldChangeMeaning(error.reason, record.id)))
     except (OSError, InvalidInput) as error:
@@ -146,7 +146,9 @@ def _bring_in_step(
             raise
         container.fail("", error)
     finally:
-        _note_if_stalled(container, may_write or is_edited)
+        _note_if_stalled(
+            container, [] if due == [] or record.is_mirror else container.due(), may_write or is_edited
+        )
     return changed
 
 
@@ -164,9 +166,8 @@ def _write(
     return done != []
 
 
-def _note_if_stalled(container: "Reader", has_had_its_chance: bool) -> None:
+def _note_if_stalled(container: "Reader", left: list[SyncedFile], has_had_its_chance: bool) -> None:
     core, record = container.core, container.record
-    left = [] if record.is_mirror else container.due()
     is_stalled = bool(left) and (has_had_its_chance or record.is_stalled)
     if is_stalled != record.is_stalled:
         with core.operation("sync", undoable=False):

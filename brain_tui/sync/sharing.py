@@ -124,7 +124,7 @@ class SharedFolder(SyncedNotes):
         """There is no last synced state, so one is worked out from what the memory has been through."""
         said, agreed = self._said(unit), checksums.agreed(unit.digest, self._said(unit), memory)
         if all(value == getattr(memory, name) for name, value in said.items() if name != "links"):
-            self.adopt(memory, unit.name, agreed)
+            self.adopt(memory, unit.name, replace(agreed, digest=UNREAD))
             return
         if said["content"] != memory.content:
             is_behind = said["content"] in intake.earlier_texts(self.core, memory.id)

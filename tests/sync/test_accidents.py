@@ -148,7 +148,8 @@ def test_a_second_machine_can_start_from_an_export(brain, bot, clock, tmp_path):
     brain.forget(trashed)
     brain.export(folder := tmp_path / "notes", format="markdown", query="is:any")
     before = contents(folder)
-    assert counts(brain.sync.add(folder)) == {}
+    report = brain.sync.add(folder)
+    assert (counts(report), report.warnings) == ({}, [])
     with Brain.open(tmp_path / "other", clock=clock) as other:
         assert counts(other.sync.add(folder)) == {"added": 2}
         assert (other.show(approved).status, other.show(trashed).state) == ("approved", "trashed")
