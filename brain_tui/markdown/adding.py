@@ -81,6 +81,8 @@ def add(revision: Revision, arrivals: Sequence[Arrival], leaving: Sequence[str] 
             and number_of(passage.prefix) != (number_of(kin.prefix) or -1) + 1
         ):
             kin = None  # It would become a step of another procedure.
+        elif kin and kin.is_step and not (passage.is_step or neighbour):
+            kin = kin._replace(prefix="")  # It follows the procedure, and is no step of it.
         if document.separator:
             gap = [document.separator + newline] if document.passages or key != arrivals[0].key else []
             revision.insert(len(document.lines), gap)

@@ -23,6 +23,7 @@ from brain_tui.sources.known_places import (
 )
 from brain_tui.sources.units import Location
 from brain_tui.sources.walking import Walker
+from brain_tui.text.secrets import redact
 
 _IMPORT = re.compile(r"(?<!\S)@((?:[\w~./-]|\\ )+\.(?:md|markdown))\b")
 _CODE_SPAN = re.compile(r"(`+).*?\1")
@@ -210,7 +211,11 @@ class Search:
             yield name, Path(os.path.normpath(file.parent / below_home(name, self.home)))
 
     def _imports(self, importer: Location) -> Iterator[Location]:
-        for name, path in self.imports_of(importer.path):
+        text = self.walker.text(importer.path)
+        hidden = (
+            {*imported_names(text)} - {*imported_names(redact(text)[0])} if "<private" in text.lower() else ()
+        )
+        for name, path in (pair for pair in self.imports_of(importer.path) if pair[0] not in hidden):
             self.walker.note(path)
             top, file = importer.checkout, real(importer.path)
             if not os.path.isfile(path) or not _is_text(path):  # noqa: PTH113  # It cannot raise.

@@ -13,6 +13,7 @@ from brain_tui.curation.core import Core, holding, projects, quietly
 from brain_tui.model.errors import BrainError, InvalidInput, WouldChangeMeaning
 from brain_tui.model.results import Changed, FileChange, Unconfirmed, count
 from brain_tui.sync import following, running, watching
+from brain_tui.sync.container import Container
 from brain_tui.sync.report import SyncReport
 
 if TYPE_CHECKING:
@@ -61,12 +62,13 @@ def step(
     A verdict may change its `sides` without being one on many.
     """
     following.update_list(core)
-    concerned, rehearsed = set[str](), Core(core.shared, core.caller, core.now)
+    concerned, disputed, rehearsed = set[str](), list[bool](), Core(core.shared, core.caller, core.now)
 
     def rehearse() -> None:
         concerned.update(ids := _concerned(core, about))
         if is_undo:
-            _require_branch_of_moves(core)
+            _require_both_ends_of_moves(core)
+        disputed.append(not is_undo and _is_disputed(core))
         writes = {} if is_undo else _writes(core, ids)
         if _asks.get() and (
             sum(write.affected for write in writes.values()) > sides or any(map(_takes_most, writes.values()))
@@ -88,6 +90,7 @@ def step(
             if concerned
             else SyncReport()
         )
+    report.conflicts += any(disputed)
     if is_undo:
         following.update_list(core)
     if report.touched:
@@ -117,13 +120,30 @@ def _concerned(core: Core, about: Sequence[str]) -> list[str]:
     return [container.id for container in containers if container.due(ids)]
 
 
-def _require_branch_of_moves(core: Core) -> None:
-    """A move that is taken back on another branch would leave its text in neither file."""
+def _require_both_ends_of_moves(core: Core) -> None:
+    """Raise if a move that is taken back would leave its text in neither file."""
     moved = (new for old, new in core.store.memories.pending() if old and new and old.home != new.home)
     pairs = (pair for memory in moved for pair in holding.entries_of(core, memory.id))
-    for path, head in {(Path(container.id), entry.head) for container, entry in pairs if entry.head}:
-        if branch := git.branch_left(path, head):
-            raise InvalidInput(f"That move changed {path} on the branch {branch}. Switch back to it first.")
+    for record, head in {(record.id, entry.head): (record, entry.head) for record, entry in pairs}.values():
+        if Container(core, record, SyncReport()).has_lost_its_checkout:
+            advice = "Bring it back, or `brain project add` it where it is now."
+            raise InvalidInput(f"That move changed {record.id}, whose checkout is missing. {advice}")
+        if branch := git.branch_left(Path(record.id), head):
+            raise InvalidInput(
+                f"That move changed {record.id} on the branch {branch}. Switch back to it first."
+            )
+
+
+def _is_disputed(core: Core) -> bool:
+    """Whether the open transaction retires or rewrites a text that its file keeps until a verdict."""
+    pending = core.store.memories.pending()
+    ids = (
+        new.id
+        for old, new in pending
+        if old and new and (old.in_use, old.content) != (new.in_use, new.content)
+    )
+    pairs = (pair for name in ids for pair in holding.entries_of(core, name))
+    return any(Container(core, record, SyncReport()).question_on(entry) for record, entry in pairs)
 
 
 def _writes(core: Core, ids: Sequence[str]) -> "dict[str, Write]":

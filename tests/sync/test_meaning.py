@@ -373,3 +373,24 @@ def test_a_new_rule_of_cursor_always_applies(brain, follow):
     assert rule.read_text() == "---\nalwaysApply: true\n---\n\n- Zebra.\n"
     brain.undo()
     assert is_clean(shop)
+
+
+def test_a_moved_paragraph_becomes_no_step(brain, follow):
+    steps = "## Release\n\n1. Build.\n2. Upload.\n"
+    path = follow(steps, {"AGENTS.md": "## Release\n\nWrite plain notes.\n"})
+    brain.move(one(brain, "plain").id, to=path)
+    assert path.read_text() == f"{steps}\nWrite plain notes.\n"
+
+
+def test_a_receipt_says_that_a_disputed_text_stays(brain, follow):
+    path = follow("- Orders are kept for seven years.\n- Cents.\n")
+    swap(path, "seven", "nine")
+    brain.edit(one(brain, "seven").id, content="Orders are kept for ten years.")
+    assert "stays there until you decide" in brain.forget(query="is:live").notes[0]
+    assert path.read_text() == "- Orders are kept for nine years.\n"
+
+
+def test_a_repeat_of_a_secret_and_a_private_import_stay_out(brain, follow):
+    text = "- DB password: Qw83nVx02kLp7\n- Type Qw83nVx02kLp7 there.\n\n<private>\n@a.md\n</private>\n"
+    follow(text, {"a.md": "- Zebra\n"})
+    assert sorted(texts(brain.list())) == ["DB password: [REDACTED]", "Type [REDACTED] there."]

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from brain_tui import Brain
+from brain_tui.model.errors import InvalidInput
 from tests.helpers import TOKEN, items_of, texts
 from tests.sync.checkouts import RULES, claude_folder, diff, git, is_clean, note, one, repository, write_all
 
@@ -140,3 +141,14 @@ def test_a_redaction_names_another_checkout_that_holds_the_secret(brain, shop, s
     brain.sync.run()
     (said,) = brain.resolve(items_of(brain, "secret")[0], "redact").notes
     assert TOKEN in Path(said.partition(" has that text too")[0]).read_text()
+
+
+def test_a_move_is_not_undone_while_its_checkout_is_missing(brain, home, shop, tmp_path):
+    brain.move(one(brain, "seven").id, to="global")
+    moved = shop.rename(tmp_path / "renamed")
+    with pytest.raises(InvalidInput, match="checkout is missing"):
+        brain.undo()
+    assert "seven" in (home / ".claude/CLAUDE.md").read_text()
+    brain.sync.follow(moved)
+    brain.undo()
+    assert is_clean(moved)

@@ -1,7 +1,7 @@
 """Finding credentials and `<private>` spans, and taking them out before anything is stored."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
 
@@ -22,6 +22,8 @@ __all__ = [
 ]
 
 _CACHED_LENGTH = 64 * 1024
+_MOST_REPEATED = 200
+"""The text is searched once for each."""
 
 
 def redact(text: str) -> tuple[str, list[str]]:
@@ -92,6 +94,7 @@ def spans_in(text: str) -> tuple[Span, ...]:
 @lru_cache(maxsize=2_048)  # An import, its sync and its scan each ask about the same text.
 def _spans(text: str) -> tuple[Span, ...]:
     spans = _merged(_found(text))
+    spans = _merged([*spans, *_repeats(text, spans)])
     # Taking one secret out can bare another that was glued to it.
     while spans and (bared := _found(_without(text, spans))):
         lost = [0, *accumulate(span.end - span.start - len(REDACTED) for span in spans)]
@@ -103,6 +106,15 @@ def _spans(text: str) -> tuple[Span, ...]:
         if spans == (spans := _merged([*spans, *bared])):
             break
     return spans
+
+
+def _repeats(text: str, spans: Sequence[Span]) -> Iterator[Span]:
+    """Every place of a credential that was found, also where nothing around it gives it away."""
+    kinds = {text[start:end]: kind for start, end, kind in spans[:_MOST_REPEATED] if kind != PRIVATE}
+    for secret in filter(is_unmistakable, kinds):
+        at = -len(secret)
+        while (at := text.find(secret, at + len(secret))) >= 0:
+            yield Span(at, at + len(secret), kinds[secret])
 
 
 def _found(text: str) -> list[Span]:
