@@ -18,6 +18,7 @@ _FORBIDS = re.compile(
 )
 _ALLOWS = re.compile(r"(?:always|do|do'?s|instead|allowed|prefer|good|correct|exceptions?)(?: do| instead)?")
 _NEGATIVE = re.compile(r"\W*(?:never|don['’]?t|do not|avoid|no)\b", re.IGNORECASE)
+_BINDS = re.compile(r"[:：]$|n['’]t\b|\b(?:never|not?|avoid|only|unless|if)\b", re.IGNORECASE)
 
 
 def joined(parts: Iterable[str | None]) -> str | None:
@@ -32,6 +33,13 @@ def forbids(context: str | None) -> bool:
         if _FORBIDS.fullmatch(words) or _ALLOWS.fullmatch(words):
             return bool(_FORBIDS.fullmatch(words))
     return False
+
+
+def may_stand_for(context: str | None, earlier: str | None) -> bool:
+    """Whether two contexts differ at most in plain headings. Lead-ins and denials must be the same."""
+    now, then = (one.split(SEPARATOR) if one else [] for one in (context, earlier))
+    binding = [[part for part in parts if _BINDS.search(part)] for parts in (now, then)]
+    return len(now) >= len(then) and binding[0] == binding[1] and forbids(context) == forbids(earlier)
 
 
 def claim_of(memory: Memory) -> str:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _Sizes = dict[tuple[str | None, str], int]
 """Tokens, by project and client."""
+_DISPUTED = "A text had changed in its file too, and stays there until you decide in Review."
 _NAMED = 3
 _WORTH_TELLING = 3
 """Tokens. Fewer are a word that was mended, and no pruning."""
@@ -62,13 +63,11 @@ def step(
     A verdict may change its `sides` without being one on many.
     """
     following.update_list(core)
-    concerned, disputed, rehearsed = set[str](), list[bool](), Core(core.shared, core.caller, core.now)
+    concerned, notes, rehearsed = set[str](), list[str](), Core(core.shared, core.caller, core.now)
 
     def rehearse() -> None:
         concerned.update(ids := _concerned(core, about))
-        if is_undo:
-            _require_both_ends_of_moves(core)
-        disputed.append(not is_undo and _is_disputed(core))
+        notes.extend(_out_of_reach(core) if is_undo else [_DISPUTED] if _is_disputed(core) else [])
         writes = {} if is_undo else _writes(core, ids)
         if _asks.get() and (
             sum(write.affected for write in writes.values()) > sides or any(map(_takes_most, writes.values()))
@@ -90,7 +89,7 @@ def step(
             if concerned
             else SyncReport()
         )
-    report.conflicts += any(disputed)
+    report.warnings += dict.fromkeys([*notes, *([_DISPUTED] if report.conflicts else [])])
     if is_undo:
         following.update_list(core)
     if report.touched:
@@ -120,18 +119,28 @@ def _concerned(core: Core, about: Sequence[str]) -> list[str]:
     return [container.id for container in containers if container.due(ids)]
 
 
-def _require_both_ends_of_moves(core: Core) -> None:
-    """Raise if a move that is taken back would leave its text in neither file."""
-    moved = (new for old, new in core.store.memories.pending() if old and new and old.home != new.home)
-    pairs = (pair for memory in moved for pair in holding.entries_of(core, memory.id))
-    for record, head in {(record.id, entry.head): (record, entry.head) for record, entry in pairs}.values():
-        if Container(core, record, SyncReport()).has_lost_its_checkout:
+def _out_of_reach(core: Core) -> Iterator[str]:
+    """What an undo must tell of files whose change it cannot take back here.
+
+    Raises for a move, whose text would then be in neither file.
+    """
+    pending = [(old, new) for old, new in core.store.memories.pending() if old and new]
+    ends = {
+        (record.id, entry.head, old.home != new.home): record
+        for old, new in pending
+        if (old.home, old.in_use, old.content) != (new.home, new.in_use, new.content)
+        for record, entry in holding.entries_of(core, new.id)
+    }
+    for (path, head, is_a_move), record in ends.items():
+        if is_a_move and Container(core, record, SyncReport()).has_lost_its_checkout:
             advice = "Bring it back, or `brain project add` it where it is now."
-            raise InvalidInput(f"That move changed {record.id}, whose checkout is missing. {advice}")
-        if branch := git.branch_left(Path(record.id), head):
-            raise InvalidInput(
-                f"That move changed {record.id} on the branch {branch}. Switch back to it first."
-            )
+            raise InvalidInput(f"That move changed {path}, whose checkout is missing. {advice}")
+        if branch := git.branch_left(Path(path), head):
+            if is_a_move:
+                raise InvalidInput(
+                    f"That move changed {path} on the branch {branch}. Switch back to it first."
+                )
+            yield f"The branch {branch} keeps the change to {path}."
 
 
 def _is_disputed(core: Core) -> bool:
@@ -185,10 +194,6 @@ def _sizes(core: Core, names: Iterable[str | None]) -> _Sizes:
 
 def _receipt(core: Core, report: SyncReport, growth: _Sizes) -> Changed:
     receipt = Changed(files=report.files, notes=report.errors + report.warnings)
-    if report.conflicts:
-        receipt.notes.append(
-            "A text had changed in its file too, and stays there until you decide in Review."
-        )
     gone = [path for path in report.files if not os.path.lexists(path)]
     for verb, paths in (("removed", gone), ("changed", [path for path in report.files if path not in gone])):
         named = ", ".join(names_of(core, paths)) if len(paths) <= _NAMED else count(len(paths), "file")
@@ -199,7 +204,7 @@ def _receipt(core: Core, report: SyncReport, growth: _Sizes) -> Changed:
         project, client = max(growth, key=growth.__getitem__)
         where = f" in {project}" if project else ""
         receipt.message += (
-            f"; a session of {client}{where} grows by {count(most, 'token')}, and another shrinks"
+            f"; a session of {client}{where} grows by {count(most, 'token')}, while another client's shrinks"
         )
     elif most >= _WORTH_TELLING:
         receipt.message += f"; a session grows by {count(most, 'token')}"

@@ -13,7 +13,7 @@ from brain_tui.curation.memories.reconcile import Changes
 from brain_tui.markdown import adding, generated
 from brain_tui.markdown.adding import Arrival
 from brain_tui.markdown.blocks import lines_of
-from brain_tui.markdown.context import SEPARATOR, forbids
+from brain_tui.markdown.context import may_stand_for
 from brain_tui.markdown.document import Passage, no_secrets
 from brain_tui.markdown.revision import Revision
 from brain_tui.markdown.rewriting import reworded
@@ -196,7 +196,7 @@ class SyncedDocument(Reader):
             fitting = {
                 name: was
                 for name, was in returning.items()
-                if name in found and _is_alike(found[name].context, was)
+                if name in found and may_stand_for(found[name].context, was)
             }
             if fitting == returning:
                 starts = {one.start: key for key, one in found.items()}
@@ -264,12 +264,3 @@ class SyncedDocument(Reader):
             for at, line in enumerate(document.lines)
         ]
         yield Write(self.path.name, self._data, self._data and file.saved.encode("".join(lines)))
-
-
-def _is_alike(context: str | None, earlier: str | None) -> bool:
-    """A heading may have been renamed meanwhile, but none may be missing or have turned around."""
-    return (
-        forbids(context) == forbids(earlier)
-        and (context or "").count(SEPARATOR) >= (earlier or "").count(SEPARATOR)
-        and bool(context) >= bool(earlier)
-    )

@@ -169,6 +169,8 @@ def _write(
 def _note_if_stalled(container: "Reader", left: list[SyncedFile], has_had_its_chance: bool) -> None:
     core, record = container.core, container.record
     is_stalled = bool(left) and (has_had_its_chance or record.is_stalled)
+    if record.is_stalled and not is_stalled and record.id in container.report.files:
+        container.report.warnings.append(f"{record.id} also got the earlier changes of yours that it lacked.")
     if is_stalled != record.is_stalled:
         with core.operation("sync", undoable=False):
             core.store.folders.put(

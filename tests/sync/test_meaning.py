@@ -197,7 +197,7 @@ def test_no_sync_makes_up_for_a_write_that_failed(brain, follow, caller):
     git(path.parent, "checkout", "-q", ".")
     brain.acting(**caller).sync.run()
     assert is_clean(path.parent)
-    brain.edit(one(brain, "Cents").id, content="Pence.")
+    assert "also got the earlier changes" in brain.edit_many(query="Cents", content="Pence.").notes[0]
     assert path.read_text() == "- Pence.\n"
 
 
@@ -394,3 +394,22 @@ def test_a_repeat_of_a_secret_and_a_private_import_stay_out(brain, follow):
     text = "- DB password: Qw83nVx02kLp7\n- Type Qw83nVx02kLp7 there.\n\n<private>\n@a.md\n</private>\n"
     follow(text, {"a.md": "- Zebra\n"})
     assert sorted(texts(brain.list())) == ["DB password: [REDACTED]", "Type [REDACTED] there."]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("Never run these:", "You may run these:"), ("## Do not run in CI", "## Run in CI")]
+)
+def test_a_text_does_not_return_under_words_that_have_turned_around(brain, follow, old, new):
+    path = follow(f"{old}\n\n- Drop the tables\n- Zebra\n")
+    brain.forget(one(brain, "Zebra").id)
+    path.write_text(f"{new}\n\n- List the tables\n")
+    brain.undo()
+    assert path.read_text().endswith(f"{old}\n\n- Zebra\n")
+
+
+def test_an_undo_names_the_branch_that_keeps_the_change(brain, follow):
+    shop = follow("- Cents.\n- Zebra.\n").parent
+    git(shop, "switch", "-qc", "spike")
+    brain.forget(one(brain, "Zebra").id)
+    git(commit(shop), "switch", "-q", "main")
+    assert brain.undo().notes[0].startswith("The branch spike keeps the change")
