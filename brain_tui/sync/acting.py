@@ -1,31 +1,25 @@
 """A person's step with its writes: tried out before it is stored, made at once, and reported."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from brain_tui.checkout import git
-from brain_tui.checkout.naming import checkout_of
-from brain_tui.curation.core import Core, holding, projects, quietly
+from brain_tui.curation.core import Core, holding, quietly
 from brain_tui.model.errors import BrainError, InvalidInput, WouldChangeMeaning
-from brain_tui.model.results import Changed, FileChange, Unconfirmed, count
+from brain_tui.model.results import Changed, FileChange, Unconfirmed
 from brain_tui.sync import following, running, watching
 from brain_tui.sync.container import Container
+from brain_tui.sync.receipts import names_of, receipt_for, sizes
 from brain_tui.sync.report import SyncReport
 
 if TYPE_CHECKING:
     from brain_tui.sync.writing import Write
 
 T = TypeVar("T")
-_Sizes = dict[tuple[str | None, str], int]
-"""Tokens, by project and client."""
 _DISPUTED = "A text had changed in its file too, and stays there until you decide in Review."
-_NAMED = 3
-_WORTH_TELLING = 3
-"""Tokens. Fewer are a word that was mended, and no pruning."""
 _MANY_LINES = 10
 _asks: ContextVar[bool] = ContextVar("asks", default=False)
 
@@ -83,7 +77,7 @@ def step(
                 for name in concerned
                 if (one := core.store.folders.get(name)) and not one.is_mirror
             }
-        before = _sizes(core, measured)
+        before = sizes(core, measured)
         report = (
             running.run(core, quietly, SyncReport(), running.Act(concerned, is_undo))
             if concerned
@@ -94,8 +88,8 @@ def step(
         following.update_list(core)
     if report.touched:
         running.scan_if_needed(core, quietly, report)
-    growth = {key: size - before[key] for key, size in _sizes(core, measured).items()}
-    return answer, _receipt(core, report, growth)
+    growth = {key: size - before[key] for key, size in sizes(core, measured).items()}
+    return answer, receipt_for(core, report, growth)
 
 
 def _concerned(core: Core, about: Sequence[str]) -> list[str]:
@@ -184,55 +178,3 @@ def _changes(core: Core, writes: "dict[str, Write]") -> list[FileChange]:
         FileChange(path, name, *write.lines())
         for (path, write), name in zip(writes.items(), names, strict=True)
     ]
-
-
-def _sizes(core: Core, names: Iterable[str | None]) -> _Sizes:
-    from brain_tui.curation.sessions import loaded
-
-    return {(name, client): size for name in names for client, size in loaded.sizes(core, name).items()}
-
-
-def _receipt(core: Core, report: SyncReport, growth: _Sizes) -> Changed:
-    receipt = Changed(files=report.files, notes=report.errors + report.warnings)
-    gone = [path for path in report.files if not os.path.lexists(path)]
-    for verb, paths in (("removed", gone), ("changed", [path for path in report.files if path not in gone])):
-        named = ", ".join(names_of(core, paths)) if len(paths) <= _NAMED else count(len(paths), "file")
-        receipt.message += f"{', ' if receipt.message else '; '}{verb} {named}" if paths else ""
-    most, least = max(growth.values(), default=0), min(growth.values(), default=0)
-    receipt.spared = -most if most >= _WORTH_TELLING else -least
-    if most >= _WORTH_TELLING and -least >= _WORTH_TELLING:
-        project, client = max(growth, key=growth.__getitem__)
-        where = f" in {project}" if project else ""
-        receipt.message += (
-            f"; a session of {client}{where} grows by {count(most, 'token')}, while another client's shrinks"
-        )
-    elif most >= _WORTH_TELLING:
-        receipt.message += f"; a session grows by {count(most, 'token')}"
-    elif -least >= _WORTH_TELLING:
-        receipt.message += f"; each session is spared {count(-least, 'token')}"
-    return receipt
-
-
-def names_of(core: Core, paths: Sequence[str]) -> list[str]:
-    """For each file, enough of its path to tell it from other synced files and from this checkout's."""
-    here = checkout_of(projects.working_folder(core))
-    with core.reading():
-        rivals = {*holding.synced_paths(core), *paths}
-    by_name: dict[str, list[Path]] = {}
-    for path in map(Path, rivals):
-        by_name.setdefault(path.name, []).append(path)
-
-    def name_of(path: Path) -> str:
-        if path.is_relative_to(here) and here != Path.home():
-            return path.relative_to(here).as_posix()
-        for size in range(1, len(path.parts)):
-            tail = path.parts[-size:]
-            if path.parents[size - 1] == Path.home():
-                return "/".join(("~", *tail))
-            if not here.joinpath(*tail).exists() and all(
-                one == path or one.parts[-size:] != tail for one in by_name[path.name]
-            ):
-                return "/".join(tail)
-        return str(path)
-
-    return [name_of(Path(path)) for path in paths]

@@ -6,7 +6,7 @@ import pytest
 
 from brain_tui.model.errors import InvalidInput, NotFound, WouldChangeMeaning
 from brain_tui.model.results import Unconfirmed
-from tests.helpers import items_of, texts
+from tests.helpers import TOKEN, items_of, texts
 from tests.sync.checkouts import claude_folder, commit, git, is_clean, note, one, repository, write_all
 from tests.sync.tools import contents, swap
 
@@ -413,3 +413,9 @@ def test_an_undo_names_the_branch_that_keeps_the_change(brain, follow):
     brain.forget(one(brain, "Zebra").id)
     git(commit(shop), "switch", "-q", "main")
     assert brain.undo().notes[0].startswith("The branch spike keeps the change")
+
+
+@pytest.mark.parametrize("place", ["<!-- {} -->", "## Use {}\n\n- Cents.", "Use {} for:\n\n- Cents."])
+def test_an_audit_reports_a_secret_outside_any_passage(brain, tmp_path, place):
+    shop = repository(tmp_path / "shop", {"AGENTS.md": f"- Tabs.\n\n{place.format(TOKEN)}\n"})
+    assert [item.kind for item in brain.audit(shop).items] == ["secret"]
