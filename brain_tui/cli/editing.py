@@ -54,7 +54,7 @@ def forget(run: Invocation, ids: tuple[str, ...], **options: Any) -> None:
 def purge(run: Invocation, ids: tuple[str, ...], query: str | None, dry_run: bool) -> None:
     """Erase memories from the brain and from synced files. Cannot be undone."""
     _need_targets(ids, query)
-    if not dry_run:
+    if query and not dry_run:
         run.brain.sync.run()  # The files may hold more by now.
     result = run.brain.purge(*ids, query=query, dry_run=True)
     if result.changed and not dry_run:

@@ -19,6 +19,7 @@ _FORBIDS = re.compile(
 _ALLOWS = re.compile(r"(?:always|do|do'?s|instead|allowed|prefer|good|correct|exceptions?)(?: do| instead)?")
 _NEGATIVE = re.compile(r"\W*(?:never|don['’]?t|do not|avoid|no)\b", re.IGNORECASE)
 _BINDS = re.compile(r"[:：]$|n['’]t\b|\b(?:never|not?|avoid|only|unless|if)\b", re.IGNORECASE)
+_LIMITS = re.compile(r"\b(?:only|if|when|unless)\b", re.IGNORECASE)
 
 
 def joined(parts: Iterable[str | None]) -> str | None:
@@ -40,6 +41,11 @@ def may_stand_for(context: str | None, earlier: str | None) -> bool:
     now, then = (one.split(SEPARATOR) if one else [] for one in (context, earlier))
     binding = [[part for part in parts if _BINDS.search(part)] for parts in (now, then)]
     return len(now) >= len(then) and binding[0] == binding[1] and forbids(context) == forbids(earlier)
+
+
+def conditions(context: str | None) -> set[str]:
+    """The parts that limit what stands under them, such as "Backend only"."""
+    return set(filter(_LIMITS.search, (context or "").split(SEPARATOR)))
 
 
 def claim_of(memory: Memory) -> str:

@@ -36,6 +36,7 @@ _POINTS_AHEAD = re.compile(r"\b(?:following|below|these)\b|[^.!?。`)*_]$", re.I
 _SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\d\.)(?<!\.\w\.)[*_]*\s+|\n(?=\*\*)")
 _LEADING_MARKS = re.compile(r"^(?:#{1,6}\s+|>\s*|[-*+•]\s+|\[[ xX]\]\s+)+")
 _NO_TEXT = re.compile(r"\s*(?:`{3,}.*|~{3,}.*|[\W_]*)")
+_CONDITION = re.compile(r"""\b(?:if|when|unless|condition)=(?:"[^"]*"|'[^']*')""")
 _HTML_TAGS = frozenset({"details", "summary", "div", "p", "br", "hr", "img", "center", "table", "tr", "td"})
 _FIGURES = ("fence", "code", "table", "quote")
 _LEAD_IN_LENGTH, _LONGEST_STYLED = 120, 2_000
@@ -248,7 +249,8 @@ class Document:
             return tags
         name = tag[2].replace("_", " ")
         if tag[1]:
-            return [frame for frame in tags if frame.markdown != name]
+            return [frame for frame in tags if not f"{frame.markdown} ".startswith(f"{name} ")]
+        name = " ".join([name, *_CONDITION.findall(tag[0])])
         return [*tags, Frame(name, block.start, block.end, len(self.lines), is_label=False)]
 
     def _lead_in(self, paragraph: Passage, at: int) -> list[Frame]:

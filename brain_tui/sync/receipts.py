@@ -35,7 +35,7 @@ def receipt_for(core: Core, report: SyncReport, growth: _Sizes) -> Changed:
         project, client = max(growth, key=growth.__getitem__)
         where = f" in {project}" if project else ""
         receipt.message += (
-            f"; a session of {client}{where} grows by {count(most, 'token')}, while another client's shrinks"
+            f"; a session of {client}{where} grows by {count(most, 'token')}, while others shrink"
         )
     elif most >= _WORTH_TELLING:
         receipt.message += f"; a session grows by {count(most, 'token')}"

@@ -130,6 +130,7 @@ def test_the_note_that_a_client_loads_survives_a_merge(brain, follow, home, tmp_
     [
         {"CLAUDE.md": f"## Release\n\n1. {RULE[2:]}2. Bump.\n3. {RULE[2:]}"},
         {"CLAUDE.md": RULE, "GEMINI.md": RULE},
+        {"CLAUDE.md": "- For money ask <private>Anna</private>.\n- For money ask <private>Bob</private>.\n"},
         {"CLAUDE.md": "- Tabs\n", "api/CLAUDE.md": RULE, "web/CLAUDE.md": RULE},
     ],
 )
@@ -419,3 +420,25 @@ def test_an_undo_names_the_branch_that_keeps_the_change(brain, follow):
 def test_an_audit_reports_a_secret_outside_any_passage(brain, tmp_path, place):
     shop = repository(tmp_path / "shop", {"AGENTS.md": f"- Tabs.\n\n{place.format(TOKEN)}\n"})
     assert [item.kind for item in brain.audit(shop).items] == ["secret"]
+
+
+def test_the_copy_without_a_condition_survives_a_merge(brain, follow):
+    shop = follow(f"## Backend only\n\n{RULE}", {".claude/rules/a.md": RULE}).parent
+    brain.resolve(*items_of(brain, "duplicate"), "merge")
+    assert ((shop / "CLAUDE.md").read_text(), (shop / ".claude/rules/a.md").read_text()) == ("", RULE)
+
+
+def test_the_condition_of_a_tag_moves_with_its_rule(brain, follow):
+    path = follow('<important if="writing tests">\n- Mock the network.\n</important>\n\n- Cents.\n')
+    assert one(brain, "Cents").context is None
+    brain.move(one(brain, "Mock").id, to=(other := path.with_name("AGENTS.md")))
+    assert other.read_text() == '## important if="writing tests"\n\n- Mock the network.\n'
+
+
+@pytest.mark.parametrize("name", ["AGENTS.md", ".serena/memories/a.md"])
+def test_a_purge_takes_no_text_that_was_added_unseen(brain, follow, name):
+    shop = follow("- Cents.\n", {name: "- A Zebra is kept in the yard.\n"}).parent
+    swap(shop / name, "yard.\n", "yard.\n  - Feed it.\n")
+    with pytest.raises(NotFound, match="has changed"):
+        brain.purge(one(brain, "Zebra").id)
+    assert "Feed it" in (shop / name).read_text()

@@ -1,6 +1,8 @@
 """Who loads a memory, and so whether one copy of a text can give way to another."""
 
+from brain_tui.markdown.context import conditions
 from brain_tui.model.memory import Memory
+from brain_tui.model.vocabulary import REDACTED
 
 
 def checkout_of(memory: Memory) -> str | None:
@@ -19,6 +21,8 @@ def covers(survivor: Memory, copy: Memory) -> bool:
         return False
     if not (theirs and theirs.readers):
         return True
+    if REDACTED in copy.content or not conditions(survivor.context) <= conditions(copy.context):
+        return False  # The files may hold different secrets, or the survivor is for fewer cases.
     return bool(
         ours
         and set(ours.readers) >= set(theirs.readers)

@@ -14,7 +14,7 @@ from brain_tui.curation.core import Core, building, holding, steps, tombstones
 from brain_tui.curation.memories import comparing, editing, remnants
 from brain_tui.curation.memories.editing import Targets
 from brain_tui.model.bookkeeping import Change
-from brain_tui.model.errors import StoreError
+from brain_tui.model.errors import NotFound, StoreError
 from brain_tui.model.memory import History, Memory
 from brain_tui.model.records import PURGED
 from brain_tui.model.results import Changed, count
@@ -64,7 +64,7 @@ class SyncedFiles(Protocol):
 def purge(core: Core, files: SyncedFiles, targets: Targets, *, dry_run: bool = False) -> Changed:
     core.require_person("purge a memory")
     with core.reading():
-        ids = [memory.id for memory in remnants.chosen(core, targets)]
+        ids = list(seen := {memory.id: memory.content for memory in remnants.chosen(core, targets)})
     if not (ids or dry_run) and core.store.exists:
         core.demand_scrubbing()  # The journal may still hold a text whose step can no longer be redone.
         _finish(core)
@@ -75,6 +75,12 @@ def purge(core: Core, files: SyncedFiles, targets: Targets, *, dry_run: bool = F
     with files.in_step(), core.store.exclusive():
         with core.operation("purge", undoable=False) as operation:
             memories = remnants.chosen(core, Targets(ids))
+            if unseen := next(
+                (one for one in memories if one.content != seen.get(one.id, one.content)), None
+            ):
+                raise NotFound(
+                    f"{unseen.id} has changed in its file, so nothing was purged. Look at it again."
+                )
             operation.ids = ids = [memory.id for memory in memories]
             change_files = files.purge(set(ids))
             texts, others = _erase(core, memories)
