@@ -147,9 +147,9 @@ class Brain:
 
     def asking(self) -> AbstractContextManager[None]:
         """A context in which a step on many passages, or on most of a file, raises `Unconfirmed`."""
-        from brain_tui.sync import acting
+        from brain_tui.sync import confirming
 
-        return acting.asking()
+        return confirming.asking()
 
     def _eraser(self) -> Eraser:
         from brain_tui.sync.erasing import Eraser
@@ -395,7 +395,7 @@ class Brain:
         return self._step(lambda core: jobs.clearing.clear(core, part))
 
     def undo(self) -> Changed:
-        return self._step(lambda core: jobs.undo.undo(core), is_undo=True)
+        return self._step(jobs.undo.undo, is_undo=True)
 
     def steps(self, limit: int = 100) -> builtins.list[OwnStep]:
         """What `undo` would take back, newest first."""
@@ -407,7 +407,7 @@ class Brain:
         return jobs.undo.together(results) if results[1:] else results[0]
 
     def redo(self) -> Changed:
-        return self._step(lambda core: jobs.undo.redo(core), is_undo=True)
+        return self._step(jobs.undo.redo, is_undo=True)
 
     # The queue
 

@@ -1,8 +1,6 @@
 """A person's step with its writes: tried out before it is stored, made at once, and reported."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -11,6 +9,7 @@ from brain_tui.curation.core import Core, holding, quietly
 from brain_tui.model.errors import BrainError, InvalidInput, WouldChangeMeaning
 from brain_tui.model.results import Changed, FileChange, Unconfirmed
 from brain_tui.sync import following, running, watching
+from brain_tui.sync.confirming import must_ask
 from brain_tui.sync.container import Container
 from brain_tui.sync.receipts import names_of, receipt_for, sizes
 from brain_tui.sync.report import SyncReport
@@ -21,28 +20,23 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _DISPUTED = "A text had changed in its file too, and stays there until you decide in Review."
 _MANY_LINES = 10
-_asks: ContextVar[bool] = ContextVar("asks", default=False)
 
 
-@contextmanager
-def asking() -> Iterator[None]:
-    token = _asks.set(True)
-    try:
-        yield
-    finally:
-        _asks.reset(token)
+def _rehearsing(core: Core, rehearse: Callable[[], None]) -> Core:
+    """The same core, which calls `rehearse` before it stores an operation."""
+    rehearsed = Core(core.shared, core.caller, core.now)
+    rehearsed.before_commit = rehearse
+    return rehearsed
 
 
 def tried_out(core: Core, work: Callable[[Core], object]) -> list[FileChange]:
     """What a step would do to the files that agents load. Nothing is changed."""
-    rehearsed = Core(core.shared, core.caller, core.now)
 
     def rehearse() -> None:
         raise Unconfirmed(_changes(core, _writes(core, _concerned(core, ()))))
 
-    rehearsed.before_commit = rehearse
     try:
-        work(rehearsed)
+        work(_rehearsing(core, rehearse))
     except Unconfirmed as unconfirmed:
         return unconfirmed.changes
     return []
@@ -57,20 +51,19 @@ def step(
     A verdict may change its `sides` without being one on many.
     """
     following.update_list(core)
-    concerned, notes, rehearsed = set[str](), list[str](), Core(core.shared, core.caller, core.now)
+    concerned, notes = set[str](), list[str]()
 
     def rehearse() -> None:
         concerned.update(ids := _concerned(core, about))
         notes.extend(_out_of_reach(core) if is_undo else [_DISPUTED] if _is_disputed(core) else [])
         writes = {} if is_undo else _writes(core, ids)
-        if _asks.get() and (
+        if must_ask.get() and (
             sum(write.affected for write in writes.values()) > sides or any(map(_takes_most, writes.values()))
         ):
             raise Unconfirmed(_changes(core, writes))
 
-    rehearsed.before_commit = rehearse
     with watching.lock(core):
-        answer = work(rehearsed)
+        answer = work(_rehearsing(core, rehearse))
         with core.reading():
             measured = {
                 one.project

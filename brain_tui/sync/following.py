@@ -166,9 +166,11 @@ def _give_up(core: Core, outside: list[Path], followed: Followed) -> None:
             if one.followed == followed.id and any(map(Path(one.id).is_relative_to, outside))
         ]
     if records:
+        from brain_tui.curation.memories import intake  # A hook has no time to load it.
+
         with core.operation("sync", undoable=False):
             for memory in filter(
                 None, (core.store.memories.get(name) for one in records for name in one.memory_ids)
             ):
-                core.store.memories.put(memory.but(state="archived", missing=True, vanished=core.now()))
+                core.store.memories.put(intake.gone(memory, core.now()))
         enrolling.drop(core, records)

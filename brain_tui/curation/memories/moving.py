@@ -171,10 +171,8 @@ def _split(core: Core, memory: Memory, numbers: Sequence[int], home: SyncedFolde
         raise InvalidInput(f"{memory.id} cannot be split: {why}.")
     homes.refuse_secrets(core, memory, "split")
     others, rest = _parted(memory, numbers) if numbers else (parts[1:], None)
-    first = _part(memory, parts[0], home)
-    if comments := [row.comment for row in without_comments(memory.content.split("\n")) if row.comment]:
-        first["content"] = "\n".join([f"{first['content']}\n", *comments])  # No passage has them.
-    kept = building.revised(core, memory, {"content": rest} if rest else first, now)
+    left = {"content": rest} if rest else _first_part(memory, parts[0], home)
+    kept = building.revised(core, memory, left, now)
     ids = [building.save_revision(core, memory, kept, "edited").id]
     shared = {name: getattr(memory, name) for name in _INHERITED}
     for part in others:
@@ -210,6 +208,14 @@ def _part(memory: Memory, part: Passage, home: SyncedFolder | None) -> dict[str,
     context = memory.context if home else joined([memory.context, part.context])
     title = headline(part.context, plain_title(text)) if home else plain_title(text)
     return {"content": content, "context": context, "title": title}
+
+
+def _first_part(memory: Memory, part: Passage, home: SyncedFolder | None) -> dict[str, str | None]:
+    """What is left of a memory that is split whole. It keeps the comments, which no passage has."""
+    first = _part(memory, part, home)
+    if comments := [row.comment for row in without_comments(memory.content.split("\n")) if row.comment]:
+        first["content"] = "\n".join([f"{first['content']}\n", *comments])
+    return first
 
 
 def cut(core: Core, given: str | Memory, numbers: Sequence[int]) -> Changed:
