@@ -122,6 +122,6 @@ def is_foreign(line: str, path: Path, then: str) -> bool:
     if not (top and then) or not set(then.split()).isdisjoint(set(head(path).split()) - {"HEAD"}):
         return False
     log = ("log", "-1", "--format=%h", "--no-textconv")
-    return bool(ask(top, *log, "--all", "--", str(path))) and not ask(
+    return bool(ask(top, *log, "--all", "--reflog", "--", str(path))) and not ask(
         top, *log, f"-S{line}", "HEAD", "--", str(path)
     )

@@ -1,6 +1,6 @@
 """A person's step with its writes: tried out before it is stored, made at once, and reported."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -55,7 +55,10 @@ def step(
 
     def rehearse() -> None:
         concerned.update(ids := _concerned(core, about))
-        notes.extend(_out_of_reach(core) if is_undo else [_DISPUTED] if _is_disputed(core) else [])
+        if is_undo:
+            _require_reach(core)
+        elif _is_disputed(core):
+            notes.append(_DISPUTED)
         writes = {} if is_undo else _writes(core, ids)
         if must_ask.get() and (
             sum(write.affected for write in writes.values()) > sides or any(map(_takes_most, writes.values()))
@@ -106,11 +109,8 @@ def _concerned(core: Core, about: Sequence[str]) -> list[str]:
     return [container.id for container in containers if container.due(ids)]
 
 
-def _out_of_reach(core: Core) -> Iterator[str]:
-    """What an undo must tell of files whose change it cannot take back here.
-
-    Raises for a move, whose text would then be in neither file.
-    """
+def _require_reach(core: Core) -> None:
+    """Refuse an undo that could not take its change back in the files, so that the step is not used up."""
     pending = [(old, new) for old, new in core.store.memories.pending() if old and new]
     ends = {
         (record.id, entry.head, old.home != new.home): record
@@ -123,11 +123,7 @@ def _out_of_reach(core: Core) -> Iterator[str]:
             advice = "Bring it back, or `brain project add` it where it is now."
             raise InvalidInput(f"That move changed {path}, whose checkout is missing. {advice}")
         if branch := git.branch_left(Path(path), head):
-            if is_a_move:
-                raise InvalidInput(
-                    f"That move changed {path} on the branch {branch}. Switch back to it first."
-                )
-            yield f"The branch {branch} keeps the change to {path}."
+            raise InvalidInput(f"That step changed {path} on the branch {branch}. Switch back to it first.")
 
 
 def _is_disputed(core: Core) -> bool:

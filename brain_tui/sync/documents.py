@@ -14,7 +14,7 @@ from brain_tui.markdown import adding, generated
 from brain_tui.markdown.adding import Arrival
 from brain_tui.markdown.blocks import lines_of
 from brain_tui.markdown.context import may_stand_for
-from brain_tui.markdown.document import Passage, no_secrets
+from brain_tui.markdown.document import Document, Passage, no_secrets
 from brain_tui.markdown.revision import Revision
 from brain_tui.markdown.rewriting import reworded
 from brain_tui.model.bookkeeping import UNREAD, Agreed, SyncedFile, SyncedFolder
@@ -23,6 +23,7 @@ from brain_tui.model.errors import BrainError, WouldChangeMeaning
 from brain_tui.model.ids import digest
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
+from brain_tui.model.vocabulary import PRIVATE
 from brain_tui.sources import reading
 from brain_tui.sources.documents import DocumentFile
 from brain_tui.sources.memory_index import lists_a_note_in
@@ -31,7 +32,7 @@ from brain_tui.sync.container import NO_FILE
 from brain_tui.sync.ledger import Ledger
 from brain_tui.sync.reader import Reader
 from brain_tui.sync.writing import Write
-from brain_tui.text.secrets import spans_in, unredacted
+from brain_tui.text.secrets import credentials_in, spans_in, unredacted
 
 _ALWAYS_APPLY = b"---\nalwaysApply: true\n---\n"
 """Without it, Cursor loads a rule only when it is mentioned."""
@@ -259,8 +260,12 @@ class SyncedDocument(Reader):
         keys, ids = self._keys(), {entry.memory_id for entry in entries}
         file, document = self._file, self._file.document
         chosen = {number for number, one in enumerate(file.passages) if keys.get(one.start) in ids}
-        lines = [
-            document.safe[at] if at not in document.private and file.passage_near(at) in chosen else line
-            for at, line in enumerate(document.lines)
-        ]
+        own = [at for at in range(len(document.lines)) if file.passage_near(at) in chosen]
+        has_credential = any(kind != PRIVATE and at in own for at, kind in document.secrets)
+        safe, lines = (
+            (Document(document.text, credentials_in) if has_credential else document).safe,
+            [*document.lines],
+        )
+        for at in set(own) - document.private:
+            lines[at] = safe[at]
         yield Write(self.path.name, self._data, self._data and file.saved.encode("".join(lines)))

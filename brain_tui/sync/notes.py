@@ -258,8 +258,9 @@ class SyncedNotes(Reader):
     def redactions(self, entries: Sequence[SyncedFile], found: list[str]) -> Iterator[Write]:
         for entry in entries:
             if data := self.read(entry.name) if entry.seen else None:
-                found = found + [secret for _, secret in secrets.find_secrets(decode(data).text)]
-                yield Write(entry.name, data, masked(redacted(data), found))
+                text = decode(data).text
+                found = found + [text[start:end] for start, end, _ in secrets.credentials_in(text)]
+                yield Write(entry.name, data, masked(redacted(data, keeps_private=True), found))
             dispute = entry.dispute and replace(
                 entry.dispute, data=entry.dispute.data and masked(entry.dispute.data, found)
             )
@@ -269,9 +270,9 @@ class SyncedNotes(Reader):
             yield Write(self.layout.index_name, data, masked(data, found))
 
 
-def redacted(data: bytes) -> bytes:
+def redacted(data: bytes, *, keeps_private: bool = False) -> bytes:
     saved = decode(data)
-    text, kinds = secrets.redact(saved.text)
+    text, kinds = secrets.redact(saved.text, keeps_private=keeps_private)
     return saved.encode(text) if kinds else data
 
 
@@ -282,7 +283,9 @@ def masked(data: bytes, found: list[str]) -> bytes:
     for secret in sorted(filter(secrets.is_unmistakable, found), key=len, reverse=True):
         text = text.replace(saved.new(secret), secrets.REDACTED).replace(secret, secrets.REDACTED)
     text = "\n".join(
-        secrets.redact(line)[0] if any(secret in found for _, secret in secrets.find_secrets(line)) else line
+        secrets.redact(line, keeps_private=True)[0]
+        if any(secret in found for _, secret in secrets.find_secrets(line))
+        else line
         for line in text.split("\n")
     )
     return data if text == saved.text else saved.encode(text)

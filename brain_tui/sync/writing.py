@@ -145,6 +145,10 @@ def _why_not_back(
     """`twin` is when an equal text arrived from the container."""
     if container.has_lost_its_checkout:
         return "Its checkout is missing"
+    if container.record.is_document and not container.path.exists():
+        others = filter(None, map(container.memory_of, container.entries.values()))
+        if any(other.missing for other in others):
+            return "Its file was renamed or deleted"
     if twin and entry.written and twin > entry.written:
         return "It has that text again"
     line = max(re.split(rf"\n|{re.escape(REDACTED)}", memory.content), key=len).strip()[:200]

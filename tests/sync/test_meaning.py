@@ -184,6 +184,7 @@ def test_undo_writes_into_no_branch_that_never_had_the_text(brain, follow, name)
     brain.sync.run()
     brain.forget(memory_id := one(brain, "payment").id)
     git(commit(shop), "switch", "-q", "main")
+    git(shop, "branch", "-D", "spike")
     assert "This branch never had that text" in brain.undo().notes[0]
     assert is_clean(shop)
     brain.restore(memory_id)
@@ -408,12 +409,54 @@ def test_a_text_does_not_return_under_words_that_have_turned_around(brain, follo
     assert path.read_text().endswith(f"{old}\n\n- Zebra\n")
 
 
-def test_an_undo_names_the_branch_that_keeps_the_change(brain, follow):
+def test_an_undo_waits_for_the_branch_that_has_the_change(brain, follow):
     shop = follow("- Cents.\n- Zebra.\n").parent
     git(shop, "switch", "-qc", "spike")
     brain.forget(one(brain, "Zebra").id)
     git(commit(shop), "switch", "-q", "main")
-    assert brain.undo().notes[0].startswith("The branch spike keeps the change")
+    with pytest.raises(InvalidInput, match="on the branch spike"):
+        brain.undo()
+    git(shop, "switch", "-q", "spike")
+    brain.undo()
+    assert "Zebra" in (shop / "CLAUDE.md").read_text()
+
+
+def test_an_undo_does_not_bring_back_a_document_that_was_renamed(brain, follow):
+    text = "- Cents.\n- Zebra.\n- Tabs.\n"
+    shop = follow(text).parent
+    brain.forget(one(brain, "Zebra").id)
+    git(shop, "mv", "CLAUDE.md", "AGENTS.md")
+    assert "renamed or deleted" in brain.undo().notes[0]
+    assert not (shop / "CLAUDE.md").exists()
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", ".serena/memories/a.md"])
+def test_a_redaction_leaves_private_words_in_their_file(brain, follow, name):
+    text = f"- Bill <private>Acme Zebra Trading Company</private> with {TOKEN} monthly.\n"
+    shop = follow("- Cents.\n", {name: text}).parent
+    brain.resolve(items_of(brain, "secret")[0], "redact")
+    assert (shop / name).read_text() == text.replace(TOKEN, "[REDACTED]")
+
+
+def test_a_move_that_would_break_a_link_is_refused(brain, follow):
+    shop = follow(
+        "- See [the guide](docs/guide.md#top).\n", {"docs/guide.md": "", "api/CLAUDE.md": ""}
+    ).parent
+    with pytest.raises(InvalidInput, match="its link to docs/guide"):
+        brain.move(one(brain, "guide").id, to=shop / "api/CLAUDE.md")
+    assert brain.move(one(brain, "guide").id, to=shop / "AGENTS.md").changed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- postgres://app:Kq7@x9/Lm2Zebra@db.acme.io/x\n",
+        "Staging password:\n\n- Hq7ZebraPl2mXv9kQ\n- Rotate it.\n",
+    ],
+)
+def test_a_password_in_an_awkward_place_is_not_stored(brain, follow, text):
+    follow(text)
+    assert "Zebra" not in repr(brain.list())
 
 
 @pytest.mark.parametrize("place", ["<!-- {} -->", "## Use {}\n\n- Cents.", "Use {} for:\n\n- Cents."])

@@ -1,6 +1,7 @@
 """Giving a memory a synced file as its home. Sync then carries the text there."""
 
 import os
+import re
 from pathlib import Path, PurePath
 
 from brain_tui.checkout.naming import checkout_of, real
@@ -11,6 +12,8 @@ from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
 from brain_tui.text.secrets import REDACTED
+
+_LINK = re.compile(r"\]\(([^\s()#:]{1,200})[)#\s]")
 
 
 def container_at(core: Core, path: str | os.PathLike[str]) -> SyncedFolder | None:
@@ -88,16 +91,19 @@ def rehoused(core: Core, memory: Memory, home: SyncedFolder) -> Memory:
     if now and now.id == home.id:
         return memory.but(project=home.project)
     refuse_secrets(core, memory, "moved")
-    if now and (name := _import_lost(memory, Path(now.id), Path(home.id))):
-        raise InvalidInput(f"{memory.id} cannot be moved: from there, @{name} would no longer be loaded.")
+    if now and (lost := _reference_lost(memory, Path(now.id), Path(home.id))):
+        raise InvalidInput(f"{memory.id} cannot be moved: from there, {lost}.")
     return housed(memory.but(scope=None) if now else memory, home)
 
 
-def _import_lost(memory: Memory, old: Path, new: Path) -> str | None:
+def _reference_lost(memory: Memory, old: Path, new: Path) -> str | None:
+    """What would become of the first import or link that leads to another file from the new place."""
     from brain_tui.sources.locating import imported_names
 
-    names = (name for name in imported_names(memory.content) if (old.parent / name).is_file())
-    return next((name for name in names if real(old.parent / name) != real(new.parent / name)), None)
+    losses = {name: f"its link to {name} would be broken" for name in _LINK.findall(memory.content)}
+    losses |= {name: f"@{name} would no longer be loaded" for name in imported_names(memory.content)}
+    names = (name for name in losses if os.path.lexists(old.parent / name))
+    return next((losses[one] for one in names if real(old.parent / one) != real(new.parent / one)), None)
 
 
 def refuse_secrets(core: Core, memory: Memory, done: str) -> None:

@@ -13,6 +13,7 @@ from brain_tui.text.secrets.guesses import Span
 __all__ = [
     "REDACTED",
     "Span",
+    "credentials_in",
     "find_secrets",
     "is_unmistakable",
     "redact",
@@ -26,9 +27,9 @@ _MOST_REPEATED = 200
 """The text is searched once for each."""
 
 
-def redact(text: str) -> tuple[str, list[str]]:
+def redact(text: str, *, keeps_private: bool = False) -> tuple[str, list[str]]:
     """The text with each secret replaced by `[REDACTED]`, and the kinds found, each once."""
-    spans = spans_in(text)
+    spans = credentials_in(text) if keeps_private else spans_in(text)
     return _without(text, spans), list(dict.fromkeys(span.kind for span in spans))
 
 
@@ -89,6 +90,11 @@ def _hidden_by(known: Sequence[str], original: str) -> list[Span]:
 def spans_in(text: str) -> tuple[Span, ...]:
     """Where the secrets of a text stand, in order and without overlap."""
     return _spans(text) if len(text) <= _CACHED_LENGTH else _spans.__wrapped__(text)
+
+
+def credentials_in(text: str) -> tuple[Span, ...]:
+    """What redacting a file takes out. `<private>` words go only if they are all that it has to hide."""
+    return tuple(span for span in spans_in(text) if span.kind != PRIVATE) or spans_in(text)
 
 
 @lru_cache(maxsize=2_048)  # An import, its sync and its scan each ask about the same text.

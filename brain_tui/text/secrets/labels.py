@@ -48,7 +48,7 @@ _last_label = lazy_pattern(
 _before_a_lone_value = lazy_pattern(
     r"^(?P<indent>[ \t>]*+)(?:(?P<fence>```|~~~)[`~]*+\w*+[ \t\r]*+\n[\s>]*+|(?P<item>[-*+]|1[.)]) ++)?"
     r"(?=[^\s=]{8,}+=*+[\"'`*.,;]*+[ \t\r]*+$"
-    r"(?(fence)[\s>]*+(?P=fence))(?(item)(?!\s{0,4}\n(?P=indent)(?:[-*+]|2[.)]) )))",
+    r"(?(fence)[\s>]*+(?P=fence))(?(item)(?P<more>\s{0,4}\n(?P=indent)(?:[-*+]|2[.)]) )?))",
     re.MULTILINE,
 )
 # In a statement of one word, no more prose follows, not even on the next line, and no comma as in code.
@@ -165,7 +165,8 @@ def _under_a_label(text: str) -> Iterator[Span]:
             continue
         if label := _last_label().search(text, max(0, lead.start() - 2 * _NEAR), lead.start()):
             before = text[max(0, label.start() - 40) : label.start()]
-            if label["password"] or _test_of(label, before, _is_drawn)(start):
+            # A list under "Key" or "Token" mostly holds names.
+            if label["password"] or (not lead["more"] and _test_of(label, before, _is_drawn)(start)):
                 yield value.span(_kind_of(label))
 
 
