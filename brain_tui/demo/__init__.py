@@ -10,13 +10,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from brain_tui.brain import Brain
-from brain_tui.checkout.naming import real
 from brain_tui.config import Config, load_config
 from brain_tui.curation.core import Core, Shared
 from brain_tui.curation.core.policy import Caller
 from brain_tui.demo.shop import Checkout, load
 from brain_tui.model.records import Project
 from brain_tui.model.times import Clock, utc_now
+from brain_tui.repository.naming import real
 from brain_tui.sources.locating import Search
 from brain_tui.sync import enrolling
 

@@ -10,7 +10,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from brain_tui.checkout.naming import checkout_of
 from brain_tui.markdown import frontmatter
 from brain_tui.markdown.blocks import lines_of
 from brain_tui.markdown.conflicts import split_conflict
@@ -22,6 +21,7 @@ from brain_tui.model.ids import digest
 from brain_tui.model.json_text import TooDeep
 from brain_tui.model.memory import Audience
 from brain_tui.model.vocabulary import MAX_NESTING, REDACTED
+from brain_tui.repository.naming import checkout_of
 from brain_tui.sources import files, memory_index
 from brain_tui.sources.known_places import INSTRUCTIONS
 from brain_tui.sources.mapping import Raw, UnitKeys, listed, storable
@@ -151,7 +151,7 @@ def read(source: Source, place: Location | None = None) -> Bundle:
 
 def date(units: Iterable[Unit]) -> None:
     """Date each passage by its newest line: when that was committed, else when its file was saved."""
-    from brain_tui.checkout import git
+    from brain_tui.repository import git
 
     by_document = defaultdict(list)
     for unit in (unit for unit in units if unit.document):

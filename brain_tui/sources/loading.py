@@ -7,9 +7,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from brain_tui.checkout.naming import main_checkout_of, real, work_tree_of
 from brain_tui.markdown.blocks import lines_of
 from brain_tui.model.errors import BrainError
+from brain_tui.repository.naming import main_checkout_of, real, work_tree_of
 from brain_tui.sources import memory_index, owners, registry
 from brain_tui.sources.known_places import ANY_FOLDER, PLACES, TOP, When
 from brain_tui.sources.locating import IMPORT_DEPTH, Search

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from brain_tui.checkout.naming import checkout_of, label_of, main_checkout_of, real, work_tree_of
 from brain_tui.markdown.blocks import prose_lines
+from brain_tui.repository.naming import checkout_of, label_of, main_checkout_of, real, work_tree_of
 from brain_tui.sources import files, owners, registry
 from brain_tui.sources.known_places import (
     ANY_FOLDER,
@@ -81,7 +81,7 @@ class Search:
 
     def _completed(self, found: list[Location]) -> list[Location]:
         """The locations, with every client that loads each and with whether it is committed."""
-        from brain_tui.checkout import ownership
+        from brain_tui.repository import ownership
 
         inside = defaultdict(list)
         for one in found:
@@ -153,7 +153,7 @@ class Search:
         """Whether a path may be read. A clone's links must not lead out of it, but the user's own may."""
         if real(path).is_relative_to(top) or real("~").is_relative_to(top):
             return True
-        from brain_tui.checkout import ownership
+        from brain_tui.repository import ownership
 
         if is_refused := ownership.leads_outside(path, top):
             self.refused[real(path)] = f"{path} leads out of its checkout; name that file to read it."
@@ -260,7 +260,7 @@ def _is_local(path: Path) -> bool:
 
 
 def _is_users_own(file: Path, top: Path) -> bool:
-    from brain_tui.checkout import ownership
+    from brain_tui.repository import ownership
 
     return _is_local(file) and ownership.is_users_own(file, top)
 

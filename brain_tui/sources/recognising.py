@@ -8,12 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from brain_tui.checkout import ownership
-from brain_tui.checkout.naming import label_of, real, work_tree_of
 from brain_tui.config import expanded
 from brain_tui.model.errors import BrainError, InvalidInput, NotFound
 from brain_tui.model.ids import is_id
 from brain_tui.model.vocabulary import MAX_FILE_BYTES
+from brain_tui.repository import ownership
+from brain_tui.repository.naming import label_of, real, work_tree_of
 from brain_tui.sources import files, reading, registry
 from brain_tui.sources.locating import Search
 from brain_tui.sources.source import Source

@@ -8,10 +8,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from brain_tui.checkout.naming import work_tree_of
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.json_text import without_comments
+from brain_tui.repository.naming import work_tree_of
 from brain_tui.sources import files
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from brain_tui.checkout import git
 from brain_tui.curation.core import Core, holding, quietly
 from brain_tui.model.errors import BrainError, InvalidInput, WouldChangeMeaning
 from brain_tui.model.results import Changed, FileChange, Unconfirmed
+from brain_tui.repository import git
 from brain_tui.sync import following, running, watching
 from brain_tui.sync.confirming import must_ask
 from brain_tui.sync.container import Container

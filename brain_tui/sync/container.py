@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 
-from brain_tui.checkout.naming import real, work_tree_of
 from brain_tui.curation.core import Core, holding, projects
 from brain_tui.model.bookkeeping import OWN_FILES, SyncedFile, SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
+from brain_tui.repository.naming import real, work_tree_of
 from brain_tui.sources import files, registry
 from brain_tui.sources.units import FolderFormat
 from brain_tui.sync import checksums
@@ -92,7 +92,7 @@ class Container:
         top = Path(self.record.followed or OWN_FILES)
         if not self.path.is_relative_to(top) or real(self.path).is_relative_to(top):
             return False
-        from brain_tui.checkout import ownership
+        from brain_tui.repository import ownership
 
         return ownership.leads_outside(self.path, top)
 

@@ -4,13 +4,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from brain_tui.checkout.naming import real
 from brain_tui.curation.core import Core, holding, quietly
 from brain_tui.curation.memories import homes
 from brain_tui.curation.memories.moving import GLOBAL, Destination
 from brain_tui.model import fields
 from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.repository.naming import real
 from brain_tui.sources.known_places import ANY_FOLDER, INSTRUCTIONS, PLACES
 from brain_tui.sources.locating import Search
 from brain_tui.sources.units import Location

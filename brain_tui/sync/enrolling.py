@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain_tui.checkout.naming import real, work_tree_of
 from brain_tui.curation.core import Core, building, holding, projects, quietly
 from brain_tui.curation.memories import editing
 from brain_tui.model import fields as validate
@@ -17,6 +16,7 @@ from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Audience
+from brain_tui.repository.naming import real, work_tree_of
 from brain_tui.sources import files, registry
 from brain_tui.sources.known_places import ANY_FOLDER, INDEXED_NOTES, INSTRUCTIONS, NOTES, PLACES
 from brain_tui.sources.locating import locate

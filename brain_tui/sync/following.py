@@ -9,12 +9,12 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from brain_tui.checkout.naming import checkout_of, main_checkout_of, real
 from brain_tui.curation.core import Core, projects
 from brain_tui.model import fields
 from brain_tui.model.bookkeeping import OWN_FILES, Followed
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.results import count
+from brain_tui.repository.naming import checkout_of, main_checkout_of, real
 from brain_tui.sources import files
 from brain_tui.sources.locating import Search
 from brain_tui.sources.units import Location

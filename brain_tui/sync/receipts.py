@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from brain_tui.checkout.naming import checkout_of
 from brain_tui.curation.core import Core, holding, projects
 from brain_tui.model.results import Changed, count
+from brain_tui.repository.naming import checkout_of
 from brain_tui.sync.report import SyncReport
 
 _Sizes = dict[tuple[str | None, str], int]

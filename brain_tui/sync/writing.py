@@ -11,7 +11,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from brain_tui.checkout import git
 from brain_tui.curation.memories import intake
 from brain_tui.markdown.document import Document
 from brain_tui.model.bookkeeping import SyncedFile
@@ -20,6 +19,7 @@ from brain_tui.model.errors import InvalidInput, WouldChangeMeaning
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.vocabulary import REDACTED
+from brain_tui.repository import git
 from brain_tui.retrying import retried
 from brain_tui.store.private_files import opened, sync_folder, write_all
 from brain_tui.sync.container import Container

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain_tui.checkout.naming import checkout_of, label_of, main_checkout_of
 from brain_tui.curation.core import Core, building
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Project
 from brain_tui.model.results import Changed, ProjectSummary, count
+from brain_tui.repository.naming import checkout_of, label_of, main_checkout_of
 
 
 def working_folder(core: Core) -> Path:
@@ -45,7 +45,7 @@ def _known_name(main: Path, projects: dict[str, Project]) -> str | None:
     namesake = projects.get(label_of(main) or "")
     if not (owners or namesake):
         return None
-    from brain_tui.checkout import repositories
+    from brain_tui.repository import repositories
 
     if (
         namesake
@@ -70,7 +70,7 @@ def _free_label(main: Path, projects: dict[str, Project]) -> str | None:
 
 def claim(core: Core, folder: Path, instead: str | None = None) -> str | None:
     """Record a folder's repository and give its project. A project named `instead` gets the path."""
-    from brain_tui.checkout import repositories
+    from brain_tui.repository import repositories
 
     table, main = core.store.projects, main_checkout_of(folder)
     if not (name := instead or name_of(core, folder)) or not folder.is_dir():

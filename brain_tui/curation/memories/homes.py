@@ -4,13 +4,13 @@ import os
 import re
 from pathlib import Path, PurePath
 
-from brain_tui.checkout.naming import checkout_of, real
 from brain_tui.curation.core import Core, building, holding, projects
 from brain_tui.markdown.context import standing_alone
 from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
+from brain_tui.repository.naming import checkout_of, real
 from brain_tui.text.secrets import REDACTED
 
 _LINK = re.compile(r"\]\(([^\s()#:]{1,200})[)#\s]")

@@ -8,9 +8,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain_tui.checkout.history import GitLog
-from brain_tui.checkout.naming import label_of, real, work_tree_of
-from brain_tui.checkout.witness import Witness
 from brain_tui.curation.core import findings, places, quietly
 from brain_tui.curation.memories import intake
 from brain_tui.curation.review import queue
@@ -22,6 +19,9 @@ from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 from brain_tui.model.results import Audit, AuditedFile
+from brain_tui.repository.history import GitLog
+from brain_tui.repository.naming import label_of, real, work_tree_of
+from brain_tui.repository.witness import Witness
 from brain_tui.sources import documents, inventory, recognising
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain_tui.checkout import manifests
-from brain_tui.checkout.history import Commit
-from brain_tui.checkout.witness import Witness
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence
+from brain_tui.repository import manifests
+from brain_tui.repository.history import Commit
+from brain_tui.repository.witness import Witness
 from brain_tui.text.references import Reference, has_file_ending
 from brain_tui.text.secrets import redact
 

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from brain_tui.checkout.naming import git_folder_of
 from brain_tui.curation.core import Core
+from brain_tui.repository.naming import git_folder_of
 
 KEY = "heads"
 

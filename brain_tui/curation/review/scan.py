@@ -8,8 +8,6 @@ from pathlib import Path
 
 import msgspec
 
-from brain_tui.checkout.history import GitLog
-from brain_tui.checkout.witness import Witness
 from brain_tui.curation.core import Core, building, findings, projects, quietly
 from brain_tui.curation.memories import audiences, comparing
 from brain_tui.curation.review import heads
@@ -27,6 +25,8 @@ from brain_tui.markdown.context import claim_of
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence, Finding
+from brain_tui.repository.history import GitLog
+from brain_tui.repository.witness import Witness
 
 CHECKS: tuple[Check, ...] = (secrets.find, outdated.find, references.find, indexes.find, notes.find)
 

@@ -5,11 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from brain_tui.checkout.naming import real
 from brain_tui.curation.core import Core, holding, projects
 from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
 from brain_tui.model.memory import Memory, tokens_in
 from brain_tui.model.vocabulary import CLIENTS
+from brain_tui.repository.naming import real
 
 if TYPE_CHECKING:
     from brain_tui.sources.loading import Loaded, Start

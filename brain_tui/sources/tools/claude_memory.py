@@ -5,11 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from brain_tui.checkout.naming import checkout_of, label_of, real
 from brain_tui.markdown import frontmatter
 from brain_tui.markdown.frontmatter_edit import find
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import Memory
+from brain_tui.repository.naming import checkout_of, label_of, real
 from brain_tui.sources import memory_index, owners
 from brain_tui.sources.folders import Header, NoteFolder, slug_name
 from brain_tui.sources.mapping import Raw, adapt

@@ -8,12 +8,12 @@ import msgspec
 from msgspec.structs import replace
 
 from brain_tui import transcripts
-from brain_tui.checkout.naming import main_checkout_of
 from brain_tui.curation.core import Core
 from brain_tui.curation.sessions import recording
 from brain_tui.model.bookkeeping import OWN_FILES, Followed
 from brain_tui.model.keywords import Progress
 from brain_tui.model.results import Reason
+from brain_tui.repository.naming import main_checkout_of
 from brain_tui.sync import watching
 from brain_tui.sync.transcripts.bookmarks import Bookmark, read_on
 from brain_tui.sync.transcripts.linking import Links

@@ -5,11 +5,11 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from brain_tui.checkout.naming import real
 from brain_tui.curation import sessions
 from brain_tui.curation.core import Core, building, holding
 from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.memory import Memory
+from brain_tui.repository.naming import real
 from brain_tui.sources import files
 from brain_tui.transcripts.turns import Access
 

@@ -11,9 +11,9 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from brain_tui.checkout.naming import real
 from brain_tui.model.results import Briefing, Context, LoadedFile, count
 from brain_tui.model.vocabulary import CLIENTS
+from brain_tui.repository.naming import real
 from brain_tui.tui.intents import Intent, Selection, ShowMemory, ShowSection
 from brain_tui.tui.screens.dialog import Viewer
 from brain_tui.tui.screens.picker import Choice, Option, Picker

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from brain_tui.checkout.witness import Witness
 from brain_tui.model.memory import Memory, Version
 from brain_tui.model.records import Evidence, Finding
+from brain_tui.repository.witness import Witness
 
 
 class Scanned(NamedTuple):

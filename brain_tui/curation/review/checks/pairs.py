@@ -6,7 +6,6 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from brain_tui.checkout.witness import Witness
 from brain_tui.curation.core import Core, findings, quietly
 from brain_tui.curation.memories import comparing, duplicates, sorts, statements
 from brain_tui.curation.memories.comparing import Pair
@@ -14,6 +13,7 @@ from brain_tui.markdown.context import claim_of
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
+from brain_tui.repository.witness import Witness
 from brain_tui.search.neighbours import comparable, plausible_pairs
 from brain_tui.store.table import doc_id_of
 from brain_tui.text.judge import judge, normalise

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import msgspec
 
-from brain_tui.checkout.witness import Witness
 from brain_tui.curation.core import findings
 from brain_tui.curation.review import evidence as items
 from brain_tui.curation.review.checker import Checker
@@ -17,6 +16,7 @@ from brain_tui.curation.review.checks import Scanned, logs
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Evidence, Finding
+from brain_tui.repository.witness import Witness
 from brain_tui.text.references import Reference, references_in
 
 

@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from brain_tui.checkout import git
-from brain_tui.checkout.naming import real
+from brain_tui.repository import git
+from brain_tui.repository.naming import real
 
 
 def is_users_own(path: Path, top: Path) -> bool:

@@ -9,10 +9,10 @@ from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import Path
 
-from brain_tui.checkout import git, history, manifests
-from brain_tui.checkout.history import Commit, GitLog
-from brain_tui.checkout.manifests import Requirement, Script
 from brain_tui.model.ids import digest
+from brain_tui.repository import git, history, manifests
+from brain_tui.repository.history import Commit, GitLog
+from brain_tui.repository.manifests import Requirement, Script
 
 _PROSE = ("*.md", "*.mdc", "*.mdx", "*.txt", "*.rst", "*.jsonl", "*.log", "*.patch", "*.diff")
 _MOST_MANIFESTS, _LARGEST_MANIFEST, _MOST_MOVES = 500, 1_000_000, 10

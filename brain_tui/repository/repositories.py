@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from brain_tui.checkout import git
 from brain_tui.model.records import Repository
+from brain_tui.repository import git
 
 _URL = re.compile(
     r"(?:(?!file:)[a-z+]+://)?(?:[^@/]*@)?([\w.-]{2,})(?::\d+/|[:/])(?!/)(.+?)(?:\.git)?/?", re.IGNORECASE

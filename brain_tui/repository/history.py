@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from brain_tui.checkout import git
-from brain_tui.checkout.manifests import MANIFESTS, is_manifest
+from brain_tui.repository import git
+from brain_tui.repository.manifests import MANIFESTS, is_manifest
 from brain_tui.text.references import is_compound
 
 FORMAT = 1

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from brain_tui.checkout.naming import real, work_tree_of
+from brain_tui.repository.naming import real, work_tree_of
 
 PLAIN_DIFF = (
     *("-p", "-U0", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules"),
