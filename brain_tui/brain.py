@@ -114,7 +114,7 @@ class Brain:
 
     def _writes_files(self) -> bool:
         with self._core.reading():
-            return not self.agent and len(self._core.store.folders) > 0
+            return not self.agent and len(self._core.store.folders) + len(self._core.store.followed) > 0
 
     def _with_writes(self, work: Callable[[Core], T], **options: Any) -> tuple[T, Changed]:
         """The answer of a step, and what became of the synced files."""
@@ -432,9 +432,26 @@ class Brain:
         return self.review()
 
     @staticmethod
-    def audit(path: Where = ".", progress: Progress = quietly) -> r.Audit:
-        """The checks of a scan on one checkout. It needs no brain, and writes nothing."""
-        return jobs.audit.audit(Path(path), utc_now(), progress)
+    def audit(
+        path: Where = ".",
+        progress: Progress = quietly,
+        *,
+        since: str | None = None,
+        fix: bool = False,
+        brain: Brain | None = None,
+    ) -> r.Audit:
+        """The checks of a scan on one checkout. It needs no `brain`, but honours the dismissals of one.
+
+        `since` leaves out what was already wrong at a revision. Nothing is written without `fix`.
+        """
+        run = partial(
+            jobs.audit.audit, Path(path), utc_now(), progress, since, brain._core if brain else None
+        )
+        if not fix:
+            return run()
+        from brain_tui.sync import mending
+
+        return mending.fix_all(run)
 
     def question(self, program: str, project: str | None = None) -> r.Question:
         """What a second opinion from `claude`, `codex` or a command would send. Nothing is run."""

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 DATA = Path(__file__).parent / "data"
+ROOT = Path(__file__).parents[1]
 SAMPLES = DATA / "samples"
 BRAIN = [sys.executable, "-m", "brain_tui"]
 TOKEN = "ghp_" + "FAKE" * 9

@@ -7,8 +7,8 @@ import pytest
 from brain_tui.tui.actions import GROUPS
 from brain_tui.tui.keys import Keys
 from scripts import reference
+from tests.helpers import ROOT
 
-ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

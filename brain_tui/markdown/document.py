@@ -32,7 +32,7 @@ FindSecrets = Callable[[str], Iterable[tuple[int, int, str]]]
 
 _INTRODUCES = re.compile(r"[:：][*_ ]*$")
 _ALL_BOLD = re.compile(r"\W{0,4}?(\*\*|__)[^*_\n]*[^*_\n.!?]\1")
-_POINTS_AHEAD = re.compile(r"\b(?:following|below|these)\b|[^.!?。`)*_]$", re.IGNORECASE)
+_POINTS_AHEAD = re.compile(r"(?i)\b(?:following|below|these)\b|[^.!?。`)*_]$|^\*\*[^*]+\*\* \([^()]*\)$")
 _SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\d\.)(?<!\.\w\.)[*_]*\s+|\n(?=\*\*)")
 _LEADING_MARKS = re.compile(r"^(?:#{1,6}\s+|>\s*|[-*+•]\s+|\[[ xX]\]\s+)+")
 _NO_TEXT = re.compile(r"\s*(?:`{3,}.*|~{3,}.*|[\W_]*)")

@@ -106,9 +106,10 @@ class Proposal(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Place(msgspec.Struct, frozen=True, omit_defaults=True):
-    """The part of a memory that a finding is about."""
+    """The part of a memory, or the line of a file, that a finding is about."""
 
     memory_id: str
+    """Empty for a line that is in no memory."""
     path: str | None
     line: int | None
     """In the file, from 1, when it was found."""
@@ -117,20 +118,32 @@ class Place(msgspec.Struct, frozen=True, omit_defaults=True):
     """In the memory, from 0."""
 
 
-class Evidence(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One thing that a memory names, and what the checkout says of it."""
+class Diagnostic(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a rule says is wrong with one reference on one line."""
 
     reference: str
-    kind: str
     problem: str
+    rule: str = ""
+    cause: str = ""
+    """With the rule, its fingerprint. It names no line and no folder outside the checkout."""
+    path: str | None = None
+    line: int | None = None
+    """In its file, from 1."""
+    memory_id: str = ""
+    """Empty for a line that is in no memory, such as a heading or a skill's."""
+    row: int = 0
+    """In its memory, from 0."""
     commit: str | None = None
+    """The one that made it wrong."""
     date: datetime | None = None
     subject: str | None = None
     """Of the commit."""
     fix: str | None = None
     """What the reference should read."""
-    row: int = 0
     is_sure: bool = True
+    """Its level: a finding, or else a hunch."""
+    has_held: bool = True
+    """It was right when it was written."""
 
     @property
     def sentence(self) -> str:
@@ -157,7 +170,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     hunch: bool = False
     """It may be right. It is not counted, disputes nothing and reaches no agent."""
     places: tuple[Place, ...] = ()
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[Diagnostic, ...] = ()
     rewrite: str | None = None
     """A text to put in the first place."""
     variant: str = ""
@@ -167,6 +180,21 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Of the rules that found it."""
     said_by: str | None = None
     """The program whose second opinion it is."""
+    checkout: str | None = None
+    """For one against the code: where that lies, and its `project`."""
+    project: str | None = None
+    is_mended: bool = False
+    """Its fixes outside memories have been written to their files."""
+
+    @property
+    def is_by_line(self) -> bool:
+        """Each of its diagnostics stays open while its own line has the reference, whatever else changes."""
+        return bool(self.places and self.evidence and self.evidence[0].rule) and self.variant != "log"
+
+    def evidence_at(self, place: Place) -> list[Diagnostic]:
+        rows = range(place.row, place.row + place.text.count("\n") + 1)
+        own = (one for one in self.evidence if one.memory_id == place.memory_id and one.row in rows)
+        return [one for one in own if one.memory_id or (one.path, one.line) == (place.path, place.line)]
 
 
 class Tombstone(msgspec.Struct, frozen=True):

@@ -8,7 +8,7 @@ import msgspec
 
 from brain_tui.model.errors import BrainError
 from brain_tui.model.memory import Memory, Version
-from brain_tui.model.records import Evidence, Place, Proposal, Relation, Session
+from brain_tui.model.records import Diagnostic, Place, Proposal, Relation, Session
 from brain_tui.model.times import iso
 from brain_tui.model.vocabulary import KindName, MemoryType, Outcome, Tier, Verdict
 
@@ -174,7 +174,7 @@ class ReviewItem(msgspec.Struct, frozen=True, kw_only=True):
     """It may be right. It is not counted, and takes no bulk verdict but a dismissal."""
     project: str | None = None
     places: tuple[Place, ...] = ()
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[Diagnostic, ...] = ()
     fixes: tuple[str, ...] = ()
     """What the verdict `fix` makes of each place."""
     rule: str = ""
@@ -184,6 +184,11 @@ class ReviewItem(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def disputes(self) -> bool:
         return self.kind == "conflict" and not (self.hunch or self.said_by)
+
+    @property
+    def is_of_lines(self) -> bool:
+        """Whether it is about the lines that it shows, and not about whole memories."""
+        return self.variant in ("left behind", "residue", "repeat")
 
     def offer_for(self, action: str) -> Offer | None:
         return next((offer for offer in self.offers if offer.action == action), None)
@@ -234,8 +239,16 @@ class Audit(msgspec.Struct, kw_only=True):
     path: str
     files: list[AuditedFile] = []
     tokens: int = 0
+    checked: int = 0
+    """How many claims were tested against the code."""
+    is_narrowed: bool = False
+    """Something was left out: by `--since`, `.brainignore` or a dismissal."""
+    is_complete: bool = True
+    """False if git could not answer. One of the warnings then says why."""
     items: list[ReviewItem] = []
     warnings: list[str] = []
+    fixed: list["FileChange"] = []
+    """What `--fix` has changed. The items are those that are left."""
 
 
 class LinkedMemory(msgspec.Struct, frozen=True):

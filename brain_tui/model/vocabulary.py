@@ -61,6 +61,26 @@ TIER_WEIGHTS = {"semantic": 1.3, "episodic": 1.0, "working": 0.8}
 STATUSES: tuple[Status, ...] = get_args(Status)
 STATES: tuple[State, ...] = get_args(State)
 KIND_NAMES: tuple[KindName, ...] = get_args(KindName)
+RULES = {
+    "dead-path": "A path or link led somewhere when it was written, and does not now.",
+    "dead-name": "The code had a symbol, flag, variable or key when it was named, and has lost it.",
+    "moved-name": "A name is no longer in the file that its line puts it in.",
+    "dead-command": "A script, target or recipe is no longer defined.",
+    "changed-value": "The code has another version, port, limit or default now.",
+    "dropped-tool": "A dependency or package manager is no longer in use.",
+    "wrong-count": "A number of files or lines was right, and is not now.",
+    "incomplete-list": "A list had all that a folder held, and the folder has more now.",
+    "wrong-line": "The code that a line number pointed at stands elsewhere now.",
+    "never-loads": "No client gives this text to an agent.",
+    "hidden-text": "Invisible characters carry text that a person does not see.",
+    "secret": "A text holds a credential.",
+    "old-record": "A journal or a finished plan names what is gone.",
+    "time-bound": "An old text speaks of today.",
+    "conflict": "Two texts disagree.",
+    "duplicate": "An agent gets the same text twice.",
+    "junk": "A text is what was left of one task.",
+}
+"""What each rule reports."""
 METHODS = ("manual", "session-capture", "llm-synthesis", "deterministic-parse", "llm-vision", "unknown")
 CATEGORIES = ("engineering", "product", "system")
 DOMAINS = (

@@ -1,72 +1,68 @@
 """Asking git, read-only. Nothing that a repository's config names is run."""
 
 import os
+import shutil
 import subprocess
-import threading
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from brain_tui.repository.naming import real, work_tree_of
 
-PLAIN_DIFF = (
-    *("-p", "-U0", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules"),
-    *("--src-prefix=a/", "--dst-prefix=b/"),
+_SETTINGS = (
+    *("core.fsmonitor=false", "protocol.allow=never", "core.quotePath=false", "color.ui=never"),
+    *("log.follow=false", "log.showSignature=false", "log.showRoot=true", "i18n.logOutputEncoding=UTF-8"),
+    f"diff.orderFile={os.devnull}",
 )
-_SECONDS, _MOST_BYTES, _CHUNK = 25, 2**30, 2**20
-_SETTINGS = ("core.fsmonitor=false", "protocol.allow=never", "blame.ignoreRevsFile=", "core.quotePath=false")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+_KEPT = ("GIT_CONFIG_", "GIT_EXEC_PATH")
+"""The first may carry `safe.directory`. Inside a git hook, other variables point at another repository."""
 
 
-class Output:
-    """What git prints, in chunks of whole lines. `has_patterns` is only for paths that we spell ourselves."""
+class GitError(Exception):
+    """Git gave no answer. The message says why."""
 
-    def __init__(self, top: Path, *arguments: str, given: str = "", has_patterns: bool = False) -> None:
-        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-        self._command, self._given = ["git", "-C", str(top), *settings, *arguments], given
-        # Inside a git hook these would point at another repository.
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        self._environment = (
-            inherited | _ENVIRONMENT | ({} if has_patterns else {"GIT_LITERAL_PATHSPECS": "1"})
-        )
-        self.is_whole = False
-        """Once read: git was there, did not fail, and kept within the limits."""
 
-    def __iter__(self) -> Iterator[bytes]:
-        pipe = subprocess.PIPE
+def start(top: Path, *arguments: str, has_patterns: bool = False) -> "subprocess.Popen[bytes]":
+    """Git, with three pipes. `has_patterns` is only for paths that we spell ourselves."""
+    own = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name.startswith(_KEPT)}
+    own |= _ENVIRONMENT | ({} if has_patterns else {"GIT_LITERAL_PATHSPECS": "1"})
+    settings, pipe = [word for setting in _SETTINGS for word in ("-c", setting)], subprocess.PIPE
+    try:
+        command = [_program(top), "-C", str(top), *settings, *arguments]
+        return subprocess.Popen(command, env=own, stdin=pipe, stdout=pipe, stderr=pipe)
+    except (OSError, ValueError) as error:
+        raise GitError(str(error)) from None
+
+
+def _program(top: Path) -> str:
+    """The git on PATH. Given a bare name, Windows would first try the working folder."""
+    for folder in map(Path, os.get_exec_path()):
+        found = folder.is_absolute() and shutil.which(folder / ("git.exe" if os.name == "nt" else "git"))
+        if found and not real(folder).is_relative_to(real(top)):
+            return str(found)
+    raise GitError("git is not installed")
+
+
+def run(top: Path, *arguments: str, given: str = "", has_patterns: bool = False) -> str:
+    """What git prints. Raises GitError if it fails; an exit with 1 only means that nothing matched."""
+    with start(top, *arguments, has_patterns=has_patterns) as git:
         try:
-            git = subprocess.Popen(
-                self._command, env=self._environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
-            )
-        except (OSError, ValueError):
-            return
-        assert git.stdout
-        limit, size = threading.Timer(_SECONDS, git.kill), 0
-        limit.daemon = True
-        limit.start()
-        threading.Thread(target=self._give, args=(git,), daemon=True).start()
-        try:
-            while size < _MOST_BYTES and (chunk := git.stdout.read(_CHUNK) + git.stdout.readline(_CHUNK)):
-                size += len(chunk)
-                yield chunk
-            # grep and check-ignore exit with 1 when nothing matches.
-            self.is_whole = size < _MOST_BYTES and git.wait() in (0, 1)
-        finally:
-            limit.cancel()
+            output, errors = git.communicate(given.encode(errors="replace"))
+        except OSError as error:
             git.kill()
-            git.wait()
-            git.stdout.close()
-
-    def _give(self, git: "subprocess.Popen[bytes]") -> None:
-        assert git.stdin
-        with suppress(OSError), git.stdin:
-            git.stdin.write(self._given.encode(errors="replace"))
+            raise GitError(str(error)) from None
+    if git.returncode not in (0, 1):
+        reasons = [line for line in errors.decode(errors="replace").split("\n") if line.startswith("fatal: ")]
+        raise GitError(reasons[0].removeprefix("fatal: ") if reasons else f"git exited with {git.returncode}")
+    return output.decode(errors="replace")
 
 
 def ask(top: Path, *arguments: str, given: str = "", has_patterns: bool = False) -> str:
-    """What git prints; nothing if it is absent."""
-    return b"".join(Output(top, *arguments, given=given, has_patterns=has_patterns)).decode(errors="replace")
+    """What git prints; nothing if it fails."""
+    with suppress(GitError):
+        return run(top, *arguments, given=given, has_patterns=has_patterns)
+    return ""
 
 
 def line_times(path: Path) -> list[tuple[str, int]]:
@@ -75,7 +71,8 @@ def line_times(path: Path) -> list[tuple[str, int]]:
     if not (top := work_tree_of(path.parent)):
         return []
     # Of HEAD and not of the work tree, which git would pass through the repository's filters.
-    output = ask(top, "blame", "--porcelain", "--no-textconv", "HEAD", "--", str(path.relative_to(top)))
+    options = ("--porcelain", "--no-textconv", "--no-ignore-revs-file")
+    output = ask(top, "blame", *options, "HEAD", "--", str(path.relative_to(top)))
     times: dict[str, int] = {}
     found, commit = [], ""
     for row in output.split("\n"):

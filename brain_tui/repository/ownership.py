@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from brain_tui.repository import git
@@ -10,8 +11,9 @@ from brain_tui.repository.naming import real
 
 def is_users_own(path: Path, top: Path) -> bool:
     """Whether git says that a file did not come with the checkout. Without git, nobody can tell."""
-    tracked = git.Output(top, "ls-files", "--", str(path))
-    return (top / ".git").exists() and not list(tracked) and tracked.is_whole
+    with suppress(git.GitError):
+        return (top / ".git").exists() and not git.run(top, "ls-files", "--", str(path))
+    return False
 
 
 def leads_outside(path: Path, top: Path) -> bool:

@@ -33,6 +33,8 @@ def which(path: Path, known: Sequence[Repository]) -> Repository | None:
             return 3
         if _hosted(remotes) and _hosted(one.remotes) and not is_here:
             return 0  # A fork, or a project from the same template.
+        if not (remotes or is_here) and _hosted(one.remotes) and Path(one.path).exists():
+            return 0  # A clone has a remote, so this one was cut loose.
         return (1 + is_here) * (one.first_commit in commits_held())
 
     @cache
@@ -52,9 +54,10 @@ def _ask(path: Path, *arguments: str, given: str = "") -> str:
 
 
 def _remotes(path: Path) -> tuple[str, ...]:
-    """Each as host and path, without the credentials that a URL may hold."""
+    """Each as host and path, without credentials. Beside `origin` none counts, as many share an upstream."""
     lines = _ask(path, "config", "--local", "--get-regexp", r"^remote\..*\.url$").splitlines()
-    urls = (line.partition(" ")[2] for line in lines)
+    own = [line for line in lines if line.startswith("remote.origin.url ")]
+    urls = (line.partition(" ")[2] for line in own or lines)
     found = (_URL.fullmatch(url) if ":" in url else None for url in urls)
     return tuple(sorted({f"{url[1]}/{url[2]}".lower() if url else _LOCAL for url in found}))
 

@@ -14,7 +14,7 @@ from brain_tui.sources import memory_index, owners, registry
 from brain_tui.sources.known_places import ANY_FOLDER, PLACES, TOP, When
 from brain_tui.sources.locating import IMPORT_DEPTH, Search
 
-_CODEX_BYTES = 32 * 1024
+CODEX_BYTES = 32 * 1024
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
@@ -103,7 +103,7 @@ class Start:
         settings = self._walker.settings(self._tools["codex"] / "config.toml")
         yield instructions(self._tools["codex"])
         # The project's files share one limit.
-        room = limit if isinstance(limit := settings.get("project_doc_max_bytes"), int) else _CODEX_BYTES
+        room = limit if isinstance(limit := settings.get("project_doc_max_bytes"), int) else CODEX_BYTES
         for one in map(instructions, self._from_top):
             ends = list(accumulate(len(line.encode()) for line in lines_of(one.text)))
             cut = next((number for number, end in enumerate(ends, 1) if end > room), None)

@@ -27,7 +27,7 @@ from brain_tui.text.secrets import redact
 
 _IMPORT = re.compile(r"(?<!\S)@((?:[\w~./-]|\\ )+\.(?:md|markdown))\b")
 _CODE_SPAN = re.compile(r"(`+).*?\1")
-_EXPAND_IMPORTS = ("claude-code", "gemini")
+EXPAND_IMPORTS = ("claude-code", "gemini")
 IMPORT_DEPTH = 4
 """How many `@` imports in a row a client follows."""
 _DEEPEST_PATTERN = 6
@@ -226,7 +226,7 @@ class Search:
                 or not file.is_relative_to(top)
                 or _is_users_own(file, top)
             ):
-                clients = tuple(client for client in importer.clients if client in _EXPAND_IMPORTS)
+                clients = tuple(client for client in importer.clients if client in EXPAND_IMPORTS)
                 yield self._notes_around(path) or importer._replace(path=path, clients=clients)
             else:
                 self.refused[real(path)] = (

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from brain_tui.curation.core import Core, holding, quietly
 from brain_tui.model.errors import BrainError, InvalidInput, WouldChangeMeaning
+from brain_tui.model.records import Finding
 from brain_tui.model.results import Changed, FileChange, Unconfirmed
 from brain_tui.repository import git
 from brain_tui.sync import following, running, watching
@@ -52,6 +53,7 @@ def step(
     """
     following.update_list(core)
     concerned, notes = set[str](), list[str]()
+    mended: list[tuple[Finding | None, Finding | None]] = []
 
     def rehearse() -> None:
         concerned.update(ids := _concerned(core, about))
@@ -60,6 +62,13 @@ def step(
         elif _is_disputed(core):
             notes.append(_DISPUTED)
         writes = {} if is_undo else _writes(core, ids)
+        mended.extend(
+            pair for pair in core.store.findings.pending() if any(one and one.is_mended for one in pair)
+        )
+        if mended:
+            from brain_tui.sync import mending
+
+            mending.for_findings(mended)  # It raises if a line is no longer there.
         if must_ask.get() and (
             sum(write.affected for write in writes.values()) > sides or any(map(_takes_most, writes.values()))
         ):
@@ -79,6 +88,8 @@ def step(
             if concerned
             else SyncReport()
         )
+        if mended:
+            _mend(mended, report)
     report.warnings += dict.fromkeys([*notes, *([_DISPUTED] if report.conflicts else [])])
     if is_undo:
         following.update_list(core)
@@ -86,6 +97,17 @@ def step(
         running.scan_if_needed(core, quietly, report)
     growth = {key: size - before[key] for key, size in sizes(core, measured).items()}
     return answer, receipt_for(core, report, growth)
+
+
+def _mend(changes: list[tuple[Finding | None, Finding | None]], report: SyncReport) -> None:
+    """Write the fixes on lines that are in no memory, after those that memories carry."""
+    from brain_tui.sync import mending
+
+    for made in mending.make(mending.for_findings(changes)):
+        if isinstance(made, str):
+            report.errors.append(made)
+        elif made.path not in report.files:
+            report.files.append(made.path)
 
 
 def _concerned(core: Core, about: Sequence[str]) -> list[str]:

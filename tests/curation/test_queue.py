@@ -2,6 +2,7 @@ import pytest
 
 from brain_tui import InvalidInput, NotFound
 from tests.helpers import DATA, TOKEN, files_holding, items_of, texts, write_jsonl
+from tests.sync.checkouts import repository
 
 ALWAYS, NEVER = "Always run migrations before deploying.", "Never run migrations before deploying."
 
@@ -122,9 +123,7 @@ def test_recall_and_import_hold_off_the_stale_clock(brain, load, clock):
 
 
 def test_a_file_that_the_checkout_lost_is_stale(brain, bot, home):
-    for folder in (".git", "src"):
-        (home / "workspace" / folder).mkdir()
-    (source := home / "workspace/src/auth.py").touch()
+    source = repository(home / "workspace", {"src/auth.py": ""}) / "src/auth.py"
     brain.approve(bot.remember("The auth middleware lives in src/auth.py").memory_id)
     assert brain.scan() == []
     source.unlink()

@@ -1,228 +1,12 @@
-"""Memories against their checkout."""
-
-import json
-from pathlib import Path
+"""Findings against the code in the queue, and the verdicts on them."""
 
 import pytest
 
 from brain_tui import Brain
-from brain_tui.model.errors import InvalidInput
+from brain_tui.model.errors import InvalidInput, NotFound
+from tests.checks.tools import CODE, changed, evidence_in
 from tests.helpers import items_of
 from tests.sync.checkouts import claude_folder, commit, diff, git, is_clean, note, repository, write_all
-
-LATER = "2025-06-01T12:00:00Z"
-CODE = "".join(f"step_{n} = {n}\n" for n in range(20))
-
-
-def changed(folder, files, **options):
-    """A later commit, in which None deletes a file."""
-    for name in [name for name, text in files.items() if text is None]:
-        git(folder, "rm", "-rq", name)
-    return commit(
-        folder, {name: text for name, text in files.items() if text is not None}, **{"date": LATER} | options
-    )
-
-
-def package(**parts):
-    return json.dumps(parts, indent=2)
-
-
-def evidence_in(folder, *, sure=True):
-    items = [item for item in Brain.audit(folder).items if item.hunch != sure]
-    return [(one.reference, one.fix) for item in items for one in item.evidence]
-
-
-ROT = {
-    "a moved file": (
-        "See `src/tax/rates.py`.",
-        {"src/tax/rates.py": CODE},
-        {"src/tax/rates.py": None, "src/billing/tax.py": CODE},
-        ("src/tax/rates.py", "src/billing/tax.py"),
-    ),
-    "a deleted file": (
-        "Run ./tools/seed.sh first.",
-        {"tools/seed.sh": CODE},
-        {"tools/seed.sh": None},
-        ("./tools/seed.sh", None),
-    ),
-    "a bare name": (
-        "Totals are in cart_totals.py.",
-        {"src/cart_totals.py": CODE},
-        {"src/cart_totals.py": None},
-        ("cart_totals.py", None),
-    ),
-    "a moved folder": (
-        "See `src/tax/`.",
-        {"src/tax/a.py": CODE},
-        {"src/tax": None, "src/vat/a.py": CODE},
-        ("src/tax/", "src/vat/"),
-    ),
-    "a module that was split": (
-        "See `app/tour.py`.",
-        {"app/tour.py": CODE},
-        {"app/tour.py": None, "app/tour/a.py": "a"},
-        ("app/tour.py", "app/tour/"),
-    ),
-    "a drawn tree": (
-        "```\nsrc/\n└── top.rs\n```",
-        {"src/top.rs": CODE, "src/a.rs": ""},
-        {"src/top.rs": None},
-        ("top.rs", None),
-    ),
-    "a renamed symbol": (
-        "Call `load_rates()`.",
-        {"a.py": "def load_rates(year):\n"},
-        {"a.py": "def read_rates(year):\n"},
-        ("load_rates", "read_rates"),
-    ),
-    "a variable": (
-        "Set TAX_TABLE.",
-        {"a.js": "use(process.env.TAX_TABLE)\n"},
-        {"a.js": "use()\n"},
-        ("TAX_TABLE", None),
-    ),
-    "a renamed script": (
-        "Run `npm run e2e`.",
-        {"package.json": package(scripts={"e2e": "playwright test"})},
-        {"package.json": package(scripts={"test:e2e": "playwright test"})},
-        ("npm run e2e", "npm run test:e2e"),
-    ),
-    "a make target": (
-        "Run `make seed`.",
-        {"Makefile": "all:\nseed: all\n"},
-        {"Makefile": "all:\n"},
-        ("make seed", None),
-    ),
-    "a just recipe": (
-        "Run `just seed`.",
-        {"justfile": "all:\nseed n:\n"},
-        {"justfile": "all:\n"},
-        ("just seed", None),
-    ),
-    "a rake task": (
-        "Run `rake seed`.",
-        {"Rakefile": "task :all\ntask :seed\n"},
-        {"Rakefile": "task :all\n"},
-        ("rake seed", None),
-    ),
-    "a package manager": (
-        "Run `npm test`.",
-        {"package-lock.json": "{}"},
-        {"package-lock.json": None, "pnpm-lock.yaml": ""},
-        ("npm test", "pnpm test"),
-    ),
-    "JavaScript": (
-        "We are on React 18.",
-        {"package.json": package(dependencies={"react": "^18.2.0"})},
-        {"package.json": package(dependencies={"react": "^19.1.0"})},
-        ("React 18", "React 19"),
-    ),
-    "Python": (
-        "Needs Python 3.9+.",
-        {"pyproject.toml": 'requires-python = ">=3.9"\n'},
-        {"pyproject.toml": 'requires-python = ">=3.12"\n'},
-        ("Python 3.9", "Python 3.12"),
-    ),
-    "a pin that became a floor": (
-        "Uses httpx==0.24.",
-        {"requirements.txt": "httpx==0.24\n"},
-        {"requirements.txt": "httpx>=0.27\n"},
-        ("httpx==0.24", "httpx>=0.27"),
-    ),
-    "Go": ("Built with Go 1.21.", {"go.mod": "go 1.21\n"}, {"go.mod": "go 1.23\n"}, ("Go 1.21", "Go 1.23")),
-    "Rust": (
-        "Uses axum 0.6.",
-        {"Cargo.toml": 'axum = "0.6"\n'},
-        {"Cargo.toml": 'axum = { version = "0.8" }\n'},
-        ("axum 0.6", "axum 0.8"),
-    ),
-    "Ruby": (
-        "A Rails 7.0 app.",
-        {"Gemfile": 'gem "rails", "~> 7.0"\n'},
-        {"Gemfile": 'gem "rails", "~> 8.1"\n'},
-        ("Rails 7.0", "Rails 8.1"),
-    ),
-}
-
-
-@pytest.mark.parametrize(("text", "before", "after", "found"), ROT.values(), ids=ROT)
-def test_what_the_code_left_behind_is_found_with_its_fix(tmp_path, text, before, after, found):
-    shop = repository(tmp_path / "shop", {"CLAUDE.md": f"# Shop\n\n{text}\n", **before})
-    assert evidence_in(shop) == []
-    assert evidence_in(changed(shop, after)) == [found]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "`src/old.py` was removed.",
-        "Use the service instead of `src/old.py`.",
-        "## Planned\n\n- `src/old.py`",
-        "The route /src/old.py and https://example.com/src/old.py",
-        "Outputs land in `out/report.json`.",
-        "The draft is in `src/next.py`.",
-        "See `kept.py`.",
-        "Call `still_used()`.",
-    ],
-)
-def test_these_are_no_claim_or_still_hold(tmp_path, text):
-    files = {
-        "src/old.py": "def still_used():\n",
-        "out/report.json": "{}",
-        "a/kept.py": "a",
-        "b/kept.py": "still_used()",
-    }
-    shop = repository(tmp_path / "shop", {"CLAUDE.md": text, "src/next.py": "a", **files})
-    changed(
-        shop,
-        dict.fromkeys(["src/old.py", "out/report.json", "a/kept.py", "src/next.py"]) | {".gitignore": "out/"},
-    )
-    git(shop, "checkout", "-qb", "draft")
-    commit(shop, {"src/next.py": "b"})
-    git(shop, "checkout", "-q", "main")
-    assert Brain.audit(shop).items == []
-
-
-def test_archives_and_empty_folders_raise_no_finding(tmp_path):
-    files = {"docs/_archive/AGENTS.md": "See `src/a_b.py`.", "CLAUDE.md": "Widgets go in `src/ui/own/`."}
-    shop = repository(tmp_path / "shop", files | {"src/a_b.py": CODE, "src/ui/own/.gitkeep": ""})
-    assert evidence_in(changed(shop, {"src": None})) == []
-
-
-def test_a_name_that_many_files_had_is_a_convention(tmp_path):
-    files = {"CLAUDE.md": "Tick off `tasks.md`.", "work/a/tasks.md": "a", "work/b/tasks.md": "b"}
-    assert evidence_in(changed(repository(tmp_path / "shop", files), {"work": None})) == []
-
-
-def test_a_name_that_no_file_could_have_stops_nothing(tmp_path):
-    name = "a" * 400
-    files = {
-        "CLAUDE.md": f"See {name}/b.py and src/{name}.py",
-        ".claude/memory/MEMORY.md": f"- [A]({name}.md)\n- [B](b%00.md)",
-    }
-    assert len(evidence_in(repository(tmp_path / "shop", files))) == 2
-
-
-def test_what_git_never_had_is_a_hunch(tmp_path):
-    shop = repository(tmp_path / "shop", {"CLAUDE.md": "See `src/never.py`.", "src/a.py": ""})
-    assert (evidence_in(shop), evidence_in(shop, sure=False)) == ([], [("src/never.py", None)])
-
-
-@pytest.mark.parametrize(
-    ("folder", "written"), [("Pods/Kit", "2025-03-01T12:00:00Z"), ("src", "2026-03-01T12:00:00Z")]
-)
-def test_the_name_of_a_library_is_not_accused(tmp_path, folder, written):
-    shop = repository(tmp_path / "shop", {f"{folder}/a.swift": "class TextField {\n"})
-    changed(shop, {folder: None})
-    assert evidence_in(commit(shop, {"CLAUDE.md": "Use a `TextField`."}, date=written)) == []
-
-
-def test_a_file_called_old_is_dead_only_if_it_was_there_when_that_was_written(tmp_path):
-    line = "The old importer is `src/legacy_import.py`."
-    shop = repository(tmp_path / "shop", {"CLAUDE.md": line, "src/legacy_import.py": CODE})
-    changed(shop, {"src/legacy_import.py": None, "AGENTS.md": line})
-    assert [Path(item.places[0].path).name for item in Brain.audit(shop).items] == ["CLAUDE.md"]
-
 
 SETUP = "Tax rules are in `src/rates.py`.\n\n- Seed with `tools/seed.sh`\n- Orders are kept for years"
 
@@ -242,17 +26,24 @@ def shop(brain, tmp_path):
 
 
 def references(brain):
-    return [one.reference for item in items_of(brain, "stale") for one in item.evidence]
+    return sorted(one.reference for item in items_of(brain, "stale") for one in item.evidence)
 
 
-def test_one_item_holds_all_the_evidence_against_a_note(brain, shop):
-    (item,) = items_of(brain, "stale")
-    head = git(shop, "rev-parse", "--short", "HEAD").strip()
-    assert item.reason == f"`src/rates.py` moved to src/tax.py in {head}, on 2025-06-01 (and 1 more)"
-    assert [(place.line, place.text) for place in item.places] == [
-        (1, "Tax rules are in `src/rates.py`."),
-        (3, "- Seed with `tools/seed.sh`"),
-    ]
+def item_on(brain, reference):
+    (item,) = (item for item in items_of(brain, "stale") if item.evidence[0].reference == reference)
+    return item
+
+
+def test_the_queue_and_the_audit_show_the_same_items(brain, shop):
+    def shown(items):
+        return {
+            item.id: (item.rule, item.reason, item.fixes, [one.line for one in item.places]) for item in items
+        }
+
+    assert shown(items_of(brain, "stale")) == shown(Brain.audit(shop).items)
+    item, head = item_on(brain, "src/rates.py"), git(shop, "rev-parse", "HEAD")[:7]
+    assert item.reason == f"`src/rates.py` moved to src/tax.py in {head}, on 2025-06-01"
+    assert [(place.line, place.text) for place in item.places] == [(1, "Tax rules are in `src/rates.py`.")]
     assert item.verdicts == ("fix", "cut", "merge", "approve", "dismiss")
 
 
@@ -270,7 +61,8 @@ def test_a_fix_changes_only_the_reference_and_leaves_the_rest_in_the_queue(brain
 
 
 def test_a_cut_leaves_the_rest_of_the_note(brain, shop, cli):
-    assert cli("resolve", items_of(brain, "stale")[0].id, "--cut").out.startswith("Cut 2 passages")
+    for item in items_of(brain, "stale"):
+        assert cli("resolve", item.id, "--cut").out.startswith("Cut 1 passage")
     assert (shop / ".serena/memories/setup.md").read_text() == "- Orders are kept for years\n"
 
 
@@ -287,7 +79,8 @@ def test_cutting_every_item_of_a_list_takes_its_lead_in(brain, tmp_path):
 
 
 def test_still_true_covers_that_evidence_only_and_approves_no_long_note(brain, shop):
-    brain.resolve(items_of(brain, "stale")[0], "approve")
+    brain.resolve_each(items_of(brain, "stale"), "approve")
+    assert Brain.audit(shop, brain=brain).items == [] != Brain.audit(shop).items
     assert brain.list()[0].status == "candidate"
     commit(shop, {".serena/memories/setup.md": f"{SETUP} in `src/cart.py`\n"})
     brain.scan()
@@ -306,17 +99,18 @@ def test_a_finding_leaves_when_the_code_returns(brain, shop):
 def test_what_a_hook_brings_in_is_checked_at_the_next_sync(brain, shop):
     write_all(shop, {"CLAUDE.md": "Rates: `src/rates.py`\n"})
     brain.acting(interface="hook").sync.run()
-    assert len(items_of(brain, "stale")) == 1
+    assert len(references(brain)) == 2
     brain.sync.run()
-    assert len(items_of(brain, "stale")) == 2
+    assert len(references(brain)) == 3
 
 
-def test_a_rescan_reads_only_the_new_commits(brain, shop):
-    totals = []
-    changed(shop, {"README": "a"})
-    for _ in range(2):
-        brain.scan(lambda stage, done, total: totals.append(total) if stage == "Reading history" else None)
-    assert set(totals) == {1}
+def test_a_rescan_asks_git_again_only_when_the_code_has_changed(brain, shop):
+    stages = []
+    brain.scan(lambda stage, done, total: stages.append(stage))
+    assert "Checking the code" not in stages
+    write_all(shop, {"src/cart.py": "changed"})
+    brain.scan(lambda stage, done, total: stages.append(stage))
+    assert "Checking the code" in stages
     assert references(brain) == ["src/rates.py", "tools/seed.sh"]
 
 
@@ -333,16 +127,83 @@ def test_a_journal_is_one_item_that_offers_to_archive_it(brain, tmp_path):
     assert brain.list() == []
 
 
-def test_the_plan_of_past_work_is_one_item_and_a_code_sample_is_a_hunch(tmp_path):
+def test_the_plan_of_past_work_is_one_item(tmp_path):
     files = {
         ".serena/memories/cart_refactoring_plan.md": "Split `CartView` up.",
-        "CLAUDE.md": "```kt\nval view: CartView\n```",
+        "a.kt": "class CartView {\n",
     }
-    shop = changed(repository(tmp_path / "shop", files | {"a.kt": "class CartView {\n"}), {"a.kt": None})
-    assert [(item.variant, item.hunch) for item in Brain.audit(shop).items] == [
-        ("log", False),
-        ("left behind", True),
-    ]
+    shop = changed(repository(tmp_path / "shop", files), {"a.kt": None})
+    assert [item.rule for item in Brain.audit(shop).items] == ["old-record"]
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        (
+            "| File | Job |\n|---|---|\n| `a_b.py` | Tax |\n| `c.py` | Cart |\n",
+            "| File | Job |\n|---|---|\n| `c.py` | Cart |\n",
+        ),
+        ("```\n./\n├── a_b.py\n└── c.py\n```\n", "```\n./\n└── c.py\n```\n"),
+        ("- Parts\n  - `a_b.py`\n  - `c.py`\n", "- Parts\n  - `c.py`\n"),
+        ("- See `a_b.py` and `c.py`\n", None),
+        ("- See `a_b.py`. Round once.\n", None),
+    ],
+)
+def test_a_cut_takes_the_smallest_part_and_nothing_true(brain, tmp_path, text, left):
+    shop = repository(tmp_path / "shop", {"CLAUDE.md": text, "a_b.py": CODE, "c.py": ""})
+    brain.sync.follow(changed(shop, {"a_b.py": None}))
+    (item,) = items_of(brain, "stale")
+    assert ("cut" in item.verdicts, "merge" in item.verdicts) == (left is not None, True)
+    if left:
+        brain.resolve(item, "cut")
+        assert (shop / "CLAUDE.md").read_text() == left
+
+
+def test_one_fix_reaches_passages_headings_and_skills_and_one_undo_takes_it_back(brain, tmp_path):
+    rules = "## Tax (`src/a.py`)\r\n\r\n- Round once.\r\n- See `src/a.py`\r\n"
+    skill = "---\ndescription: Tax\n---\n\nRead src/a.py\n"
+    files = {"CLAUDE.md": rules, ".claude/skills/tax/SKILL.md": skill}
+    shop = changed(repository(tmp_path / "shop", files | {"src/a.py": CODE}), {"src": None, "b.py": CODE})
+    brain.sync.follow(shop)
+    assert len(brain.resolve(*items_of(brain, "stale"), "fix").files) == 2
+    assert {name: (shop / name).read_bytes().decode() for name in files} == {
+        name: text.replace("src/a.py", "b.py") for name, text in files.items()
+    }
+    brain.scan()
+    assert references(brain) == []
+    brain.undo()
+    assert (is_clean(shop), len(references(brain))) == (True, 3)
+
+
+def test_a_fix_for_a_line_that_has_changed_is_refused(brain, tmp_path):
+    files = {".claude/commands/tax.md": "Read src/a.py\n", "src/a.py": CODE}
+    shop = changed(repository(tmp_path / "shop", files), {"src": None, "b.py": CODE})
+    brain.sync.follow(shop)
+    (item,) = brain.scan()
+    write_all(shop, {".claude/commands/tax.md": "We once had src/a.py\n"})
+    with pytest.raises(NotFound, match="changed meanwhile"):
+        brain.resolve(item, "fix")
+    assert diff(shop)[1] == "+We once had src/a.py"
+
+
+def test_two_checkouts_with_one_fault_are_settled_apart(brain, shop, tmp_path):
+    git(tmp_path, "clone", "-q", shop, "second")
+    brain.sync.follow(tmp_path / "second")
+    assert references(brain) == ["src/rates.py"] * 2 + ["tools/seed.sh"] * 2
+    brain.resolve(next(item for item in brain.scan() if item.fixes), "fix")
+    assert is_clean(shop) != is_clean(tmp_path / "second")
+
+
+def test_a_file_that_mirrors_another_is_one_item(brain, tmp_path):
+    rules = "".join(
+        f"- Keep the {name} table in whole cents, and never round it.\n" for name in ("cart", "tax", "fee")
+    )
+    shop = repository(tmp_path / "shop", {"CLAUDE.md": f"{rules}- Tabs.\n", ".claude/rules/money.md": rules})
+    brain.sync.follow(shop)
+    (item,) = items_of(brain, "duplicate")
+    assert item.reason == "CLAUDE.md repeats 3 passages of money.md"
+    brain.resolve(item, "merge")
+    assert ((shop / "CLAUDE.md").read_text(), items_of(brain, "duplicate")) == ("- Tabs.\n", [])
 
 
 def test_a_folder_kept_for_a_checkout_is_checked_without_a_session(brain, home, tmp_path):
@@ -500,14 +361,14 @@ def test_audit_prints_file_and_line_and_writes_nothing(cli, home, tmp_path, monk
         tmp_path / "shop", {"CLAUDE.md": "# Shop\n\n- One\n- See `src/a_b.py`\n", "src/a_b.py": CODE}
     )
     monkeypatch.chdir(shop)
-    assert cli("audit", "--strict") == (0, "No findings in 1 file of about 5 tokens.\n", "")
+    assert cli("audit", "--strict") == (0, "No findings: 1 claim in 1 file holds.\n", "")
     changed(shop, {"src/a_b.py": None, "src/c.py": CODE})
     before = sorted([*home.rglob("*"), *tmp_path.rglob("*")])
     code, out, _ = cli("audit", "--strict")
     first, *_, last = out.splitlines()
     assert (code, cli("audit").code) == (1, 0)
     assert first.startswith("CLAUDE.md:4: stale: `src/a_b.py` moved to src/c.py in ") and first.endswith(
-        "write `src/c.py`"
+        "write `src/c.py` [dead-path]"
     )
     assert "run `brain` here" in last
     assert cli("audit", "--json").json["items"][0]["fixes"] == ["See `src/c.py`"]

@@ -152,3 +152,18 @@ def test_a_move_is_not_undone_while_its_checkout_is_missing(brain, home, shop, t
     brain.sync.follow(moved)
     brain.undo()
     assert is_clean(moved)
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [["remote rename origin upstream", "remote add origin https://h.test/{}"], ["remote remove origin"]],
+)
+def test_two_projects_from_one_starter_stay_apart(brain, tmp_path, commands):
+    starter = repository(tmp_path / "starter", {"CLAUDE.md": "- Cents.\n"})
+    for name in ("acme", "globex"):
+        git(tmp_path, "clone", "-q", starter, name)
+        git(tmp_path / name, "remote", "set-url", "origin", "https://h.test/starter")
+        for command in commands if name == "globex" or commands[1:] else ():
+            git(tmp_path / name, *command.format(name).split())
+        brain.sync.follow(tmp_path / name)
+    assert [project["name"] for project in brain.projects()] == ["acme", "globex"]

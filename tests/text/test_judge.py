@@ -170,6 +170,19 @@ def test_a_rewording_is_queued_and_not_disputed(old: str, new: str) -> None:
     assert judge(old, new).close
 
 
+@pytest.mark.parametrize(
+    ("text", "is_patched"),
+    [
+        ("Orders over ${} ship free.", False),
+        ("We give a discount on any order of at least {} items.", False),
+        ("Coverage must be above {}%.", True),
+    ],
+)
+def test_a_threshold_that_may_be_a_second_tier_is_queued(text: str, is_patched: bool) -> None:
+    found = judge(text.format(50), text.format(90))
+    assert (found.verdict == "update", found.changed_value) == (is_patched, True)
+
+
 def test_added_detail_is_not_a_changed_value() -> None:
     found = judge("The login test is flaky.", "The login test is flaky because it races the banner.")
     assert (found.verdict, found.changed_value) == ("update", False)

@@ -13,10 +13,9 @@ pytestmark = pytest.mark.anyio
 @pytest.fixture
 def shop(brain, tmp_path):
     rules = "# Shop\n\n- Rates are in `src/rates.py`\n- Carts are in `src/cart.py`\n- See `src/never.py`\n"
-    folder = repository(
-        tmp_path / "shop", {"CLAUDE.md": rules, "src/rates.py": "rates", "src/cart.py": "cart"}
-    )
-    git(folder, "mv", "src", "lib")
+    files = {"CLAUDE.md": rules, "src/rates.py": "rates", "src/cart.py": "cart", "src/kept.py": ""}
+    (folder := repository(tmp_path / "shop", files)).joinpath("lib").mkdir()
+    git(folder, "mv", "src/rates.py", "src/cart.py", "lib")
     brain.sync.follow(commit(folder, date="2025-06-01T12:00:00Z"))
     return folder
 
@@ -34,6 +33,21 @@ async def test_a_fix_is_shown_and_then_takes_one_key(brain, shop):
         assert is_clean(shop) and len(brain.list("status:approved")) == 1
         await ui.press("g", "e", *" now", "ctrl+s")
         assert diff(shop)[1].endswith(".py` now") and len(items_of(brain, "stale")) == 1
+
+
+async def test_an_item_with_lines_in_several_files_shows_each(brain, shop):
+    commit(
+        shop,
+        {".claude/commands/tax.md": "Read `lib/rates.py`\n", "AGENTS.md": "## In lib/rates.py\n\n- Tabs\n"},
+    )
+    git(shop, "mv", "lib/rates.py", "lib/tax.py")
+    brain.resolve_each([item for item in items_of(brain, "stale") if not item.hunch], "dismiss")
+    brain.scan()
+    async with opened(brain) as ui:
+        await ui.press("3")
+        assert "commands/tax.md:1" in ui.screen and "## In lib/tax.py" in ui.screen
+        await ui.press("x", "e", "enter", "escape", "3", "g", "f")
+        assert diff(shop)[1::2] == ["+Read `lib/tax.py`", "+## In lib/tax.py"]
 
 
 async def test_hunches_are_one_last_row_that_takes_no_verdict(brain, shop):

@@ -8,10 +8,10 @@ import msgspec
 from brain_tui.curation.core import Core, building
 from brain_tui.model.ids import digest, id_from
 from brain_tui.model.memory import Memory
-from brain_tui.model.records import Evidence, Finding, Place, Proposal
+from brain_tui.model.records import Diagnostic, Finding, Place, Proposal
 from brain_tui.model.vocabulary import KindName
 
-EDITION = 6
+EDITION = 7
 """Raise it when a rule changes. A scan then looks at everything again, and drops what older rules found."""
 
 
@@ -25,7 +25,7 @@ def make(
     focus: tuple[str, ...] = (),
     proposal: Proposal | None = None,
     places: tuple[Place, ...] = (),
-    evidence: tuple[Evidence, ...] = (),
+    evidence: tuple[Diagnostic, ...] = (),
 ) -> Finding:
     """The id follows from what was found, so finding it again adds nothing."""
     texts = {memory.id: digest(memory.content) for memory in memories}
@@ -51,7 +51,7 @@ def make(
 def file(core: Core, finding: Finding) -> Finding:
     """Store a finding unless it is known. Gives the stored one, which may have been dismissed."""
     known = core.store.findings.get(finding.id)
-    if not known and finding.places:
+    if not known and finding.places and not finding.evidence:
         known = next((old for old in about(core, finding.places[0].memory_id) if _covers(old, finding)), None)
     if known and (known.dismissed or known.proposal):
         return known
@@ -62,7 +62,7 @@ def file(core: Core, finding: Finding) -> Finding:
 
 def _covers(old: Finding, new: Finding) -> bool:
     """A dismissal holds for the passages that were shown, whatever else changes in their notes."""
-    if not old.dismissed or old.kind != new.kind or old.proposal or new.evidence:
+    if not old.dismissed or old.kind != new.kind or old.proposal:
         return False
     if not old.places:
         return old.texts == new.texts and old.focus in ((), new.focus)
@@ -84,9 +84,9 @@ def members(core: Core, finding: Finding, now: datetime, *, in_any_state: bool =
         for memory_id, text in finding.texts.items()
         if (memory := core.store.memories.get(memory_id))
         and (in_any_state or memory.is_live(now))
-        and (finding.proposal is not None or digest(memory.content) == text)
+        and (finding.proposal is not None or finding.is_by_line or digest(memory.content) == text)
     ]
-    return found if len(found) >= min(2, len(finding.texts)) else []
+    return found if finding.is_by_line or len(found) >= min(2, len(finding.texts)) else []
 
 
 def _memory_ids(finding: Finding) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Where in its file a part of a memory stands."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from brain_tui.model.records import Finding, Place
 def at(memory: Memory, row: int, text: str) -> Place:
     """`row` is the line of the memory on which the text starts, from 0."""
     path = memory.source if memory.imported or memory.home else None
+    if path and os.path.islink(path):  # noqa: PTH114  # It cannot raise.
+        path = os.path.realpath(path)
     line = memory.line + row if memory.line else None
     if path and not line and path.endswith((".md", ".mdc")):
         with suppress(OSError, ValueError):

@@ -80,14 +80,15 @@ def between(
         may_be_sure = (
             not are_siblings and _are_comparable(one, other) and _in_one_setting(old, one, new, other)
         )
-        found = _judged(_claim(old, one), _claim(new, other)) if may_be_sure or shared >= _CLOSE else None
+        # Two files often say one thing in slightly different words.
+        may_be_a_hunch = not (old.imported and new.imported) or _are_twins(old, one, new, other)
+        is_judged = may_be_sure or (may_be_a_hunch and shared >= _CLOSE)
+        found = _judged(_claim(old, one), _claim(new, other)) if is_judged else None
         if found and may_be_sure and _is_sure(found, one, other):
             is_settled = True
             yield replace(_conflict(old, one, new, other, found.reason, found.gist, now), rule=found.rule)
-        elif are_siblings and (old.context == new.context or not found):
+        elif not may_be_a_hunch or (are_siblings and (old.context == new.context or not found)):
             continue
-        elif old.imported and new.imported and not sentences.changes_a_value(one, other):
-            continue  # Two files often say one thing in slightly different words.
         elif change := sentences.one_change(one.text, other.text):
             hunches.append((shared, one, other, _may_have_become(change), _gist(change), "one-change"))
         elif found and shared >= _CLOSE:
@@ -95,6 +96,18 @@ def between(
     if hunches and not is_settled:
         _, one, other, reason, gist, rule = max(hunches, key=itemgetter(0))
         yield replace(_conflict(old, one, new, other, reason, gist, now), hunch=True, rule=rule)
+
+
+def _are_twins(old: Memory, one: Sentence, new: Memory, other: Sentence) -> bool:
+    """Whether it is one line in two files, with only a name or a number changed."""
+    if old.source == new.source or len(one.words) != len(other.words):
+        return False
+    change = sentences.one_change(one.text, other.text)
+    is_one_value = change and all(len(side.split()) == 1 for side in change)
+    if change and all(side.replace("-", "").isalpha() for side in change):
+        # "Auto-generated" and "Machine-generated" are words, though they have capitals.
+        is_one_value = is_one_value and set(change[0].split("-")).isdisjoint(change[1].split("-"))
+    return bool(is_one_value) and sentences.changes_a_value(one, other)
 
 
 def _conflict(

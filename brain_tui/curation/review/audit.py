@@ -1,63 +1,111 @@
 """The checks of a scan on one checkout, with no brain. Nothing is written."""
 
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain_tui.curation.core import findings, places, quietly
+from brain_tui.checks.ignoring import Ignored
+from brain_tui.curation.core import Core, findings, places, quietly
 from brain_tui.curation.memories import intake
-from brain_tui.curation.review import queue
+from brain_tui.curation.review import claims, dismissals, queue
 from brain_tui.curation.review.checks import Scanned, pairs
+from brain_tui.curation.review.recent import Since
 from brain_tui.curation.review.scan import CHECKS
-from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.model.errors import BrainError, InvalidInput, NotFound
 from brain_tui.model.ids import id_from
 from brain_tui.model.keywords import Progress
-from brain_tui.model.memory import Memory
-from brain_tui.model.records import Finding
-from brain_tui.model.results import Audit, AuditedFile
-from brain_tui.repository.history import GitLog
+from brain_tui.model.memory import BYTES_PER_TOKEN, Memory
+from brain_tui.model.records import Diagnostic, Finding
+from brain_tui.model.results import Audit, AuditedFile, ReviewItem
+from brain_tui.repository.codebase import Codebase
+from brain_tui.repository.git import GitError
 from brain_tui.repository.naming import label_of, real, work_tree_of
-from brain_tui.repository.witness import Witness
+from brain_tui.repository.trees import is_vendored
 from brain_tui.sources import documents, inventory, recognising
 
 
-def audit(path: Path, now: datetime, progress: Progress = quietly) -> Audit:
+def audit(
+    path: Path,
+    now: datetime,
+    progress: Progress = quietly,
+    since: str | None = None,
+    core: Core | None = None,
+) -> Audit:
     if not real(path).is_dir():
         raise NotFound(f"{path} is not a folder. Name a checkout.")
     top = work_tree_of(path) or real(path)
-    project, result = label_of(top) or "", Audit(path=str(top))
-    with ThreadPoolExecutor(1) as beside:  # Git works while the stores are read.
-        asking = beside.submit(Witness, top, GitLog(), partial(progress, "Reading history"))
-        memories, found = _read(top, project, now, result)
+    result, ignored = Audit(path=str(top)), Ignored(top)
+    memories, found = _read(top, now, result)
+    try:
+        dismissed = dismissals.stored(core) if core else set()
+    except BrainError as error:
+        dismissed, result.warnings = set(), [*result.warnings, f"Your dismissals were not read: {error}"]
+    with ExitStack() as closing:
+        codebase, recent = None, None
+
+        def is_wanted(one: Diagnostic) -> bool:
+            return dismissals.key_of(one) not in dismissed and (not recent or recent.has_broken(one))
+
+        try:
+            codebase = closing.enter_context(Codebase(top))
+            recent = Since(codebase, since) if since else None
+            outcome = claims.check(memories, claims.Setting(top, codebase, now, is_wanted), {}, progress)
+            caveat = None if recent and codebase.is_shallow else codebase.caveat
+        except GitError as error:
+            codebase, recent, caveat = None, None, f"git gives no history of {top}: {error}."
+            outcome = claims.check(memories, claims.Setting(top, None, now, is_wanted), {}, progress)
         found += pairs.without_a_store(memories, now)
-        witness = asking.result()
-    scanned = Scanned(memories, memories, now, lambda memory: witness)
-    found += (finding for check in CHECKS for finding in check(scanned))
-    found += (findings.make("junk", [memory], memory.held, now) for memory in memories if memory.held)
-    by_id, by_file = {memory.id: memory for memory in memories}, defaultdict[str, list[Memory]](list)
-    for memory in memories:
-        by_file[memory.source or ""].append(memory)
-    for finding in {finding.id: pairs.borne_out(finding, witness) for finding in found}.values():
-        members = [by_id[name] for name in finding.texts]
-        own = finding.places or tuple(places.at(memory, 0, memory.title) for memory in members)
-        result.items.append(queue.item_of(replace(finding, places=own), members))
+        found += (finding for check in CHECKS for finding in check(Scanned(memories, memories, now)))
+        found += (findings.make("junk", [memory], memory.held, now) for memory in memories if memory.held)
+        by_id = {memory.id: memory for memory in memories}
+        others = [
+            _item(pairs.borne_out(one, codebase), by_id) for one in {one.id: one for one in found}.values()
+        ]
+        result.items = [
+            item
+            for item in others
+            if not any(ignored.covers(place.path, item.rule) for place in item.places)
+            and dismissals.key_of_item(item, by_id) not in dismissed
+            and (not recent or any(map(recent.has_written, item.places)))
+        ]
+    result.items += (_item(finding, by_id) for finding in outcome.findings)
     result.items.sort(key=lambda item: (item.hunch, item.places[0].path or "", item.places[0].line or 0))
-    result.files = [
-        AuditedFile(file, len(own), sum(m.tokens for m in own)) for file, own in sorted(by_file.items())
-    ]
-    result.tokens = sum(file.tokens for file in result.files)
-    result.warnings += filter(None, [witness.caveat] if memories else [])
+    _measure(result, memories, outcome)
+    result.is_narrowed = len(outcome.checked.diagnostics) > sum(len(one.evidence) for one in outcome.findings)
+    result.is_complete = not (caveat and result.files)
+    result.warnings += [*ignored.problems, *([] if result.is_complete or not caveat else [caveat])]
     return result
 
 
-def _read(top: Path, project: str, now: datetime, result: Audit) -> tuple[list[Memory], list[Finding]]:
+def _item(finding: Finding, memories: dict[str, Memory]) -> ReviewItem:
+    members = [memories[name] for name in finding.texts]
+    own = finding.places or tuple(places.at(memory, 0, memory.title) for memory in members)
+    return queue.item_of(replace(finding, places=own), members)
+
+
+def _measure(result: Audit, memories: list[Memory], outcome: claims.Outcome) -> None:
+    by_file = defaultdict[str, list[Memory]](list)
+    for memory in memories:
+        by_file[memory.source or ""].append(memory)
+    result.files = [
+        AuditedFile(file, len(own), sum(m.tokens for m in own)) for file, own in sorted(by_file.items())
+    ]
+    procedures = (file for file in outcome.files if file.is_procedure)
+    result.files += (
+        AuditedFile(str(file.path), 0, len(file.text.encode(errors="replace")) // BYTES_PER_TOKEN)
+        for file in procedures
+    )
+    result.tokens, result.checked = sum(file.tokens for file in result.files), outcome.checked.claims
+
+
+def _read(top: Path, now: datetime, result: Audit) -> tuple[list[Memory], list[Finding]]:
     """The memories of the checkout's stores and of those kept for it, and the secrets among them."""
     (stores, result.warnings), memories, secrets = inventory.stores_of(top), {}, []
-    for bundle in map(recognising.read_place, stores):
+    project, own = label_of(top) or "", (one for one in stores if not is_vendored(f"{one.scope}/"))
+    for bundle in map(recognising.read_place, own):
         result.warnings += (f"{where}: {reason}" for where, reason in bundle.skipped)
         result.warnings += bundle.warnings if not bundle.units else []
         documents.date(bundle.units)
@@ -67,7 +115,8 @@ def _read(top: Path, project: str, now: datetime, result: Audit) -> tuple[list[M
             except InvalidInput as error:
                 result.warnings.append(f"{unit.where}: {error}")
                 continue
-            name = id_from(unit.key.encode(errors="replace"))
+            # Without the checkout's path, an item has the same id wherever that lies.
+            name = id_from(unit.key.replace(str(top), "").encode(errors="replace"))
             memories[name] = intake.memory_of(
                 incoming, now, {}, id=name, project=project, tags=(), entities=()
             )

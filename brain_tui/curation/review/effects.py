@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from brain_tui.curation.core import Core, building, findings, holding, places
 from brain_tui.curation.memories import audiences, comparing, duplicates, editing, homes, links
 from brain_tui.curation.memories.editing import Targets
@@ -102,7 +104,7 @@ def _keep_all(core: Core, case: Case) -> str:
 
 def _merge_sides(core: Core, case: Case) -> str:
     if host := next((memory for memory in case.memories if case.parts_of(memory)), None):
-        _change(core, case, host, _with(host, case.parts_of(host), [case.edits["content"]]))
+        _change(core, host, _with(host, case.parts_of(host), [case.edits["content"]]))
         _take_out(core, case, next(memory for memory in case.memories if memory is not host))
         return _DONE["merge"]
     winner = _survivor(core, case.memories) or case.memories[0]
@@ -130,6 +132,21 @@ def _unite(core: Core, case: Case) -> str:
     return f"Merged {count(len(others) + 1, 'memory')} into one"
 
 
+def _unmirror(core: Core, case: Case) -> str:
+    """The first half of the places are the copies, and the second half what each repeats."""
+    assert case.finding
+    by_id, names = (
+        {memory.id: memory for memory in case.memories},
+        [one.memory_id for one in case.finding.places],
+    )
+    pairs = zip(map(by_id.get, names), map(by_id.get, names[len(names) // 2 :]), strict=False)
+    going = [(copy, kept) for copy, kept in pairs if copy and kept and _may_go(core, copy, kept)]
+    for copy, kept in going:
+        _merge(core, core.memory(kept.id), [copy], {}, case.now)
+    findings.dismiss(core, case.finding)
+    return f"Merged {count(len(going), 'copy', 'copies')}"
+
+
 def _fix(core: Core, case: Case) -> str:
     assert case.finding
     finding, fixes = case.finding, evidence.fixes(case.finding)
@@ -139,9 +156,12 @@ def _fix(core: Core, case: Case) -> str:
             for place, new in zip(finding.places, fixes, strict=True)
             if place.memory_id == memory.id
         }
-        _change(core, case, memory, _with(memory, list(own), list(own.values())))
-    changed = sum(new != place.text for place, new in zip(finding.places, fixes, strict=True))
-    return f"Fixed {count(changed, 'passage')}"
+        if (text := _with(memory, list(own), list(own.values()))) != memory.content:
+            _change(core, memory, text)
+    changed = [place for place, new in zip(finding.places, fixes, strict=True) if new != place.text]
+    if not all(place.memory_id for place in changed):
+        core.store.findings.put(replace(core.store.findings.get(finding.id) or finding, is_mended=True))
+    return f"Fixed {count(len(changed), 'passage')}"
 
 
 def _list(core: Core, case: Case) -> str:
@@ -156,18 +176,22 @@ def _list(core: Core, case: Case) -> str:
 
 
 def _cut(core: Core, case: Case) -> str:
-    _take_out(core, case, case.memories[0])
-    return f"Cut {count(len(case.parts_of(case.memories[0])) or 1, 'passage')}"
+    """Of a note that repeats an instruction, only the note's lines go."""
+    memories = case.memories if case.finding and case.finding.is_by_line else case.memories[:1]
+    for memory in memories:
+        _take_out(core, case, memory)
+    return f"Cut {count(sum(len(case.parts_of(memory)) or 1 for memory in memories), 'passage')}"
 
 
 def _rewrite(core: Core, case: Case) -> str:
-    _change(core, case, case.memories[0], case.edits["content"])
+    _change(core, case.memories[0], case.edits["content"])
     return "Edited 1 memory"
 
 
 def _confirm(core: Core, case: Case) -> str:
     _dismiss(core, case)
-    _approve_if_seen(core, case, case.memories[0])
+    for memory in case.memories:
+        _approve_if_seen(core, case, memory)
     return "Kept as it is"
 
 
@@ -223,6 +247,7 @@ EFFECTS: dict[kinds.Effect, Callable[[Core, Case], str]] = {
     "keep_all": _keep_all,
     "merge": _merge_sides,
     "unite": _unite,
+    "unmirror": _unmirror,
     "answer": _answer,
     "fix": _fix,
     "cut": _cut,
@@ -240,18 +265,15 @@ def _with(memory: Memory, parts: list[Place], texts: Sequence[str]) -> str:
     return content
 
 
-def _change(core: Core, case: Case, memory: Memory, text: str) -> None:
-    """What the new text has not mended stays in the queue."""
+def _change(core: Core, memory: Memory, text: str) -> None:
     editing.edit(core, Targets([memory.id]), content=text)
-    if case.finding and (left := evidence.left_after(case.finding, memory, core.memory(memory.id), case.now)):
-        findings.file(core, left)
 
 
 def _take_out(core: Core, case: Case, memory: Memory) -> None:
     parts = case.parts_of(memory)
     # A lead-in goes with the last item of its list, which may leave nothing.
     if parts and (rest := _with(memory, parts, [""] * len(parts))).strip():
-        _change(core, case, memory, rest)
+        _change(core, memory, rest)
     else:
         editing.apply_verb(core, "forget", Targets([memory.id]))
 

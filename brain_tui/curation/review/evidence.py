@@ -1,33 +1,77 @@
-"""From the evidence against a memory to its finding, and to the text that its fixes give."""
+"""From the diagnostics of one cause to their finding, and to what is left of that after an edit."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from msgspec.structs import replace
 
-from brain_tui.curation.core import findings, places
+from brain_tui.checks import fixing
+from brain_tui.curation.core import findings
+from brain_tui.model.ids import id_from
 from brain_tui.model.memory import Memory
-from brain_tui.model.records import Evidence, Finding, Place
+from brain_tui.model.records import Diagnostic, Finding, Place
+
+VARIANT = "left behind"
 
 
-def finding_for(memory: Memory, evidence: Sequence[Evidence], now: datetime) -> Finding:
-    """With all that is sure; only if nothing is, a hunch with the rest."""
-    from brain_tui.markdown.rewriting import part_at
+def finding_for(
+    diagnostics: Sequence[Diagnostic],
+    memories: Mapping[str, Memory],
+    outside: Mapping[Diagnostic, Place],
+    now: datetime,
+) -> Finding:
+    """`outside` has the place of each diagnostic that is in no memory."""
+    own = sorted(diagnostics, key=lambda one: (one.path or "", one.line or 0))
+    first, members = own[0], [memories[one.memory_id] for one in own if one.memory_id]
+    found = findings.make("stale", members, "", now, evidence=tuple(own))
+    name = id_from(f"{first.rule} {first.cause} {first.is_sure}".encode(errors="replace"))
+    found = replace(found, id=name, rule=first.rule, hunch=not first.is_sure, variant=VARIANT)
+    return _with(found, own, memories, [outside[one] for one in own if not one.memory_id])
 
-    shown = tuple(one for one in evidence if one.is_sure) or tuple(evidence)
-    first, more = shown[0], len({one.reference for one in shown}) - 1
-    parts = dict(part_at(memory.content, one.row) for one in shown)
-    found = findings.make(
-        "stale",
-        [memory],
-        first.sentence + (f" (and {more} more)" if more else ""),
-        now,
-        gist=first.reference,
-        places=tuple(places.at(memory, row, text) for row, text in sorted(parts.items())),
-        evidence=shown,
+
+def present(finding: Finding, memories: Sequence[Memory]) -> Finding | None:
+    """The part of a finding that its memories, as they are now, still deserve. None if nothing is left."""
+    by_id = {memory.id: memory for memory in memories}
+    left = [one for old in finding.evidence for one in _found_again(old, finding, by_id.get(old.memory_id))]
+    lines = {(one.path, one.line) for one in left if not one.memory_id}
+    outside = [place for place in finding.places if not place.memory_id and (place.path, place.line) in lines]
+    return _with(finding, left, by_id, outside) if left else None
+
+
+def _found_again(one: Diagnostic, finding: Finding, memory: Memory | None) -> Iterator[Diagnostic]:
+    if not one.memory_id:
+        yield from () if finding.is_mended and one.fix is not None else [one]
+    elif memory:
+        rows = [
+            row for row, line in enumerate(memory.content.split("\n")) if fixing.names(line, one.reference)
+        ]
+        shown = "\n".join(place.text for place in finding.places if place.memory_id == memory.id).split("\n")
+        # Other lines may name the same thing rightly, so a row that has moved must be one that was shown.
+        rows = [row for row in rows if row == one.row or memory.content.split("\n")[row] in shown]
+        for row in sorted(rows, key=lambda row: abs(row - one.row))[:1]:
+            yield replace(one, row=row, line=one.line and one.line + row - one.row)
+
+
+def _with(
+    finding: Finding, own: Sequence[Diagnostic], memories: Mapping[str, Memory], outside: list[Place]
+) -> Finding:
+    from brain_tui.markdown.rewriting import (
+        part_at,  # It loads Markdown's rules, which most queues never need.
     )
-    return replace(found, hunch=not first.is_sure, variant="left behind")
+
+    places = list(outside)
+    for one in (one for one in own if one.memory_id):
+        row, text = part_at(memories[one.memory_id].content, one.row)
+        places.append(Place(one.memory_id, one.path, one.line and one.line - (one.row - row), text, row))
+    places = sorted(dict.fromkeys(places), key=lambda place: (place.path or "", place.line or 0, place.row))
+    more = f" (and {len(own) - 1} more)" if own[1:] else ""
+    return replace(
+        finding,
+        reason=own[0].sentence + more,
+        gist=own[0].reference,
+        places=tuple(places),
+        evidence=tuple(own),
+    )
 
 
 def fixes(finding: Finding) -> tuple[str, ...]:
@@ -35,33 +79,28 @@ def fixes(finding: Finding) -> tuple[str, ...]:
     texts = tuple(place.text for place in finding.places)
     if finding.rewrite:
         return finding.rewrite, *texts[1:]
-    made = tuple(_fixed(place, finding.evidence) for place in finding.places)
+    made = tuple(_fixed(place, finding) for place in finding.places)
     return () if made == texts else made
 
 
-def left_after(finding: Finding, old: Memory, new: Memory, now: datetime) -> Finding | None:
-    """The finding for what an edit has not mended."""
-    before, after = old.content.split("\n"), new.content.split("\n")
-    left = []
-    for one in finding.evidence:
-        rows = [row for row, line in enumerate(after) if re.search(_whole_words([one.reference]), line)]
-        if rows := [row for row in rows if after[row] == before[one.row]] or [
-            row for row in rows if row == one.row
-        ]:
-            left.append(replace(one, row=min(rows, key=lambda row: abs(row - one.row))))
-    return finding_for(new, left, now) if left else None
+def _fixed(place: Place, finding: Finding) -> str:
+    own = finding.evidence_at(place)
+    rows = enumerate(place.text.split("\n"), place.row)
+    return "\n".join(fixing.mended(line, [one for one in own if one.row == row]) for row, line in rows)
 
 
-def _whole_words(references: Iterable[str]) -> str:
-    longest_first = sorted(references, key=len, reverse=True)
-    return rf"(?<![\w/-])(?:{'|'.join(map(re.escape, longest_first))})(?![\w/-]|\.\w)"
-
-
-def _fixed(place: Place, evidence: Sequence[Evidence]) -> str:
-    """Each fix is made on its own line, and to whole words only."""
-
-    def mended(row: int, line: str) -> str:
-        own = {one.reference: one.fix for one in evidence if one.row == row and one.fix is not None}
-        return re.sub(_whole_words(own), lambda found: own[found[0]], line) if own else line
-
-    return "\n".join(mended(row, line) for row, line in enumerate(place.text.split("\n"), place.row))
+def may_be_cut(finding: Finding) -> bool:
+    """Whether its places in memories hold nothing but what is wrong."""
+    places = [place for place in finding.places if place.memory_id]
+    is_wrong_as_a_whole = finding.rule in (
+        "dead-path",
+        "dead-name",
+        "dead-command",
+        "dropped-tool",
+        "never-loads",
+    )
+    return (
+        bool(places)
+        and is_wrong_as_a_whole
+        and all(fixing.is_only_about(one.text, finding.evidence) for one in places)
+    )

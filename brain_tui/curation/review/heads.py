@@ -7,6 +7,7 @@ from brain_tui.curation.core import Core
 from brain_tui.repository.naming import git_folder_of
 
 KEY = "heads"
+_MOVE_WITH_HEAD = ("HEAD", "logs/HEAD", "reftable/tables.list", "shallow")
 
 
 def folders(core: Core) -> list[Path]:
@@ -24,7 +25,7 @@ def folders(core: Core) -> list[Path]:
 
 
 def stamp(core: Core) -> str:
-    files = (git_folder_of(top) / name for top in folders(core) for name in ("HEAD", "logs/HEAD"))
+    files = (git_folder_of(top) / name for top in folders(core) for name in _MOVE_WITH_HEAD)
     return " ".join(str(file.stat().st_mtime_ns) for file in files if os.access(file, os.R_OK))
 
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from brain_tui.curation.core import Core, building, findings, places
+from brain_tui.curation.review import evidence
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 from brain_tui.model.results import Offer, count
@@ -21,6 +22,7 @@ Effect = Literal[
     "keep_all",
     "merge",
     "unite",
+    "unmirror",
     "answer",
     "redact",
     "fix",
@@ -136,6 +138,15 @@ KINDS = {
             Offer("edit", "merge", "edit and merge", "write one text for all", needs_text=True),
         ),
     ),
+    "mirror": Kind(
+        "duplicate",
+        1,
+        {"merge": "unmirror", "both": "dismiss", "dismiss": "dismiss"},
+        (
+            Offer("merge", "merge", "merge", "take the copies out of the first file"),
+            Offer("keep_both", "both", "keep both", "leave them as they are"),
+        ),
+    ),
     "repeat": Kind(
         "duplicate",
         2,
@@ -203,31 +214,48 @@ KINDS = {
 
 def key_of(finding: Finding, memories: list[Memory]) -> str:
     """The row of `KINDS` for a finding."""
-    memory = memories[0]
     if not (proposal := finding.proposal):
         is_of_passages = finding.kind == "conflict" and any(places.shown(finding, one) for one in memories)
         return "conflict of passages" if is_of_passages else finding.variant or finding.kind
     if proposal.action == "forget":
         return "proposed removal"
+    memory = memories[0]
     is_back = proposal.folder and not memory.in_use and proposal.fields.get("content") == memory.content
     return "back in its file" if is_back else "proposed change"
 
 
-def verdicts_for(key: str, finding: Finding, memory: Memory, *, has_a_fix: bool) -> tuple[Verdict, ...]:
-    """Nothing may retire or approve the part of a note that is not shown."""
-    is_a_part = key == "left behind" and places.shown(finding, memory)
-    unfit = (*(() if has_a_fix else ("fix",)), *(("archive", "promote") if is_a_part else ()))
-    return tuple(verdict for verdict in KINDS[key].effects if verdict not in unfit)
+def verdicts_for(
+    key: str, finding: Finding, memories: list[Memory], *, has_a_fix: bool
+) -> tuple[Verdict, ...]:
+    """Nothing may retire or approve the part of a note that is not shown, or cut what is true."""
+    is_a_part = key == "left behind" and (len(memories) != 1 or bool(places.shown(finding, memories[0])))
+    unfit = {
+        "fix": not has_a_fix,
+        "archive": is_a_part,
+        "promote": is_a_part,
+        "cut": finding.is_by_line and not evidence.may_be_cut(finding),
+        "merge": not memories,
+    }
+    return tuple(verdict for verdict in KINDS[key].effects if not unfit.get(verdict))
 
 
-def members(core: Core, finding: Finding, now: datetime) -> list[Memory]:
-    """The memories that a finding is still open for."""
+def still_open(core: Core, finding: Finding, now: datetime) -> tuple[Finding, list[Memory]] | None:
+    """What is open of a finding, and for which memories. None if it is settled or has lapsed."""
+    if finding.dismissed:
+        return None
     kind = KINDS[finding.variant or finding.kind]
-    found = [] if finding.dismissed else findings.members(core, finding, now, in_any_state=kind.in_any_state)
+    found = findings.members(core, finding, now, in_any_state=kind.in_any_state)
+    if finding.is_by_line:
+        left = evidence.present(finding, found)
+        return (
+            (left, [m for m in found if any(one.memory_id == m.id for one in left.evidence)])
+            if left
+            else None
+        )
     is_confirmed = kind.lapses_when_confirmed and any(
         m.confirmed and m.confirmed > finding.created for m in found
     )
-    return [] if is_confirmed else found
+    return (finding, found) if found and not is_confirmed else None
 
 
 def waits_as(memory: Memory, now: datetime, stale_before: datetime) -> str | None:

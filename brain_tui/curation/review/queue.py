@@ -18,6 +18,7 @@ from brain_tui.model.memory import History, Memory, Version
 from brain_tui.model.records import Finding
 from brain_tui.model.results import Offer, ReviewItem, count, counted
 from brain_tui.model.sections import Section, store_at
+from brain_tui.model.vocabulary import RULES
 from brain_tui.search.query import quote
 from brain_tui.store.projection import RecordChanges, Timed
 
@@ -107,8 +108,8 @@ class Queue(Timed):
         self._place(list(filter(None, map(self._store.memories.get, ids))))
 
     def _place_finding(self, finding: Finding) -> None:
-        if memories := kinds.members(self._core, finding, self.now):
-            self._found[finding.id] = item = item_of(finding, memories)
+        if found := kinds.still_open(self._core, finding, self.now):
+            self._found[finding.id] = item = item_of(*found)
             self._in_findings.update(() if item.hunch else item.memory_ids)
 
     def _place(self, memories: list[Memory]) -> None:
@@ -146,7 +147,13 @@ class Queue(Timed):
         waiting = [item for drawn in self._drawn.values() for item in drawn]
         every = sorted(self._found.values(), key=lambda item: self._order[item.id])
         if within:
-            every = [item for item in every if self._among(item, within)]
+            is_whole = within.by == "project"
+            every = [
+                item
+                for item in every
+                if self._among(item, within)
+                or (is_whole and not item.memory_ids and item.project == within.project)
+            ]
             waiting = [part for item in waiting if (part := self._narrowed(item, within))]
         every += sorted(waiting, key=lambda item: self._order[item.memory_ids[0]])
         every.sort(key=attrgetter("created"))
@@ -226,10 +233,13 @@ def _offers(key: str, *, is_folded: bool) -> tuple[Offer, ...]:
 
 
 def item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
-    key, title, fixes = kinds.key_of(finding, memories), memories[0].title, evidence.fixes(finding)
-    verdicts = kinds.verdicts_for(key, finding, memories[0], has_a_fix=bool(fixes))
+    key, fixes = kinds.key_of(finding, memories), evidence.fixes(finding)
+    title = memories[0].title if memories else PurePath(finding.places[0].path or "").name
+    verdicts = kinds.verdicts_for(key, finding, memories, has_a_fix=bool(fixes))
     if key == "duplicate":
         gist = f"{len(memories):,}× {title}" if finding.certain else f"≈ {title}"
+    elif key == "mirror":
+        gist = finding.gist
     else:
         gist = f"{finding.gist} · {title}" if finding.gist else title
     return ReviewItem(
@@ -246,11 +256,11 @@ def item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
         proposal=finding.proposal,
         certain=finding.certain,
         hunch=finding.hunch,
-        project=next(filter(None, (memory.project for memory in memories)), None),
+        project=next(filter(None, (memory.project for memory in memories)), finding.project),
         places=finding.places,
         evidence=finding.evidence,
         fixes=fixes if "fix" in verdicts else (),
-        rule=finding.rule,
+        rule=finding.kind if finding.kind in RULES and not finding.said_by else finding.rule,
         said_by=finding.said_by,
     )
 

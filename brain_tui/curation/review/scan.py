@@ -1,34 +1,21 @@
 """Scan: finding conflicts, duplicates, secrets, junk and stale notes in what is already stored."""
 
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-import msgspec
-
-from brain_tui.curation.core import Core, building, findings, projects, quietly
-from brain_tui.curation.memories import audiences, comparing
-from brain_tui.curation.review import heads
-from brain_tui.curation.review.checks import (
-    Check,
-    Scanned,
-    indexes,
-    notes,
-    outdated,
-    pairs,
-    references,
-    secrets,
-)
+from brain_tui.curation.core import Core, building, findings, quietly
+from brain_tui.curation.memories import comparing
+from brain_tui.curation.memories.comparing import Pair
+from brain_tui.curation.review import kinds
+from brain_tui.curation.review.checkouts import Checkouts
+from brain_tui.curation.review.checks import Check, Scanned, indexes, mirrors, notes, outdated, pairs, secrets
 from brain_tui.markdown.context import claim_of
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
-from brain_tui.model.records import Evidence, Finding
-from brain_tui.repository.history import GitLog
-from brain_tui.repository.witness import Witness
+from brain_tui.model.records import Finding
 
-CHECKS: tuple[Check, ...] = (secrets.find, outdated.find, references.find, indexes.find, notes.find)
+CHECKS: tuple[Check, ...] = (secrets.find, outdated.find, indexes.find, mirrors.find, notes.find)
 
 
 def scan(core: Core, progress: Progress = quietly) -> dict[Path, str]:
@@ -39,7 +26,7 @@ def scan(core: Core, progress: Progress = quietly) -> dict[Path, str]:
     with core.reading() as now:
         if not core.store.exists:
             return {}
-        memories, was_dismissed = core.store.memories.by_doc_id(), _dismissals(core)
+        memories = core.store.memories.by_doc_id()
     cache = core.index.cache
     seen = dict(core.index.using(lambda: cache.rows("SELECT doc, digest FROM scanned")))
     if vectors := core.vectors:
@@ -50,24 +37,35 @@ def scan(core: Core, progress: Progress = quietly) -> dict[Path, str]:
     live = [m.but(held=held[m.id]) if m.id in held else m for m in memories.values() if m.is_live(now)]
     fresh_ids = {memory.id for memory in fresh.values()}
     close = pairs.find(core, [m for m in live if not m.held], fresh_ids, progress) if fresh else []
-    stamp, witnesses = heads.stamp(core), _witnesses(core, progress)
-    by_path, paths = {str(top): witness for top, witness in witnesses.items()}, projects.checkouts(core)
+    scanned = Scanned(live, list(fresh.values()), now, lambda m: building.past_versions(core, m.id))
+    found = [finding for check in CHECKS for finding in check(scanned)]
+    with Checkouts(core, now) as checkouts:
+        found += checkouts.check(live, progress)
+        _store(core, found, close, held, checkouts, now)
 
-    def witness_for(memory: Memory) -> Witness | None:
-        return by_path.get(audiences.checkout_of(memory) or "") or by_path.get(
-            paths.get(memory.project or "", "")
-        )
+    def note_scanned() -> None:
+        with cache.writing() as database:
+            database.executemany(
+                "DELETE FROM scanned WHERE doc = ?", ((doc,) for doc in seen if doc not in memories)
+            )
+            database.executemany(
+                "REPLACE INTO scanned VALUES (?, ?)", ((doc, digests[doc]) for doc in sorted(fresh))
+            )
+        cache.keep(checkouts.to_keep)
 
-    scanned = Scanned(
-        live,
-        list(fresh.values()),
-        now,
-        witness_for,
-        lambda m: building.past_versions(core, m.id),
-        was_dismissed,
-    )
-    checks = (check for check in CHECKS if check is not references.find or not core.caller.is_hook)
-    found = [finding for check in checks for finding in check(scanned)]
+    core.index.using(note_scanned)
+    return checkouts.caveats
+
+
+def _store(
+    core: Core,
+    found: list[Finding],
+    close: list[Pair],
+    held: dict[str, str],
+    checkouts: Checkouts,
+    now: datetime,
+) -> None:
+    """`held` has the reason for each memory that looks like junk."""
     with core.operation("scan", undoable=False):
         store = core.store
         for memory_id, why in held.items():
@@ -84,25 +82,10 @@ def scan(core: Core, progress: Progress = quietly) -> dict[Path, str]:
         for finding in found:
             if all(memory_id in store.memories for memory_id in finding.texts):
                 findings.file(core, finding)
-        for finding in store.findings.all() if witnesses else ():
+        for finding in store.findings.all():
             if finding.kind == "conflict" and not finding.dismissed:
-                members = findings.members(core, finding, now)
-                findings.file(
-                    core, pairs.borne_out(finding, next(filter(None, map(witness_for, members)), None))
-                )
-
-    def note_scanned() -> None:
-        with cache.writing() as database:
-            database.executemany(
-                "DELETE FROM scanned WHERE doc = ?", ((doc,) for doc in seen if doc not in memories)
-            )
-            database.executemany(
-                "REPLACE INTO scanned VALUES (?, ?)", ((doc, digests[doc]) for doc in sorted(fresh))
-            )
-        cache.keep(_to_keep(witnesses, stamp))
-
-    core.index.using(note_scanned)
-    return {top: witness.caveat for top, witness in witnesses.items() if witness.caveat}
+                codebases = map(checkouts.codebase_for, findings.members(core, finding, now))
+                findings.file(core, pairs.borne_out(finding, next(filter(None, codebases), None)))
 
 
 def _is_over(core: Core, finding: Finding, now: datetime) -> bool:
@@ -113,41 +96,11 @@ def _is_over(core: Core, finding: Finding, now: datetime) -> bool:
     if finding.edition < findings.EDITION:
         return True
     # One that has lapsed stays, since an undo may open it again.
-    is_rechecked = finding.kind == "stale" and not core.caller.is_hook
-    return is_rechecked and bool(findings.members(core, finding, now))
-
-
-def _dismissals(core: Core) -> Callable[[Memory, Evidence], bool]:
-    dismissed = (finding for finding in core.store.findings.all() if finding.dismissed)
-    known = {
-        (name, one.reference) for finding in dismissed for one in finding.evidence for name in finding.texts
-    }
-    return lambda memory, evidence: (memory.id, evidence.reference) in known
+    is_rechecked = (finding.kind == "stale" or finding.variant == "mirror") and not core.caller.is_hook
+    return is_rechecked and bool(kinds.still_open(core, finding, now))
 
 
 def _digest(memory: Memory, now: datetime, with_vectors: bool) -> int:
     place = f"{memory.project} {memory.audience}"
     facts = f"{with_vectors} {memory.is_live(now)} {not memory.held} {place} {claim_of(memory)}"
     return zlib.crc32(f"{findings.EDITION} {facts}".encode())
-
-
-def _witnesses(core: Core, progress: Progress) -> dict[Path, Witness]:
-    def earlier(top: Path) -> GitLog:
-        with suppress(msgspec.DecodeError):
-            saved = core.index.kept(f"history {top}")
-            return msgspec.json.decode(saved or "{}", type=GitLog)
-        return GitLog()
-
-    return {
-        top: Witness(top, earlier(top), lambda done, total: progress("Reading history", done, total))
-        for top in heads.folders(core)
-    }
-
-
-def _to_keep(witnesses: dict[Path, Witness], stamp: str) -> dict[str, str]:
-    """Rows for the index's table of state."""
-    histories = {
-        f"history {one.top}": msgspec.json.encode(one.history).decode() for one in witnesses.values()
-    }
-    # A hook's stamp is empty, so the next sync asks git about what the hook brought in.
-    return {**histories, heads.KEY: stamp}

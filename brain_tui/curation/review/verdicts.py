@@ -40,7 +40,7 @@ def _resolve(
     if not (verdict := next((one for one in item.verdicts if one == given), None)):
         raise InvalidInput(f"This {item.kind} item takes one of these verdicts: {', '.join(item.verdicts)}.")
     effect = KINDS[item.variant].effects[verdict]
-    if verdict == "merge" and text is None and effect != "unite":
+    if verdict == "merge" and text is None and effect not in ("unite", "unmirror"):
         raise InvalidInput("Give the merged text.")
     if effect == "redact":
         return purge.redact(core, files, item.memory_ids, item.id)
@@ -51,8 +51,9 @@ def _resolve(
         if item.variant in WAITING:
             memories = [memory for name in item.memory_ids if (memory := core.store.memories.get(name))]
         else:
-            memories = kinds.members(core, finding, now) if finding else []
-        if not memories or item.seen not in (None, digest(memories[0].content)):
+            finding, memories = (finding and kinds.still_open(core, finding, now)) or (None, [])
+        is_open = memories or (finding and finding.is_by_line)
+        if not is_open or (item.seen and item.seen != digest(memories[0].content)):
             raise NotFound("That item was settled or has changed meanwhile.")
         message = EFFECTS[effect](core, Case(item.kind, finding, memories, verdict, edits, now, is_bulk))
         operation.ids = [] if is_bulk else [after.id for after in core.store.memories.changed()]

@@ -1,5 +1,7 @@
 """Rules for clauses that differ in a number, a path or a version."""
 
+import re
+
 from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, VALUE, Clause, ClauseTerm, is_past
 from brain_tui.text.judge.difference import Difference, gist, spell, unrelated
@@ -8,6 +10,10 @@ from brain_tui.text.judge.lookalikes import other_thing
 from brain_tui.text.judge.restatement import same_leads, same_verbs
 
 _BOUNDS = ("above", "below", "least", "around")
+# "Coverage must be above 80%" sets a bound. "Orders over $50" picks out cases, perhaps one tier of two.
+_SETS_A_BOUND = re.compile(
+    r"(?i)\b(?:be|is|are|stays?|remains?|requires?|needs?) (?:over|above|under|below|at|\w+ than)\b"
+)
 # Kinds of value of which one thing can have many: it may support two versions, or open two ports.
 _COUNTABLE = frozenset({"version", "setting", "path", "identifier", "date", "address", "size"})
 _DURATIONS = ("time", "months", "epochs", "steps", "iterations")
@@ -28,7 +34,10 @@ def changed_value(change: Difference) -> Judgement | None:
     label = gist(first, second)
     # Two numbers that differ at once more often describe two cases than one change.
     one_change = len(before) == len(after) == 1 or change.announces_change
-    if one_change and _keeps_the_rest(change, before, after):
+    may_be_a_tier = before[0].lead in _BOUNDS[:3] and not (
+        change.announces_change or _SETS_A_BOUND.search(old.sentence)
+    )
+    if one_change and not may_be_a_tier and _keeps_the_rest(change, before, after):
         return update("changed-value", f'"{first}" became "{second}"', label, changed_value=True)
     lost = [term for term in unrelated(change.only_old, new) if term not in before]
     gained = [term for term in unrelated(change.only_new, old) if term not in after]

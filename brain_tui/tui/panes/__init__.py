@@ -94,7 +94,7 @@ class Panes(Container):
         chosen = Selection(
             self.overview, stops[0].memory, ids, passages=[one.number for one in stops if one.number]
         )
-        is_its_item = item and {item.memory_ids[0]} == set(ids) and not item.query
+        is_its_item = item and set(item.memory_ids[:1]) == set(ids) and not item.query
         return (
             chosen._replace(is_reading=True, item=item, items=[item])
             if item and is_its_item
@@ -104,7 +104,7 @@ class Panes(Container):
     def _in_the_list(self) -> Selection:
         keys, chosen = self.ui.keys, Selection(self.overview, self.memories.rows.current)
         if item := self.item:
-            is_of_one = len(item.memory_ids) == 1 or "cut" in item.verdicts
+            is_of_one = len(item.memory_ids) == 1 or item.is_of_lines
             several = f"This item is about several memories; {keys['open']} lists them."
             return chosen._replace(
                 item=item, items=self.review.rows.marked or [item], objection="" if is_of_one else several

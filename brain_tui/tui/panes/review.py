@@ -9,7 +9,7 @@ from rich.text import Text
 from brain_tui.model.results import ReviewItem
 from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.views import review, rows, states
+from brain_tui.tui.views import places, review, rows, states
 from brain_tui.tui.views.formatting import Hint
 from brain_tui.tui.views.page import Page
 
@@ -78,6 +78,8 @@ class ReviewPane(ListPane[ReviewItem]):
             return review.hunches_page(
                 [one for one in self.overview.hunches if one.project == item.project], keys
             )
+        if places.is_spread(item):
+            return places.page(item, brain.now(), keys)
         memories = [brain.show(memory_id) for memory_id in item.memory_ids[: review.LISTED]]
         around, earlier = brain.document(memories[0]), brain.earlier_text(item)
         page = review.item_page(item, memories, around, earlier, brain.now(), keys, is_whole=is_whole)

@@ -19,7 +19,7 @@ _MERGED = 8
 
 def _is_of_a_part(item: ReviewItem) -> bool:
     """Whether an item is about sides or passages, which a key for whole memories must not settle."""
-    return "new" in item.verdicts or "cut" in item.verdicts or not item.verdicts
+    return "new" in item.verdicts or item.is_of_lines or item.variant == "mirror" or not item.verdicts
 
 
 def _ids(ui: Ui, at: Selection) -> list[str]:
@@ -130,7 +130,10 @@ async def merge_by_editing(ui: Ui, item: ReviewItem, row: int | None) -> Intent:
     def save(values: Values) -> Receipt:
         return Receipt.of(ui.brain.resolve(item, "merge", values["text"]))
 
-    texts = [ui.brain.show(memory_id).content for memory_id in item.memory_ids[:_MERGED]]
+    texts = [
+        ui.brain.show(memory_id).content
+        for memory_id in item.memory_ids[: 1 if item.is_of_lines else _MERGED]
+    ]
     if item.variant == "conflict of passages":
         texts = list(item.focus)
     texts += [item.proposal.fields["content"]] if item.proposal and "content" in item.proposal.fields else []

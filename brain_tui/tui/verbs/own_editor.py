@@ -32,12 +32,21 @@ _SETTING = "VISUAL or EDITOR names the editor."
 
 
 async def edit(ui: Ui, at: Selection) -> Intent:
+    if place := next((one for one in (at.item.places if at.item else ()) if not one.memory_id), None):
+        if failure := _run_editor(ui, path := Path(place.path or ""), place.line):
+            raise BrainError(failure)
+        return WriteStep(partial(_rescan, ui.brain, path))
     memory = await ui.read(partial(ui.brain.show, at.memory_id))
     if memory.synced and memory.source:
         return await _edit_file(ui, memory, Path(memory.source), at.text_row or 0)
     if failure := _run_editor(ui, await ui.read(partial(ui.brain.open_draft, memory))):
         raise BrainError(f"{failure} Nothing was saved, and the draft is kept.")
     return WriteStep(lambda: Receipt.of(ui.brain.save_draft(memory), unmarks=False))
+
+
+def _rescan(brain: Brain, path: Path) -> Receipt:
+    brain.scan()
+    return Receipt(f"Checked {path.name} again", undoable=False)
 
 
 async def _edit_file(ui: Ui, memory: Memory, path: Path, row: int) -> Intent:

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from brain_tui.markdown.rewriting import replaced
 from brain_tui.model.memory import Memory
-from brain_tui.model.records import Evidence, Place
+from brain_tui.model.records import Diagnostic, Place
 from brain_tui.model.results import Offer, Reason, ReviewItem, count
 from brain_tui.model.sections import document_of
 from brain_tui.model.times import ago
@@ -116,13 +116,13 @@ def _highlights(
     first = memories[0]
     if item.proposal:
         return _proposed(item, first)
-    if "cut" in item.verdicts and item.places:
+    if item.is_of_lines and item.places:
         return _finding_highlights(item, first, now), []
     if item.variant == "unlisted":
         return PLAIN, [
             Text.assemble(("MEMORY.md ", "secondary"), literal(f"+ {fix}", "success")) for fix in item.fixes
         ]
-    more: list[RenderableType] = [_evidence(item.evidence[:2], now)] if item.evidence else []
+    more: list[RenderableType] = [evidence_of(item.evidence[:2], now)] if item.evidence else []
     return Highlights(before=earlier, sign="▌" if document_of(first) and earlier is None else ""), more
 
 
@@ -140,11 +140,11 @@ def item_page(
     why = item.reason if item.proposal else item.reason[:1].upper() + item.reason[1:]
     reason, first = inline(one_line(why), KIND_STYLES.get(item.kind, "warning")), memories[0]
     effects = pairs(((keys[offer.action], Text(offer.effect, "muted")) for offer in item.offers), "key")
-    is_plain = item.kind == "candidate" or "cut" in item.verdicts
+    is_plain = item.kind == "candidate" or item.is_of_lines
     page = Page(label(item), head=reason, foot="" if is_plain else effects, subject=item.id)
     if item.query or len(item.memory_ids) > 2:
         return _several(page, item, memories, around)
-    if memories[1:] and "cut" not in item.verdicts:
+    if memories[1:] and not item.is_of_lines:
         return page._replace(pieces=list(map(Piece, _sides(item, first, memories[1], now))))
     highlights, more = _highlights(item, memories, earlier, now)
     pieces = texts_of(around, {first.id: highlights})
@@ -155,9 +155,9 @@ def item_page(
     if item.kind == "candidate":
         kind = Text(first.type, TYPE_STYLES[first.type])
         more.append(dotted(reason, kind, ago(first.updated, now)))
-    elif "cut" in item.verdicts and item.evidence and _is_at_the_head(item):
-        head.append(_evidence(item.evidence, now))
-    elif "cut" in item.verdicts and item.evidence:
+    elif item.is_of_lines and item.evidence and _is_at_the_head(item):
+        head.append(evidence_of(item.evidence, now))
+    elif item.is_of_lines and item.evidence:
         head.append(
             Text(f"{count(len(item.evidence), 'reference')} that the code has left behind", "warning")
         )
@@ -191,13 +191,13 @@ def changed_meanwhile(stored: Memory, draft: str) -> Group:
     return Group(Text(warning, "warning"), sides)
 
 
-def _evidence(evidence: Sequence[Evidence], now: datetime) -> Group:
+def evidence_of(evidence: Sequence[Diagnostic], now: datetime) -> Group:
     """The evidence of a finding, with each reference and problem once."""
     each = {(one.reference, one.problem): one for one in evidence}
     return Group(*(line for one in each.values() for line in _evidence_lines(one, now)))
 
 
-def _evidence_lines(one: Evidence, now: datetime) -> Iterator[Text]:
+def _evidence_lines(one: Diagnostic, now: datetime) -> Iterator[Text]:
     yield Text.assemble(literal(one.reference, "bold"), " ", literal(one.problem), style="warning")
     if one.date:
         yield dotted(
@@ -233,7 +233,7 @@ def _finding_highlights(item: ReviewItem, memory: Memory, now: datetime) -> High
         inline(place.text).plain for place, _ in own if place.text not in lines[place.row : place.row + 1]
     )
     rows = sorted({one.row for one in item.evidence}) if not _is_at_the_head(item) else []
-    remarks = [(row, _evidence([one for one in item.evidence if one.row == row], now)) for row in rows]
+    remarks = [(row, evidence_of([one for one in item.evidence if one.row == row], now)) for row in rows]
     others = [place for place in item.places if place.memory_id != memory.id]
     remarks += [(place.row, _counterpart(other)) for (place, _), other in zip(own, others, strict=False)]
     return Highlights(

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from brain_tui.markdown.context import SEPARATOR, forbids, headline
 from brain_tui.model.memory import Memory
-from brain_tui.model.records import Evidence
+from brain_tui.model.records import Diagnostic
 from brain_tui.model.results import ReviewItem
 from brain_tui.model.sections import store_of
 from brain_tui.model.times import age
@@ -104,8 +104,8 @@ def label(item: ReviewItem) -> str:
     return item.kind + "?" * item.hunch
 
 
-def _fate(evidence: Evidence) -> str:
-    if evidence.kind not in ("path", "symbol", "command"):
+def _fate(evidence: Diagnostic) -> str:
+    if not evidence.rule.startswith("dead-"):
         return ""
     if evidence.problem.startswith(("moved", "became")):
         return " moved"
@@ -116,7 +116,7 @@ def review_row(item: ReviewItem, width: int, label_width: int) -> Text:
     name = label(item)
     kind = f"{name:<{label_width}} " if width - label_width >= 22 else f"{name} "
     gist = fit(inline(item.gist[:300]).plain, width - len(kind))
-    if item.evidence and "cut" in item.verdicts:
+    if item.evidence and item.is_of_lines:
         first, others = item.evidence[0], len({one.reference for one in item.evidence}) - 1
         fate = f" +{others}" if others else _fate(first)
         gist = fit_path(first.reference + fate, width - len(kind))

@@ -1,12 +1,11 @@
-"""What a scan looks for. A check is a module with a `find`, and its name in `scan.CHECKS`."""
+"""What a scan looks for without the code. Each is a module with a `find`, named in `scan.CHECKS`."""
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from brain_tui.model.memory import Memory, Version
-from brain_tui.model.records import Evidence, Finding
-from brain_tui.repository.witness import Witness
+from brain_tui.model.records import Finding
 
 
 class Scanned(NamedTuple):
@@ -16,10 +15,7 @@ class Scanned(NamedTuple):
     fresh: list[Memory]
     """What has changed since the last scan, in any state."""
     now: datetime
-    witness_for: Callable[[Memory], Witness | None]
-    """The checkout that a memory is checked against."""
     versions_of: Callable[[Memory], Sequence[Version]] = lambda memory: ()
-    was_dismissed: Callable[[Memory, Evidence], bool] = lambda memory, evidence: False
 
 
 Check = Callable[[Scanned], Iterable[Finding]]

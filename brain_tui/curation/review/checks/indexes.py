@@ -1,6 +1,5 @@
-"""A MEMORY.md against its folder: lines whose note is missing, and notes that it does not list."""
+"""Notes that their folder's MEMORY.md does not list."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,37 +8,21 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from brain_tui.curation.core import findings
-from brain_tui.curation.review import evidence
 from brain_tui.curation.review.checks import Scanned
-from brain_tui.model.bookkeeping import INDEX_FORMAT
 from brain_tui.model.memory import Memory
-from brain_tui.model.records import Evidence, Finding
+from brain_tui.model.records import Finding
 from brain_tui.sources.memory_index import MAX_LINES, NAME, line_for, linked_in, pointed_at
 
 
 def find(scanned: Scanned) -> Iterator[Finding]:
     notes = defaultdict(list)
     for memory in scanned.live:
-        if memory.source_format == INDEX_FORMAT:
-            if dead := [one for one in _dead_lines(memory) if not scanned.was_dismissed(memory, one)]:
-                yield evidence.finding_for(memory, dead, scanned.now)
-        elif memory.source_format == "claude-memory" and not memory.line:
+        if memory.source_format == "claude-memory" and not memory.line:
             notes[Path(memory.source or "").parent].append(memory)
     for folder, own in notes.items():
         for memory, reason, line in _unknown_to_agents(folder, own):
             found = findings.make("stale", [memory], reason, scanned.now, gist="unlisted")
-            yield replace(found, variant="unlisted", rewrite=line)
-
-
-def _dead_lines(memory: Memory) -> Iterator[Evidence]:
-    folder = Path(memory.source or "").parent
-    for row, line in enumerate(memory.content.split("\n") if os.path.lexists(folder) else ()):
-        if (
-            (name := pointed_at(line))
-            and not name.startswith(("/", "..", "~"))
-            and not os.path.lexists(folder / name)
-        ):
-            yield Evidence(name, "index line", "is no note of this folder", row=row)
+            yield replace(found, variant="unlisted", rule="never-loads", rewrite=line)
 
 
 def _unknown_to_agents(folder: Path, notes: list[Memory]) -> Iterator[tuple[Memory, str, str | None]]:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from brain_tui.curation.core import findings
 from brain_tui.curation.memories.sorts import date_in_name, is_log, name_of_note
 from brain_tui.model.memory import Memory
-from brain_tui.model.records import Evidence, Finding
+from brain_tui.model.records import Diagnostic, Finding
 from brain_tui.model.results import count
 from brain_tui.model.times import age
 
@@ -28,7 +28,7 @@ def is_a_record(memory: Memory) -> bool:
 
 
 def find_among(
-    memories: Sequence[Memory], dead: Mapping[str, list[Evidence]], now: datetime
+    memories: Sequence[Memory], dead: Mapping[str, list[Diagnostic]], now: datetime
 ) -> Iterator[Finding]:
     """A log that names what is gone, or a journal of which every entry is old."""
     journals = defaultdict(list)
@@ -36,7 +36,14 @@ def find_among(
         source = PurePath(memory.source or "")
         journals[source.parent if date_in_name(memory) and is_log(memory) else source].append(memory)
     for path, entries in journals.items():
-        evidence = list({one.reference: one for m in entries for one in dead[m.id] if one.is_sure}.values())
+        evidence = list(
+            {
+                one.reference: one
+                for m in entries
+                for one in dead[m.id]
+                if one.is_sure and one.rule.startswith("dead-")
+            }.values()
+        )
         newest = max(date_in_name(memory) or now for memory in entries)
         if not evidence and not (len(entries) > 1 and now - newest > _OLD):
             continue
@@ -53,4 +60,4 @@ def find_among(
         found = findings.make(
             "stale", entries, f"{name}: a record of past work, {why}", now, gist=f"log: {name}"
         )
-        yield replace(found, evidence=tuple(evidence), variant="log")
+        yield replace(found, evidence=tuple(evidence), variant="log", rule="old-record")

@@ -48,10 +48,18 @@ def _near(memories: list[Memory], wanted: set[str]) -> Iterator[tuple[Memory, Me
     memories = sorted(memories, key=lambda memory: memory.created)
     owned = [(at, one) for at, memory in enumerate(memories) for one in statements.statements_of(memory)]
     asked = [number for number, (at, _) in enumerate(owned) if memories[at].id in wanted]
+    held = {(memories[at].source, one.bare) for at, one in owned if sorts.is_document(memories[at])}
     found: dict[tuple[int, int], Pairs] = defaultdict(list)
     for numbers in sentences.near_pairs([one for _, one in owned], asked, statements.SAME_THEME):
         (first, one), (second, other) = (owned[number] for number in sorted(numbers))
-        if first != second and not sorts.are_plain(memories[first], memories[second]):
+        # Where a file has both statements, they are two rules, and not one that has drifted.
+        sources = memories[first].source, memories[second].source
+        is_crosswise = (
+            sources[0] != sources[1]
+            and {(sources[0], other.bare), (sources[1], one.bare)} <= held
+            and one.bare != other.bare
+        )
+        if first != second and not (is_crosswise or sorts.are_plain(memories[first], memories[second])):
             found[first, second].append((one, other))
     for (first, second), pairs in sorted(found.items(), key=lambda entry: entry[0]):
         if (

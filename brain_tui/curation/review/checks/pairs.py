@@ -9,11 +9,13 @@ from msgspec.structs import replace
 from brain_tui.curation.core import Core, findings, quietly
 from brain_tui.curation.memories import comparing, duplicates, sorts, statements
 from brain_tui.curation.memories.comparing import Pair
+from brain_tui.curation.review.checks import mirrors
 from brain_tui.markdown.context import claim_of
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
-from brain_tui.repository.witness import Witness
+from brain_tui.repository import manifests
+from brain_tui.repository.codebase import Codebase
 from brain_tui.search.neighbours import comparable, plausible_pairs
 from brain_tui.store.table import doc_id_of
 from brain_tui.text.judge import judge, normalise
@@ -36,11 +38,12 @@ def find(core: Core | None, memories: list[Memory], fresh: set[str], progress: P
     copies = defaultdict(list)
     for memory in memories:
         copies[normalise(claim_of(memory)), memory.project].append(memory)
+    mirrored = {copy.id for own in mirrors.among(memories) for copy, _ in own}
     pairs = [
         judged(*two)
         for group in copies.values()
         if any(m.id in fresh for m in group)
-        for two in _copies(group)
+        for two in _copies([memory for memory in group if memory.id not in mirrored])
     ]
     # Copies of one text are compared with the rest only once, as the one that a merge would keep.
     groups = [
@@ -73,7 +76,7 @@ def find(core: Core | None, memories: list[Memory], fresh: set[str], progress: P
 
 def _copies(group: list[Memory]) -> Iterator[tuple[Memory, Memory]]:
     """Each with the first of the better ones that it could give way to."""
-    keepers = [duplicates.best(group)]
+    keepers = [duplicates.best(group)] if group else []
     for memory in (memory for memory in group if memory is not keepers[0]):
         if keeper := next((one for one in keepers[:_MOST_KEEPERS] if sorts.are_copies(one, memory)), None):
             yield keeper, memory
@@ -105,12 +108,12 @@ def without_a_store(memories: list[Memory], now: datetime) -> Iterator[Finding]:
         yield replace(found, certain=pair.is_same)
 
 
-def borne_out(finding: Finding, witness: Witness | None) -> Finding:
+def borne_out(finding: Finding, codebase: Codebase | None) -> Finding:
     """A conflict between two tools says which of them the checkout uses."""
     sides = finding.gist.split(" / ")
-    if not witness or finding.kind != "conflict" or len(sides) != 2 or finding.reason.endswith(")"):
+    if not codebase or finding.kind != "conflict" or len(sides) != 2 or finding.reason.endswith(")"):
         return finding
-    used = [side for side in sides if witness.uses(side)]
+    used = [side for side in sides if manifests.uses(codebase.now, side)]
     return (
         replace(finding, reason=f"{finding.reason} (the checkout uses {used[0]})")
         if len(used) == 1

@@ -1,0 +1,39 @@
+"""Making a line's fixes, and telling whether a cut would take anything true with it."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from brain_tui.model.records import Diagnostic
+
+_BEFORE = r"(?:(?<![\w/.-])|(?<=@/)|(?<=\bv)(?=\d))"
+_AFTER = r"(?!\w|\.\w)(?:(?<=[/\d])|(?![/-]))"
+"""A folder may be followed by a glob, and a version by a suffix."""
+
+
+def _whole(references: Iterable[str]) -> str:
+    longest_first = sorted(references, key=len, reverse=True)
+    return f"{_BEFORE}(?:{'|'.join(map(re.escape, longest_first))}){_AFTER}"
+
+
+def names(line: str, reference: str) -> bool:
+    """Whether a line has a reference as a whole, and not as a part of a longer path or name."""
+    return reference in line and bool(re.search(_whole([reference]), line))
+
+
+def mended(line: str, diagnostics: Sequence[Diagnostic]) -> str:
+    """A line with the fixes of its diagnostics, which change whole references only."""
+    fixes = {one.reference: one.fix for one in diagnostics if one.fix is not None}
+    return re.sub(_whole(fixes), lambda found: fixes[found[0]], line) if fixes else line
+
+
+def is_only_about(text: str, diagnostics: Sequence[Diagnostic]) -> bool:
+    """Whether a text is one statement, which names no other code than what is accused."""
+    rows = [
+        re.sub(r"^\W*\d+[.)] ", "", row) for row in text.split("\n") if not row.lstrip().startswith("```")
+    ]
+    accused = [one.reference for one in diagnostics]
+    named = re.findall(r"`([^`]+)`", text) + re.findall(
+        r"[\w-]+/[\w./-]+|\w \d[\d.]*", re.sub(r"`[^`]*`", "", text)
+    )
+    has_more = any(not any(one in name or name in one for one in accused) for name in named)
+    return not has_more and not re.search(r"(?<!e\.g)[.!?;]\s+\S", " ".join(rows))

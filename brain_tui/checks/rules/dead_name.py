@@ -1,0 +1,96 @@
+"""dead-name: the code had a symbol, flag, variable or key when a line named it, and has lost it."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+from rapidfuzz import fuzz
+
+from brain_tui.checks.lines import Line
+from brain_tui.checks.names import defines, is_a_test, is_compound, names_in
+from brain_tui.checks.then import held_then, may_tell_of_a_change
+from brain_tui.model.records import Diagnostic
+from brain_tui.repository.codebase import Codebase, Edit
+from brain_tui.repository.trees import Tree
+from brain_tui.repository.words import Mention, Words, lines_naming, replacement, whole
+
+_ALIKE, _TELLING = 60, 5
+"""A new name needs this likeness, of 100, to the old one, or so many words in the line that defines it."""
+
+
+def check(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnostic | None]:
+    named = [(line, name) for line in lines for name in names_in(line)]
+    words, gone = Words(codebase, {name for _, name in named}), []
+    files = _file_names(codebase.now)
+    for line, name in named:
+        if name not in words.missing or _folded(name) in files:
+            yield None
+        elif not line.illustrates(name) and (
+            held := held_then(line, name, codebase, partial(words.mentions, word=name))
+        ):
+            ranked = sorted(held[1], key=lambda one: (is_a_test(one.path), not defines(one)))
+            if _is_worth_telling(line, ranked[0]) and not codebase.now.is_in_a_submodule(ranked[0].path):
+                gone.append((line, ranked[0]))
+    codebase.load_edits([mention.path for _, mention in gone])
+    found = [_gone(line, mention, codebase) for line, mention in gone]
+    # Where several names gave way to one, they were merged, and a line that lists them needs new words.
+    takers = Counter(fix for fix, _ in {(one.fix, one.reference) for one in found})
+    yield from (one if takers[one.fix] == 1 else replace(one, fix=None) for one in found)
+
+
+def _is_its_own_sample(line: Line, name: str) -> bool:
+    """A skill's sample is often meant for any project."""
+    samples = (one.text for one in line.file.lines if one.is_code and name in one.text)
+    return line.file.is_procedure and any(defines(Mention("", text, name)) for text in samples)
+
+
+def _is_worth_telling(line: Line, mention: Mention) -> bool:
+    """A name that the code only used is a library's, unless it stood there as a key or a string."""
+    name = mention.word
+    if is_a_test(mention.path) or _is_its_own_sample(line, name):
+        return False
+    if defines(mention):
+        return True
+    is_a_key = re.search(rf"""["']{re.escape(name)}["']|^\s*{re.escape(name)}:""", mention.line)
+    return (
+        bool(is_a_key)
+        and name in line.code
+        and not (name.startswith("--") or may_tell_of_a_change(line, name))
+    )
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[_-]", "", name).lower()
+
+
+def _file_names(tree: Tree) -> set[str]:
+    """A component, a package or a workflow may be known by the name of its file alone."""
+    return {
+        _folded(posixpath.basename(path).lstrip(".").partition(".")[0])
+        for path in (*tree.files, *tree.folders)
+    }
+
+
+def _gone(line: Line, mention: Mention, codebase: Codebase) -> Diagnostic:
+    name, is_own = mention.word, defines(mention)
+    edit = codebase.loss_of(mention.path, lambda text: next(lines_naming(text, name), None))
+    new = _new_name(mention, edit, codebase) if edit and is_own and is_compound(name) else None
+    problem = f"was renamed to {new}" if new else f"was removed from {mention.path}"
+    fix = None if not new or whole(new).search(line.text) else new
+    return line.diagnostic(name, problem, name, commit=edit and edit.commit, fix=fix, is_sure=is_own)
+
+
+def _new_name(mention: Mention, edit: Edit, codebase: Codebase) -> str | None:
+    """The name that took its place in the same commit, and that the file still defines."""
+    path = mention.path if edit.after else codebase.moved_to(mention.path) or ""
+    before, now = codebase.text(edit.before), codebase.now.text(path)
+    new = replacement(before, codebase.text(edit.after) or now, mention.word)
+    if not new or whole(new).search(before):
+        return None
+    # Any class may take the place of `class Cart:`, but hardly another function has the same parameters.
+    if fuzz.ratio(new, mention.word) < _ALIKE and len(re.findall(r"\w+", mention.line)) < _TELLING:
+        return None
+    return new if any(defines(Mention(path, one, new)) for one in lines_naming(now, new)) else None

@@ -1,0 +1,85 @@
+"""An audit as SARIF 2.1.0, or as the workflow commands that annotate a pull request on GitHub."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from brain_tui.model.ids import digest
+from brain_tui.model.results import Audit, ReviewItem
+from brain_tui.model.vocabulary import RULES
+from brain_tui.text.literal import one_line
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+
+
+class Annotation(NamedTuple):
+    path: str
+    line: int
+    message: str
+
+
+def notes_on(item: ReviewItem) -> list[Annotation]:
+    """One for each line that is wrong; for an item about whole texts, one at the first."""
+    if item.evidence and item.variant != "log":
+        return [
+            Annotation(
+                one.path or "", one.line or 1, one.sentence + (f"; write `{one.fix}`" if one.fix else "")
+            )
+            for one in item.evidence
+        ]
+    return [Annotation(item.places[0].path or "", item.places[0].line or 1, item.reason)]
+
+
+def _inside(path: str, top: str) -> str | None:
+    return Path(path).relative_to(top).as_posix() if Path(path).is_relative_to(top) else None
+
+
+def sarif(audit: Audit, items: list[ReviewItem]) -> dict[str, Any]:
+    from importlib.metadata import version
+
+    rules = [{"id": name, "shortDescription": {"text": text}} for name, text in RULES.items()]
+    warnings = [{"level": "warning", "message": _message(text)} for text in audit.warnings]
+    run = {
+        "tool": {"driver": {"name": "brain-tui", "version": version("brain-tui"), "rules": rules}},
+        "originalUriBaseIds": {"SRCROOT": {"uri": Path(audit.path).as_uri().rstrip("/") + "/"}},
+        "invocations": [{"executionSuccessful": audit.is_complete, "toolExecutionNotifications": warnings}],
+        "results": [result for item in items for result in _results(item, audit.path)],
+    }
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _message(text: str) -> dict[str, str]:
+    """SARIF reads braces as placeholders, and square brackets as a link."""
+    escaped = {"{": "{{", "}": "}}", "[": "\\[", "]": "\\]"}
+    return {"text": one_line(text).translate(str.maketrans(escaped))}
+
+
+def _results(item: ReviewItem, top: str) -> Iterator[dict[str, Any]]:
+    """A viewer marks only a result's first location, so each line is a result."""
+    seen: list[str] = []
+    for path, line, message in notes_on(item):
+        name = _inside(path, top)
+        file = (
+            {"uri": quote(name), "uriBaseId": "SRCROOT"} if name else {"uri": Path(path).absolute().as_uri()}
+        )
+        seen.append(file["uri"])
+        yield {
+            "ruleId": item.rule,
+            "level": "note" if item.hunch else "warning",
+            "message": _message(message),
+            "locations": [{"physicalLocation": {"artifactLocation": file, "region": {"startLine": line}}}],
+            "partialFingerprints": {"brain/v1": digest(f"{item.id} {seen[-1]} {seen.count(seen[-1])}")},
+        }
+
+
+def github(audit: Audit, items: list[ReviewItem]) -> Iterator[str]:
+    for item in items:
+        for path, line, message in notes_on(item):
+            name = _escaped(_inside(path, audit.path) or path).replace(":", "%3A").replace(",", "%2C")
+            level = "notice" if item.hunch else "warning"
+            yield f"::{level} file={name},line={line},title={item.rule}::{_escaped(message)}"
+
+
+def _escaped(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")

@@ -1,0 +1,100 @@
+"""The audit command, and its report for a person."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from brain_tui.cli import annotations, output
+from brain_tui.cli.invocation import Invocation, command
+from brain_tui.model.errors import InvalidInput
+from brain_tui.model.results import Audit, ReviewItem, count, counted
+
+
+@command()
+@click.argument("path", default=".")
+@click.option("--strict", is_flag=True, help="Exit with 1 if there is a finding, or if git cannot answer")
+@click.option("--hunches", is_flag=True, help="Also list what is only possibly wrong")
+@click.option("--fix", is_flag=True, help="Make the sure fixes, and print what they changed")
+@click.option("--since", metavar="REV", help="Report only what the work since this revision has broken")
+@click.option(
+    "--format",
+    "shape",
+    type=click.Choice(["text", "sarif", "github"], case_sensitive=False),
+    default="text",
+    help="Print SARIF, or annotations for GitHub Actions",
+)
+def audit(
+    run: Invocation, path: str, strict: bool, hunches: bool, fix: bool, since: str | None, shape: str
+) -> int:
+    """Check a checkout's agent memories against its code. Writes nothing without --fix."""
+    from brain_tui.brain import Brain
+
+    if run.json and shape != "text":
+        raise click.UsageError("Give either --json or --format.", click.get_current_context())
+    if fix and run.brain.agent:
+        raise InvalidInput("Only a person can change the files that agents load.")
+    with output.progress() as progress:
+        result = Brain.audit(path, progress, since=since, fix=fix, brain=run.brain)
+    shown = result.items if hunches else counted(result.items)
+    if shape == "sarif":
+        output.write_json(annotations.sarif(result, shown))
+    elif shape == "github":
+        for line in annotations.github(result, shown):
+            output.say(line)
+        output.say(_summary(result, with_hunches=hunches))
+    else:
+        run.answer(result, lambda: _print(result, shown, with_hunches=hunches))
+    for warning in () if run.json else result.warnings:
+        output.warn(warning)
+    return int(strict and bool(counted(result.items) or not result.is_complete))
+
+
+def _print(result: Audit, shown: list[ReviewItem], *, with_hunches: bool) -> None:
+    for change in result.fixed:
+        output.styled((f"{_name(change.path)}:", "cyan"), (f"fixed {count(len(change.gained), 'line')}", ""))
+        for line in change.marked_lines:
+            output.styled((line, "red" if line.startswith("-") else "green"))
+    for item in shown:
+        for where, rule, text in dict.fromkeys(_lines_of(item)):
+            output.styled((where, "cyan"), (rule, "yellow"), (text, ""))
+    output.say("\n" * bool(shown or result.fixed) + _summary(result, with_hunches=with_hunches))
+    if sure := counted(result.items):
+        if fixable := sum(bool(item.fixes and item.evidence) for item in sure):
+            output.say(f"`brain audit --fix` fixes {fixable} of them.")
+        output.say(
+            "To settle them, run `brain` here and press enter: in Review, f fixes, x cuts and u undoes."
+        )
+
+
+def _summary(result: Audit, *, with_hunches: bool) -> str:
+    if not result.files:
+        return f"No agent's memories or instructions were found in {result.path}."
+    sure, files = len(counted(result.items)), count(len(result.files), "file")
+    unsure, size = len(result.items) - sure, f"{files} of about {count(result.tokens, 'token')}"
+    more = f", and {count(unsure, 'hunch', 'hunches')}{'' if with_hunches else ' (--hunches lists them)'}"
+    held = f"{count(result.checked, 'claim')} in {files} {'holds' if result.checked == 1 else 'hold'}"
+    if result.items or result.is_narrowed or not result.checked:
+        checked = f" Checked {count(result.checked, 'claim')}." if result.checked else ""
+        return f"{count(sure, 'finding') if sure else 'No findings'} in {size}{more * bool(unsure)}.{checked}"
+    return f"No findings: {held}."
+
+
+def _name(path: str | None) -> str:
+    return os.path.relpath(path) if path and Path(path).is_relative_to(Path.cwd()) else path or ""
+
+
+def _lines_of(item: ReviewItem) -> Iterator[tuple[str, str, str]]:
+    """Where, what kind, and why. A conflict or a duplicate goes on with its two sides."""
+    for note in annotations.notes_on(item):
+        rule = "" if item.rule == item.kind else f" [{item.rule}]"
+        yield (
+            f"{_name(note.path)}:{note.line}:",
+            f"{item.kind}{'?' if item.hunch else ''}:",
+            note.message + rule,
+        )
+    if item.kind in ("conflict", "duplicate") and item.variant != "mirror":
+        first = item.places[0]
+        other = next((place for place in item.places if place.memory_id != first.memory_id), item.places[-1])
+        yield from ((f"    {_name(one.path)}:{one.line or 1}:", "", one.text[:160]) for one in (first, other))

@@ -1,0 +1,121 @@
+"""A scan's checks against the code, for each checkout that the brain knows."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec.structs import replace
+
+from brain_tui.curation.core import Core, findings, projects
+from brain_tui.curation.memories import audiences
+from brain_tui.curation.review import dismissals, heads
+from brain_tui.model.ids import digest, id_from
+from brain_tui.model.keywords import Progress
+from brain_tui.model.memory import Memory
+from brain_tui.model.records import Diagnostic, Finding
+from brain_tui.repository.codebase import Codebase
+from brain_tui.repository.git import GitError
+
+if TYPE_CHECKING:
+    from brain_tui.checks.running import Known
+
+
+class _Kept(msgspec.Struct):
+    """What the last scan found in a checkout, and the state of the code that it holds for."""
+
+    state: str = ""
+    known: dict[str, list[Diagnostic]] = {}
+
+
+class Checkouts(ExitStack):
+    """A context that keeps git open. A hook has no time for any of this, and checks nothing."""
+
+    def __init__(self, core: Core, now: datetime) -> None:
+        super().__init__()
+        self._core, self._now, self._paths = core, now, projects.checkouts(core)
+        self._codebases: dict[str, Codebase] = {}
+        self.caveats: dict[Path, str] = {}
+        """Why each may have given fewer findings than it should."""
+        # A hook's stamp is empty, so the next sync asks git about what the hook brought in.
+        self.to_keep = {heads.KEY: heads.stamp(core)}
+        """Rows for the index's table of state."""
+        for top in heads.folders(core):
+            try:
+                self._codebases[str(top)] = self.enter_context(Codebase(top))
+            except GitError as error:
+                self.caveats[top] = f"git gives no history of {top}: {error}."
+
+    def codebase_for(self, memory: Memory) -> Codebase | None:
+        own, of_its_project = audiences.checkout_of(memory), self._paths.get(memory.project or "")
+        return self._codebases.get(own or "") or self._codebases.get(of_its_project or "")
+
+    def check(self, memories: Sequence[Memory], progress: Progress) -> list[Finding]:
+        if self._core.caller.is_hook:
+            return []
+        groups = defaultdict[Codebase | None, list[Memory]](
+            list, {one: [] for one in self._codebases.values()}
+        )
+        for memory in memories:
+            codebase = self.codebase_for(memory)
+            if codebase or _may_fail_without_code(memory):
+                groups[codebase].append(memory)
+        dismissed, found = dismissals.stored(self._core), dict[str, Finding]()
+        for codebase, own in groups.items():
+            for finding in self._check(codebase, own, dismissed, progress):
+                with self._core.reading():
+                    twin = found.get(finding.id) or self._core.store.findings.get(finding.id)
+                # Two checkouts may have the same fault, and each is settled on its own.
+                if twin and twin.checkout not in (None, finding.checkout):
+                    finding = replace(
+                        finding, id=id_from(f"{finding.id} {finding.checkout}".encode(errors="replace"))
+                    )
+                found[finding.id] = finding
+        return list(found.values())
+
+    def _check(
+        self,
+        codebase: Codebase | None,
+        memories: list[Memory],
+        dismissed: set[dismissals.Key],
+        progress: Progress,
+    ) -> Iterator[Finding]:
+        from brain_tui.curation.review import claims
+
+        top = codebase.top if codebase else None
+        with self._core.reading():
+            followed = self._core.store.followed.get(str(top))
+        setting = claims.Setting(
+            top, codebase, self._now, lambda one: dismissals.key_of(one) not in dismissed, bool(followed)
+        )
+        state = _state_of(codebase) if codebase else ""
+        try:
+            outcome = claims.check(memories, setting, self._known(top, state), progress)
+        except GitError as error:
+            self.caveats[top or Path()] = f"git gives no history of {top}: {error}."
+            return
+        if codebase:
+            self.to_keep[f"history {top}"] = msgspec.json.encode(_Kept(state, outcome.checked.known)).decode()
+            self.caveats |= {codebase.top: codebase.caveat} if codebase.caveat else {}
+        project = followed.project if followed else None
+        yield from (replace(one, checkout=str(top or ""), project=project) for one in outcome.findings)
+
+    def _known(self, top: Path | None, state: str) -> "Known":
+        with suppress(msgspec.DecodeError):
+            kept = msgspec.json.decode(self._core.index.kept(f"history {top}") or "{}", type=_Kept)
+            return kept.known if kept.state == state else {}
+        return {}
+
+
+def _may_fail_without_code(memory: Memory) -> bool:
+    """Whether it may have a dead import, a link to a missing note, or invisible characters."""
+    return bool(memory.line) or "[[" in memory.content or not memory.content.isascii()
+
+
+def _state_of(codebase: Codebase) -> str:
+    """It changes with the commit and with the code, but not with an edit to an agent's file."""
+    stamps = [one[0] if one[0].endswith((".md", ".mdc")) else one for one in codebase.now.stamps()]
+    return digest(repr((findings.EDITION, codebase.head, codebase.is_shallow, stamps)))

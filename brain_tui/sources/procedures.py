@@ -1,0 +1,46 @@
+"""Finding a checkout's skills, commands and subagents, and its instruction files that are broken links."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from brain_tui.repository.manifests import structured, table
+from brain_tui.repository.naming import real
+from brain_tui.repository.trees import Tree
+
+_CLIENTS = r"\.(?:claude|agents|codex|gemini|cursor|github|opencode|cline|devin|windsurf|kiro|roo|kilo)"
+_PROCEDURE = re.compile(
+    rf"(?:^|/)(?:{_CLIENTS}/(?:skills/(?P<skill>[^/]+)/(?:.*/)?SKILL\.md|(?:commands?|agents?|prompts)/.*\.(?:md|toml))"
+    r"|\.clinerules/workflows/[^/]*\.md)$"
+)
+_TEXT = re.compile(r".*\.(?:md|toml)")
+_INSTRUCTIONS = re.compile(
+    r"(?:CLAUDE|AGENTS|GEMINI|copilot-instructions)\.md|\.(?:cursor|windsurf|cline)rules"
+)
+_LOCK = re.compile(r"skills-lock\.json|\.skill-lock\.json")
+_ELSEWHERE = re.compile(r"(?:^|/)(?:fixtures?|testdata|templates?|examples?)/")
+
+
+def in_tree(tree: Tree) -> Iterator[str]:
+    """The project's own. An installed skill is in a lock file, or brings its own licence."""
+    installed = {name for path in tree.named(_LOCK) for name in table(tree.parse(path, structured), "skills")}
+    for path in tree.named(_TEXT):
+        if (found := _PROCEDURE.search(path)) and not _ELSEWHERE.search(path[: found.start() + 1]):
+            folder = path.rpartition("/")[0]
+            is_licensed = any(tree.has(f"{folder}/LICENSE{ending}") for ending in ("", ".txt", ".md"))
+            if not (found["skill"] and (found["skill"] in installed or is_licensed)):
+                yield path
+
+
+def broken_links(top: Path, tree: Tree) -> Iterator[str]:
+    """Those that lead into a submodule or out of the checkout may work on another computer."""
+    for name in tree.named(_INSTRUCTIONS):
+        if (
+            (path := top / name).is_symlink()
+            and not path.exists()
+            and (target := real(path)).is_relative_to(top)
+        ):
+            inside = target.relative_to(top).as_posix()
+            yield from (
+                () if tree.is_in_a_submodule(inside) or (tree.has(inside) and target != path) else [name]
+            )
