@@ -5,10 +5,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from brain_tui.checks.lines import AgentFile, Line
 from brain_tui.repository.codebase import Codebase, Commit, Edit
+from brain_tui.repository.manifests import MANIFEST
 from brain_tui.repository.words import whole
 
 T = TypeVar("T")
@@ -43,6 +44,23 @@ def commits_across(files: Iterable[AgentFile], codebase: Codebase) -> list[str]:
     by_age = [commit.id for commit in sorted(commits, key=lambda commit: commit.time)]
     by_age += (commit for date in sorted(dated) for commit in codebase.commits_around(date)[:1])
     return [*by_age[:: len(by_age) // _SAMPLES + 1], *by_age[-1:], *[codebase.head] * bool(codebase.head)]
+
+
+class Departure(NamedTuple):
+    cause: str
+    """The topmost folder that is gone, else the path itself."""
+    is_a_package: bool
+    """A whole package has left, and may live on in a repository of its own."""
+
+
+def departure_of(path: str, codebase: Codebase) -> Departure | None:
+    """What went with a path. None if it is still there."""
+    parts = path.split("/")
+    ways = ("/".join(parts[:size]) for size in range(1, len(parts) + 1))
+    if not (topmost := next((one for one in ways if not codebase.now.has(one)), None)):
+        return None
+    manifests = (one for one in codebase.gone.named(MANIFEST) if one.rpartition("/")[0] == topmost)
+    return Departure(topmost, any(not codebase.moved_to(one) for one in manifests))
 
 
 def may_tell_of_a_change(line: Line, reference: str) -> bool:

@@ -1,11 +1,10 @@
 """Choosing which memories to judge together, without comparing all pairs.
 
-`nearest` looks up one new text in the search index. `plausible_pairs` serves a scan, which has many texts and
-perhaps no store, from postings in memory. Both score candidates in the same way.
+`nearest` looks up one new text in the search index. `near_pairs` serves a scan, which has many texts and
+perhaps no store: it pairs short memories and the statements of long ones alike.
 """
 
 import re
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -34,9 +33,9 @@ _LINKABLE = 0.8
 """The `_likeness` from which a memory is judged even if it is not among the very nearest."""
 
 _NEAREST, _ALWAYS_NEAREST, _SHORTLIST, _POSTINGS = 8, 3, 20, 2_000
-_SCAN_NEAREST, _SCAN_SHORTLIST, _SCAN_POSTINGS, _ALWAYS_JUDGED = 4, 8, 160, 2_000
-_PLAUSIBLE = 0.3
-"""The `_overlap` that two term sets need for a scan to consider them."""
+_SCAN_NEAREST, _SCAN_POSTINGS, _ALWAYS_JUDGED = 4, 40, 2_000
+_PLAUSIBLE = 0.25
+"""The share of their terms that two short memories need in common for a scan to consider them."""
 _LIKELY = 1.0
 """The `_likeness` from which a scan judges a pair even in a large brain."""
 
@@ -124,95 +123,59 @@ def _probes(counts: dict[str, int]) -> list[list[str]]:
     return [[term] for term in ordered[:rare]] + [group for group in (common[::2], common[1::2]) if group]
 
 
-class _Postings:
-    """An inverted index of the memories' term sets, which are numbered in the order of their memories."""
+def near_pairs(every: Sequence[TermSet], wanted: Sequence[int], least: float) -> Iterator[tuple[int, int]]:
+    """The positions of term sets that have at least a share of their terms in common. The second is `wanted`.
 
-    def __init__(self, memories: Sequence[Memory]) -> None:
-        self.term_sets: list[TermSet] = []
-        self.owners: list[int] = []
-        self._projects: list[str | None] = []
-        self._by_project: dict[str | None, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        self._everywhere: dict[str, list[int]] = defaultdict(list)
-        for position, memory in enumerate(memories):
-            own = self._by_project[memory.project]
-            for number, term_set in enumerate(_term_sets_of(memory.content), len(self.term_sets)):
-                self.term_sets.append(term_set)
-                self.owners.append(position)
-                self._projects.append(memory.project)
-                for term in term_set:
-                    own[term].append(number)
-                    self._everywhere[term].append(number)
-        self.rarity = {term: idf(len(held), len(self.term_sets)) for term, held in self._everywhere.items()}
-        self._rare = {term for term, held in self._everywhere.items() if len(held) <= _SCAN_POSTINGS}
-        self._by_outline: dict[int, list[int]] = defaultdict(list)
-        for number, term_set in enumerate(self.term_sets):
-            for outline in self._outlines(term_set):
-                self._by_outline[outline].append(number)
-
-    def _outlines(self, term_set: TermSet) -> list[int]:
-        """Hashes of a term set, whole and without each term. Sets that differ in one term share a hash."""
-        if len(term_set & self._rare) > 1:
-            return []
-        hashes = [hash(term) for term in sorted(term_set)]
-        whole = sum(hashes)
-        return [whole, *(whole - one for one in hashes)]
-
-    def near(self, number: int) -> Iterator[int]:
-        term_set, project = self.term_sets[number], self._projects[number]
-        sources = (
-            [self._everywhere] if project is None else [self._by_project[project], self._by_project[None]]
-        )
-        yield from _most_met(
-            [source[t] for t in sorted(term_set) for source in sources if t in source], number
-        )
-        for outline in self._outlines(term_set):
-            twins = _part_around(self._by_outline[outline], number, _SCAN_NEAREST)
-            yield from (twin for twin in twins if comparable(project, self._projects[twin]))
+    Two such sets share one of their rarer terms, so only those are looked up. A common term tells nothing.
+    """
+    counts = Counter(chain.from_iterable(every))
+    ranks = {term: rank for rank, term in enumerate(sorted(counts, key=lambda term: (counts[term], term)))}
+    rare = [sorted(own, key=ranks.__getitem__)[: int(len(own) * (1 - least)) + 1] for own in every]
+    holding, sizes, is_wanted = defaultdict(list), list(map(len, every)), set(wanted)
+    for at, own in enumerate(rare):
+        for term in own:
+            holding[term].append(at)
+    for at in wanted:
+        mine = every[at]
+        for other in set().union(
+            *(holding[term] for term in rare[at] if len(holding[term]) <= _SCAN_POSTINGS)
+        ):
+            is_due = other < at or other not in is_wanted
+            if is_due and 2 * len(mine & every[other]) >= least * (sizes[at] + sizes[other]):
+                yield other, at
 
 
-def plausible_pairs(
-    memories: Sequence[Memory], fresh: Sequence[int], progress: Callable[[int], None]
-) -> list[tuple[int, int]]:
-    """The pairs of positions in `memories` that are worth judging. One of each pair is in `fresh`."""
-    postings = _Postings(memories)
-    term_sets, owners, rarity = postings.term_sets, postings.owners, postings.rarity.__getitem__
+def plausible_pairs(memories: Sequence[Memory], fresh: Sequence[int]) -> list[tuple[int, int]]:
+    """The pairs of positions in `memories` that are worth judging whole. One of each pair is in `fresh`."""
     scores: dict[tuple[int, int], float] = defaultdict(float)
-    for done, position in enumerate(fresh):
-        for number in range(bisect_left(owners, position), bisect_left(owners, position + 1)):
-            mine = term_sets[number]
-            near = {n: term_sets[n] for n in postings.near(number) if owners[n] != position}
-            scored = [
-                (_likeness(mine, its, rarity), mine - its, n)
-                for n, its in near.items()
-                if _overlap(mine, its) >= _PLAUSIBLE
+    by_project, is_fresh = defaultdict(list), set(fresh)
+    for position, memory in enumerate(memories):
+        by_project[memory.project].append(position)
+    shared = by_project.pop(None, [])
+    for own in [*by_project.values(), []]:
+        if not is_fresh.isdisjoint(group := [*shared, *own]):
+            owned = [
+                (position, one) for position in group for one in _term_sets_of(memories[position].content)
             ]
-            for score, other in _varied(scored, _SCAN_NEAREST):
-                pair = min(position, owners[other]), max(position, owners[other])
+            for pair, score in _nearest_among(owned, is_fresh):
                 scores[pair] = max(scores[pair], score)
-        progress(done)
     # A large brain has many pairs that share only a turn of phrase, and judging is the slow part.
     best = nlargest(3 * _ALWAYS_JUDGED + len(fresh) // 2, scores, key=scores.__getitem__)
     return sorted(pair for rank, pair in enumerate(best) if rank < _ALWAYS_JUDGED or scores[pair] >= _LIKELY)
 
 
-def _part_around(numbers: list[int], own: int, size: int) -> list[int]:
-    """At most `size` of the sorted numbers, those around `own`, so that each caller reads another part."""
-    if len(numbers) <= size:
-        return numbers
-    start = max(0, min(bisect_left(numbers, own) - size // 2, len(numbers) - size))
-    return numbers[start : start + size]
-
-
-def _most_met(lists: list[list[int]], own: int) -> list[int]:
-    """The numbers that stand in the most of these lists, reading the shortest lists first."""
-    read, room = [], _SCAN_POSTINGS
-    for numbers in sorted(lists, key=len):
-        if room <= 0 or (len(numbers) > room and room < _SCAN_POSTINGS - _SCAN_SHORTLIST * 4):
-            break
-        read.append(_part_around(numbers, own, room))
-        room -= len(numbers)
-    met = Counter(chain.from_iterable(read))
-    met.pop(own, None)
-    ranked = sorted(met, key=met.__getitem__, reverse=True)[: _SCAN_SHORTLIST * 4]
-    # The same rule for many services ties with the one that matters, so a tie at the top is kept whole.
-    return [n for rank, n in enumerate(ranked) if rank < _SCAN_SHORTLIST or met[n] == met[ranked[0]] > 2]
+def _nearest_among(
+    owned: list[tuple[int, TermSet]], fresh: set[int]
+) -> Iterator[tuple[tuple[int, int], float]]:
+    """For each term set of a fresh memory, the few best pairs of owners, with their likeness."""
+    owners, every = [owner for owner, _ in owned], [one for _, one in owned]
+    rarity = {term: idf(held, len(every)) for term, held in Counter(chain.from_iterable(every)).items()}
+    near = defaultdict(list)
+    for other, at in near_pairs(every, [at for at, owner in enumerate(owners) if owner in fresh], _PLAUSIBLE):
+        if owners[other] != owners[at]:
+            near[at].append(
+                (_likeness(every[at], every[other], rarity.__getitem__), every[at] - every[other], other)
+            )
+    for at, scored in near.items():
+        for score, other in _varied(scored, _SCAN_NEAREST):
+            yield (min(owners[at], owners[other]), max(owners[at], owners[other])), score

@@ -1,8 +1,7 @@
 """The sentences of a note's prose, and how near two of them are."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
@@ -22,7 +21,7 @@ _ASIDE = re.compile(
     re.IGNORECASE,
 )
 _POLARITY = frozenset(terms("always never"))
-_LONGEST, _POSTINGS = 400, 40
+_LONGEST = 400
 
 
 class Sentence:
@@ -100,28 +99,6 @@ def _paragraphs(text: str) -> Iterator[tuple[int, int, str]]:
 
 def shared(one: Sentence, other: Sentence) -> float:
     return 2 * len(one.terms & other.terms) / (len(one.terms) + len(other.terms))
-
-
-def near_pairs(every: Sequence[Sentence], wanted: Sequence[int], least: float) -> Iterator[tuple[int, int]]:
-    """The positions of sentences whose `shared` is at least `least`. One of each pair is in `wanted`."""
-    counts = Counter(term for sentence in every for term in sentence.terms)
-    rare = [
-        sorted(sentence.terms, key=lambda term: (counts[term], term))[: len(sentence.terms) // 2 + 1]
-        for sentence in every
-    ]
-    holding = defaultdict(list)
-    for at, own in enumerate(rare):
-        for term in own:
-            holding[term].append(at)
-    is_wanted = set(wanted)
-    for at in wanted:
-        mine = every[at].terms
-        for other in {n for term in rare[at] if len(holding[term]) <= _POSTINGS for n in holding[term]}:
-            its = every[other].terms
-            if (other < at or other not in is_wanted) and 2 * len(mine & its) >= least * (
-                len(mine) + len(its)
-            ):
-                yield other, at
 
 
 def changes_a_value(one: Sentence, other: Sentence) -> bool:

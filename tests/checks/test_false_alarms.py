@@ -115,6 +115,9 @@ SOUND = {
         react("catalog:"),
         **{"pnpm-workspace.yaml": "catalog:\n  react: ^19.1.0\n", "examples/a/package.json": react("^18")},
     ),
+    "a release that a story tells of": edited(
+        "It broke with v1.2.2 → v1.2.3.", "package.json", package(version="1.2.3"), package(version="1.3.0")
+    ),
     "a landmark": edited("Since React 18 we stream.", "package.json", react("^18.0.0"), react("^19.0.0")),
     "siblings in two files that agree": [{"CLAUDE.md": MARKERS, ".github/copilot-instructions.md": MARKERS}],
     "a paraphrase": [

@@ -312,6 +312,13 @@ def test_rot_is_found_and_its_fix_holds(tmp_path, rule, text, before, after, ref
             "incomplete-list",
         ),
         ("We have 4 models in `tests/`.", FOUR, {"tests/test_e.py": ""}, "wrong-count"),
+        (
+            "Call `list_nodes`.",
+            {"mcp/pyproject.toml": "", "mcp/a.py": "def list_nodes():\n"},
+            {"mcp": None},
+            "dead-name",
+        ),
+        ("```\npassword: Hq7zPl2mXv9k\n```", {}, {}, "secret"),
         ("See `src/never.py`.", {"src/a.py": ""}, {}, "dead-path"),
         ("Run `make never`.", {"Makefile": "all:\n"}, {}, "dead-command"),
         ("On Ruby 3.", {".ruby-version": "4.0.1"}, {}, "changed-value"),

@@ -53,7 +53,7 @@ async def test_an_item_with_lines_in_several_files_shows_each(brain, shop):
 async def test_hunches_are_one_last_row_that_takes_no_verdict(brain, shop):
     async with opened(brain) as ui:
         await ui.press("3", "G", "x", "a")
-        assert "hunches   1 in shop" in ui.screen and is_clean(shop)
+        assert "hunches 1 in shop" in " ".join(ui.screen.split()) and is_clean(shop)
         await ui.press("enter")
         assert "stale?" in ui.screen
         await ui.press("x")

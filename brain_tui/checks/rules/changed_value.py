@@ -19,7 +19,7 @@ _SETTINGS = re.compile(
     r"|(?:.*\.)?(?:config|settings|constants|server|main|app|_*version_*)\.\w+"
 )
 _LANDMARK = re.compile(r"(?i)\b(?:since|as of|in|from|before|after|until|than)\W+(?:version\W+)?v?$")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
+_WORD = re.compile(r"([A-Z]{2,}|[A-Za-z][a-z]+)(?: is)?\W{1,6}$")
 _PORT = re.compile(r"(?i)(?:\bport|localhost|127\.0\.0\.1)\W{0,4}$")
 _MOST_SETTINGS, _NEAR = 40, 60
 
@@ -52,8 +52,8 @@ def _stated(line: Line, found: re.Match[str]) -> _Stated | None:
             return _Stated(line, value, rf"\b{re.escape(name)}\b", name)
     if re.fullmatch(r"\d{4,5}", value) and _PORT.search(before):
         return _Stated(line, value, r"(?i:(?<![a-z])port|localhost|expose|listen)")
-    if value.count(".") == 2 and (words := _WORD.findall(before)):
-        return _Stated(line, value, rf"(?i:(?<![a-z]){words[-1]})")
+    if value.count(".") == 2 and (word := _WORD.search(before)):
+        return _Stated(line, value, rf"(?i:(?<![a-z]){word[1]})")
     return None
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from rapidfuzz import process
+
 from brain_tui.checks.commands import TypedCommand, commands_in, is_built_in
 from brain_tui.checks.lines import Line
 from brain_tui.checks.then import held_then, may_tell_of_a_change
@@ -76,7 +78,9 @@ def _gone(line: Line, command: TypedCommand, path: str, codebase: Codebase) -> D
     body, present = before.get(name, ""), scripts_in(now.text(path))
     same = [one for one, its in present.items() if its == body and one not in before]
     commit, cause = edit and edit.commit, f"{path} {name}"
-    if len(same) != 1 or len(body) <= _TELLING_BODY:
+    # Where a script has been split, the one with a like name may be what is meant now.
+    alike = process.extractOne(name, [one for one in present if one not in before])
+    if len(same) != 1 or (alike and alike[0] != same[0]) or len(body) <= _TELLING_BODY:
         return line.diagnostic(command.text, f"was removed from {path}", cause, commit=commit)
     needs_run = not command.has_run and (tool == "npm" or is_built_in(tool, same[0]))
     fix = command.text.removesuffix(name) + "run " * needs_run + same[0]

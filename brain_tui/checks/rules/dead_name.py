@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 
 from brain_tui.checks.lines import Line
 from brain_tui.checks.names import defines, is_a_test, is_compound, names_in
-from brain_tui.checks.then import held_then, may_tell_of_a_change
+from brain_tui.checks.then import departure_of, held_then, may_tell_of_a_change
 from brain_tui.model.records import Diagnostic
 from brain_tui.repository.codebase import Codebase, Edit
 from brain_tui.repository.trees import Tree
@@ -80,7 +80,9 @@ def _gone(line: Line, mention: Mention, codebase: Codebase) -> Diagnostic:
     new = _new_name(mention, edit, codebase) if edit and is_own and is_compound(name) else None
     problem = f"was renamed to {new}" if new else f"was removed from {mention.path}"
     fix = None if not new or whole(new).search(line.text) else new
-    return line.diagnostic(name, problem, name, commit=edit and edit.commit, fix=fix, is_sure=is_own)
+    cause, is_a_package = (not new and departure_of(mention.path, codebase)) or (name, False)
+    commit, is_sure = edit and edit.commit, is_own and not is_a_package
+    return line.diagnostic(name, problem, cause, commit=commit, fix=fix, is_sure=is_sure)
 
 
 def _new_name(mention: Mention, edit: Edit, codebase: Codebase) -> str | None:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from brain_tui.checks.lines import Line
 from brain_tui.checks.paths import NamedPath, Target, has_file_ending, paths_in, target_of
-from brain_tui.checks.then import held_then, may_tell_of_a_change
+from brain_tui.checks.then import departure_of, held_then, may_tell_of_a_change
 from brain_tui.model.records import Diagnostic
 from brain_tui.repository.codebase import Codebase
 from brain_tui.repository.trees import Tree
@@ -20,7 +20,8 @@ _PLACEHOLDER = re.compile(
     r"(?![a-z])"
 )
 _MAKES_IT = re.compile(
-    r"(?i)\b(?:sav|writ|put|plac|stor|creat|generat|output|add|produc|go(?:es)? (?:in|to))\w*|\[ \]"
+    r"(?i)\b(?:(?:sav|writ|plac|stor|creat|generat|produc)(?:e[sd]?|ing|ten)|(?:put|output|add)(?:s|ed|ing)?"
+    r"|go(?:es)? (?:in|to))\b|\[ \]"
 )
 _SUPPOSES = re.compile(
     r"(?i)\b(?:e\.g|examples?|such as|like|if|optional|plan\w*|will|would|future|to ?do|new)\b"
@@ -156,15 +157,11 @@ def _gone(one: _Gone, codebase: Codebase) -> Diagnostic:
         problem = f"moved to {new}"
     else:
         problem = "was deleted" if commit and not codebase.caveat else "is gone"
-    parts = path.split("/")
-    topmost = next(folder for size in range(len(parts)) if not now.has(folder := "/".join(parts[: size + 1])))
+    cause, is_a_package = departure_of(path, codebase) or (path, False)
+    is_sure = not is_a_package or one.target.base is not None or named.is_drawn
+    fix = _fix(one, new, now) if new else None
     return line.diagnostic(
-        named.text,
-        problem,
-        topmost,
-        commit=commit,
-        fix=_fix(one, new, now) if new else None,
-        has_held=one.has_held,
+        named.text, problem, cause, commit=commit, fix=fix, is_sure=is_sure, has_held=one.has_held
     )
 
 
@@ -205,7 +202,8 @@ def _is_plainly_meant(line: Line, named: NamedPath) -> bool:
 def _should_be_here(line: Line, named: NamedPath, codebase: Codebase) -> bool:
     """Whether a path that the repository never had is meant as one of its files."""
     name = posixpath.normpath(named.name)
-    if not (has_file_ending(name) and _is_plainly_meant(line, named)):
+    is_a_caption = line.is_code and line.text.lstrip("#/ ") == named.text
+    if is_a_caption or not (has_file_ending(name) and _is_plainly_meant(line, named)):
         return False
     if named.is_link:
         path = posixpath.normpath(posixpath.join(line.file.folders[0], name))

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from brain_tui.checks.commands import TypedCommand, commands_in, is_built_in
 from brain_tui.checks.lines import Line
-from brain_tui.checks.then import commits_across, held_then, may_tell_of_a_change
+from brain_tui.checks.then import commits_across, departure_of, held_then, may_tell_of_a_change
 from brain_tui.model.records import Diagnostic
 from brain_tui.repository import manifests
 from brain_tui.repository.codebase import Codebase
@@ -105,4 +105,8 @@ def _dropped(line: Line, word: str, path: str, codebase: Codebase) -> Diagnostic
         return any(one.name == key for one in manifests.requirements_in(name, text) or ())
 
     edit = codebase.loss_of(path, is_in)
-    return line.diagnostic(word, f"was dropped from {path}", key, commit=edit and edit.commit)
+    left = departure_of(path, codebase)
+    cause, is_sure = (left.cause, False) if left and left.is_a_package else (key, True)
+    return line.diagnostic(
+        word, f"was dropped from {path}", cause, commit=edit and edit.commit, is_sure=is_sure
+    )

@@ -15,6 +15,7 @@ from brain_tui.model.bookkeeping import DOCUMENT_FORMATS, INDEX_FORMAT, LOADED_F
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import History, Memory, Version, title_of
+from brain_tui.model.records import Finding
 from brain_tui.model.vocabulary import REDACTED
 from brain_tui.sources.units import STREAM, Unit
 from brain_tui.text.secrets import find_secrets
@@ -95,7 +96,16 @@ def store_new(core: Core, incoming: Incoming, memory: Memory, now: datetime) -> 
 def flag_secrets(core: Core, kinds: list[str], source: str, memory: Memory, now: datetime) -> None:
     if kinds and source != STREAM:
         reason = f"Redacted here, but {Path(source).name} still holds it ({kinds[0]})"
-        findings.file(core, findings.make("secret", [memory], reason, now))
+        findings.file(core, secret_in(memory, kinds, reason, now))
+
+
+def secret_in(memory: Memory, kinds: list[str], reason: str, now: datetime) -> Finding:
+    """A password in a committed block of code is mostly a sample, so that is a hunch."""
+    is_committed = bool(memory.audience and memory.audience.is_shared)
+    is_a_sample = (
+        is_committed and set(kinds) == {"password"} and "```" in memory.content.partition(REDACTED)[0]
+    )
+    return msgspec.structs.replace(findings.make("secret", [memory], reason, now), hunch=is_a_sample)
 
 
 def gone(memory: Memory, now: datetime) -> Memory:

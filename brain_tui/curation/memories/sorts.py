@@ -9,7 +9,7 @@ from brain_tui.markdown.context import SEPARATOR
 from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
 from brain_tui.model.memory import Memory
 
-_LONGEST_PLAIN = 300
+_LONGEST_PLAIN, _LONG = 300, 600
 _LOG = re.compile(
     r"(?i)progress|journal|changelog|work.?log|session.?(?:log|notes|summary)|history|retrospective"
 )
@@ -23,6 +23,11 @@ def is_plain(memory: Memory) -> bool:
     return len(text) <= _LONGEST_PLAIN and not (
         memory.context or "`" in text or "**" in text or "\n\n" in text
     )
+
+
+def is_long(memory: Memory) -> bool:
+    """Too long to be paired with another as a whole."""
+    return len(memory.content) > _LONG
 
 
 def are_plain(one: Memory, other: Memory) -> bool:

@@ -102,12 +102,12 @@ def _are_twins(old: Memory, one: Sentence, new: Memory, other: Sentence) -> bool
     """Whether it is one line in two files, with only a name or a number changed."""
     if old.source == new.source or len(one.words) != len(other.words):
         return False
-    change = sentences.one_change(one.text, other.text)
-    is_one_value = change and all(len(side.split()) == 1 for side in change)
-    if change and all(side.replace("-", "").isalpha() for side in change):
-        # "Auto-generated" and "Machine-generated" are words, though they have capitals.
-        is_one_value = is_one_value and set(change[0].split("-")).isdisjoint(change[1].split("-"))
-    return bool(is_one_value) and sentences.changes_a_value(one, other)
+    changes = [pair for pair in zip(one.words, other.words, strict=True) if pair[0] != pair[1]]
+    if len(changes) != 1 or not sentences.changes_a_value(one, other):
+        return False
+    # "Auto-generated" and "Machine-generated" are words, though they have capitals.
+    first, second = (set(side.split("-")) for side in changes[0])
+    return first.isdisjoint(second) or not all(map(str.isalpha, first | second))
 
 
 def _conflict(

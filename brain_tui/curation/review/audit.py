@@ -120,6 +120,8 @@ def _read(top: Path, now: datetime, result: Audit) -> tuple[list[Memory], list[F
             memories[name] = intake.memory_of(
                 incoming, now, {}, id=name, project=project, tags=(), entities=()
             )
-            for kind in incoming.secrets[:1]:
-                secrets.append(findings.make("secret", [memories[name]], f"It holds a secret ({kind})", now))
+            if kinds := incoming.secrets:
+                secrets.append(
+                    intake.secret_in(memories[name], kinds, f"It holds a secret ({kinds[0]})", now)
+                )
     return list(memories.values()), secrets

@@ -9,13 +9,15 @@ from msgspec.structs import replace
 
 from brain_tui.curation.core import findings, places
 from brain_tui.curation.memories import audiences, sorts, statements
+from brain_tui.curation.memories.comparing import Pair
 from brain_tui.curation.review.checks import Scanned
 from brain_tui.markdown.context import forbids
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 from brain_tui.model.results import count
+from brain_tui.search.neighbours import near_pairs
 from brain_tui.sources.known_places import LOADING_CLIENTS
-from brain_tui.text import sentences
+from brain_tui.text.judge import judge
 from brain_tui.text.sentences import Sentence
 
 Pairs = list[tuple[Sentence, Sentence]]
@@ -31,6 +33,7 @@ def find(scanned: Scanned) -> Iterator[Finding]:
         repeats: dict[str, dict[Sentence, tuple[Memory, Sentence]]] = defaultdict(dict)
         for old, new, pairs in _near(own, wanted):
             yield from statements.between(old, new, scanned.now, pairs)
+            yield from _much_alike(old, new, pairs, scanned.now)
             for note, rule, sides in ((old, new, pairs), (new, old, [pair[::-1] for pair in pairs])):
                 if _may_repeat(note, rule):
                     repeats[note.id] |= {
@@ -50,7 +53,7 @@ def _near(memories: list[Memory], wanted: set[str]) -> Iterator[tuple[Memory, Me
     asked = [number for number, (at, _) in enumerate(owned) if memories[at].id in wanted]
     held = {(memories[at].source, one.bare) for at, one in owned if sorts.is_document(memories[at])}
     found: dict[tuple[int, int], Pairs] = defaultdict(list)
-    for numbers in sentences.near_pairs([one for _, one in owned], asked, statements.SAME_THEME):
+    for numbers in near_pairs([one.terms for _, one in owned], asked, statements.SAME_THEME):
         (first, one), (second, other) = (owned[number] for number in sorted(numbers))
         # Where a file has both statements, they are two rules, and not one that has drifted.
         sources = memories[first].source, memories[second].source
@@ -67,6 +70,19 @@ def _near(memories: list[Memory], wanted: set[str]) -> Iterator[tuple[Memory, Me
             or memories[first].context != memories[second].context
         ):
             yield memories[first], memories[second], pairs
+
+
+def _much_alike(old: Memory, new: Memory, pairs: Pairs, now: datetime) -> Iterator[Finding]:
+    """Two long notes of which one has most of its statements in the other. Short ones are judged whole."""
+    if any(sorts.is_document(one) or not sorts.is_long(one) for one in (old, new)):
+        return
+    same = {one.terms for one, other in pairs if one.terms == other.terms}
+    if 2 * len(same) > min(len({one.terms for one in statements.statements_of(side)}) for side in (old, new)):
+        pair = Pair(old, new, judge(*statements.claims_of(old, new)))
+        if pair.is_duplicate:
+            yield replace(
+                findings.make("duplicate", [old, new], pair.judgement.reason, now), certain=pair.is_same
+            )
 
 
 def _may_repeat(note: Memory, rule: Memory) -> bool:

@@ -1,6 +1,6 @@
 """Pairs of memories that conflict or overlap."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -20,7 +20,7 @@ from brain_tui.search.neighbours import comparable, plausible_pairs
 from brain_tui.store.table import doc_id_of
 from brain_tui.text.judge import judge, normalise
 
-_REPORT_EVERY, _MOST_KEEPERS, _LONG, _EDITED = 100, 20, 600, 0.6
+_REPORT_EVERY, _MOST_KEEPERS, _EDITED = 100, 20, 0.6
 
 
 def find(core: Core | None, memories: list[Memory], fresh: set[str], progress: Progress) -> list[Pair]:
@@ -49,17 +49,11 @@ def find(core: Core | None, memories: list[Memory], fresh: set[str], progress: P
     groups = [
         group for group in copies.values() if not sorts.is_document(group[0]) or sorts.is_plain(group[0])
     ]
-    long = [duplicates.best(group) for group in groups if len(group[0].content) > _LONG]
-    pairs += (pair for two in _much_alike(long, fresh) if (pair := judged(*two)).overlaps)
-    groups = [group for group in groups if len(group[0].content) <= _LONG]
+    groups = [group for group in groups if not sorts.is_long(group[0])]
     heads = [group[0] if len(group) == 1 else duplicates.best(group) for group in groups]
     waiting = [n for n, group in enumerate(groups) if any(m.id in fresh for m in group)]
-
-    def looking(done: int) -> None:
-        if done % _REPORT_EVERY == 0:
-            progress("Scanning", done, 2 * len(waiting))
-
-    close = dict.fromkeys(plausible_pairs(heads, waiting, looking))
+    progress("Scanning", 0, 0)
+    close = dict.fromkeys(plausible_pairs(heads, waiting))
     numbers = {memory.id: number for number, memory in enumerate(heads)}
     for one in waiting if core and core.vectors else ():
         close.update(
@@ -70,7 +64,7 @@ def find(core: Core | None, memories: list[Memory], fresh: set[str], progress: P
         if pair.overlaps or (pair.is_plain and (pair.clashes or pair.judgement.similarity >= _EDITED)):
             pairs.append(pair)
         if done % _REPORT_EVERY == 0:
-            progress("Scanning", len(close) + done, 2 * len(close))
+            progress("Scanning", done, len(close))
     return pairs
 
 
@@ -82,22 +76,6 @@ def _copies(group: list[Memory]) -> Iterator[tuple[Memory, Memory]]:
             yield keeper, memory
         else:
             keepers.append(memory)
-
-
-def _much_alike(notes: list[Memory], fresh: set[str]) -> Iterator[tuple[Memory, Memory]]:
-    """Long notes, of which one has most of its statements in the other."""
-    holding, sizes = defaultdict[frozenset[str], list[int]](list), list[int]()
-    for at, note in enumerate(notes):
-        own = {sentence.terms for sentence in statements.statements_of(note)}
-        shared = Counter(other for terms in own for other in holding[terms][:_MOST_KEEPERS])
-        for other, number in shared.items():
-            two = notes[other], note
-            is_most = 2 * number > min(len(own), sizes[other])
-            if is_most and comparable(two[0].project, note.project) and any(one.id in fresh for one in two):
-                yield two
-        sizes.append(len(own))
-        for terms in own:
-            holding[terms].append(at)
 
 
 def without_a_store(memories: list[Memory], now: datetime) -> Iterator[Finding]:
