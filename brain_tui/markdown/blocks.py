@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"^( {0,3})(\d{1,3})(?=[.)] )", re.MULTILINE)
 _PASTED_BULLET = re.compile(r"^([ \t]*)(?:•[ \t\xa0]|[-*+]\xa0)", re.MULTILINE)
 _CODE_OR_COMMENT = re.compile(r"(?<!`)(`+)(?!`).*?\1|(?P<comment><!--.*?-->)", re.DOTALL)
 _WORDS = re.compile(r"^([^\n`~<|A-Za-z]*+)[A-Za-z][^\n|>]*+$", re.MULTILINE)
-_BREAK = re.compile(r"(?<=\n\n)(?=[a#])")
+_BREAK = re.compile(r"(?<=\n\n)(?=[a#])|(?<=\n- a\n)(?=- a\n)")
 _DEEPEST = 2 * MAX_NESTING + 2
 """In the parser's levels, of which a list and its item take one each."""
 _KINDS: dict[str, Kind] = {
@@ -109,7 +109,7 @@ def parser() -> "MarkdownIt":
 def blocks_of(text: str) -> tuple[Block, ...]:
     """Every block in order, each followed by those inside it."""
     lines, margins = _without_tags(written := lines_of(text))
-    found = []
+    found, open_list = [], -1
     for first, blocks in _in_stretches(_as_meant("".join(lines))):
         for kind, start, end, depth, level, own_list, _ in blocks:
             start, end = first + start, min(first + end, len(lines))
@@ -117,7 +117,10 @@ def blocks_of(text: str) -> tuple[Block, ...]:
                 end -= 1
             if kind == "html" and end == start + 1 and TAG.fullmatch(written[start]):
                 kind = "tag"
-            own_list += first if kind == "item" else 0
+            if kind == "item":
+                # A stretch may start between two items of one list.
+                own_list = open_list if first and not (own_list or depth) else first + own_list
+                open_list = open_list if depth else own_list
             found.append(Block(kind, start, end, depth, level, own_list, margins[start]))
     return tuple(found)
 

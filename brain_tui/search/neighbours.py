@@ -126,23 +126,30 @@ def _probes(counts: dict[str, int]) -> list[list[str]]:
 def near_pairs(every: Sequence[TermSet], wanted: Sequence[int], least: float) -> Iterator[tuple[int, int]]:
     """The positions of term sets that have at least a share of their terms in common. The second is `wanted`.
 
-    Two such sets share one of their rarer terms, so only those are looked up. A common term tells nothing.
+    Two such sets share one of their rarer terms, so only those are looked up.
     """
     counts = Counter(chain.from_iterable(every))
     ranks = {term: rank for rank, term in enumerate(sorted(counts, key=lambda term: (counts[term], term)))}
-    rare = [sorted(own, key=ranks.__getitem__)[: int(len(own) * (1 - least)) + 1] for own in every]
+    keys = [_keys_of(sorted(own, key=ranks.__getitem__), counts, least) for own in every]
     holding, sizes, is_wanted = defaultdict(list), list(map(len, every)), set(wanted)
-    for at, own in enumerate(rare):
-        for term in own:
-            holding[term].append(at)
+    for at, own in enumerate(keys):
+        for key in own:
+            holding[key].append(at)
     for at in wanted:
         mine = every[at]
-        for other in set().union(
-            *(holding[term] for term in rare[at] if len(holding[term]) <= _SCAN_POSTINGS)
-        ):
+        for other in set().union(*(holding[key] for key in keys[at] if len(holding[key]) <= _SCAN_POSTINGS)):
             is_due = other < at or other not in is_wanted
             if is_due and 2 * len(mine & every[other]) >= least * (sizes[at] + sizes[other]):
                 yield other, at
+
+
+def _keys_of(ordered: list[str], counts: Counter[str], least: float) -> Sequence[str | int]:
+    """A set of common terms is also filed whole and without each, to meet one that differs in a term."""
+    rare = ordered[: int(len(ordered) * (1 - least)) + 1]
+    if counts[ordered[:2][-1]] <= _SCAN_POSTINGS:
+        return rare
+    whole = sum(map(hash, ordered))
+    return [*rare, whole, *(whole - hash(term) for term in ordered)]
 
 
 def plausible_pairs(memories: Sequence[Memory], fresh: Sequence[int]) -> list[tuple[int, int]]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _CURLY_QUOTES = str.maketrans("‘’“”", "''\"\"")
 # Case carries meaning in short options (-x, -X) and in units (Mb, MB; mW, MW).
@@ -12,6 +13,7 @@ _SPACE_BY_WIDE = f"(?<={_HAS_WIDE}) | (?={_HAS_WIDE})"
 _CLOSERS = ".!;,。！；，… "
 
 
+@lru_cache(maxsize=2_048)  # An import, the index and a scan each ask about the same text.
 def normalise(text: str) -> str:
     """The text without what never changes a claim: case, spacing, backticks and closing punctuation."""
     text = " ".join(text.split())

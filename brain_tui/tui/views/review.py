@@ -40,7 +40,14 @@ def folded_hunches(project: str | None, hunches: Sequence[ReviewItem]) -> Review
     gist = f"{len(hunches):,} in {project}" if project else f"{len(hunches):,} of no project"
     offer = Offer("open", None, "list them", "go through them")
     return replace(
-        hunches[0], id=f"hunches {project}", gist=gist, memory_ids=(), verdicts=(), offers=(offer,), fixes=()
+        hunches[0],
+        id=f"hunches {project}",
+        gist=gist,
+        memory_ids=(),
+        verdicts=(),
+        offers=(offer,),
+        fixes=(),
+        evidence=(),
     )
 
 

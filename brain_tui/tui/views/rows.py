@@ -109,7 +109,9 @@ def _fate(evidence: Diagnostic) -> str:
         return ""
     if evidence.problem.startswith(("moved", "became")):
         return " moved"
-    return " renamed" if evidence.fix else " is gone"
+    return (
+        " renamed" if evidence.fix else " is gone" if evidence.commit or evidence.has_held else " is missing"
+    )
 
 
 def review_row(item: ReviewItem, width: int, label_width: int) -> Text:
