@@ -1,5 +1,6 @@
 """A checkout's code now, beside its trees at earlier commits and the commits that changed a path."""
 
+import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
@@ -149,7 +150,10 @@ class Codebase:
             # A folder that was there before has only taken in some files, and is not the new name.
             if most and (self.at(before).has(most) or 2 * folders[most] <= len(self.at(before).below(path))):
                 most = ""
-            if not (path := moves.get(path) or most) or self.now.has(path):
+            # A module that became a package of its name is all of that, and not the part most like it.
+            stem, after = posixpath.splitext(path)[0], self.at(commit.id) if commit else self.now
+            package = stem if stem in after.folders and not self.at(before).has(stem) else ""
+            if not (path := package or moves.get(path) or most) or self.now.has(path):
                 return path or None
         return None
 

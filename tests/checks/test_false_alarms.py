@@ -69,6 +69,7 @@ SOUND = {
     "a name that is left out on purpose": said_later(
         "1. **対応しないもの**：\n   - LegacyStore", {"a.swift": "struct LegacyStore {}"}, {"a.swift": ""}
     ),
+    "a name that is ruled out": edited("Do not call `sum_cart`.", "a.py", "def sum_cart():\n", ""),
     "a library's name": edited("Clean up with `clearInterval`.", "a.js", "clearInterval(timer);\n", ""),
     "a vendored name": said(
         "Use a `TextField`.", {"Pods/Kit/a.swift": "class TextField {\n"}, {"Pods": None}

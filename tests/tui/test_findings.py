@@ -46,7 +46,7 @@ async def test_an_item_with_lines_in_several_files_shows_each(brain, shop):
     async with opened(brain) as ui:
         await ui.press("3")
         assert "commands/tax.md:1" in ui.screen and "## In lib/tax.py" in ui.screen
-        await ui.press("x", "e", "enter", "escape", "3", "g", "f")
+        await ui.press("x", "enter", "3", "f")
         assert diff(shop)[1::2] == ["+Read `lib/tax.py`", "+## In lib/tax.py"]
 
 

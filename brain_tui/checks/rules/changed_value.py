@@ -93,9 +93,8 @@ def _may_replace(line: Line, value: str, new: str) -> bool:
     """No version is lowered, and none is changed whose line goes on to say what it brought."""
     if len(re.findall(rf"(?<![\d.]){re.escape(value)}(?!\d)", line.text)) > 1:
         return False
-    if value.count(".") < 2:
-        return not re.search(
-            r"\d", line.text.partition(value)[2][:_NEAR]
-        )  # Another figure may follow from it.
-    is_brief = line.is_code or len(line.text.partition(value)[2].split()) < 4
-    return number_of(new) > number_of(value) and is_brief
+    rest = line.text.partition(value)[2]
+    if not line.is_code and re.search(r"\d", rest[:_NEAR]):
+        return False  # Another figure may follow from it.
+    is_brief = line.is_code or len(rest.split()) < 4
+    return value.count(".") < 2 or (number_of(new) > number_of(value) and is_brief)

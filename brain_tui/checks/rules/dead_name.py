@@ -28,7 +28,7 @@ def check(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnostic | No
     for line, name in named:
         if name not in words.missing or _folded(name) in files:
             yield None
-        elif not line.illustrates(name) and (
+        elif not (line.illustrates(name) or line.denies(name)) and (
             held := held_then(line, name, codebase, partial(words.mentions, word=name))
         ):
             ranked = sorted(held[1], key=lambda one: (is_a_test(one.path), not defines(one)))

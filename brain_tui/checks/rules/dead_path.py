@@ -150,11 +150,11 @@ def _shows_a_style(line: Line, named: NamedPath) -> bool:
 
 def _gone(one: _Gone, codebase: Codebase) -> Diagnostic:
     line, named, path, now = one.line, one.named, one.path, codebase.now
-    commit, stem = codebase.removal_of(path), posixpath.splitext(path)[0]
-    if stem in now.folders and stem != path and not (one.has_held and one.tree.has(stem)):
-        problem, new = f"became the folder {stem}/", stem
-    elif new := codebase.moved_to(path) or "":
-        problem = f"moved to {new}"
+    commit, new = codebase.removal_of(path), codebase.moved_to(path)
+    if new:
+        problem = (
+            f"became the folder {new}/" if new in now.folders and has_file_ending(path) else f"moved to {new}"
+        )
     else:
         problem = "was deleted" if commit and not codebase.caveat else "is gone"
     cause, is_a_package = departure_of(path, codebase) or (path, False)

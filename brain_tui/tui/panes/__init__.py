@@ -270,6 +270,8 @@ class Panes(Container):
     def open(self) -> Intent:
         if self.item and not self.item.verdicts:
             self.review.open_hunches(self.item)
+        elif self.item and not self.item.memory_ids:
+            self.go(self.detail)
         elif item := self.item:
             named = f"id:{','.join(item.memory_ids[:_LISTED_BY_ID])} is:any"
             return ShowQuery(item.query or named, is_narrowed=bool(item.query))
