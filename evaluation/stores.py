@@ -17,7 +17,7 @@ def report(folder: Path) -> None:
     """Labels are read from `references.jsonl` in the folder, if it is there."""
     clones = sorted(path.parent for path in folder.glob("*/.git"))
     items = {clone: Brain.audit(clone).items for clone in clones}
-    decided = Counter((item.kind, _rule(item), item.hunch) for own in items.values() for item in own)
+    decided = Counter((item.kind, item.rule, item.hunch) for own in items.values() for item in own)
     print(f"\n{folder}: {len(clones)} repositories\n  {'':<36}{'findings':>10}{'hunches':>10}")
     for kind, rule in sorted({key[:2] for key in decided}):
         print(f"  {kind:<12}{rule:<24}{decided[kind, rule, False]:>10}{decided[kind, rule, True]:>10}")
@@ -28,20 +28,12 @@ def report(folder: Path) -> None:
             print(f"  {name:<36}{scores[is_dead, True]} of {scores[is_dead, True] + scores[is_dead, False]}")
 
 
-def _rule(item: ReviewItem) -> str:
-    return item.rule or (
-        item.evidence[0].kind if item.variant == "left behind" and item.evidence else item.variant
-    )
-
-
 def _is_accused(label: dict[str, str], folder: Path, items: dict[Path, list[ReviewItem]]) -> bool:
     """Either reference may hold the other, so that a path counts for the command that runs it."""
     clone = folder / label["repo"].rpartition("/")[2]
     file = str((clone / label["file"]).resolve())
-    own = (
-        item for item in items.get(clone, ()) if not item.hunch and any(p.path == file for p in item.places)
-    )
-    for evidence in (one for item in own for one in item.evidence):
+    own = (item for item in items.get(clone, ()) if not item.hunch)
+    for evidence in (one for item in own for one in item.evidence if one.path == file):
         short, long = sorted(
             (text.removeprefix("./").strip("/") for text in (evidence.reference, label["reference"])), key=len
         )

@@ -11,8 +11,12 @@ _AFTER = r"(?!\w|\.\w)(?:(?<=[/\d])|(?![/-]))"
 
 
 def _whole(references: Iterable[str]) -> str:
+    """A name may stand between dots, as in `cart.total.cents`. There a path or a number would be a part."""
     longest_first = sorted(references, key=len, reverse=True)
-    return f"{_BEFORE}(?:{'|'.join(map(re.escape, longest_first))}){_AFTER}"
+    return "|".join(
+        rf"(?<![\w/]){one}(?![\w/])" if one.isidentifier() else _BEFORE + re.escape(one) + _AFTER
+        for one in longest_first
+    )
 
 
 def names(line: str, reference: str) -> bool:

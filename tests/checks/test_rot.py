@@ -82,6 +82,12 @@ ROT = {
     ],
     "dead-name": [
         (
+            "Call `shop.OldCart.add`.",
+            *edit("a.py", "class OldCart:\n", "class NewCart:\n"),
+            "OldCart",
+            "NewCart",
+        ),
+        (
             "Call `load_rates()`.",
             *edit("a.py", "def load_rates(a):\n", "def read_rates(a):\n"),
             "load_rates",

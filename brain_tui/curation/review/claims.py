@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from brain_tui.checks import running
+from brain_tui.checks import fixing, running
 from brain_tui.checks.ignoring import Ignored
 from brain_tui.checks.lines import AgentFile
 from brain_tui.curation.review import evidence
@@ -155,7 +155,9 @@ def _in_its_memory(one: Diagnostic, file: AgentFile, own: Sequence[Memory]) -> D
         for memory in own
         if one.reference in memory.content
         for row, words in enumerate(memory.content.split("\n"))
-        if one.reference in words and number >= file.header.body_line and _is_the_row(words.strip(), text)
+        if fixing.names(words, one.reference)
+        and number >= file.header.body_line
+        and _is_the_row(words.strip(), text)
     ]
     return replace(one, memory_id=min(rows)[1], row=min(rows)[2]) if rows else one
 
