@@ -14,7 +14,7 @@ from brain_tui.markdown.blocks import fences_in, without_comments
 from brain_tui.markdown.context import forbids
 from brain_tui.markdown.document import Document
 from brain_tui.model.records import Diagnostic
-from brain_tui.repository.codebase import Commit
+from brain_tui.repository.log import Commit
 from brain_tui.text.secrets import redact, spans_in
 
 _LONGEST_LINE, _LONGEST_SUBJECT, _SHORT_ID = 2_000, 120, 7

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from brain_tui.checks.lines import Line
 from brain_tui.checks.paths import paths_in
-from brain_tui.repository.words import Mention
+from brain_tui.repository.words import Mention, whole
 
 _NAME = re.compile(
     r"(?<![\w/$-])(?:--[a-z][a-z0-9-]+[a-z0-9]|[A-Za-z_]\w{3,79})(?![\w/*{-]|<[a-z]|\.(?:md|py|[jt]sx?|rs|go)\b)",
@@ -23,6 +23,16 @@ _KEYWORDS = (
     r"|protocol|module|record|object|const|let|var|val"
     r"|static|define|macro_rules!|TABLE(?: IF NOT EXISTS)?|model"
 )
+# In these, § stands for the name.
+_DEFINES = re.compile(
+    rf"\b(?:{_KEYWORDS}) +(?:self\.|mut )?§"
+    r"|^\s*(?:export |pub |readonly )?§\??\s*(?::(?!:)|=(?![=>])|:=)(?!.*,$)"
+    r"|^\s*(?:public|private|protected|internal|static|async) [\w<>\[\],? ]*§ ?[({=;]"
+    r"|^\s*[\w:<>*& ]*§\([^()]*\)(?:: [^=]+| const)? \{"
+)
+_DEFINES_A_FLAG = re.compile(r"(?i)(?:argument|option|flag)\w*[(\[].*§|^\s*§(?:\)|\s*:)")
+_READS_THE_ENVIRONMENT = re.compile(r"(?i)env(?:iron|\W).*§")
+_IMPORT = re.compile(r"^\s*(?:import|from|use|using|#include)\s|require\(")
 
 
 def is_compound(name: str) -> bool:
@@ -50,18 +60,9 @@ def is_a_test(path: str) -> bool:
 
 def defines(mention: Mention) -> bool:
     """Whether a line of code gives a name its meaning, and does not only use a library's."""
-    line, name, word = mention.line, mention.word, re.escape(mention.word)
-    if re.match(r"\s*(?:import|from|use|using|#include)\s", line) or "require(" in line:
+    line, name = whole(mention.word).sub("§", mention.line), mention.word
+    if _IMPORT.search(line):
         return False
     if name.startswith("--"):
-        return bool(re.search(rf"(?i)(?:argument|option|flag)\w*[(\[].*{word}|^\s*{word}(?:\)|\s*:)", line))
-    return bool(
-        re.search(rf"\b(?:{_KEYWORDS}) +(?:self\.|mut )?{word}\b", line)
-        or re.match(rf"\s*(?:export |pub |readonly )?{word}\??\s*(?::(?!:)|=(?![=>])|:=)(?!.*,$)", line)
-        or re.match(
-            rf"\s*(?:(?:public|private|protected|internal|static|async) )+[\w<>\[\],? ]*\b{word} ?[({{=;]",
-            line,
-        )
-        or re.match(rf"\s*(?:[\w:<>*&]+ )*[\w:*&]*\b{word}\([^()]*\)(?:: [^=]+| const)? \{{", line)
-        or (name.isupper() and re.search(rf"(?i)env\W.*\b{word}\b|environ.*\b{word}\b", line))
-    )
+        return bool(_DEFINES_A_FLAG.search(line))
+    return bool(_DEFINES.search(line) or (name.isupper() and _READS_THE_ENVIRONMENT.search(line)))

@@ -37,7 +37,6 @@ def run(files: Sequence[AgentFile], codebase: Codebase | None, known: Known, pro
     new, claims = [line for line, key in keys.items() if key not in known], 0
     said = defaultdict(list)
     if codebase and new:
-        codebase.load_edits({line.file.name for line in new if line.file.name})
         for done, (rule, check) in enumerate(LINE_RULES):
             progress("Checking the code", done, len(LINE_RULES))
             for one in check(new, codebase):

@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from brain_tui.checks.lines import AgentFile, Line
-from brain_tui.repository.codebase import Codebase, Commit, Edit
+from brain_tui.repository.codebase import Codebase
+from brain_tui.repository.log import Commit, Edit
 from brain_tui.repository.manifests import MANIFEST
 from brain_tui.repository.words import whole
 

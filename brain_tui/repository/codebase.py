@@ -1,40 +1,24 @@
 """A checkout's code now, beside its trees at earlier commits and the commits that changed a path."""
 
 import posixpath
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections import Counter
+from collections.abc import Callable
 from datetime import datetime
 from functools import cache, cached_property, lru_cache, partial
+from itertools import dropwhile
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from rapidfuzz import fuzz
 
 from brain_tui.repository import git
 from brain_tui.repository.blobs import Blobs
+from brain_tui.repository.log import Commit, Edit, Log
 from brain_tui.repository.trees import Tree, WorkingTree, text_of, tree_at
 
 _TREES_KEPT, _MOST_MOVES = 48, 10
 _SAME_TEXT, _SAME_NAME = 80, 60
 """The likeness, of 100, that a renamed file needs in its text or its name. Less may be a part split off."""
-_HEADER = re.compile(r"([0-9a-f]{40,64}) (\d{1,10}) (.*)")
-_RAW = ("--raw", "--no-abbrev", "-z")
-
-
-class Commit(NamedTuple):
-    id: str
-    time: int
-    subject: str
-
-
-class Edit(NamedTuple):
-    """What one commit did to one file. A blob's id is empty where there is no file."""
-
-    commit: Commit
-    path: str
-    before: str
-    after: str
 
 
 class Codebase:
@@ -45,12 +29,12 @@ class Codebase:
         answers = git.run(top, "rev-parse", "--is-shallow-repository", "--verify", "-q", "HEAD").split()
         self.is_shallow, self.head = answers[0] == "true", "".join(answers[1:])
         self.now = WorkingTree(top, self._blobs)
-        self._edits: dict[str, list[Edit]] = {}
         parsed: dict[Any, Any] = {}
         self.at: Callable[[str], Tree] = lru_cache(_TREES_KEPT)(
             lambda one: tree_at(top, one, self._blobs, parsed)
         )
-        self.edits_by: Callable[[Commit], list[Edit]] = cache(self._edits_by)
+        self.edits_by: Callable[[Commit], list[Edit]] = cache(lambda commit: self._log.by(commit))
+        self.edits: Callable[[str], list[Edit]] = cache(self._edits_of)
         self._run: Callable[..., str] = cache(partial(git.run, top))
         self.ask: Callable[..., str] = cache(partial(git.ask, top))
 
@@ -84,29 +68,16 @@ class Codebase:
         at = next((at for at, row in enumerate(rows) if int(row[0]) <= moment.timestamp()), len(rows))
         return [commit for _, commit in reversed(rows[max(at - 1, 0) : at + 1])]
 
-    def load_edits(self, paths: Collection[str]) -> None:
-        """Find the `edits` of many files in one walk through history."""
-        if not (wanted := {path for path in paths if path not in self._edits and "\n" not in path}):
-            return
-        found = defaultdict[str, list[Edit]](list)
-        for edit in self._log(given="\n".join(["--", *wanted])):
-            found[edit.path].append(edit)
-        self._edits |= {path: found[path] for path in wanted}
-
-    def _log(self, *options: str, given: str = "") -> Iterator[Edit]:
-        options = (*options, *_RAW, "-c", "--no-renames", "--topo-order", "--format=%x01%H %ct %s", "--stdin")
-        output = git.run(self.top, "log", *options, given=f"{self.head}\n{given}") if self.head else ""
-        for part in output.split("\x01")[1:]:
-            header, _, rest = part.partition("\0")
-            if found := _HEADER.match(header):
-                yield from _edits_in(Commit(found[1], int(found[2]), found[3]), rest)
+    @cached_property
+    def _log(self) -> Log:
+        return Log(self.top, self.head)
 
     @cached_property
     def _removals(self) -> dict[str, Commit | None]:
         """Each file that is gone, newest first, with the commit that took it away if that is committed."""
         found: dict[str, Commit | None] = dict.fromkeys(self.at(self.head).files if self.head else ())
-        for edit in self._log("--diff-filter=D"):
-            found.setdefault(edit.path, edit.commit)
+        for path, commit in self._log.last_commits():
+            found.setdefault(path, commit)
         return {path: commit for path, commit in found.items() if path not in self.now.files}
 
     @cached_property
@@ -114,13 +85,10 @@ class Codebase:
         """The names of all the files that the repository once had, and has no more."""
         return Tree(self._blobs, dict.fromkeys(self._removals, ""), [], {})
 
-    def edits(self, path: str) -> list[Edit]:
-        """Those of a file, the newest first."""
-        self.load_edits([path])
-        return self._edits.get(path, [])
-
-    def _edits_by(self, commit: Commit) -> list[Edit]:
-        return _edits_in(commit, git.ask(self.top, "diff-tree", "-r", *_RAW, "--no-commit-id", commit.id))
+    def _edits_of(self, path: str) -> list[Edit]:
+        """Those of a file, the newest first, without later ones that a merge has thrown away."""
+        blob = self.at(self.head).files.get(path, "") if self.head else ""
+        return list(dropwhile(lambda edit: edit.after != blob, self._log.of(path)))
 
     def loss_of(self, path: str, holds: Callable[[str], object]) -> Edit | None:
         """The edit since which a file's text fails a test. None if that edit is not committed."""
@@ -140,22 +108,28 @@ class Codebase:
     def moved_to(self, path: str) -> str | None:
         """Where a file, or most of a folder, is now. None if git cannot tell."""
         for _ in range(_MOST_MOVES):
-            moves, before = (
-                self._moves(commit := self.removal_of(path)),
-                f"{commit.id}^" if commit else "HEAD",
-            )
-            inside = {old[len(path) :]: new for old, new in moves.items() if old.startswith(f"{path}/")}
-            folders = Counter(new.removesuffix(rest) for rest, new in inside.items() if new.endswith(rest))
-            most = next((folder for folder, _ in folders.most_common(1)), "")
-            # A folder that was there before has only taken in some files, and is not the new name.
-            if most and (self.at(before).has(most) or 2 * folders[most] <= len(self.at(before).below(path))):
-                most = ""
-            # A module that became a package of its name is all of that, and not the part most like it.
-            stem, after = posixpath.splitext(path)[0], self.at(commit.id) if commit else self.now
-            package = stem if stem in after.folders and not self.at(before).has(stem) else ""
-            if not (path := package or moves.get(path) or most) or self.now.has(path):
+            if not (path := self._successor_of(path)) or self.now.has(path):
                 return path or None
         return None
+
+    def _successor_of(self, path: str) -> str:
+        moves = self._moves(commit := self.removal_of(path))
+
+        def is_new(folder: str) -> bool:
+            """One that was there before has only taken in some files, and is not the new name."""
+            return self._blobs.read(f"{f'{commit.id}^' if commit else 'HEAD'}:{folder}") is None
+
+        # A module that became a package of its name is all of that, and not the part most like it.
+        stem = posixpath.splitext(path)[0]
+        made = (edit.path for edit in self.edits_by(commit) if edit.after) if commit else self.now.files
+        if any(file.startswith(f"{stem}/") for file in made) and is_new(stem):
+            return stem
+        inside = {old[len(path) :]: new for old, new in moves.items() if old.startswith(f"{path}/")}
+        folders = Counter(new.removesuffix(rest) for rest, new in inside.items() if new.endswith(rest))
+        for folder, moved in folders.most_common(1):
+            held = sum(file.startswith(f"{path}/") and its == commit for file, its in self._removals.items())
+            return folder if 2 * moved > held and is_new(folder) else ""
+        return moves.get(path, "")
 
     def _moves(self, commit: Commit | None) -> dict[str, str]:
         """The files that a commit moved; with none, the moves that are staged."""
@@ -175,15 +149,3 @@ class Codebase:
             if int(score[1:]) >= _SAME_TEXT
             or fuzz.ratio(PurePath(old).stem, PurePath(new).stem) >= _SAME_NAME
         }
-
-
-def _edits_in(commit: Commit, raw: str) -> list[Edit]:
-    """From git's raw format. For a merge, that has a colon, a mode and a blob for each parent."""
-    words, found = raw.lstrip("\0\n").split("\0"), []
-    for about, path in zip(words[::2], words[1::2], strict=False):
-        if parents := about.count(":"):
-            before, after = (
-                blob if blob.strip("0") else "" for blob in about.split()[parents + 1 :: parents][:2]
-            )
-            found.append(Edit(commit, path, before, after))
-    return found

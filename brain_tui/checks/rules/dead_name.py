@@ -13,7 +13,8 @@ from brain_tui.checks.lines import Line
 from brain_tui.checks.names import defines, is_a_test, is_compound, names_in
 from brain_tui.checks.then import departure_of, held_then, may_tell_of_a_change
 from brain_tui.model.records import Diagnostic
-from brain_tui.repository.codebase import Codebase, Edit
+from brain_tui.repository.codebase import Codebase
+from brain_tui.repository.log import Edit
 from brain_tui.repository.trees import Tree
 from brain_tui.repository.words import Mention, Words, lines_naming, replacement, whole
 
@@ -34,7 +35,6 @@ def check(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnostic | No
             ranked = sorted(held[1], key=lambda one: (is_a_test(one.path), not defines(one)))
             if _is_worth_telling(line, ranked[0]) and not codebase.now.is_in_a_submodule(ranked[0].path):
                 gone.append((line, ranked[0]))
-    codebase.load_edits([mention.path for _, mention in gone])
     found = [_gone(line, mention, codebase) for line, mention in gone]
     # Where several names gave way to one, they were merged, and a line that lists them needs new words.
     takers = Counter(fix for fix, _ in {(one.fix, one.reference) for one in found})

@@ -120,10 +120,10 @@ def _still_holds(one: _Gone, now: Target | None, tree: Tree) -> bool:
         return True
     is_loose = one.target.base is None or _is_only_a_name(one.named) or not one.has_held
     # An import names a module without its ending, whether that is a folder or a file.
-    is_a_module = not one.named.text.endswith("/") and any(
-        path.startswith(f"{one.path}.") for path in tree.files
+    may_be_a_module = not (one.named.text.endswith("/") or has_file_ending(one.path))
+    return bool(now and is_loose) or (
+        may_be_a_module and any(path.startswith(f"{one.path}.") for path in tree.files)
     )
-    return bool(now and is_loose) or (is_a_module and not has_file_ending(one.path))
 
 
 def _is_a_claim(one: _Gone, codebase: Codebase) -> bool:
