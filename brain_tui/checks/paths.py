@@ -14,6 +14,7 @@ from brain_tui.text.terms import data_words
 _LINK = re.compile(
     r"\]\((?:mdc:)?(?:<([^<>\n#:]+)[^<>\n]*>|([^\s()#?:]+)(?:[#?][^\s()]*)?(?: \"[^\"]*\")?)\)"
 )
+_OF_THE_SYSTEM = ("/etc/", "/usr/", "/var/", "/tmp/", "/opt/", "/home/", "/dev/")
 _URL = re.compile(r"\b[a-z]+://\S+|\bgit@\S+")
 _TOKEN = re.compile(
     r"(?<![\w/.~$%}>*\\@:=+-])(?:@/?(?=[\w.]))?"
@@ -72,7 +73,7 @@ def _paths_in(line: Line) -> Iterator[NamedPath]:
 
 def _is_a_path(text: str, line: Line) -> bool:
     if text.startswith("/"):
-        return text.count("/") > 1 or has_file_ending(text)
+        return (text.count("/") > 1 or has_file_ending(text)) and not text.startswith(_OF_THE_SYSTEM)
     if "/" in text:
         return True
     is_a_dotfile = text.startswith(".") and text in line.code

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import cache, cached_property, lru_cache, partial
 from itertools import dropwhile
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, Self
 
 from rapidfuzz import fuzz
@@ -146,6 +146,9 @@ class Codebase:
         return {
             old: new
             for score, old, new in zip(words[::3], words[1::3], words[2::3], strict=False)
-            if int(score[1:]) >= _SAME_TEXT
-            or fuzz.ratio(PurePath(old).stem, PurePath(new).stem) >= _SAME_NAME
+            if int(score[1:]) >= _SAME_TEXT or fuzz.ratio(_bare(old), _bare(new)) >= _SAME_NAME
         }
+
+
+def _bare(path: str) -> str:
+    return posixpath.basename(path).lstrip(".").partition(".")[0]

@@ -70,6 +70,12 @@ SOUND = {
         "1. **対応しないもの**：\n   - LegacyStore", {"a.swift": "struct LegacyStore {}"}, {"a.swift": ""}
     ),
     "a name that is ruled out": edited("Do not call `sum_cart`.", "a.py", "def sum_cart():\n", ""),
+    "a callback that many files have": said(
+        "`a.ex` has `handle_info`.",
+        {"a.ex": "def handle_info(a)", "c.ex": "def handle_info(c)"},
+        {"a.ex": "", "b.ex": "def handle_info(a)"},
+    ),
+    "a file of the system": said("It reads /etc/resolv.conf", {"etc/resolv.conf": "a"}, {"etc": None}),
     "a library's name": edited("Clean up with `clearInterval`.", "a.js", "clearInterval(timer);\n", ""),
     "a vendored name": said(
         "Use a `TextField`.", {"Pods/Kit/a.swift": "class TextField {\n"}, {"Pods": None}

@@ -189,6 +189,12 @@ ROT = {
     ],
     "changed-value": [
         (
+            "Version: 4.2.0",
+            *needs("package.json", package(version="@@"), "4.2.0", "5.0.0-beta.1"),
+            "4.2.0",
+            None,
+        ),
+        (
             "We are on React 18.",
             *needs("package.json", package(dependencies={"react": "^@@"}), "18.2.0", "19.1.0"),
             "React 18",

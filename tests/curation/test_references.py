@@ -3,7 +3,9 @@
 import pytest
 
 from brain_tui import Brain
+from brain_tui.curation.core import findings
 from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.model.records import Diagnostic
 from tests.checks.tools import CODE, changed, evidence_in
 from tests.helpers import items_of
 from tests.sync.checkouts import claude_folder, commit, diff, git, is_clean, note, repository, write_all
@@ -88,6 +90,19 @@ def test_still_true_covers_that_evidence_only_and_approves_no_long_note(brain, s
     changed(shop, {"src/cart.py": None})
     brain.sync.run()  # HEAD has moved, so this scans.
     assert references(brain) == ["src/cart.py"]
+
+
+def test_a_dismissal_of_an_earlier_release_carries_over_and_covers_no_other_file(brain, shop):
+    (note_,), core = brain.list(), brain._core
+    old = findings.make("stale", [note_], "", brain.now(), evidence=(Diagnostic("src/rates.py", "moved"),))
+    with core.operation("resolve"):
+        findings.dismiss(core, old)
+    brain.resolve(item_on(brain, "tools/seed.sh"), "dismiss")
+    brain.scan()
+    assert references(brain) == []
+    commit(shop, {"CLAUDE.md": "Run `tools/seed.sh`\n"})
+    brain.scan()
+    assert references(brain) == ["tools/seed.sh"]
 
 
 def test_a_finding_leaves_when_the_code_returns(brain, shop):

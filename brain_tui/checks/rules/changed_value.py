@@ -79,7 +79,9 @@ def _checked(stated: _Stated, paths: list[str], codebase: Codebase) -> Iterator[
     if not (labelled and (held := held_then(line, value, codebase, stated_at))):
         return
     path, opening = held[1]
-    later = re.compile(rf"(?m)^\s*{re.escape(opening)}(\d+(?:\.\d+)*)")
+    later = re.compile(
+        rf"(?m)^\s*{re.escape(opening)}(\d+(?:\.\d+)*(?:-?(?:a|b|rc|alpha|beta|dev|pre)[.\d]*\b)?)"
+    )
     others = set(later.findall(texts[path])) - set(later.findall(codebase.text(f"{held[0]}:{path}")))
     if len(others) == 1 and not re.search(rf"\b{re.escape(new := others.pop())}\b", line.text):
         edit, fix = codebase.loss_of(path, opening_in), new if _may_replace(line, value, new) else None
@@ -93,6 +95,8 @@ def _may_replace(line: Line, value: str, new: str) -> bool:
     """No version is lowered, and none is changed whose line goes on to say what it brought."""
     if len(re.findall(rf"(?<![\d.]){re.escape(value)}(?!\d)", line.text)) > 1:
         return False
+    if re.search("[a-z]", new):
+        return False  # A prerelease soon changes again.
     rest = line.text.partition(value)[2]
     if not line.is_code and re.search(r"\d", rest[:_NEAR]):
         return False  # Another figure may follow from it.

@@ -9,18 +9,26 @@ from brain_tui.checks.paths import only_path
 from brain_tui.checks.then import held_then
 from brain_tui.model.records import Diagnostic
 from brain_tui.repository.codebase import Codebase
-from brain_tui.repository.words import Mention, is_code, lines_naming, whole
+from brain_tui.repository.log import Edit
+from brain_tui.repository.words import Mention, files_naming, is_code, lines_naming, whole
 
 
 def check(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnostic | None]:
-    now = codebase.now
+    now, left = codebase.now, []
     for line in (line for line in lines if names_in(line)):
         if not (found := only_path(line, now)) or found[1] not in now.files or not is_code(path := found[1]):
             continue
         text = now.text(path)
         for name in (name for name in names_in(line) if is_compound(name) and not whole(name).search(text)):
-            if held_then(line, name, codebase, partial(_was_defined, name, path, codebase)):
-                yield from _moved(line, name, path, codebase)
+            has_held = held_then(line, name, codebase, partial(_was_defined, name, path, codebase))
+            if has_held and (edit := codebase.loss_of(path, whole(name).search)):
+                left += [(line, name, edit, home) for home in _new_homes(name, edit, codebase)[:1]]
+    naming = files_naming(now, {name for _, name, _, _ in left})
+    for line, name, edit, home in left:
+        # A name that many files define is a convention, such as a framework's callback.
+        if sum(_is_defined(name, path, now.text(path)) for path in naming[name]) == 1:
+            problem = f"moved from {edit.path} to {home}"
+            yield line.diagnostic(name, problem, f"{edit.path} {home}", commit=edit.commit)
 
 
 def _was_defined(name: str, path: str, codebase: Codebase, commit: str) -> bool:
@@ -31,11 +39,7 @@ def _is_defined(name: str, path: str, text: str) -> bool:
     return any(defines(Mention(path, one, name)) for one in lines_naming(text, name))
 
 
-def _moved(line: Line, name: str, path: str, codebase: Codebase) -> Iterator[Diagnostic]:
-    """The new home is among the files of the commit that took the name away."""
-    if edit := codebase.loss_of(path, whole(name).search):
-        changed = (one.path for one in codebase.edits_by(edit.commit) if one.after and is_code(one.path))
-        if home := next(
-            (other for other in changed if _is_defined(name, other, codebase.now.text(other))), None
-        ):
-            yield line.diagnostic(name, f"moved from {path} to {home}", f"{path} {home}", commit=edit.commit)
+def _new_homes(name: str, edit: Edit, codebase: Codebase) -> list[str]:
+    """Of the files of the commit that took the name away, those that define it now."""
+    changed = (one.path for one in codebase.edits_by(edit.commit) if one.after and is_code(one.path))
+    return [path for path in changed if _is_defined(name, path, codebase.now.text(path))]

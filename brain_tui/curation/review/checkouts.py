@@ -66,15 +66,20 @@ class Checkouts(ExitStack):
         dismissed, found = dismissals.stored(self._core), dict[str, Finding]()
         for codebase, own in groups.items():
             for finding in self._check(codebase, own, dismissed, progress):
-                with self._core.reading():
-                    twin = found.get(finding.id) or self._core.store.findings.get(finding.id)
-                # Two checkouts may have the same fault, and each is settled on its own.
-                if twin and twin.checkout not in (None, finding.checkout):
+                while self._is_taken(finding, found):
                     finding = replace(
                         finding, id=id_from(f"{finding.id} {finding.checkout}".encode(errors="replace"))
                     )
                 found[finding.id] = finding
         return list(found.values())
+
+    def _is_taken(self, finding: Finding, found: dict[str, Finding]) -> bool:
+        """Whether its id is that of the same cause in another checkout, or on lines that were dismissed."""
+        with self._core.reading():
+            twin = found.get(finding.id) or self._core.store.findings.get(finding.id)
+        return bool(
+            twin and ((twin.dismissed and twin.is_by_line) or twin.checkout not in (None, finding.checkout))
+        )
 
     def _check(
         self,
