@@ -83,9 +83,9 @@ ROT = {
     "dead-name": [
         (
             "Call `shop.OldCart.add`.",
-            *edit("a.py", "class OldCart:\n", "class NewCart:\n"),
+            *edit("a.py", "class OldCart:\n", "class OldCarts:\n"),
             "OldCart",
-            "NewCart",
+            "OldCarts",
         ),
         (
             "Call `load_rates()`.",
