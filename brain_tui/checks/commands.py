@@ -14,6 +14,9 @@ _COMMAND = re.compile(
     r"(?P<run>run(?:-script)? |(?<=deno )task )?(?P<name>[A-Za-z](?:[\w:.-]*\w)?)(?![\w:.-]*[\w/*<{=\[])"
     r"(?P<rest>[^#&;|]*)"
 )
+_PACKAGE = re.compile(
+    r"(?:\bcd|-C|-F|--filter|--dir|--cwd|--prefix|-w|--workspace)[ =]\S*?([\w.-]*\w)/?(?:\s|$)"
+)
 _ALWAYS_A_SCRIPT = ("make", "just", "rake", "task", "poe")
 _RUN_MAY_BE_LEFT_OUT = ("pnpm", "yarn", "bun", "composer", "mise", "pdm")
 
@@ -25,6 +28,8 @@ class TypedCommand(NamedTuple):
     name: str
     has_run: bool
     arguments: list[str]
+    package: str
+    """The last part of the folder or workspace that it names, if it names one."""
 
     @property
     def may_run_a_script(self) -> bool:
@@ -44,7 +49,10 @@ def commands_in(lines: Iterable[Line]) -> Iterator[tuple[Line, TypedCommand]]:
     for line in lines:
         for found in (found for span in line.code for found in _COMMAND.finditer(span)):
             text = found.string[found.start("tool") : found.end("name")]
+            package = "".join(_PACKAGE.findall(found.string[: found.end()])[-1:])
             yield (
                 line,
-                TypedCommand(text, found["tool"], found["name"], bool(found["run"]), found["rest"].split()),
+                TypedCommand(
+                    text, found["tool"], found["name"], bool(found["run"]), found["rest"].split(), package
+                ),
             )

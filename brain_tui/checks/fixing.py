@@ -40,4 +40,15 @@ def is_only_about(text: str, diagnostics: Sequence[Diagnostic]) -> bool:
         r"[\w-]+/[\w./-]+|\w \d[\d.]*", re.sub(r"`[^`]*`", "", text)
     )
     has_more = any(not any(one in name or name in one for one in accused) for name in named)
-    return not has_more and not re.search(r"(?<!e\.g)[.!?;]\s+\S", " ".join(rows))
+    if has_more or re.search(r"(?<!e\.g)[.!?;]\s+\S|\\$", " ".join(rows)):
+        return False
+    return all(_is_its_subject(row, one) for row in rows for one in diagnostics if names(row, one.reference))
+
+
+def _is_its_subject(row: str, one: Diagnostic) -> bool:
+    """Whether a row opens with the reference, or is a short pointer to it. An aside or a list says more."""
+    before, _, after = row.partition(one.reference)
+    ahead, behind = (len(re.findall(r"\w+", re.sub(r"`[^`]*`", "", side))) for side in (before, after))
+    if before.count("(") > before.count(")") and not before.endswith("]("):
+        return False
+    return not (one.rule == "dropped-tool" and "," in row) and (ahead <= 2 or (ahead <= 6 and behind <= 1))

@@ -38,7 +38,11 @@ class Ignored:
                     self.problems.append(f"{top / NAME}:{number}: {problem}")
 
     def _add(self, row: str) -> str | None:
-        pattern, rule, reference = (*row.replace("\\ ", "\0").split(maxsplit=2), "*", "*")[:3]
+        pattern, rule, reference = (
+            *row.partition(" # ")[0].replace("\\ ", "\0").split(maxsplit=2),
+            "*",
+            "*",
+        )[:3]
         if rule.lower() not in ("*", *RULES):
             return f"There is no rule {rule[:40]}, so the line is not used."
         try:
@@ -52,7 +56,11 @@ class Ignored:
         if not (path and Path(path).is_relative_to(self._top)):
             return False
         name = Path(path).relative_to(self._top).as_posix()
-        return any(
-            one.rule in ("*", rule) and one.reference in ("*", *references) and one.paths.match_file(name)
-            for one in self._entries
+        own = (
+            one
+            for one in reversed(self._entries)
+            if one.rule in ("*", rule) and one.reference in ("*", *references)
         )
+        # As in `.gitignore`, the last line that matches decides, and one with `!` takes a path back in.
+        answers = (one.paths.check_file(name).include for one in own)
+        return next((answer for answer in answers if answer is not None), False)

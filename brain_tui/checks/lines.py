@@ -25,6 +25,7 @@ _DATE = re.compile(
     r"\b20\d\d-\d\d-\d\d\b|\b(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)\w* (?:\d\d?, )?20\d\d\b"
 )
 _OPENING = re.compile(r"[\s>*+-]*?(?:\*\*[^*/]{1,80}\*\*|\[x\]|\[?20[\d-]+)")
+_PERMITTED = re.compile(r"\bBash\(([^()*]+?)(?::\*| \*)?\)")
 _STRUCK = re.compile(r"~~[^~]+~~")
 _EXAMPLE = re.compile(r"(?i)\b(?:e\.g|for example|examples?|such as|like)\b[^)]*$|^\s*description:")
 _OF_THE_PAST = re.compile(
@@ -114,8 +115,9 @@ class Line(NamedTuple):
 
     @property
     def code(self) -> list[str]:
-        """Its code spans, or all of it in a block of code."""
-        return [self.text] if self.is_code else [span[2].strip() for span in _CODE_SPAN.finditer(self.text)]
+        """Its code spans and the commands that it permits, or all of it in a block of code."""
+        spans = [span[2].strip() for span in _CODE_SPAN.finditer(self.text)]
+        return [self.text] if self.is_code else [*spans, *_PERMITTED.findall(self.text)]
 
     def diagnostic(
         self,

@@ -6,6 +6,7 @@ from functools import lru_cache
 from brain_tui.checks.lines import Line
 from brain_tui.checks.paths import paths_in
 from brain_tui.repository.words import Mention, whole
+from brain_tui.text.terms import data_words
 
 _NAME = re.compile(
     r"(?<![\w/$-])(?:--[a-z][a-z0-9-]+[a-z0-9]|[A-Za-z_]\w{3,79})(?![\w/*{-]|<[a-z]|\.(?:md|py|[jt]sx?|rs|go)\b)",
@@ -52,6 +53,11 @@ def names_in(line: Line) -> list[str]:
         *(one for one in single if one[3:] and _SINGLE.fullmatch(one)),
     ]
     return list(dict.fromkeys(names))
+
+
+def is_a_service(name: str, line: Line) -> bool:
+    """Whether a word means a server or a platform, and not the package of that name which talks to it."""
+    return name.lower() in data_words("services.txt") and not any(name in span for span in line.code)
 
 
 def is_a_test(path: str) -> bool:

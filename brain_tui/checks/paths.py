@@ -15,6 +15,9 @@ _LINK = re.compile(
     r"\]\((?:mdc:)?(?:<([^<>\n#:]+)[^<>\n]*>|([^\s()#?:]+)(?:[#?][^\s()]*)?(?: \"[^\"]*\")?)\)"
 )
 _OF_THE_SYSTEM = ("/etc/", "/usr/", "/var/", "/tmp/", "/opt/", "/home/", "/dev/")
+_ODD_NAME = re.compile(r"(?:[\w.-]+/)+\w[\w-]*(?: [\w-]+)*\.\w+|[\w-]+\.\w+")
+"""With spaces or letters beyond ASCII, which only a code span can mark off."""
+_BOLD = re.compile(r"(?<![\w/])\*\*([\w.][\w./-]*)\*\*")
 _URL = re.compile(r"\b[a-z]+://\S+|\bgit@\S+")
 _TOKEN = re.compile(
     r"(?<![\w/.~$%}>*\\@:=+-])(?:@/?(?=[\w.]))?"
@@ -63,7 +66,11 @@ def _paths_in(line: Line) -> Iterator[NamedPath]:
             text = text.replace(link[0], "] ")
     if line.is_code and re.search(r"\b(?:import|require|from)\b.*['\"]", text):
         return  # A sample's imports are relative to a file that it does not name.
-    for token in _TOKEN.finditer(text):
+    for span in (span for span in (() if line.is_code else line.code) if _ODD_NAME.fullmatch(span)):
+        if has_file_ending(span) and (" " in span or not span.isascii()):
+            yield NamedPath(span, span)
+            text = text.replace(f"`{span}`", " ")
+    for token in _TOKEN.finditer(_BOLD.sub(r" \1 ", text)):
         # Of a glob or a template, the folders before the open part are claimed.
         path = token["path"].rpartition("/")[0] + "/" if token["open"] else token["path"].rstrip(".")
         is_drawn = bool(line.drawn[1:]) and posixpath.normpath(path) == line.drawn[-1]

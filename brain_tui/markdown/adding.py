@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from brain_tui.markdown.blocks import as_lines
 from brain_tui.markdown.context import SEPARATOR, forbids, joined, with_context
-from brain_tui.markdown.document import Document, Frame, Passage, is_a_label, passages_of
+from brain_tui.markdown.document import (
+    Document,
+    Frame,
+    Passage,
+    is_a_bold_label,
+    is_a_label,
+    passages_of,
+    plain,
+)
 from brain_tui.markdown.generated import marked_blocks
 from brain_tui.markdown.numbering import number_of
 from brain_tui.markdown.revision import Revision
@@ -44,6 +52,24 @@ def limited_to(scope: str, passage: Passage) -> Passage:
     return passage._replace(frames=(Frame(f"Only for `{scope}`", level=2), *_headed(passage)))
 
 
+def under_their_labels(passages: dict[str, Passage], moving: set[str]) -> dict[str, Passage]:
+    """A document's passages. A bold label that stays behind becomes a heading of those under it."""
+    found, label = {}, None
+    for key, one in sorted(passages.items(), key=lambda pair: pair[1].start):
+        if is_a_bold_label(one):
+            label = None if key in moving else one
+        elif (
+            label
+            and one.frames[: len(label.frames)] == label.frames
+            and not any(frame.level for frame in one.frames[len(label.frames) :])
+        ):
+            one = one._replace(
+                frames=(*label.frames, Frame(plain(label.text), level=6), *one.frames[len(label.frames) :])
+            )
+        found[key] = one
+    return found
+
+
 def add(revision: Revision, arrivals: Sequence[Arrival], leaving: Sequence[str] = ()) -> None:
     """In the given order, and never between another tool's markers. `leaving` are about to be cut."""
     if not arrivals:
@@ -71,9 +97,14 @@ def add(revision: Revision, arrivals: Sequence[Arrival], leaving: Sequence[str] 
     ]
     if unheaded:
         last_under[()] = unheaded[-1]
-    rest = []
+    # Where bold labels part a section, its end belongs to the last of them.
+    labelled = {_titles(one.frames) for one in own.values() if is_a_bold_label(one)}
+    rest, apart = [], set[tuple[str, ...]]()
     for key, passage, neighbour in arrivals:
-        kin = own.get(neighbour or "") or last_under.get(titles := _titles(_headed(passage)))
+        titles = _titles(_headed(passage))
+        kin = own.get(neighbour or "") or last_under.get(titles)
+        if kin and not neighbour and (titles in apart or _titles(kin.frames) in labelled):
+            kin = None
         if (
             kin
             and passage.is_step
@@ -97,6 +128,7 @@ def add(revision: Revision, arrivals: Sequence[Arrival], leaving: Sequence[str] 
             last_under |= {} if neighbour else {titles: own[key]}
         else:
             rest.append((key, passage))
+            apart.add(titles)  # What followed it there must follow it here.
     _add_sections(revision, rest)
 
 

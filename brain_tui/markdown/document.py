@@ -287,6 +287,11 @@ def is_a_label(markdown: str) -> bool:
     return [one.context for one in passages_of(f"{markdown}\n\n- item")] == [plain(markdown)]
 
 
+def is_a_bold_label(passage: Passage) -> bool:
+    """Whether a paragraph is a few bold words that serve as a heading."""
+    return not passage.marker and bool(_ALL_BOLD.fullmatch(passage.text))
+
+
 def is_title(frame: Frame) -> bool:
     return frame.level == 1 and len(frame.text.split()) < _TITLE_WORDS
 

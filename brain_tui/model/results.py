@@ -244,7 +244,7 @@ class Audit(msgspec.Struct, kw_only=True):
     is_narrowed: bool = False
     """Something was left out: by `--since`, `.brainignore` or a dismissal."""
     is_complete: bool = True
-    """False if git could not answer. One of the warnings then says why."""
+    """False if a file could not be read, or git could not answer. One of the warnings then says why."""
     items: list[ReviewItem] = []
     warnings: list[str] = []
     fixed: list["FileChange"] = []

@@ -114,10 +114,11 @@ class Codebase:
 
     def _successor_of(self, path: str) -> str:
         moves = self._moves(commit := self.removal_of(path))
+        before = f"{commit.id}^" if commit else "HEAD"
 
         def is_new(folder: str) -> bool:
             """One that was there before has only taken in some files, and is not the new name."""
-            return self._blobs.read(f"{f'{commit.id}^' if commit else 'HEAD'}:{folder}") is None
+            return self._blobs.read(f"{before}:{folder}") is None
 
         # A module that became a package of its name is all of that, and not the part most like it.
         stem = posixpath.splitext(path)[0]
@@ -129,6 +130,10 @@ class Codebase:
         for folder, moved in folders.most_common(1):
             held = sum(file.startswith(f"{path}/") and its == commit for file, its in self._removals.items())
             return folder if 2 * moved > held and is_new(folder) else ""
+        if path in moves and not self._blobs.read(f"{before}:{path}"):
+            # All empty files are alike, so one has moved only if its folder has.
+            folder, _, name = path.rpartition("/")
+            return moves[path] if folder and moves[path] == f"{self._successor_of(folder)}/{name}" else ""
         return moves.get(path, "")
 
     def _moves(self, commit: Commit | None) -> dict[str, str]:

@@ -33,8 +33,8 @@ def which(path: Path, known: Sequence[Repository]) -> Repository | None:
             return 3
         if _hosted(remotes) and _hosted(one.remotes) and not is_here:
             return 0  # A fork, or a project from the same template.
-        if not (remotes or is_here) and _hosted(one.remotes) and Path(one.path).exists():
-            return 0  # A clone has a remote, so this one was cut loose.
+        if not is_here and Path(one.path).exists() and _is_cut_loose(remotes, _remotes(Path(one.path))):
+            return 0
         return (1 + is_here) * (one.first_commit in commits_held())
 
     @cache
@@ -44,6 +44,11 @@ def which(path: Path, known: Sequence[Repository]) -> Repository | None:
         return set(re.findall(r"(?m)^(\w+) commit ", answers))
 
     return max(filter(rank, known), key=rank, default=None)
+
+
+def _is_cut_loose(remotes: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether a copy has lost its remote, or has one on a host that the checkout it came from lacks."""
+    return _hosted(remotes).isdisjoint(others) and bool(_hosted(remotes) or (not remotes and _hosted(others)))
 
 
 def _ask(path: Path, *arguments: str, given: str = "") -> str:

@@ -225,9 +225,9 @@ class SyncedDocument(Reader):
         for entry, memory in new:
             passage, source = None, holding.container_of(self.core, memory.id)
             if source and source.is_document:
-                origins[source.id] = (
-                    origins.get(source.id) or SyncedDocument(self.core, source, self.report).passages()
-                )
+                if source.id not in origins:
+                    there = SyncedDocument(self.core, source, self.report).passages()
+                    origins[source.id] = adding.under_their_labels(there, {one.id for _, one in new})
                 passage = origins[source.id].get(memory.id)
             passage = (
                 passage._replace(text=memory.content)

@@ -14,7 +14,7 @@ from brain_tui.model import fields
 from brain_tui.model.bookkeeping import OWN_FILES, Followed
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.results import count
-from brain_tui.repository.naming import checkout_of, main_checkout_of, real
+from brain_tui.repository.naming import checkout_of, git_folder_of, main_checkout_of, real
 from brain_tui.sources import files
 from brain_tui.sources.locating import Search
 from brain_tui.sources.units import Location
@@ -120,6 +120,9 @@ def _in_checkout(core: Core, followed: Followed, search: Search) -> Found:
         with core.operation("sync", undoable=False):
             followed = core.store.followed.put(replace(followed, project=projects.claim(core, top)))
     search.in_own_files()
+    search.walker.note(
+        git_folder_of(main_checkout_of(top)) / "config"
+    )  # Another remote makes it another project.
     return ((location, followed) for location in search.in_checkout(top))
 
 

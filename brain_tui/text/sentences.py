@@ -54,7 +54,12 @@ class Sentence:
     @property
     def stands_alone(self) -> bool:
         """Whether the sentence is complete, and does not depend on the one before it."""
-        return self.bare.endswith((".", "!", "。")) and not _LEANS.match(self.bare)
+        return self.bare.endswith((".", "!", "。")) and not leans(self.bare)
+
+
+def leans(text: str) -> bool:
+    """Whether a text opens with a word that points at what stands before it."""
+    return bool(_LEANS.match(text))
 
 
 @lru_cache(maxsize=16_384)

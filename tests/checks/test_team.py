@@ -47,7 +47,8 @@ def test_since_reports_only_what_later_work_broke_or_wrote(shop, cli):
 @pytest.mark.parametrize(
     ("line", "left"),
     [
-        ("CLAUDE.md", []),
+        ("CLAUDE.md  # All of it", []),
+        ("*.md\n!CLAUDE.md secret", ["secret"]),
         ("\ufeff# Known\r\n\r\n*.md secret\r\n", ["dead-command", "dead-path"]),
         ("CLAUDE.md dead-command `make seed`", ["dead-path", "secret"]),
         ("/CLAUDE.md * src/a.py", ["dead-command", "secret"]),
@@ -64,6 +65,16 @@ def test_the_queue_honours_brainignore_and_an_unknown_rule_is_named(brain, shop)
     assert Brain.audit(shop).warnings == [
         f"{shop}/.brainignore:2: There is no rule dead-comand, so the line is not used."
     ]
+
+
+def test_a_renamed_file_is_nothing_new(shop):
+    git(shop, "mv", "CLAUDE.md", "AGENTS.md")
+    assert Brain.audit(commit(shop), since="HEAD~1").items == []
+
+
+def test_a_file_that_cannot_be_read_fails_a_strict_audit(shop, cli):
+    write_all(shop, {"CLAUDE.md": "<<<<<<< HEAD\n- Tabs\n=======\n- Spaces\n>>>>>>> other\n"})
+    assert cli("audit", "--strict").code == 1
 
 
 def test_an_id_survives_moving_the_checkout_and_the_line(shop, tmp_path):

@@ -485,3 +485,30 @@ def test_a_purge_takes_no_text_that_was_added_unseen(brain, follow, name):
     with pytest.raises(NotFound, match="has changed"):
         brain.purge(one(brain, "Zebra").id)
     assert "Feed it" in (shop / name).read_text()
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "arrived"),
+    [
+        ("## Staging\n\n- Back up.\n\n## Production\n\n- Back up.\n", "## Local\n\n- Back up.\n", None),
+        ("## Setup\n\n1. Clone.\n2. Build.\n3. Run.\n", "## Setup\n\n1. Ask.\n2. Wait.\n", None),
+        ("## Data\n\n**Staging**\n\nWipe it freely.\n", "## Data\n\n**Production**\n\nIt is real.\n", None),
+        (
+            "## Data\n\nReset the local one.\n\nThis is always safe.\n",
+            "## Data\n\nReset the local one.\n\nMigrate the real one.\n",
+            "Reset the local one.\n\nThis is always safe.\n",
+        ),
+    ],
+)
+def test_a_moved_section_arrives_whole_and_joins_nothing_else(brain, follow, source, target, arrived):
+    path = follow(f"# Old\n\n{source}", {"AGENTS.md": f"# New\n\n{target}"})
+    brain.move(*(one.id for one in brain.list() if one.source == str(path)), to=path.with_name("AGENTS.md"))
+    assert path.with_name("AGENTS.md").read_text() == f"# New\n\n{target}\n{arrived or source}"
+
+
+def test_a_moved_paragraph_takes_its_bold_label_along(brain, follow):
+    path = follow(
+        "## Data\n\n**Staging**\n\nWipe a Zebra freely.\n", {"AGENTS.md": "## Data\n\nIt is real.\n"}
+    )
+    brain.move(one(brain, "Zebra").id, to=path.with_name("AGENTS.md"))
+    assert path.with_name("AGENTS.md").read_text().endswith("### Staging\n\nWipe a Zebra freely.\n")

@@ -167,3 +167,13 @@ def test_two_projects_from_one_starter_stay_apart(brain, tmp_path, commands):
             git(tmp_path / name, *command.format(name).split())
         brain.sync.follow(tmp_path / name)
     assert [project["name"] for project in brain.projects()] == ["acme", "globex"]
+
+
+def test_a_followed_clone_becomes_a_project_when_it_gets_a_remote_of_its_own(brain, tmp_path):
+    brain.sync.follow(starter := repository(tmp_path / "starter", {"CLAUDE.md": "- Cents.\n"}))
+    git(tmp_path, "clone", "-q", starter, "acme")
+    brain.sync.follow(acme := tmp_path / "acme")
+    git(acme, "remote", "set-url", "origin", "https://h.test/acme")
+    brain.acting(folder=acme).sync.run()
+    brain.forget(query="project:starter")
+    assert ((starter / "CLAUDE.md").read_text(), (acme / "CLAUDE.md").read_text()) == ("", "- Cents.\n")

@@ -21,6 +21,9 @@ _SETTINGS = re.compile(
 _LANDMARK = re.compile(r"(?i)\b(?:since|as of|in|from|before|after|until|than)\W+(?:version\W+)?v?$")
 _WORD = re.compile(r"([A-Z]{2,}|[A-Za-z][a-z]+)(?: is)?\W{1,6}$")
 _PORT = re.compile(r"(?i)(?:\bport|localhost|127\.0\.0\.1)\W{0,4}$")
+_ENDS = r"(?!\w|\.\d| *[*+/] *[\w(]| *<<)"
+"""A number that is a part of a sum or a product is not the value."""
+_PROPER = re.compile(r"(?<!^)\b[A-Z][a-z]\w+|\b[A-Z][a-z]+[A-Z]\w*")
 _MOST_SETTINGS, _NEAR = 40, 60
 
 
@@ -39,6 +42,8 @@ def check(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnostic | No
     by_name = files_naming(codebase.now, {one.name for one in stated if one.name})
     for one in stated:
         paths = by_name.get(one.name, []) if one.name else codebase.now.named(_SETTINGS)
+        near = ([path for path in paths if path.startswith(f"{folder}/")] for folder in one.line.file.folders)
+        paths = next(filter(None, near), paths)
         yield from _checked(one, [path for path in paths if not is_a_test(path)][:_MOST_SETTINGS], codebase)
 
 
@@ -48,7 +53,9 @@ def _stated(line: Line, found: re.Match[str]) -> _Stated | None:
         return None
     # In a block of code, a setting is mostly a sample of what one may choose.
     for name in (name for name in names_in(line) if is_compound(name) and not line.is_code):
-        if re.search(rf"{re.escape(name)}[^\w,;]*(?:(?:defaults?|is|to|currently|of|set)\W+)*$", before):
+        if re.search(
+            rf"{re.escape(name)}[^\w,;]*(?:(?:defaults? to|defaults?|is set to|is|currently|of)\W+)*$", before
+        ):
             return _Stated(line, value, rf"\b{re.escape(name)}\b", name)
     if re.fullmatch(r"\d{4,5}", value) and _PORT.search(before):
         return _Stated(line, value, r"(?i:(?<![a-z])port|localhost|expose|listen)")
@@ -59,7 +66,7 @@ def _stated(line: Line, found: re.Match[str]) -> _Stated | None:
 
 def _checked(stated: _Stated, paths: list[str], codebase: Codebase) -> Iterator[Diagnostic | None]:
     line, value, label, name = stated
-    pattern = re.compile(rf"{label}[^\n\d,;]{{0,30}}(?<![\d.]){re.escape(value)}(?!\w|\.\d)")
+    pattern = re.compile(rf"{label}[^\n\d,;]{{0,30}}(?<![\d.]){re.escape(value)}{_ENDS}")
 
     def opening_in(text: str) -> str | None:
         """The line of code that states the value, up to the value."""
@@ -67,9 +74,9 @@ def _checked(stated: _Stated, paths: list[str], codebase: Codebase) -> Iterator[
         found = next(filter(None, map(pattern.search, rows)), None)
         return found.string[: found.end() - len(value)].lstrip() if found else None
 
-    def stated_at(commit: str) -> tuple[str, str] | None:
+    def stated_at(commit: str) -> list[tuple[str, str]]:
         openings = ((path, opening_in(codebase.text(f"{commit}:{path}"))) for path in labelled)
-        return next(((path, opening) for path, opening in openings if opening), None)
+        return [(path, opening) for path, opening in openings if opening]
 
     texts = {path: codebase.now.text(path) for path in paths}
     if any(map(opening_in, texts.values())):
@@ -78,15 +85,25 @@ def _checked(stated: _Stated, paths: list[str], codebase: Codebase) -> Iterator[
     labelled = [path for path, text in texts.items() if re.search(rf"{label}[^\n\d,;]{{0,30}}\d", text)]
     if not (labelled and (held := held_then(line, value, codebase, stated_at))):
         return
-    path, opening = held[1]
+    path, opening = held[1][0]
     later = re.compile(
-        rf"(?m)^\s*{re.escape(opening)}(\d+(?:\.\d+)*(?:-?(?:a|b|rc|alpha|beta|dev|pre)[.\d]*\b)?)"
+        rf"(?m)^\s*{re.escape(opening)}(\d+(?:\.\d+)*(?:-?(?:a|b|rc|alpha|beta|dev|pre)[.\d]*\b)?){_ENDS}"
     )
     others = set(later.findall(texts[path])) - set(later.findall(codebase.text(f"{held[0]}:{path}")))
     if len(others) == 1 and not re.search(rf"\b{re.escape(new := others.pop())}\b", line.text):
-        edit, fix = codebase.loss_of(path, opening_in), new if _may_replace(line, value, new) else None
+        edit, fix = (
+            codebase.loss_of(path, opening_in),
+            new if _may_replace(line, value, new) and not (name and held[1][1:]) else None,
+        )
         # A project's own configuration may differ from the default that the line gives.
         is_sure = not (name and re.search(r"(?i)default", line.text) and re.search(r"config\.\w+$", path))
+        # A port that the line gives for some product by name may not be this code's.
+        owners = (
+            []
+            if name or "." in value
+            else _PROPER.findall(line.sentence_with(value).partition("§")[0].strip(" -*"))
+        )
+        is_sure = is_sure and all(owner.lower() in f"{path} {texts[path]}".lower() for owner in owners)
         problem, commit = f"became {new} ({path})", edit and edit.commit
         yield line.diagnostic(value, problem, f"{path} {value}", commit=commit, fix=fix, is_sure=is_sure)
 
@@ -98,7 +115,7 @@ def _may_replace(line: Line, value: str, new: str) -> bool:
     if re.search("[a-z]", new):
         return False  # A prerelease soon changes again.
     rest = line.text.partition(value)[2]
-    if not line.is_code and re.search(r"\d", rest[:_NEAR]):
-        return False  # Another figure may follow from it.
+    if not line.is_code and re.search(r"\d|\((?!from|see)", rest[:_NEAR]):
+        return False  # Another figure, or a remark, may follow from it.
     is_brief = line.is_code or len(rest.split()) < 4
     return value.count(".") < 2 or (number_of(new) > number_of(value) and is_brief)

@@ -8,7 +8,7 @@ from functools import cache, partial
 from msgspec.structs import replace
 
 from brain_tui.checks.lines import Line
-from brain_tui.checks.names import is_a_test
+from brain_tui.checks.names import is_a_service, is_a_test
 from brain_tui.checks.then import held_then, may_tell_of_a_change
 from brain_tui.model.records import Diagnostic
 from brain_tui.repository import manifests
@@ -20,7 +20,8 @@ _VERSION = re.compile(
     r"(?:[`*]{0,2}:?[`*]{0,2}(?: \| | \(?| [Vv]ersion:?[*]{0,2} )|@| ?(?=[>=^~])"
     r"|[`*]{0,2}:? [-A-Za-z ]{1,30} \((?=v))"
     r"[`*]{0,2}(?P<sign>>= ?|≥ ?|~> ?|== ?|[v^~])?(?P<number>\d{1,4}(?:\.\d{1,4}){0,2})(?P<wild>\.x)?"
-    r"(?P<plus>\+| or (?:later|newer|higher))?(?![\w%/-]|\.\d|\+? (?:features?|syntax|style))"
+    r"(?P<plus>\+| or (?:later|newer|higher))?"
+    r"(?![\w%/-]|\.\d|\+? (?:features?|syntax|style|upgrade|migration|was|(?!based)\w{3,}ed)\b)"
 )
 _LANDMARK = re.compile(
     r"(?i)\b(?:since|as of|in|from|before|after|until|to|than|breaks?|introduc\w+|added)\W+$"
@@ -44,7 +45,11 @@ def check(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnostic | No
     for line in (line for line in lines if re.search(r"\d", line.text)):
         for found in _VERSION.finditer(line.text):
             key = manifests.key_of(found["name"])
-            if key in versions("") and not _LANDMARK.search(line.text[: found.start()]):
+            if (
+                key in versions("")
+                and not is_a_service(found["name"], line)
+                and not _LANDMARK.search(line.text[: found.start()])
+            ):
                 yield from _checked(line, found, codebase, partial(sources, key))
 
 
@@ -111,8 +116,13 @@ def _raised(
     fix = text.removesuffix(found["number"] + wild) + ".".join(map(str, new)) + wild
     is_a_range = re.match(r"\+?\W{0,3}(?:[-–/,]|to|and|or|through) ?v?\d", line.text[found.end("number") :])
     is_no_pin = found["sign"] == "==" and f"=={fix.rpartition('=')[2]}" not in codebase.now.text(path)
+    is_told_apart = fix in line.text or re.search(rf"\[[^\]]*{re.escape(text)}[^\]]*\]\(", line.text)
     whose = "" if text.startswith(found["name"]) else f"of {found['name']} "
     problem = f"{whose}became {'.'.join(map(str, now))} ({path})"
     return line.diagnostic(
-        text, problem, key, commit=edit and edit.commit, fix=None if is_a_range or is_no_pin else fix
+        text,
+        problem,
+        key,
+        commit=edit and edit.commit,
+        fix=None if is_a_range or is_no_pin or is_told_apart else fix,
     )

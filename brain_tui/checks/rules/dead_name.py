@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import PurePath
 
 from msgspec.structs import replace
 from rapidfuzz import fuzz
@@ -18,7 +19,10 @@ from brain_tui.repository.log import Edit
 from brain_tui.repository.trees import Tree
 from brain_tui.repository.words import Mention, Words, lines_naming, replacement, whole
 
-_ALIKE, _TELLING = 60, 5
+_WELL_KNOWN = re.compile(r"(?:GITHUB|GH|AWS|NODE|NPM|DOCKER|RUST|CARGO|XDG|GIT|PYTHON|KUBE)_")
+_PROGRAMS = re.compile(r"(?:git|gh|rsync|curl|grep|pytest|ruff|mypy|pip|docker|kubectl|terraform|cargo|npx)$")
+_MOST_FILES = 50
+_ALIKE, _TELLING = 75, 5
 """A new name needs this likeness, of 100, to the old one, or so many words in the line that defines it."""
 
 
@@ -53,7 +57,7 @@ def _is_worth_telling(line: Line, mention: Mention) -> bool:
     if is_a_test(mention.path) or _is_its_own_sample(line, name):
         return False
     if defines(mention):
-        return True
+        return not _may_be_anothers(line, mention)
     is_a_key = re.search(rf"""["']{re.escape(name)}["']|^\s*{re.escape(name)}:""", mention.line)
     return (
         bool(is_a_key)
@@ -72,6 +76,17 @@ def _file_names(tree: Tree) -> set[str]:
         _folded(posixpath.basename(path).lstrip(".").partition(".")[0])
         for path in (*tree.files, *tree.folders)
     }
+
+
+def _may_be_anothers(line: Line, mention: Mention) -> bool:
+    """Other programs have the same flags, and read the same variables."""
+    commands = [
+        span.split()[0] for span in line.code if mention.word in span and mention.word.startswith("--")
+    ]
+    is_of_its_file = PurePath(mention.path).stem in line.text
+    return bool(_WELL_KNOWN.match(mention.word)) or (
+        any(map(_PROGRAMS.match, commands)) and not is_of_its_file
+    )
 
 
 def _gone(line: Line, mention: Mention, codebase: Codebase) -> Diagnostic:
@@ -93,6 +108,18 @@ def _new_name(mention: Mention, edit: Edit, codebase: Codebase) -> str | None:
     if not new or whole(new).search(before):
         return None
     # Any class may take the place of `class Cart:`, but hardly another function has the same parameters.
-    if fuzz.ratio(new, mention.word) < _ALIKE and len(re.findall(r"\w+", mention.line)) < _TELLING:
+    is_telling = fuzz.ratio(new, mention.word) >= _ALIKE or len(re.findall(r"\w+", mention.line)) >= _TELLING
+    if not (is_telling or _is_replaced_in_use(mention.word, new, edit, codebase)):
         return None
     return new if any(defines(Mention(path, one, new)) for one in lines_naming(now, new)) else None
+
+
+def _is_replaced_in_use(old: str, new: str, edit: Edit, codebase: Codebase) -> bool:
+    """Whether the commit also gave the new name to a line that only used the old one."""
+    for one in [edit, *codebase.edits_by(edit.commit)[:_MOST_FILES]]:
+        uses = [
+            row for row in lines_naming(codebase.text(one.before), old) if not defines(Mention("", row, old))
+        ]
+        if any(whole(old).sub(new, row) in codebase.text(one.after) for row in uses[:1]):
+            return True
+    return False

@@ -1,9 +1,10 @@
 """dead-path: a path or link led somewhere when it was written, and does not now."""
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -108,11 +109,17 @@ def _once_there(line: Line, named: NamedPath, codebase: Codebase) -> _Gone | Non
 
 
 def _is_on_disk(line: Line, named: NamedPath, codebase: Codebase) -> bool:
-    """Git does not list what it ignores, or what lies behind a link."""
+    """Git does not list what it ignores, or what lies behind a link. An empty folder is in no fresh clone."""
     folders = [codebase.top / folder for folder in line.file.folders]
     folders += [line.file.path.parent] if line.file.path else []
     name = "/".join(line.drawn) if named.is_drawn else named.name.lstrip("/")
-    return any(os.path.exists(f"{folder}/{name}") for folder in folders)  # noqa: PTH110  # It cannot raise.
+    return any(_holds_something(folder / name) for folder in folders)
+
+
+def _holds_something(path: Path) -> bool:
+    with suppress(OSError, ValueError):
+        return path.is_file() or any(path.iterdir())
+    return False
 
 
 def _still_holds(one: _Gone, now: Target | None, tree: Tree) -> bool:

@@ -6,6 +6,7 @@ from functools import cache, partial
 
 from brain_tui.checks.commands import TypedCommand, commands_in, is_built_in
 from brain_tui.checks.lines import Line
+from brain_tui.checks.names import is_a_service
 from brain_tui.checks.then import commits_across, departure_of, held_then, may_tell_of_a_change
 from brain_tui.model.records import Diagnostic
 from brain_tui.repository import manifests
@@ -39,7 +40,11 @@ def _manager(line: Line, command: TypedCommand, codebase: Codebase) -> Diagnosti
     if not held:
         return None
     problem, commit = f"is for {tool}, but the lock file is now {lock}", codebase.removal_of(held[1])
-    return line.diagnostic(command.text, problem, held[1], commit=commit, fix=_with(manager, command))
+    # "Always use yarn: `yarn install`" needs new words.
+    is_in_prose = not line.is_code and re.search(rf"(?i)\b{tool}\b", line.sentence_with(command.text))
+    return line.diagnostic(
+        command.text, problem, held[1], commit=commit, fix=None if is_in_prose else _with(manager, command)
+    )
 
 
 def _is_used_below(tool: str, tree: Tree) -> bool:
@@ -95,7 +100,9 @@ def _is_a_name(word: str, line: Line) -> bool:
         or bool(re.search(rf"[\w,+:*(|] ?{re.escape(word)}", line.text) and word[0].isupper())
     )
     is_a_runtime = manifests.key_of(word) in (*manifests.RUNTIMES, *_MANAGERS)
-    return is_marked and not (is_a_runtime or may_tell_of_a_change(line, word) or line.illustrates(word))
+    return is_marked and not (
+        is_a_runtime or is_a_service(word, line) or may_tell_of_a_change(line, word) or line.illustrates(word)
+    )
 
 
 def _dropped(line: Line, word: str, path: str, codebase: Codebase) -> Diagnostic:

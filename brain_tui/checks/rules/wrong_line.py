@@ -16,7 +16,7 @@ _TELLING, _SLACK = 12, 3
 def check(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnostic | None]:
     for line, named in [(one, named) for one in lines if ":" in one.text for named in paths_in(one)]:
         for found in re.finditer(
-            rf"(?<![\w/]){re.escape(named.text)}:(\d{{1,6}})(-\d+)?(?![\w:,])", line.text
+            rf"(?<![\w/]){re.escape(named.text)}:(\d{{1,6}})([-–]\d+)?(?![\w:,])", line.text
         ):
             target = target_of(named, line, codebase.now)
             if target and len(target.paths) == 1 and target.paths[0] in codebase.now.files:
@@ -39,5 +39,9 @@ def _checked(line: Line, found: re.Match[str], path: str, codebase: Codebase) ->
         # The line may have been off from the start, unless the sentence names something that stands on it.
         words = {word.lower() for word in re.findall(r"\w{4,}|\d\d+", line.text.replace(found[0], ""))}
         is_sure = not words.isdisjoint(re.findall(r"\w+", code.lower()))
-        fix = f"{found[0].rpartition(':')[0]}:{new}" if is_sure and not found[2] else None
+        fix = (
+            f"{found[0].rpartition(':')[0]}:{new}"
+            if is_sure and not (found[2] or "#L" in line.text)
+            else None
+        )
         yield line.diagnostic(found[0], f"pointed at what is now line {new}", path, fix=fix, is_sure=is_sure)

@@ -50,7 +50,7 @@ class Shared:
         self.store = Store(folder, config.lock_timeout)
         self.index = Index(self.store)
         self.projections: dict[object, Any] = {}
-        self.project_names: dict[tuple[Path, str], str | None] = {}
+        self.project_names: dict[tuple[Path, str, int], str | None] = {}
         self.seen_by_sync: dict[str, Any] = {}
         self.operation: Operation | None = None
         self.model_problem: str | None = None

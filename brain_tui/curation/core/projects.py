@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Project
 from brain_tui.model.results import Changed, ProjectSummary, count
-from brain_tui.repository.naming import checkout_of, label_of, main_checkout_of
+from brain_tui.repository.naming import checkout_of, git_folder_of, label_of, main_checkout_of
 
 
 def working_folder(core: Core) -> Path:
@@ -31,13 +32,20 @@ def name_of(core: Core, folder: Path) -> str | None:
     """The project of the repository around a folder. One that is new gets a label that no other has."""
     main, table, names = main_checkout_of(folder), core.store.projects, core.shared.project_names
     with core.reading():
-        key, projects = (main, table.mark), {one.id: one for one in table.all()}
+        key, projects = (main, table.mark, _settings_stamp(main)), {one.id: one for one in table.all()}
         if not table.pending() and key in names:
             return names[key]
     name = _known_name(main, projects) or _free_label(main, projects)
     if not table.pending():
         names[key] = name
     return name
+
+
+def _settings_stamp(main: Path) -> int:
+    """Changes when a remote does."""
+    with suppress(OSError):
+        return (git_folder_of(main) / "config").stat().st_mtime_ns
+    return 0
 
 
 def _known_name(main: Path, projects: dict[str, Project]) -> str | None:

@@ -1,13 +1,14 @@
 """Moving a memory to another project or file, splitting it, and cutting a passage from it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import PurePath
 
 from brain_tui.curation.core import Core, building, holding
 from brain_tui.curation.memories import editing, homes
 from brain_tui.markdown.adding import appended, passage_for
 from brain_tui.markdown.blocks import without_comments
-from brain_tui.markdown.context import claim_of, headline, joined, with_context
+from brain_tui.markdown.context import SEPARATOR, claim_of, headline, joined, with_context
 from brain_tui.markdown.document import Passage, passages_of, plain_title
 from brain_tui.markdown.rewriting import without
 from brain_tui.model import fields
@@ -15,6 +16,7 @@ from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import Changed, count
+from brain_tui.text.sentences import leans
 
 GLOBAL = "global"
 _INHERITED = ("project", "scope", "type", "tier", "status", "importance", "confidence", "ttl_days", "method")
@@ -32,7 +34,13 @@ def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
     with core.operation("move") as operation:
         notes: list[str] = []
         arrived: dict[str, dict[str, Memory]] = {}
-        for memory in _in_file_order(core, ids):
+        memories = _in_file_order(core, ids)
+        leaned_on = {
+            one.id
+            for one, after in pairwise(memories)
+            if one.context == after.context and leans(after.content)
+        }
+        for memory in memories:
             if not memory.in_use:
                 raise InvalidInput(f"{memory.id} cannot be moved: it is not live.")
             home, now = _home_for(core, memory, to), core.now()
@@ -41,9 +49,9 @@ def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
                 if home
                 else building.revised(core, memory, {"project": project}, now)
             )
-            if home and new.home != memory.home and not memory.is_step:
+            if home and new.home != memory.home and not (memory.is_step or memory.id in leaned_on):
                 there = arrived.get(home.id) or arrived.setdefault(home.id, _texts_in(core, home))
-                if (twin := there.setdefault(claim_of(memory), memory)).id != memory.id:
+                if (twin := there.setdefault(_meaning(memory), memory)).id != memory.id:
                     new = memory.but(state="superseded", superseded_by=twin.id)  # Equal texts arrive once.
             if home and (old := holding.container_of(core, memory.id)):
                 notes += _narrowing(old, home)
@@ -75,9 +83,14 @@ def _in_file_order(core: Core, ids: Sequence[str]) -> list[Memory]:
     return sorted(chosen, key=lambda memory: places[memory.id])
 
 
+def _meaning(memory: Memory) -> str:
+    """Equal words under two headings are two rules. A file's title is no such heading."""
+    return "\n".join([claim_of(memory), *(memory.context or "").casefold().split(SEPARATOR)[1:][-1:]])
+
+
 def _texts_in(core: Core, container: SyncedFolder) -> dict[str, Memory]:
     held = filter(None, map(core.store.memories.get, container.memory_ids))
-    return {claim_of(memory): memory for memory in held if memory.in_use and not memory.is_step}
+    return {_meaning(memory): memory for memory in held if memory.in_use and not memory.is_step}
 
 
 def _join(core: Core, ids: Sequence[str], note: Memory) -> Changed:

@@ -75,8 +75,9 @@ def audit(
     result.items.sort(key=lambda item: (item.hunch, item.places[0].path or "", item.places[0].line or 0))
     _measure(result, memories, outcome)
     result.is_narrowed = len(outcome.checked.diagnostics) > sum(len(one.evidence) for one in outcome.findings)
-    result.is_complete = not (caveat and result.files)
-    result.warnings += [*ignored.problems, *([] if result.is_complete or not caveat else [caveat])]
+    caveats = [caveat] if caveat and result.files else []
+    result.is_complete &= not caveats
+    result.warnings += [*ignored.problems, *caveats]
     return result
 
 
@@ -107,6 +108,7 @@ def _read(top: Path, now: datetime, result: Audit) -> tuple[list[Memory], list[F
     project, own = label_of(top) or "", (one for one in stores if not is_vendored(f"{one.scope}/"))
     for bundle in map(recognising.read_place, own):
         result.warnings += (f"{where}: {reason}" for where, reason in bundle.skipped)
+        result.is_complete &= not bundle.skipped
         result.warnings += bundle.warnings if not bundle.units else []
         documents.date(bundle.units)
         for unit in bundle.units:

@@ -86,7 +86,11 @@ def _keep_side(core: Core, case: Case) -> str:
         return _DONE[case.verdict]
     # Copies of the losing text lose with it.
     copies = [m for m in comparing.same_text(core, loser.content) if m.project == loser.project]
-    copies = [memory for memory in copies if forbids(memory.context) == forbids(loser.context)]
+    copies = [
+        memory
+        for memory in copies
+        if (forbids(memory.context), memory.scope) == (forbids(loser.context), loser.scope)
+    ]
     copies = [
         memory for memory in copies if audiences.checkout_of(memory) in (None, audiences.checkout_of(loser))
     ]

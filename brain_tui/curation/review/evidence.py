@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from brain_tui.checks import fixing
 from brain_tui.curation.core import findings
+from brain_tui.markdown.blocks import MARKER
 from brain_tui.model.ids import id_from
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Diagnostic, Finding, Place
@@ -89,9 +90,12 @@ def _fixed(place: Place, finding: Finding) -> str:
     return "\n".join(fixing.mended(line, [one for one in own if one.row == row]) for row, line in rows)
 
 
-def may_be_cut(finding: Finding) -> bool:
+def may_be_cut(finding: Finding, memories: Sequence[Memory]) -> bool:
     """Whether its places in memories hold nothing but what is wrong."""
     places = [place for place in finding.places if place.memory_id]
+    rows = {memory.id: memory.content.split("\n") for memory in memories}
+    if any(_has_dependants(rows[place.memory_id], place) for place in places):
+        return False
     is_wrong_as_a_whole = finding.rule in (
         "dead-path",
         "dead-name",
@@ -104,3 +108,10 @@ def may_be_cut(finding: Finding) -> bool:
         and is_wrong_as_a_whole
         and all(fixing.is_only_about(one.text, finding.evidence) for one in places)
     )
+
+
+def _has_dependants(rows: list[str], place: Place) -> bool:
+    """Whether a place continues a command, or has a list of its own below it."""
+    end = place.row + place.text.count("\n") + 1
+    leads_in = not MARKER.match(rows[place.row]) and MARKER.match("".join(rows[end : end + 1]))
+    return bool(leads_in) or (place.row > 0 and rows[place.row - 1].endswith("\\"))

@@ -233,7 +233,7 @@ def verdicts_for(
         "fix": not has_a_fix,
         "archive": is_a_part,
         "promote": is_a_part,
-        "cut": finding.is_by_line and not evidence.may_be_cut(finding),
+        "cut": finding.is_by_line and not evidence.may_be_cut(finding, memories),
         "merge": not memories,
     }
     return tuple(verdict for verdict in KINDS[key].effects if not unfit.get(verdict))

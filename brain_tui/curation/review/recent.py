@@ -1,6 +1,5 @@
 """What the work since a revision has broken or written, for `brain audit --since`."""
 
-from functools import cache
 from pathlib import Path
 
 from brain_tui.model import fields
@@ -21,7 +20,14 @@ class Since:
             why = "shares no history with this checkout" if commit else "is no revision here"
             raise NotFound(f"{fields.shown(revision)} {why}. In CI, fetch the whole history first.")
         self._commits = codebase.ask("rev-list", f"{base}..HEAD").split()
-        self._text_then = cache(lambda name: codebase.at(base).text(name))
+        self._then = then = codebase.at(base)
+        gone = (
+            name
+            for name in then.files
+            if name.endswith((".md", ".mdc", "rules")) and not codebase.now.has(name)
+        )
+        self._moved = " ".join(map(then.text, gone))
+        """The files that have gone, of which one may have been renamed."""
 
     def has_broken(self, one: Diagnostic) -> bool:
         if one.commit:
@@ -38,5 +44,5 @@ class Since:
         if not (path and Path(path).is_relative_to(self._codebase.top)):
             return False
         name, start = Path(path).relative_to(self._codebase.top).as_posix(), (line or 1) - 1
-        now, then = self._codebase.now.text(name), " ".join(self._text_then(name).split())
+        now, then = self._codebase.now.text(name), " ".join(f"{self._then.text(name)} {self._moved}".split())
         return any(" ".join(row.split()) not in then for row in now.split("\n")[start : start + size])
