@@ -41,7 +41,7 @@ def is_compound(name: str) -> bool:
     return bool(_COMPOUND.search(name))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def names_in(line: Line) -> list[str]:
     """Compound names wherever they stand, and a word that is a code span of its own."""
     text = _URL.sub(" ", line.text)

@@ -53,7 +53,7 @@ def has_file_ending(path: str) -> bool:
     )
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def paths_in(line: Line) -> list[NamedPath]:
     return list(dict.fromkeys(_paths_in(line))) if "/" in line.text or "." in line.text or line.drawn else []
 

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from brain_tui.checks.lines import AgentFile, Line
@@ -95,17 +94,13 @@ def _versions(codebase: Codebase, name: str) -> list[Edit]:
     return [edit for edit in reversed(codebase.edits(name)) if edit.after]
 
 
-@lru_cache(maxsize=512)
-def _flat(codebase: Codebase, blob: str) -> str:
-    """A file's text on one line, so that reflowing a paragraph renews nothing."""
-    return " ".join(codebase.text(blob).split())
-
-
 def _since_first(codebase: Codebase, versions: list[Edit], holds: Callable[[str], object]) -> list[Edit]:
     """The versions of a file from the one that brought in some words. None if its last lacks them."""
-    if not (versions and holds(_flat(codebase, versions[-1].after))):
+    if not (versions and holds(codebase.flat_text(versions[-1].after))):
         return []
-    return versions[bisect_left(versions, True, key=lambda edit: bool(holds(_flat(codebase, edit.after)))) :]
+    return versions[
+        bisect_left(versions, True, key=lambda edit: bool(holds(codebase.flat_text(edit.after)))) :
+    ]
 
 
 def _with_origins(codebase: Codebase, first: list[Edit], words: str) -> Iterator[Edit]:
@@ -116,7 +111,7 @@ def _with_origins(codebase: Codebase, first: list[Edit], words: str) -> Iterator
         yield (edit := first[0])
         others = [one for one in codebase.edits_by(edit.commit) if one.before and one.path != edit.path]
         for other in [one for one in others if _MAY_HOLD_INSTRUCTIONS.search(one.path)][:_MOST_ORIGINS]:
-            if words in _flat(codebase, other.before) and words not in _flat(codebase, other.after):
+            if words in codebase.flat_text(other.before) and words not in codebase.flat_text(other.after):
                 versions = _versions(codebase, other.path)
                 end = next((at for at, one in enumerate(versions, 1) if one.after == other.before), 0)
                 first = _since_first(codebase, versions[:end], lambda text: words in text)

@@ -16,7 +16,7 @@ from brain_tui.repository.blobs import Blobs
 from brain_tui.repository.log import Commit, Edit, Log
 from brain_tui.repository.trees import Tree, WorkingTree, text_of, tree_at
 
-_TREES_KEPT, _MOST_MOVES = 48, 10
+_TREES_KEPT, _TEXTS_KEPT, _MOST_MOVES = 48, 512, 10
 _SAME_TEXT, _SAME_NAME = 80, 60
 """The likeness, of 100, that a renamed file needs in its text or its name. Less may be a part split off."""
 
@@ -35,6 +35,10 @@ class Codebase:
         )
         self.edits_by: Callable[[Commit], list[Edit]] = cache(lambda commit: self._log.by(commit))
         self.edits: Callable[[str], list[Edit]] = cache(self._edits_of)
+        self.flat_text: Callable[[str], str] = lru_cache(_TEXTS_KEPT)(
+            lambda blob: " ".join(self.text(blob).split())
+        )
+        """A blob's text on one line, so that reflowing a paragraph changes nothing."""
         self._run: Callable[..., str] = cache(partial(git.run, top))
         self.ask: Callable[..., str] = cache(partial(git.ask, top))
 

@@ -26,6 +26,7 @@ def needs(name, text, old="4.2", new="5.1"):
 
 ROT = {
     "dead-path": [
+        ("- ~~Ask.~~ See `src/tax/rates.py`. <!-- why -->", *MOVE, "src/tax/rates.py", "src/billing/tax.py"),
         ("See `src/tax/rates.py`.", *MOVE, "src/tax/rates.py", "src/billing/tax.py"),
         ("## Rates (`src/tax/rates.py`)\n\n- Round once.", *MOVE, "src/tax/rates.py", "src/billing/tax.py"),
         ("**In `src/tax/rates.py`:**\n\n- Round once.", *MOVE, "src/tax/rates.py", "src/billing/tax.py"),

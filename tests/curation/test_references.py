@@ -201,6 +201,16 @@ def test_a_fix_for_a_line_that_has_changed_is_refused(brain, tmp_path):
     assert diff(shop)[1] == "+We once had src/a.py"
 
 
+def test_a_backup_keeps_the_dismissal_of_a_line_in_a_skill(brain, tmp_path):
+    files = {".claude/commands/tax.md": "Read src/a.py\n", "src/a.py": CODE, "CLAUDE.md": "- Tabs.\n"}
+    brain.sync.follow(shop := changed(repository(tmp_path / "shop", files), {"src": None}))
+    brain.resolve(*items_of(brain, "stale"), "dismiss")
+    brain.export(tmp_path / "backup.json")
+    with Brain.open(tmp_path / "other") as other:
+        other.import_(tmp_path / "backup.json")
+        assert Brain.audit(shop, brain=other).items == []
+
+
 def test_two_checkouts_with_one_fault_are_settled_apart(brain, shop, tmp_path):
     git(tmp_path, "clone", "-q", shop, "second")
     brain.sync.follow(tmp_path / "second")

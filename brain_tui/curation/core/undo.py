@@ -56,6 +56,7 @@ def _travel(core: Core, verb: str, direction: int) -> Changed:
             return nothing
         blocked = [change for change in step.changes if not steps.is_untouched(store, change)]
         skipped = [change.id for change in blocked if change.table in _NAMED]
+        is_lost = any(one.is_missing for one in filter(None, map(store.memories.get, skipped)))
         synced = [change for change in step.changes if _would_drop_a_file(core, change)]
         blocked += synced
         # A memory's history goes back with it or not at all.
@@ -73,6 +74,8 @@ def _travel(core: Core, verb: str, direction: int) -> Changed:
     if skipped:
         names = ", ".join(skipped[:5]) + (", …" if len(skipped) > 5 else "")
         message += f", but left {count(len(skipped), 'record')} that someone has changed since ({names})"
+    if is_lost:
+        message += "; `brain restore` brings back one that its file has lost"
     if synced:
         message += f", but kept {count(len(synced), 'memory')} that synced files hold"
     return Changed(changed=operation.ids, skipped=skipped + [change.id for change in synced], message=message)

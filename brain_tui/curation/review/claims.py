@@ -15,6 +15,7 @@ from brain_tui.checks.ignoring import Ignored
 from brain_tui.checks.lines import AgentFile
 from brain_tui.curation.review import evidence
 from brain_tui.curation.review.checks import logs
+from brain_tui.markdown.blocks import MARKER
 from brain_tui.model.bookkeeping import INDEX_FORMAT, LOADED_FORMATS
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput
@@ -89,10 +90,10 @@ def _files_of(memories: Sequence[Memory], setting: Setting) -> dict[AgentFile, l
     for source, own in by_source.items():
         path = source and _file_behind(Path(source), setting.top)
         file = path and _read(path, setting, own)
-        text = "\n".join(line.text for line in file.lines) if file else ""
-        inside = [memory for memory in own if file and _is_in(memory, text)]
-        held |= {file: inside} if file and inside else {}
-        for memory in (memory for memory in own if memory not in inside) if inside else own:
+        rows = {_bare(line) for line in file.document.safe} if file else set()
+        inside = {memory.id: memory for memory in own if file and _is_in(memory, rows, file)}
+        held |= {file: list(inside.values())} if file and inside else {}
+        for memory in (memory for memory in own if memory.id not in inside):
             alone = _describe(memory.content, path or None, setting, [memory])
             alone.memory_id, held[alone] = memory.id, [memory]
     if setting.codebase and setting.is_followed:
@@ -105,12 +106,14 @@ def _file_behind(path: Path, top: Path | None) -> Path:
     return real(path) if top and real(path).is_relative_to(top) else path
 
 
-def _is_in(memory: Memory, text: str) -> bool:
-    return all(
-        row.strip() in text
-        for row in memory.content.split("\n")
-        if re.match(r"(?!\s*(?:```|~~~|<!--)).*\w", row[:500]) and len(row) < 1_000
-    )
+def _bare(line: str) -> str:
+    return line[marker.end() :].strip() if (marker := MARKER.match(line)) else line.strip()
+
+
+def _is_in(memory: Memory, rows: set[str], file: AgentFile) -> bool:
+    """A row that lost a comment is no whole line of its file."""
+    own = (_bare(row) for row in memory.content.split("\n"))
+    return all(row in rows or any(row in line for line in file.document.safe) for row in own)
 
 
 def _read(path: Path, setting: Setting, own: Sequence[Memory]) -> AgentFile | None:

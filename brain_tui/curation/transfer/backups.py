@@ -47,7 +47,13 @@ class Restore:
             report.runs += len(runs.add(self._core, missing) if self._write else missing)
             if not self._core.caller.agent:
                 report.identities += sum(map(self._identity, contents.identities))
-                self._add(store.findings, (f for f in contents.findings if not ours.isdisjoint(f.texts)))
+                # An open finding that is about no memory returns with the next scan of its checkout.
+                own = (
+                    f
+                    for f in contents.findings
+                    if not ours.isdisjoint(f.texts) or (f.dismissed and not f.texts)
+                )
+                self._add(store.findings, own)
                 self._add(store.projects, contents.projects)
                 self._add(store.tombstones, (t for t in contents.tombstones if t.id not in store.memories))
         return added
