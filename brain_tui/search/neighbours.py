@@ -131,15 +131,15 @@ def near_pairs(every: Sequence[TermSet], wanted: Sequence[int], least: float) ->
     counts = Counter(chain.from_iterable(every))
     ranks = {term: rank for rank, term in enumerate(sorted(counts, key=lambda term: (counts[term], term)))}
     keys = [_keys_of(sorted(own, key=ranks.__getitem__), counts, least) for own in every]
-    holding, sizes, is_wanted = defaultdict(list), list(map(len, every)), set(wanted)
+    holding, shares, is_wanted = defaultdict(list), [least * len(own) for own in every], set(wanted)
     for at, own in enumerate(keys):
         for key in own:
             holding[key].append(at)
     for at in wanted:
-        mine = every[at]
-        for other in set().union(*(holding[key] for key in keys[at] if len(holding[key]) <= _SCAN_POSTINGS)):
-            is_due = other < at or other not in is_wanted
-            if is_due and 2 * len(mine & every[other]) >= least * (sizes[at] + sizes[other]):
+        mine, needed = every[at], least * len(every[at])
+        others = set[int]().union(*(holding[key] for key in keys[at] if len(holding[key]) <= _SCAN_POSTINGS))
+        for other in [one for one in others if one < at or one not in is_wanted]:
+            if 2 * len(mine & every[other]) >= needed + shares[other]:
                 yield other, at
 
 
