@@ -115,10 +115,14 @@ def _from(folders: list[str], name: str, tree: Tree) -> Target | None:
 
 
 def _ending(name: str, line: Line, tree: Tree) -> Target | None:
-    """Of several, those nearest to the line's file."""
     paths = tree.ending_in(name)
+    return Target(nearest(paths, line), None) if paths else None
+
+
+def nearest(paths: list[str], line: Line) -> list[str]:
+    """The paths in the closest folder around a line's file that holds any, or else all of them."""
     near = ([path for path in paths if path.startswith(f"{folder}/")] for folder in line.file.folders)
-    return Target(next(filter(None, near), paths), None) if paths else None
+    return next(filter(None, near), paths)
 
 
 def only_path(line: Line, tree: Tree) -> tuple[NamedPath, str] | None:

@@ -155,9 +155,10 @@ class Codebase:
         return {
             old: new
             for score, old, new in zip(words[::3], words[1::3], words[2::3], strict=False)
-            if int(score[1:]) >= _SAME_TEXT or fuzz.ratio(_bare(old), _bare(new)) >= _SAME_NAME
+            if int(score[1:]) >= _SAME_TEXT or fuzz.ratio(stem_of(old), stem_of(new)) >= _SAME_NAME
         }
 
 
-def _bare(path: str) -> str:
+def stem_of(path: str) -> str:
+    """A file's name without its folder, its leading dots and its extensions."""
     return posixpath.basename(path).lstrip(".").partition(".")[0]

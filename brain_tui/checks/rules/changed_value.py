@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from brain_tui.checks.lines import Line
 from brain_tui.checks.names import is_a_test, is_compound, names_in
+from brain_tui.checks.paths import nearest
 from brain_tui.checks.then import held_then
 from brain_tui.model.records import Diagnostic
 from brain_tui.repository.codebase import Codebase
@@ -42,8 +43,7 @@ def check(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnostic | No
     by_name = files_naming(codebase.now, {one.name for one in stated if one.name})
     for one in stated:
         paths = by_name.get(one.name, []) if one.name else codebase.now.named(_SETTINGS)
-        near = ([path for path in paths if path.startswith(f"{folder}/")] for folder in one.line.file.folders)
-        paths = next(filter(None, near), paths)
+        paths = nearest(paths, one.line)
         yield from _checked(one, [path for path in paths if not is_a_test(path)][:_MOST_SETTINGS], codebase)
 
 

@@ -1,6 +1,5 @@
 """dead-name: the code had a symbol, flag, variable or key when a line named it, and has lost it."""
 
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,7 +13,7 @@ from brain_tui.checks.lines import Line
 from brain_tui.checks.names import defines, is_a_test, is_compound, names_in
 from brain_tui.checks.then import departure_of, held_then, may_tell_of_a_change
 from brain_tui.model.records import Diagnostic
-from brain_tui.repository.codebase import Codebase
+from brain_tui.repository.codebase import Codebase, stem_of
 from brain_tui.repository.log import Edit
 from brain_tui.repository.trees import Tree
 from brain_tui.repository.words import Mention, Words, lines_naming, replacement, whole
@@ -72,10 +71,7 @@ def _folded(name: str) -> str:
 
 def _file_names(tree: Tree) -> set[str]:
     """A component, a package or a workflow may be known by the name of its file alone."""
-    return {
-        _folded(posixpath.basename(path).lstrip(".").partition(".")[0])
-        for path in (*tree.files, *tree.folders)
-    }
+    return {_folded(stem_of(path)) for path in (*tree.files, *tree.folders)}
 
 
 def _may_be_anothers(line: Line, mention: Mention) -> bool:
