@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from brain_tui.store.repair import Checkup
     from brain_tui.sync import Sync
     from brain_tui.sync.erasing import Eraser
+    from brain_tui.sync.proofs import Proofs
     from brain_tui.text.judge import Judgement
 
 Where = str | PathLike[str]
@@ -467,6 +468,12 @@ class Brain:
     ) -> r.Opinion:
         """Run its program on each prompt, for up to `timeout` seconds each, and queue what it finds."""
         return jobs.opinion.ask(self._core, question, progress, cancel, timeout)
+
+    @property
+    def proofs(self) -> Proofs:
+        from brain_tui.sync.proofs import Proofs
+
+        return Proofs(self._core, self.scan)
 
     def resolve(self, item: str | r.ReviewItem, verdict: str, text: str | None = None) -> Changed:
         """`verdict` is one of the item's `verdicts`; `merge` may take the merged text."""

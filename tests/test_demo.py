@@ -29,7 +29,7 @@ def top_of(demo):
 
 
 def with_evidence(demo):
-    return [item for item in demo.review() if item.evidence and not item.hunch]
+    return [item for item in demo.review() if item.evidence and not (item.hunch or item.said_by)]
 
 
 def staged_queue():
@@ -59,9 +59,14 @@ def test_the_scan_finds_its_evidence_in_the_history(demo):
         ("post_entry", "record_transfer"),
         ("make e2e", None),
     ]
-    assert items[0] == next(item for item in demo.review() if item.kind == "stale")
     moved = items[0].evidence[0]
     assert (moved.subject, moved.date) == ("Fold tax into billing", NOW - timedelta(days=96))
+
+
+def test_it_shows_each_state_of_a_proof(demo):
+    assert {memory.verified for memory in demo.list()} == {"holds", "false", "outdated", "unsure", None}
+    (lost,) = (item for item in demo.review() if item.rule == "proof-lost")
+    assert lost.evidence[0].subject == "Round totals as the tax office does"
 
 
 def test_an_agent_has_just_changed_added_and_removed_something(demo):

@@ -34,6 +34,8 @@ CALLS = """
     review(within)  scan()  resolve(item verdict text)  resolve(item verdict)  earlier_text(item)
     resolve_each(items verdict)  consolidate(apply=)  review()
     question(program project)  second_opinion(question cancel= timeout=)
+    proofs.task(path which)  proofs.verify(task program cancel= timeout=)  proofs.prompt(path which)
+    proofs.answer(text path)  proofs.save(path)  proofs.excerpt(memory proof)  proofs.is_followed(path)
     session_start(project id=)  session_end(summary id=)  current_session()  sessions()  why(_)
     context(project client=)  briefing(project client=)  reminder(prompt)  identity()  projects()
     import_(_ _)  export(path format= query= overwrite=)  open()
@@ -56,6 +58,7 @@ COMMANDS = f"""
     edit a a --query= --dry-run --content= {FIELD_OPTIONS} --meta=a=b --add-tags= --remove-tags=
     forget --containing= --type=; move a a --to=; split a; relate a a a; unrelate a a --type=
     clear all; clear fact; clear sessions; clear identity; clear index; undo; redo
+    verify . --with= --all --timeout=1 --dry-run --save; verify --prompt; verify --answer=-
     review; scan --with= --project= --timeout=1 --dry-run; consolidate --apply
     resolve a --keep=old --keep=new --keep=both --merge= --dismiss --approve --reject --promote
     resolve a --archive --fix --cut --redact
@@ -79,7 +82,7 @@ FORMATS = """ai-brain ai-brain-dump amem amem-json amem-markdown amem-mirror bas
     memory-index notes openclaw skillweave text wicked-brain txt tsv md claude-code claude"""
 
 # The keys that each command prints. ID stands for a memory, and ITEM for a conflict.
-MEMORY = f"id content state context line {FIELDS}"
+MEMORY = f"id content state context line verified proofs {FIELDS}"
 HIT = "id score title type tier status confidence importance tags disputed"
 CHANGED = "changed message proposed skipped notes"
 ITEMS = {"items": "id kind memory_ids reason verdicts query proposal"}
@@ -121,6 +124,7 @@ TOOL_ARGUMENTS = {
 QUERIES = """type:correction,decision,preference,pattern,gotcha,topology,discovery,fact,procedural
     tier:working,episodic,semantic status:candidate,reviewed,approved,rejected
     is:active,expired,superseded,archived,trashed,any,synced,disputed,unused,unlinked,stale,junk,empty,global
+    verified:holds,false,outdated,unsure,none
     state:active kind:fact category:product domain:research method:manual subtype:convention
     tag:a tags:a entity:a entities:a people:a meta.key:a project:none session:none scope:a
     file:a source:a title:a content:a repo:a branch:a task_key:a episode_id:a workstream_key:a
@@ -149,7 +153,7 @@ KEY_ACTIONS = """down up top bottom page_down page_up detail_down detail_up sess
     next_pane previous_pane enlarge filter type_filter tier_filter order show_trash open deeper shallower back
     mark mark_range mark_all approve check reject trash archive restore purge promote demote undo redo
     new edit editor move split fields links versions copy keep_old keep_new keep_both merge fix later scan
-    second_opinion session_start session_end identity briefing news import health runs demo help palette
+    verify second_opinion session_start session_end identity briefing news import health runs demo help palette
     quit"""
 
 

@@ -24,6 +24,12 @@ def names(line: str, reference: str) -> bool:
     return reference in line and bool(re.search(_whole([reference]), line))
 
 
+def rows_naming(text: str, reference: str) -> list[int]:
+    """The lines, from 0, on which a reference starts as a whole."""
+    found = re.finditer(_whole([reference]), text) if reference in text else ()
+    return [text.count("\n", 0, one.start()) for one in found]
+
+
 def mended(line: str, diagnostics: Sequence[Diagnostic]) -> str:
     """A line with the fixes of its diagnostics, which change whole references only."""
     fixes = {one.reference: one.fix for one in diagnostics if one.fix is not None}

@@ -131,6 +131,7 @@ class Line(NamedTuple):
         has_held: bool = True,
     ) -> Diagnostic:
         """What is wrong with a reference here. A denial gets no fix, since that would turn it around."""
+        name, date, subject = credit(commit)
         return Diagnostic(
             reference,
             problem=problem,
@@ -138,13 +139,21 @@ class Line(NamedTuple):
             path=str(self.file.path) if self.file.path else None,
             line=self.number,
             memory_id=self.file.memory_id,
-            commit=commit and commit.id[:_SHORT_ID],
-            date=commit and datetime.fromtimestamp(commit.time, UTC),
-            subject=commit and redact(commit.subject)[0][:_LONGEST_SUBJECT],
+            commit=name,
+            date=date,
+            subject=subject,
             fix=None if self.denies(reference) else fix,
             is_sure=is_sure,
             has_held=has_held,
         )
+
+
+def credit(commit: Commit | None) -> tuple[str | None, datetime | None, str | None]:
+    """A commit's short id, date and subject, as evidence shows them."""
+    if not commit:
+        return None, None, None
+    subject = redact(commit.subject)[0][:_LONGEST_SUBJECT]
+    return commit.id[:_SHORT_ID], datetime.fromtimestamp(commit.time, UTC), subject
 
 
 def _lines_of(file: AgentFile) -> Iterator[Line]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from brain_tui.model.ids import digest
+from brain_tui.model.records import Diagnostic
 from brain_tui.model.results import Audit, ReviewItem
 from brain_tui.model.vocabulary import RULES
 from brain_tui.text.literal import one_line
@@ -22,13 +23,19 @@ class Annotation(NamedTuple):
 def notes_on(item: ReviewItem) -> list[Annotation]:
     """One for each line that is wrong; for an item about whole texts, one at the first."""
     if item.evidence and item.variant != "log":
-        return [
-            Annotation(
-                one.path or "", one.line or 1, one.sentence + (f"; write `{one.fix}`" if one.fix else "")
-            )
-            for one in item.evidence
-        ]
+        return [Annotation(one.path or "", one.line or 1, _with_fix(one)) for one in item.evidence]
     return [Annotation(item.places[0].path or "", item.places[0].line or 1, item.reason)]
+
+
+def _with_fix(one: Diagnostic) -> str:
+    if not one.said_by:
+        return one.sentence + (f"; write `{one.fix}`" if one.fix else "")
+    cited = ", ".join(dict.fromkeys(f"{its.path}:{its.line}" for its in one.proofs if its.line))
+    return (
+        one.sentence.rstrip(".")
+        + (f" ({cited})" if cited else "")
+        + (f"; write “{one.fix}”" if one.fix else "")
+    )
 
 
 def _inside(path: str, top: str) -> str | None:

@@ -9,6 +9,7 @@ import click
 from brain_tui.cli import annotations, output
 from brain_tui.cli.invocation import Invocation, command
 from brain_tui.model.errors import InvalidInput
+from brain_tui.model.proofs import PROOF_LOST
 from brain_tui.model.results import Audit, ReviewItem, count, counted
 
 
@@ -37,43 +38,49 @@ def audit(
         raise InvalidInput("Only a person can change the files that agents load.")
     with output.progress() as progress:
         result = Brain.audit(path, progress, since=since, fix=fix, brain=run.brain)
-    shown = result.items if hunches else counted(result.items)
+    # Which instructions a change may have made false is what --since is asked for.
+    shown = [one for one in result.items if hunches or not one.hunch or (since and one.rule == PROOF_LOST)]
     if shape == "sarif":
         output.write_json(annotations.sarif(result, shown))
     elif shape == "github":
         for line in annotations.github(result, shown):
             output.say(line)
-        output.say(_summary(result, with_hunches=hunches))
+        output.say(_summary(result, shown))
     else:
-        run.answer(result, lambda: _print(result, shown, with_hunches=hunches))
+        run.answer(result, lambda: _print(result, shown))
     for warning in () if run.json else result.warnings:
         output.warn(warning)
     return int(strict and bool(counted(result.items) or not result.is_complete))
 
 
-def _print(result: Audit, shown: list[ReviewItem], *, with_hunches: bool) -> None:
+def _print(result: Audit, shown: list[ReviewItem]) -> None:
     for change in result.fixed:
         output.styled((f"{_name(change.path)}:", "cyan"), (f"fixed {count(len(change.gained), 'line')}", ""))
         for line in change.marked_lines:
             output.styled((line, "red" if line.startswith("-") else "green"))
-    for item in shown:
-        for where, rule, text in dict.fromkeys(_lines_of(item)):
-            output.styled((where, "cyan"), (rule, "yellow"), (text, ""))
-    output.say("\n" * bool(shown or result.fixed) + _summary(result, with_hunches=with_hunches))
+    print_findings(shown)
+    output.say("\n" * bool(shown or result.fixed) + _summary(result, shown))
     if sure := counted(result.items):
-        if fixable := sum(bool(item.fixes and item.evidence) for item in sure):
+        if fixable := sum(item.is_surely_fixed for item in sure):
             output.say(f"`brain audit --fix` fixes {fixable} of them.")
         output.say(
             "To settle them, run `brain` here and press enter: in Review, f fixes, x cuts and u undoes."
         )
 
 
-def _summary(result: Audit, *, with_hunches: bool) -> str:
+def print_findings(items: list[ReviewItem]) -> None:
+    for item in items:
+        for where, rule, text in dict.fromkeys(_lines_of(item)):
+            output.styled((where, "cyan"), (rule, "yellow"), (text, ""))
+
+
+def _summary(result: Audit, shown: list[ReviewItem]) -> str:
     if not result.files:
         return f"No agent's memories or instructions were found in {result.path}."
     sure, files = len(counted(result.items)), count(len(result.files), "file")
     unsure, size = len(result.items) - sure, f"{files} of about {count(result.tokens, 'token')}"
-    more = f", and {count(unsure, 'hunch', 'hunches')}{'' if with_hunches else ' (--hunches lists them)'}"
+    hint = "" if shown == result.items else " (--hunches lists them)"
+    more = f", and {count(unsure, 'hunch', 'hunches')}{hint}"
     held = f"{count(result.checked, 'claim')} in {files} {'holds' if result.checked == 1 else 'hold'}"
     if result.items or result.is_narrowed or not result.checked:
         checked = f" Checked {count(result.checked, 'claim')}." if result.checked else ""

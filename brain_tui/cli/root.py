@@ -15,7 +15,7 @@ from brain_tui.cli.invocation import Invocation, command, shared_options
 from brain_tui.model.errors import BrainError
 
 SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
-    "Start": {"audit": ("audit",), "root": ("demo",)},
+    "Start": {"audit": ("audit",), "verify": ("verify",), "root": ("demo",)},
     "Memories": {"memories": ("remember", "recall", "list", "show", "history", "entity", "compare")},
     "Curate": {
         "editing": (

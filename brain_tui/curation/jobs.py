@@ -21,14 +21,15 @@ if TYPE_CHECKING:
         remember,
         routing,
     )
-    from brain_tui.curation.review import audit, opinion, queue, rechecking, scan, verdicts
+    from brain_tui.curation.proofs import excerpts
+    from brain_tui.curation.review import audit, opinion, queue, rechecking, scan, verdicts, verifying
     from brain_tui.curation.sessions import identity
     from brain_tui.curation.transfer import discovery, exporting, importing
     from brain_tui.curation.upkeep import briefing, clearing, consolidate, doctor, health, news
 else:
 
     def __getattr__(name: str) -> ModuleType:
-        for group in ("", ".core", ".memories", ".review", ".transfer", ".upkeep", ".sessions"):
+        for group in ("", ".core", ".memories", ".proofs", ".review", ".transfer", ".upkeep", ".sessions"):
             if not name.startswith("_") and find_spec(module := f"{__package__}{group}.{name}"):
                 globals()[name] = found = import_module(module)
                 return found

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from brain_tui.brain import Brain
@@ -14,6 +15,7 @@ from brain_tui.config import Config, load_config
 from brain_tui.curation.core import Core, Shared
 from brain_tui.curation.core.policy import Caller
 from brain_tui.demo.shop import Checkout, load
+from brain_tui.model.proofs import Claim, Verification
 from brain_tui.model.records import Project
 from brain_tui.model.times import Clock, utc_now
 from brain_tui.repository.naming import real
@@ -55,10 +57,18 @@ def populate(folder: Path, checkout: Checkout, now: datetime) -> None:
             checkout.change(day, clock())
         with core.operation("project", undoable=False):
             core.store.projects.put(Project(_PROJECT, str(checkout.top)))
+            _verify(core, checkout)
         person.sync.run()  # It scans too, since files have changed.
         with core.operation("runs", undoable=False):  # One write for all, to open sooner.
             for run in story["runs"]:
                 _record(run, person.acting(agent="ci"), clock)
+
+
+def _verify(core: Core, checkout: Checkout) -> None:
+    claims = msgspec.convert(load("proofs")["claims"], list[Claim])
+    for memory in core.store.memories.where(source=str(checkout.top / "CLAUDE.md")):
+        if own := tuple(claim for claim in claims if claim.says in memory.content):
+            core.store.verifications.put(Verification(memory.id, memory.fingerprint, "claude", own))
 
 
 def _record(run: dict[str, Any], agent: Brain, clock: _Past) -> None:

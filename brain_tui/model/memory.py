@@ -7,6 +7,8 @@ from typing import Any
 import msgspec
 
 from brain_tui.model.frozen import EMPTY, freeze
+from brain_tui.model.ids import digest
+from brain_tui.model.proofs import Claim, Proof, Verified, worst
 from brain_tui.model.vocabulary import REDACTED, TITLE_LENGTH, MemoryType, State, Status, Tier
 
 BYTES_PER_TOKEN = 4
@@ -71,6 +73,8 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     """Who loads its file."""
     synced: bool = False
     """Whether agents load it from a synced file. Worked out for a reader, and never stored."""
+    claims: tuple[Claim, ...] | None = None
+    """What a model has checked of this text; None if none has. Like `synced`, it is only for a reader."""
     home: str | None = None
     """The synced folder or document that a person moved it to."""
     missing: bool = False
@@ -134,6 +138,21 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     @property
     def tokens(self) -> int:
         return tokens_in(self.content)
+
+    @property
+    def fingerprint(self) -> str:
+        """The digest of what it says: its text, and the nearest heading or lead-in."""
+        return digest(f"{(self.context or '').rpartition(' › ')[2]}\n{self.content}")
+
+    @property
+    def verified(self) -> Verified | None:
+        return worst(self.claims or ())
+
+    @property
+    def proofs(self) -> list[Proof]:
+        """Those of its proofs that hold."""
+        own = (one for claim in self.claims or () for one in claim.proof if not one.loss)
+        return list(dict.fromkeys(own))
 
     @property
     def refusal(self) -> str | None:

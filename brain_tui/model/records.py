@@ -8,6 +8,7 @@ import msgspec
 from brain_tui.model.frozen import EMPTY, freeze
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Version
+from brain_tui.model.proofs import Proof
 from brain_tui.model.vocabulary import KindName
 
 PURGED = "[purged]"
@@ -144,11 +145,19 @@ class Diagnostic(msgspec.Struct, frozen=True, omit_defaults=True):
     """Its level: a finding, or else a hunch."""
     has_held: bool = True
     """It was right when it was written."""
+    said_by: str | None = None
+    """For a claim that a model has checked, who says so. The reference is then the claim's words."""
+    proofs: tuple[Proof, ...] = ()
+
+    @property
+    def rows(self) -> range:
+        return range(self.row, self.row + self.reference.count("\n") + 1)
 
     @property
     def sentence(self) -> str:
         when = f" in {self.commit}, on {self.date:%Y-%m-%d}" if self.commit else ""
-        return f"`{self.reference}` {self.problem}{when}"
+        quoted = f"“{' '.join(self.reference.split())}”" if self.said_by else f"`{self.reference}`"
+        return f"{quoted} {self.problem}{when}"
 
 
 class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -179,7 +188,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     edition: int = 0
     """Of the rules that found it."""
     said_by: str | None = None
-    """The program whose second opinion it is."""
+    """The program that found it, if no rule did."""
     checkout: str | None = None
     """For one against the code: where that lies, and its `project`."""
     project: str | None = None

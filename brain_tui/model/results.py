@@ -8,6 +8,7 @@ import msgspec
 
 from brain_tui.model.errors import BrainError
 from brain_tui.model.memory import Memory, Version
+from brain_tui.model.proofs import Proof
 from brain_tui.model.records import Diagnostic, Place, Proposal, Relation, Session
 from brain_tui.model.times import iso
 from brain_tui.model.vocabulary import KindName, MemoryType, Outcome, Tier, Verdict
@@ -32,6 +33,7 @@ _INTERNAL = (
     "is_sure",
     "whole_text",
     "touched",
+    "claims",
 )
 
 
@@ -41,11 +43,19 @@ def plain(value: Any) -> Any:
         return value
     if isinstance(value, Started):
         return plain(value.shape())
+    if isinstance(value, Proof):
+        return {
+            name: plain(one)
+            for name in value.__struct_fields__
+            if (one := getattr(value, name)) not in (None, "")
+        }
     if isinstance(value, msgspec.Struct):
         names = (name for name in value.__struct_fields__ if name not in _INTERNAL)
         shape = {name: plain(getattr(value, name)) for name in names}
         if isinstance(value, Memory):
-            shape |= {"expires": plain(value.expires), "tokens": value.tokens}
+            shape |= {
+                name: plain(getattr(value, name)) for name in ("expires", "tokens", "verified", "proofs")
+            }
         return shape
     if isinstance(value, dict):
         return {key: plain(inner) for key, inner in value.items()}
@@ -179,11 +189,16 @@ class ReviewItem(msgspec.Struct, frozen=True, kw_only=True):
     """What the verdict `fix` makes of each place."""
     rule: str = ""
     said_by: str | None = None
-    """The program whose second opinion it is."""
+    """The program that found it, if no rule did."""
 
     @property
     def disputes(self) -> bool:
         return self.kind == "conflict" and not (self.hunch or self.said_by)
+
+    @property
+    def is_surely_fixed(self) -> bool:
+        """Whether its fix may be made unseen. A model's rewrite is for a person to read first."""
+        return bool(self.fixes and self.evidence) and not (self.hunch or self.said_by)
 
     @property
     def is_of_lines(self) -> bool:
@@ -227,6 +242,52 @@ class Opinion(msgspec.Struct, kw_only=True):
             else ""
         )
         return f"{self.program} adds {count(self.queued, 'item')} to review{dropped}"
+
+
+class Task(msgspec.Struct, frozen=True):
+    """The passages of one checkout that are to be verified."""
+
+    checkout: str
+    prompts: list[str]
+    batches: list[dict[str, str]]
+    """For each prompt, the fingerprint of each of its passages, by id."""
+    tokens: int
+
+    def question(self, program: str) -> str:
+        passages, batches = sum(map(len, self.batches)), count(len(self.prompts), "batch", "batches")
+        return (
+            f"Let `{program}` read the code of {self.checkout}, in a copy of its tracked files, "
+            f"to check {count(passages, 'passage')} ({batches}, about {self.tokens:,} tokens and the code)?"
+        )
+
+
+class Tally(msgspec.Struct, kw_only=True):
+    """What verifying has made of the claims in a model's answers."""
+
+    program: str
+    holds: int = 0
+    false: int = 0
+    unsure: int = 0
+    dropped: int = 0
+    why_dropped: dict[str, int] = {}
+    unanswered: int = 0
+    """Passages that the answers did not mention. They stay due."""
+    items: list[ReviewItem] = []
+
+    @property
+    def message(self) -> str:
+        parts = {"false": self.false, "unsure": self.unsure, "dropped": self.dropped}
+        held = f"{count(self.holds, 'claim')} {'holds' if self.holds == 1 else 'hold'}"
+        return ", ".join([held, *(f"{number:,} {what}" for what, number in parts.items() if number)])
+
+    @property
+    def notes(self) -> list[str]:
+        skipped = f"{self.program} left out {count(self.unanswered, 'passage')}, to be sent again next time."
+        dropped = [
+            f"Dropped {count(n, 'claim')}: {'each' if n > 1 else 'it'} {why}."
+            for why, n in self.why_dropped.items()
+        ]
+        return dropped + [skipped] * bool(self.unanswered)
 
 
 class AuditedFile(msgspec.Struct, frozen=True):

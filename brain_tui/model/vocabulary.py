@@ -71,6 +71,8 @@ RULES = {
     "wrong-count": "A number of files or lines was right, and is not now.",
     "incomplete-list": "A list had all that a folder held, and the folder has more now.",
     "wrong-line": "The code that a line number pointed at stands elsewhere now.",
+    "disproved": "A model has found code that contradicts a claim.",
+    "proof-lost": "The code that a model cited for a claim has changed.",
     "never-loads": "No client gives this text to an agent.",
     "hidden-text": "Invisible characters carry text that a person does not see.",
     "secret": "A text holds a credential.",

@@ -109,6 +109,12 @@ class Codebase:
             return self._removals[path]
         return next((commit for file, commit in self._removals.items() if file.startswith(f"{path}/")), None)
 
+    def arrival_of(self, path: str) -> Commit | None:
+        """The commit that brought a file, or the first file of a folder. None if that is not committed."""
+        files = [path] if path in self.now.files else [f"{path}/{name}" for name in self.now.below(path)]
+        added = (next((edit.commit for edit in self.edits(file) if not edit.before), None) for file in files)
+        return min(filter(None, added), key=lambda commit: commit.time, default=None)
+
     def moved_to(self, path: str) -> str | None:
         """Where a file, or most of a folder, is now. None if git cannot tell."""
         for _ in range(_MOST_MOVES):

@@ -22,6 +22,9 @@ _KEPT = ("GIT_CONFIG_", "GIT_EXEC_PATH")
 class GitError(Exception):
     """Git gave no answer. The message says why."""
 
+    def about(self, top: Path | None) -> str:
+        return f"git gives no history of {top}: {self}."
+
 
 def start(top: Path, *arguments: str, has_patterns: bool = False) -> "subprocess.Popen[bytes]":
     """Git, with three pipes. `has_patterns` is only for paths that we spell ourselves."""

@@ -47,6 +47,14 @@ class Tree:
         return found
 
     @cached_property
+    def children(self) -> dict[str, list[str]]:
+        """The names in each folder."""
+        found: dict[str, list[str]] = {}
+        for folder, _, name in (path.rpartition("/") for path in (*self.files, *sorted(self.folders))):
+            found.setdefault(folder, []).append(name)
+        return found
+
+    @cached_property
     def _listing(self) -> str:
         return "\0/" + "\0/".join((*self.files, *sorted(self.folders))) + "\0"
 

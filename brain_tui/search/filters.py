@@ -55,7 +55,11 @@ def _option(field: str, value: str, now: datetime, flags: Flags) -> Test:
     get = operator.attrgetter(LISTS.get(field, field))
     if field in CHOICES:
         word = fields.choice(CHOICES[field], value, "is: value" if field == "is" else field)
-        return _state(word, now, flags) if field in ("is", "state") else lambda memory: get(memory) == word
+        return (
+            _state(word, now, flags)
+            if field in ("is", "state")
+            else lambda memory: (get(memory) or "none") == word
+        )
     if field in LISTS:
         return lambda memory: value.lower() in get(memory)
     if field == "scope" and folded.endswith(":"):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from brain_tui.model import vocabulary
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.fields import text_of
+from brain_tui.model.proofs import VERIFIED
 
 MAX_QUERY = 10_000
 FLAGS = ("any", "live", "disputed", "unused", "unlinked", "stale", "junk", "empty", "global", "synced")
@@ -16,6 +17,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "status": vocabulary.STATUSES,
     "is": vocabulary.STATES + FLAGS,
     "state": vocabulary.STATES,
+    "verified": (*VERIFIED, "none"),
     "method": vocabulary.METHODS,
     "kind": vocabulary.KINDS,
     "category": vocabulary.CATEGORIES,

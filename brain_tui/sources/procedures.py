@@ -1,4 +1,4 @@
-"""Finding a checkout's skills, commands and subagents, and its instruction files that are broken links."""
+"""Which files of a checkout are for agents: skills, commands, subagents, settings, and broken links."""
 
 import re
 from collections.abc import Iterator
@@ -19,6 +19,17 @@ _INSTRUCTIONS = re.compile(
 )
 _LOCK = re.compile(r"skills-lock\.json|\.skill-lock\.json")
 _ELSEWHERE = re.compile(r"(?:^|/)(?:fixtures?|testdata|templates?|examples?)/")
+_FOR_AGENTS = re.compile(
+    r"(?i)(?:^|/)(?:\.(?:claude|agents?|codex|gemini|cursor|opencode|cline|clinerules|devin|windsurf|kiro|roo|kilo"
+    r"|serena|github/(?:agents|chatmodes|hooks|instructions|prompts|skills))(?:/|$)"
+    r"|(?:(?:CLAUDE|AGENTS|GEMINI)(?:\.\w+)?\.md|copilot-instructions\.md|\.(?:cursor|windsurf)rules"
+    r"|\.?mcp\.json|\.claude\.json|opencode\.jsonc?|\.aider\.conf\.yml|\.brain-proofs\.jsonl)$)"
+)
+
+
+def is_for_agents(path: str) -> bool:
+    """Whether a client would load or obey a file or folder, also where names have no letter case."""
+    return bool(_FOR_AGENTS.search(path))
 
 
 def in_tree(tree: Tree) -> Iterator[str]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import msgspec
 
 from brain_tui.model.memory import Audience, History, Memory, Version
+from brain_tui.model.proofs import Verification
 from brain_tui.model.records import Finding, Identity, Project, Relation, Run, Session, Tombstone
 from brain_tui.model.results import StoreSize
 from brain_tui.sources.known_places import UNREAD_NOTES, When
@@ -70,6 +71,7 @@ class Contents(msgspec.Struct, kw_only=True):
     findings: list[Finding] = []
     projects: list[Project] = []
     tombstones: list[Tombstone] = []
+    verifications: list[Verification] = []
 
 
 class Bundle(msgspec.Struct, kw_only=True):

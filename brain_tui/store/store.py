@@ -8,6 +8,7 @@ from tinydb import TinyDB
 
 from brain_tui.model.bookkeeping import Followed, Step, SyncedFile, SyncedFolder, UndoStack
 from brain_tui.model.memory import History, Memory
+from brain_tui.model.proofs import Verification
 from brain_tui.model.records import Finding, Identity, Project, Relation, Run, Session, Tombstone
 from brain_tui.store.private_files import explained
 from brain_tui.store.storage import JournalStorage
@@ -41,6 +42,7 @@ class Store:
         self.folders = self._table("folders", SyncedFolder)
         self.files = self._table("files", SyncedFile)
         self.followed = self._table("followed", Followed)
+        self.verifications = self._table("verifications", Verification)
 
     def _table(self, name: str, kind: type[R]) -> Records[R]:
         # TinyDB's query cache would hide what other processes write.

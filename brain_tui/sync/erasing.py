@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -13,9 +13,10 @@ from brain_tui.curation.core import Core
 from brain_tui.model.bookkeeping import UNREAD, SyncedFile
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import BrainError, InvalidInput, WouldChangeMeaning
+from brain_tui.model.memory import Memory
 from brain_tui.sources import files
 from brain_tui.store.private_files import explained
-from brain_tui.sync import Sync, ledger, running, watching, writing
+from brain_tui.sync import Sync, ledger, proofs, running, watching, writing
 from brain_tui.sync.reader import Reader
 from brain_tui.sync.report import SyncReport
 from brain_tui.sync.writing import Write
@@ -45,8 +46,9 @@ class Eraser:
             if own := [entry for name, entry in container.entries.items() if name in ids]:
                 yield container, own
 
-    def purge(self, ids: set[str]) -> Callable[[], list[str]]:
+    def purge(self, memories: Sequence[Memory]) -> Callable[[], list[str]]:
         """Remove their entries and kept copies. What it gives changes the files, and says what it missed."""
+        ids = {memory.id for memory in memories}
         store, containers = self._core.store, list(self._entries(ids))
         with explained("clean", store.folder):
             ledger.forget(self._core, ids)
@@ -57,7 +59,10 @@ class Eraser:
                 replace(container.record, memory_ids=left, digest=container.record.digest and UNREAD)
             )
             container.erased = ids
-        return lambda: [note for one, entries in containers for note in _made(one, entries, one.writes, "it")]
+        return lambda: [
+            *(note for one, entries in containers for note in _made(one, entries, one.writes, "it")),
+            *proofs.erase(self._core, memories),
+        ]
 
     def holding(self, traces: Collection[str], sources: Collection[str]) -> list[str]:
         """The files, in synced places or among the sources, that hold one of the texts in any layout."""

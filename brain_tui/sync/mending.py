@@ -48,7 +48,7 @@ def fix_all(audit: Callable[[], Audit]) -> Audit:
 
 def _for_items(items: Iterable[ReviewItem]) -> dict[str, Write]:
     by_line = defaultdict[tuple[str, int], list[Diagnostic]](list)
-    for one in (one for item in items if item.fixes and not item.hunch for one in item.evidence):
+    for one in (one for item in items if item.is_surely_fixed for one in item.evidence):
         by_line[one.path or "", one.line or 0] += [one] if one.fix is not None else []
     by_path = defaultdict[str, list[_Mend]](list)
     for (path, line), own in by_line.items():
@@ -70,7 +70,7 @@ def _write(path: Path, mends: list[_Mend]) -> Write:
             if (at + 1 == number if text is None else line.rstrip() == text)
         ]
         if not rows:
-            raise NotFound(f"{path} has changed meanwhile, so it was left as it is.")
+            raise NotFound(changed_meanwhile(path))
         at = min(rows, key=lambda at: abs(at + 1 - number))
         lines[at] = fixing.mended(lines[at], diagnostics)
     return Write(path.name, old, saved.encode("".join(lines)), affected=len(mends))
@@ -81,10 +81,10 @@ def make(writes: dict[str, Write]) -> Iterator[FileChange | str]:
     for path, write in writes.items():
         try:
             is_made = swap(Path(path), write.old, write.new)
-            yield (
-                FileChange(path, write.name, *write.lines())
-                if is_made
-                else f"{path} has changed meanwhile, so it was left as it is."
-            )
+            yield (FileChange(path, write.name, *write.lines()) if is_made else changed_meanwhile(path))
         except OSError as error:
             yield f"{path}: {files.cause(error)}"
+
+
+def changed_meanwhile(path: Path | str) -> str:
+    return f"{path} has changed meanwhile, so it was left as it is."

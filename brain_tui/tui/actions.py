@@ -116,7 +116,13 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("fix", "f", "Apply the fix", _verb(lambda: verbs.curating.fix)),
         Action("later", "z", "Later", Panes.postpone),
         Action("scan", "F", "Scan to find problems", _verb(lambda: verbs.reports.scan)),
-        Action("second_opinion", "O", "Ask a model for a second opinion", _verb(lambda: verbs.opinion.ask)),
+        Action("verify", "O", "Verify against the code", _verb(lambda: verbs.models.verify)),
+        Action(
+            "second_opinion",
+            "",
+            "Ask a model for a second opinion",
+            _verb(lambda: verbs.models.second_opinion),
+        ),
     ),
     "Sessions": (
         Action("session_start", "s", "Start a session", _verb(lambda: verbs.sessions.start)),

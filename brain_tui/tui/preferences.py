@@ -19,7 +19,7 @@ class Preferences(msgspec.Struct):
     theme: str | None = None
     depth: Annotated[int, msgspec.Meta(ge=0, le=2)] = 2
     program: str | None = None
-    """The program that gave the last second opinion."""
+    """The program that was last asked to verify, or for a second opinion."""
     visits: dict[str, Visit] = {}
     """The last visit to each brain, by the brain's path."""
 

@@ -71,8 +71,8 @@ class Ui(App[None]):
     """What a job in the background is doing."""
     waiting = var("")
     """What the keys are waiting for, once that is noticeable."""
-    cancel_opinion: threading.Event | None = None
-    """Setting this cancels the second opinion that is under way. None if there is none."""
+    cancel_model: threading.Event | None = None
+    """Setting this ends the model that is being asked. None if none is."""
 
     def __init__(self, brain: Brain, keys: Keys, looks: dict[str, Look]) -> None:
         super().__init__()

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.helpers import items_of
+from tests.proofs.tools import answer, false, holds, shop_in, verified
 from tests.stand_in import program_that
 from tests.sync.checkouts import commit, diff, git, is_clean, repository
 from tests.tui.driver import opened
@@ -66,7 +67,7 @@ async def test_a_second_opinion_asks_first(brain, tmp_path, monkeypatch):
     program = program_that(tmp_path, json.dumps({"findings": [found]}))
     async with opened(brain) as ui:
         ui.app.preferences.program = program
-        await ui.press("O", "enter")
+        await ui.press(":", *"second opinion", "enter", "enter")
         assert "Send 1 memory" in ui.screen and not (tmp_path / "prompt").exists()
         await ui.press("y")
         await ui.until(lambda: "adds 1 item to review" in ui.screen)
@@ -97,3 +98,40 @@ async def test_archiving_many_notes_says_first_that_their_files_go(brain, tmp_pa
         assert "Change 6 files?" in ui.screen and is_clean(folder)
         await ui.press("y")
         assert not list(folder.rglob("*.md"))
+
+
+async def test_verifying_asks_first_and_one_key_asks_again_about_a_lost_proof(brain, tmp_path):
+    top = shop_in(tmp_path, brain)
+    program = program_that(tmp_path, answer(holds(brain), false(brain, reason="It is [red]20.")))
+    async with opened(brain) as ui:
+        ui.app.preferences.program = program
+        await ui.press("O", "enter")
+        assert (
+            "3 passages" in " ".join(ui.screen.replace("│", " ").split())
+            and not (tmp_path / "prompt").exists()
+        )
+        await ui.press("y")
+        await ui.until(lambda: "1 claim holds, 1 false" in ui.screen)
+        await ui.press("3")
+        assert "It is [red]20." in ui.screen and "PERCENT = 20" in ui.screen
+        await ui.press("f")
+        assert diff(top) == ["-- Tax is 19 percent.", "+- Tax is 20 percent."]
+        commit(top, {"src/server.py": "PORT = int(8080)\n"})
+        await ui.press("F")
+        await ui.press("3", "G", "O", "y")
+        await ui.until(lambda: "dropped" in ui.screen)
+        assert [text in (tmp_path / "prompt").read_text() for text in ("port 8080", "20 percent")] == [
+            True,
+            False,
+        ]
+
+
+async def test_the_editor_opens_at_a_proof(brain, tmp_path, monkeypatch):
+    verified(brain, top := shop_in(tmp_path, brain), holds(brain))
+    (editor := tmp_path / "vim").write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/opened\n')
+    editor.chmod(0o755)
+    monkeypatch.setenv("VISUAL", str(editor))
+    async with opened(brain) as ui:
+        await ui.filter("verified:holds")
+        await ui.press("E", "j", "enter")
+        assert (tmp_path / "opened").read_text() == f"+4 {top}/src/server.py\n"

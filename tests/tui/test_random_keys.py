@@ -9,7 +9,7 @@ from tests.tui.driver import opened
 
 pytestmark = pytest.mark.anyio
 # These leave the app or its brain, or reach outside it.
-LEFT_OUT = {"quit", "editor", "second_opinion", "palette", "demo", "import", "copy"}
+LEFT_OUT = {"quit", "editor", "verify", "second_opinion", "palette", "demo", "import", "copy"}
 KEYS = [key for action in ACTIONS.values() if action.name not in LEFT_OUT for key in action.keys.split()]
 KEYS += [*"jjjjk3344", "space", "enter", "enter", "ctrl+s", "backspace", *["escape"] * 8]
 PASTES = ["[/bold]", "\x1b[2J\x9b", "one\r\ntwo\n\n- three", "東京 ❤️", '"', "x" * 3_000]

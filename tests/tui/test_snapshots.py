@@ -8,7 +8,8 @@ from brain_tui.tui.app import BrainApp
 from scripts.staging import play, staged_app
 from tests.sync.checkouts import RULES, note, repository, write_all
 
-FINDING = ["3", "j", "j", "j"]
+FINDING = ["3", *"j" * 4]
+DISPROVED, LOST = FINDING[:-1], ["3", "G", "enter"]
 SCENES = {
     "memories": [],
     "filtered": ["/", *"port", "enter", "space"],
@@ -22,8 +23,15 @@ SCENES = {
     "proposal": ["3"],
     "conflict": ["3", "j"],
     "finding": FINDING,
-    "duplicate": ["3", *"j" * 7],
-    "changed": ["3", *"j" * 10],
+    "disproved": DISPROVED,
+    "proof_lost": LOST,
+    "proven": ["/", *"verified:holds moves", "enter"],
+    "proven_passages": ["/", *"verified:holds", "enter", "4"],
+    "open_proof": [*DISPROVED, "E"],
+    "verify": ["O"],
+    "project": ["1"],
+    "duplicate": ["3", *"j" * 8],
+    "changed": ["3", *"j" * 11],
     "unread": ["3", "G", "k"],
     "hunches": ["3", "G"],
     "passages": [*FINDING, "4", "j", "space", "space"],
@@ -58,7 +66,7 @@ def test_scene(snap_compare, scene):
 
 
 @pytest.mark.parametrize(("width", "height"), [(80, 24), (60, 24), (200, 50)])
-@pytest.mark.parametrize("keys", [[], FINDING], ids=["home", "review"])
+@pytest.mark.parametrize("keys", [[], FINDING, DISPROVED], ids=["home", "review", "disproved"])
 def test_size(snap_compare, width, height, keys):
     with staged_app() as app:
         assert snap_compare(app, terminal_size=(width, height), run_before=partial(play, keys=keys))

@@ -8,7 +8,7 @@ MAX_BYTES = 30_000
 """Claude Code warns at 10,000 tokens of tool output and drops what is over 25,000."""
 _CODEX_BYTES = 16_000
 """Codex cuts an answer at 10,000 tokens, and may count both its text and its structured content."""
-_STEPS = ((4_000, 50), (1_000, 50), (1_000, 25), (400, 15), (200, 10), (100, 5), (40, 2))
+_STEPS = ((4_000, 50), (1_000, 50), (1_000, 25), (400, 15), (200, 10), (100, 8), (100, 5), (40, 2))
 """The limits that are tried in turn: characters in a text, and items in a list."""
 _NEWEST_LAST = ("records", "conflicts", "scores", "history")
 

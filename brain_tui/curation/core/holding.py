@@ -1,4 +1,4 @@
-"""Which synced file holds a memory."""
+"""Which synced file holds a memory, and what else a reader is told of it."""
 
 from collections.abc import Callable, Iterable
 from operator import attrgetter
@@ -7,7 +7,8 @@ from pathlib import Path
 from brain_tui.curation.core import Core
 from brain_tui.model.bookkeeping import LOADED_FORMATS, SyncedFile, SyncedFolder
 from brain_tui.model.memory import Memory
-from brain_tui.model.records import Session
+from brain_tui.model.proofs import DISPROVED
+from brain_tui.model.records import Finding, Session
 from brain_tui.model.sections import Section
 
 
@@ -70,7 +71,16 @@ def test_for(core: Core, section: Section) -> Callable[[Memory], bool]:
 
 
 def as_held(core: Core, memories: Iterable[Memory]) -> list[Memory]:
-    """For a reader: each synced memory with its present file and line, and the session that wrote it."""
+    """For a reader: each memory with its claims, and where its file has it now."""
+    with core.store.mutex:
+        is_any_verified = len(core.store.verifications)
+        return in_their_files(
+            core, (_with_claims(core, one) for one in memories) if is_any_verified else memories
+        )
+
+
+def in_their_files(core: Core, memories: Iterable[Memory]) -> list[Memory]:
+    """Each synced memory with its present file and line, and the session that wrote it."""
     with core.store.mutex:
         if not (synced := core.grouped(core.store.folders, _loaded_ids)):
             return list(memories)
@@ -79,6 +89,23 @@ def as_held(core: Core, memories: Iterable[Memory]) -> list[Memory]:
             _as_held(core, m, synced[m.id][max(synced[m.id])], written.get(m.id)) if m.id in synced else m
             for m in memories
         ]
+
+
+def _overruled(finding: Finding) -> list[tuple[str, str]]:
+    is_overruled = finding.dismissed and finding.rule == DISPROVED
+    return [(one.memory_id, one.reference) for one in finding.evidence if is_overruled]
+
+
+def _with_claims(core: Core, memory: Memory) -> Memory:
+    """A false claim is left out once a person has said that it is still true."""
+    if not (found := core.store.verifications.get(memory.id)) or found.passage != memory.fingerprint:
+        return memory
+    kept = (
+        one
+        for one in found.claims
+        if one.verdict != "false" or not core.group(core.store.findings, _overruled, (memory.id, one.says))
+    )
+    return memory.but(claims=tuple(kept))
 
 
 def _as_held(

@@ -16,7 +16,8 @@ from brain_tui.model import fields
 from brain_tui.model.bookkeeping import DOCUMENT_FORMATS, SyncedFile, SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory, Version
-from brain_tui.model.records import Session
+from brain_tui.model.proofs import DISPROVED, Verification
+from brain_tui.model.records import Finding, Session
 from brain_tui.model.results import Detail, Entity
 from brain_tui.model.sections import Section, Size, document_of, store_of
 from brain_tui.model.vocabulary import ORDERS
@@ -52,7 +53,10 @@ class Listing(Timed):
     """Every memory, oldest first, in lists that can be picked from without looking at each one."""
 
     def __init__(self, core: Core) -> None:
-        super().__init__(core.store.memories, core.store.folders, core.store.files, core.store.sessions)
+        store = core.store
+        super().__init__(
+            store.memories, store.folders, store.files, store.sessions, store.verifications, store.findings
+        )
         self._core = core
 
     def rebuild(self) -> None:
@@ -81,6 +85,10 @@ class Listing(Timed):
                 in_files.update(*(one.memory_ids for one in (old, new) if one and not one.is_mirror))
             elif isinstance(record, SyncedFile):
                 in_files.add(record.memory_id)
+            elif isinstance(record, Verification):
+                in_files.add(record.id)
+            elif isinstance(record, Finding):
+                in_files.update(record.texts if record.rule == DISPROVED else ())
             elif isinstance(record, Session):
                 in_files |= set(old.wrote if old else ()) ^ set(new.wrote if new else ())
         for memory in filter(None, map(self._core.store.memories.get, in_files)):

@@ -25,11 +25,14 @@ from brain_tui.store.table import R, Records
 from brain_tui.text.secrets import find_secrets, is_unmistakable
 
 DRAFTS = "drafts"
-_DISTINCTIVE = 20
+DISTINCTIVE = 20
 """A shorter text, such as "Use pnpm", is not hunted down inside other texts."""
 _SHARED = 30
 """Characters that a title must share with a text to give it away."""
-_OWN_TEXTS, _QUOTING = ("memories", "histories"), ("sessions", "identities", "runs", "findings")
+_OWN_TEXTS, _QUOTING = (
+    ("memories", "histories"),
+    ("sessions", "identities", "runs", "findings", "verifications"),
+)
 _PROSE = frozenset(
     {
         "content",
@@ -43,6 +46,9 @@ _PROSE = frozenset(
         "places",
         "evidence",
         "rewrite",
+        "says",
+        "quote",
+        "now",
     }
 )
 _OUT_OF_REACH = "Out of reach: exports, your own backups, git history and agents' transcripts."
@@ -54,7 +60,7 @@ class SyncedFiles(Protocol):
 
     def in_step(self) -> AbstractContextManager[None]: ...
 
-    def purge(self, ids: set[str]) -> Callable[[], list[str]]: ...
+    def purge(self, memories: Sequence[Memory]) -> Callable[[], list[str]]: ...
 
     def holding(self, traces: Collection[str], sources: Collection[str]) -> list[str]: ...
 
@@ -82,7 +88,7 @@ def purge(core: Core, files: SyncedFiles, targets: Targets, *, dry_run: bool = F
                     f"{unseen.id} has changed in its file, so nothing was purged. Look at it again."
                 )
             operation.ids = ids = [memory.id for memory in memories]
-            change_files = files.purge(set(ids))
+            change_files = files.purge(memories)
             texts, others = _erase(core, memories)
         # Only now, so that a purge that fails has cost no file.
         notes = [_OUT_OF_REACH, *change_files()]
@@ -91,7 +97,7 @@ def purge(core: Core, files: SyncedFiles, targets: Targets, *, dry_run: bool = F
         notes.append(f"The same text is still in: {', '.join(others[:_NAMED])}.")
     traces = [max(text.split("\n"), key=len) for text in texts] + [memory.title for memory in memories]
     sources = {memory.source for memory in memories if memory.source}
-    if paths := files.holding({trace for trace in traces if len(trace) >= _DISTINCTIVE}, sources):
+    if paths := files.holding({trace for trace in traces if len(trace) >= DISTINCTIVE}, sources):
         more = f" and {len(paths) - _NAMED:,} more" if paths[_NAMED:] else ""
         notes.append(f"These files still hold some of it: {', '.join(paths[:_NAMED])}{more}.")
     return Changed(
@@ -108,7 +114,7 @@ def _erase(core: Core, memories: list[Memory]) -> tuple[set[str], list[str]]:
     _forget_versions(core, every)
     others = _still_holding(core, every)
     _forget_titles(core, memories, every)
-    traces = [text.rstrip(".") for text in every if len(text) >= _DISTINCTIVE]
+    traces = [text.rstrip(".") for text in every if len(text) >= DISTINCTIVE]
     _mask(core, _QUOTING, traces, PURGED)
     # A person may have edited and kept the list of titles that we made for its session.
     listed = [memory.title.rstrip(".") for memory in memories if memory.session]
@@ -120,7 +126,7 @@ def _erase(core: Core, memories: list[Memory]) -> tuple[set[str], list[str]]:
         for path in (core.store.folder / DRAFTS).glob("*"):
             if path.is_file() and any(memory_id in path.name for memory_id in texts):
                 path.unlink(missing_ok=True)
-    titles = [memory.title for memory in memories if len(memory.title) >= _DISTINCTIVE]
+    titles = [memory.title for memory in memories if len(memory.title) >= DISTINCTIVE]
     _mask_kept_files(core, traces + titles, PURGED)
     return every, others
 
@@ -178,6 +184,7 @@ def _remove(core: Core, ids: set[str], texts: set[str]) -> None:
     store = core.store
     store.memories.remove(*ids)
     store.histories.remove(*ids)
+    store.verifications.remove(*ids)
     findings = {
         finding.id
         for finding in store.findings.all()
@@ -281,7 +288,7 @@ def _still_holding(core: Core, texts: set[str]) -> list[str]:
     """Other memories that say it among other things. They are the person's to purge or edit."""
     if len(texts) > 20:
         return sorted({twin.id for text in texts for twin in comparing.same_text(core, text)})
-    telling = {text for text in texts if len(text) >= _DISTINCTIVE}
+    telling = {text for text in texts if len(text) >= DISTINCTIVE}
     found = {
         m.id for m in _holding(core.store.memories, texts) if m.content in texts or _has(m.content, telling)
     }

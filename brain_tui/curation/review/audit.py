@@ -1,7 +1,7 @@
 """The checks of a scan on one checkout, with no brain. Nothing is written."""
 
 from collections import defaultdict
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from brain_tui.checks.ignoring import Ignored
 from brain_tui.curation.core import Core, findings, places, quietly
 from brain_tui.curation.memories import intake
+from brain_tui.curation.proofs import watching
 from brain_tui.curation.review import claims, dismissals, queue
 from brain_tui.curation.review.checks import Scanned, pairs
 from brain_tui.curation.review.recent import Since
@@ -18,6 +19,7 @@ from brain_tui.model.errors import BrainError, InvalidInput, NotFound
 from brain_tui.model.ids import id_from
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import BYTES_PER_TOKEN, Memory
+from brain_tui.model.proofs import PROOFS_FILE, Verification
 from brain_tui.model.records import Diagnostic, Finding
 from brain_tui.model.results import Audit, AuditedFile, ReviewItem
 from brain_tui.repository.codebase import Codebase
@@ -52,10 +54,12 @@ def audit(
         try:
             codebase = closing.enter_context(Codebase(top))
             recent = Since(codebase, since) if since else None
-            outcome = claims.check(memories, claims.Setting(top, codebase, now, is_wanted), {}, progress)
+            watched = watching.watch(codebase, memories, _own_proofs(core, memories) if core else {}, {})
+            setting = claims.Setting(top, codebase, now, is_wanted, from_proofs=watched.diagnostics)
+            outcome = claims.check(memories, setting, {}, progress)
             caveat = None if recent and codebase.is_shallow else codebase.caveat
         except GitError as error:
-            codebase, recent, caveat = None, None, f"git gives no history of {top}: {error}."
+            codebase, recent, caveat, watched = None, None, error.about(top), watching.Watched()
             outcome = claims.check(memories, claims.Setting(top, None, now, is_wanted), {}, progress)
         found += pairs.without_a_store(memories, now)
         found += (finding for check in CHECKS for finding in check(Scanned(memories, memories, now)))
@@ -74,11 +78,23 @@ def audit(
     result.items += (_item(finding, by_id) for finding in outcome.findings)
     result.items.sort(key=lambda item: (item.hunch, item.places[0].path or "", item.places[0].line or 0))
     _measure(result, memories, outcome)
-    result.is_narrowed = len(outcome.checked.diagnostics) > sum(len(one.evidence) for one in outcome.findings)
-    caveats = [caveat] if caveat and result.files else []
+    result.checked += watched.claims
+    said = len(outcome.checked.diagnostics) + len(watched.diagnostics)
+    result.is_narrowed = said > sum(len(one.evidence) for one in outcome.findings)
+    caveats = [one for one in (caveat, watched.problem) if one and result.files]
     result.is_complete &= not caveats
     result.warnings += [*ignored.problems, *caveats]
     return result
+
+
+def _own_proofs(core: Core, memories: list[Memory]) -> dict[str, Verification]:
+    """What the person's own brain has verified, by the ids that these memories have here."""
+    by_place = {}
+    with suppress(BrainError), core.reading():  # Reading the dismissals has named the cause.
+        for one in core.store.verifications.all():
+            if one.said_by != PROOFS_FILE and (memory := core.store.memories.get(one.id)):
+                by_place[memory.source, one.passage] = one
+    return {m.id: own for m in memories if by_place and (own := by_place.get((m.source, m.fingerprint)))}
 
 
 def _item(finding: Finding, memories: dict[str, Memory]) -> ReviewItem:

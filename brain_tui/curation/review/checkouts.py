@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec.structs import replace
 
-from brain_tui.curation.core import Core, findings, projects
+from brain_tui.curation.core import Core, findings, holding, projects
 from brain_tui.curation.memories import audiences
 from brain_tui.curation.review import dismissals, heads
 from brain_tui.model.ids import digest, id_from
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
+from brain_tui.model.proofs import PROOFS_FILE, Verification
 from brain_tui.model.records import Diagnostic, Finding
 from brain_tui.repository.codebase import Codebase
 from brain_tui.repository.git import GitError
@@ -43,11 +44,13 @@ class Checkouts(ExitStack):
         # A hook's stamp is empty, so the next sync asks git about what the hook brought in.
         self.to_keep = {heads.KEY: heads.stamp(core)}
         """Rows for the index's table of state."""
+        self._retested: list[tuple[str, Verification | None, Verification | None]] = []
+        """Each verification that has changed: its id, what was read, and what it should be."""
         for top in heads.folders(core):
             try:
                 self._codebases[str(top)] = self.enter_context(Codebase(top))
             except GitError as error:
-                self.caveats[top] = f"git gives no history of {top}: {error}."
+                self.caveats[top] = error.about(top)
 
     def codebase_for(self, memory: Memory) -> Codebase | None:
         own, of_its_project = audiences.checkout_of(memory), self._paths.get(memory.project or "")
@@ -98,15 +101,38 @@ class Checkouts(ExitStack):
         )
         state = _state_of(codebase) if codebase else ""
         try:
+            setting = setting._replace(from_proofs=self._watch(codebase, memories) if codebase else ())
             outcome = claims.check(memories, setting, self._known(top, state), progress)
         except GitError as error:
-            self.caveats[top or Path()] = f"git gives no history of {top}: {error}."
+            self.caveats[top or Path()] = error.about(top)
             return
         if codebase:
             self.to_keep[f"history {top}"] = msgspec.json.encode(_Kept(state, outcome.checked.known)).decode()
             self.caveats |= {codebase.top: codebase.caveat} if codebase.caveat else {}
         project = followed.project if followed else None
         yield from (replace(one, checkout=str(top or ""), project=project) for one in outcome.findings)
+
+    def _watch(self, codebase: Codebase, memories: list[Memory]) -> list[Diagnostic]:
+        from brain_tui.curation.proofs import watching
+
+        core, key = self._core, f"proofs {codebase.top}"
+        with core.reading():
+            stored = {one.id: one for memory in memories if (one := core.store.verifications.get(memory.id))}
+        if not (stored or (codebase.top / PROOFS_FILE).exists()):
+            return []
+        before = msgspec.json.decode(core.index.kept(key) or "{}", type=watching.Stamps)
+        watched = watching.watch(codebase, holding.in_their_files(core, memories), stored, before)
+        self._retested += [(name, stored.get(name), new) for name, new in watched.changed.items()]
+        self.to_keep[key] = msgspec.json.encode(watched.stamps).decode()
+        self.caveats |= {codebase.top / PROOFS_FILE: watched.problem} if watched.problem else {}
+        return watched.diagnostics
+
+    def store_verifications(self) -> None:
+        """Inside an operation. One that was replaced or purged while git was asked stays as it is."""
+        store = self._core.store
+        for name, old, new in self._retested:
+            if store.verifications.get(name) == old and name in store.memories:
+                store.verifications.put(new) if new else store.verifications.remove(name)
 
     def _known(self, top: Path | None, state: str) -> "Known":
         with suppress(msgspec.DecodeError):

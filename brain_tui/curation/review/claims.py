@@ -21,6 +21,7 @@ from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
+from brain_tui.model.proofs import DISPROVED
 from brain_tui.model.records import Diagnostic, Finding, Place
 from brain_tui.repository.codebase import Codebase
 from brain_tui.repository.naming import real
@@ -37,6 +38,7 @@ class Setting(NamedTuple):
     is_wanted: Callable[[Diagnostic], bool] = lambda diagnostic: True
     is_followed: bool = True
     """Lines that are in no memory count too: headings, frontmatter, skills."""
+    from_proofs: Sequence[Diagnostic] = ()
 
 
 class Outcome(NamedTuple):
@@ -53,22 +55,31 @@ def check(memories: Sequence[Memory], setting: Setting, known: running.Known, pr
     ignored = Ignored(setting.top) if setting.top else None
     by_cause, in_records, outside = defaultdict(list), defaultdict(list), dict[Diagnostic, Place]()
     by_id = {memory.id: memory for memory in memories}
-    for one in checked.diagnostics:
-        file = by_key[one.path, one.memory_id]
-        one = _in_its_memory(one, file, held[file])
+    located = [(by_key[one.path, one.memory_id], one) for one in checked.diagnostics]
+    located = [(file, _in_its_memory(one, file, held[file])) for file, one in located]
+    disproved = [one for one in setting.from_proofs if one.rule == DISPROVED]
+    for file, one in [*located, *((None, one) for one in setting.from_proofs)]:
+        if file and one.fix is None and any(_says_it_too(other, one) for other in disproved):
+            continue
         if not (one.memory_id or setting.is_followed) or not setting.is_wanted(one):
             continue
         if ignored and ignored.covers(one.path, one.rule, [one.reference]):
             continue
-        if file.is_record and one.rule != "hidden-text":
+        if file and file.is_record and one.rule != "hidden-text":
             in_records[held[file][0].id].append(one)
         else:
             by_cause[one.rule, one.cause, one.is_sure].append(one)
-        if not one.memory_id:
+        if file and not one.memory_id:
             text = "".join(file.document.safe[(one.line or 1) - 1 :][:1]).rstrip()
             outside[one] = Place("", one.path, one.line, text or one.reference)
     found = [evidence.finding_for(own, by_id, outside, setting.now) for own in _joined(by_cause.values())]
     return Outcome([*found, *logs.find_among(memories, in_records, setting.now)], checked, list(held))
+
+
+def _says_it_too(claim: Diagnostic, one: Diagnostic) -> bool:
+    """Whether a disproved claim has a rewrite that mends what a rule has found."""
+    is_there = claim.memory_id == one.memory_id and one.row in claim.rows and one.reference in claim.reference
+    return is_there and claim.fix is not None and one.reference not in claim.fix
 
 
 def _joined(causes: Iterable[list[Diagnostic]]) -> Iterable[list[Diagnostic]]:

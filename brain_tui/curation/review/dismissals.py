@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from brain_tui.curation.core import Core
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
+from brain_tui.model.proofs import PROOF_LOST
 from brain_tui.model.records import Diagnostic, Finding
 from brain_tui.model.results import ReviewItem
 from brain_tui.repository.naming import real
@@ -14,7 +15,12 @@ Key = tuple[str, str]
 
 
 def key_of(one: Diagnostic) -> Key:
-    return one.path or one.memory_id, one.reference
+    return one.path or one.memory_id, _subject(one)
+
+
+def _subject(one: Diagnostic) -> str:
+    """A claim that was dismissed with one lost proof may yet lose another, or be disproved."""
+    return f"{one.cause} {one.reference}" if one.rule == PROOF_LOST else one.reference
 
 
 def key_of_item(item: ReviewItem, memories: Mapping[str, Memory]) -> Key:
@@ -36,5 +42,5 @@ def _keys(core: Core, finding: Finding) -> Iterator[Key]:
             memory = core.store.memories.get(name)
             source = one.path or (memory and memory.source)
             yield from (
-                (place, one.reference) for place in (name, source, source and str(real(source))) if place
+                (place, _subject(one)) for place in (name, source, source and str(real(source))) if place
             )

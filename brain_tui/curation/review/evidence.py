@@ -10,6 +10,7 @@ from brain_tui.curation.core import findings
 from brain_tui.markdown.blocks import MARKER
 from brain_tui.model.ids import id_from
 from brain_tui.model.memory import Memory
+from brain_tui.model.proofs import DISPROVED
 from brain_tui.model.records import Diagnostic, Finding, Place
 
 VARIANT = "left behind"
@@ -26,7 +27,9 @@ def finding_for(
     first, members = own[0], [memories[one.memory_id] for one in own if one.memory_id]
     found = findings.make("stale", members, "", now, evidence=tuple(own))
     name = id_from(f"{first.rule} {first.cause} {first.is_sure}".encode(errors="replace"))
-    found = replace(found, id=name, rule=first.rule, hunch=not first.is_sure, variant=VARIANT)
+    found = replace(
+        found, id=name, rule=first.rule, hunch=not first.is_sure, variant=VARIANT, said_by=first.said_by
+    )
     return _with(found, own, memories, [outside[one] for one in own if not one.memory_id])
 
 
@@ -42,10 +45,8 @@ def present(finding: Finding, memories: Sequence[Memory]) -> Finding | None:
 def _found_again(one: Diagnostic, finding: Finding, memory: Memory | None) -> Iterator[Diagnostic]:
     if not one.memory_id:
         yield from () if finding.is_mended and one.fix is not None else [one]
-    elif memory:
-        rows = [
-            row for row, line in enumerate(memory.content.split("\n")) if fixing.names(line, one.reference)
-        ]
+    elif memory and not (one.fix and fixing.names(one.fix, one.reference) and one.fix in memory.content):
+        rows = fixing.rows_naming(memory.content, one.reference)
         shown = "\n".join(place.text for place in finding.places if place.memory_id == memory.id).split("\n")
         # Other lines may name the same thing rightly, so a row that has moved must be one that was shown.
         rows = [row for row in rows if row == one.row or memory.content.split("\n")[row] in shown]
@@ -62,9 +63,16 @@ def _with(
 
     places = list(outside)
     for one in (one for one in own if one.memory_id):
-        row, text = part_at(memories[one.memory_id].content, one.row)
+        content = memories[one.memory_id].content
+        row, text = part_at(content, one.row)
+        if one.rows.stop > row + text.count("\n") + 1:
+            text = "\n".join(content.split("\n")[row : one.rows.stop])
         places.append(Place(one.memory_id, one.path, one.line and one.line - (one.row - row), text, row))
-    places = sorted(dict.fromkeys(places), key=lambda place: (place.path or "", place.line or 0, place.row))
+    longest = {
+        (one.memory_id, one.path, one.line, one.row): one
+        for one in sorted(places, key=lambda one: len(one.text))
+    }
+    places = sorted(longest.values(), key=lambda place: (place.path or "", place.line or 0, place.row))
     more = f" (and {len(own) - 1} more)" if own[1:] else ""
     return replace(
         finding,
@@ -85,9 +93,12 @@ def fixes(finding: Finding) -> tuple[str, ...]:
 
 
 def _fixed(place: Place, finding: Finding) -> str:
-    own = finding.evidence_at(place)
-    rows = enumerate(place.text.split("\n"), place.row)
-    return "\n".join(fixing.mended(line, [one for one in own if one.row == row]) for row, line in rows)
+    own, lines = finding.evidence_at(place), place.text.split("\n")
+    for row in sorted({one.row for one in own}, reverse=True):
+        here = [one for one in own if one.row == row]
+        rows = slice(row - place.row, max(one.rows.stop for one in here) - place.row)
+        lines[rows] = fixing.mended("\n".join(lines[rows]), here).split("\n")
+    return "\n".join(lines)
 
 
 def may_be_cut(finding: Finding, memories: Sequence[Memory]) -> bool:
@@ -96,6 +107,10 @@ def may_be_cut(finding: Finding, memories: Sequence[Memory]) -> bool:
     rows = {memory.id: memory.content.split("\n") for memory in memories}
     if any(_has_dependants(rows[place.memory_id], place) for place in places):
         return False
+    if finding.rule == DISPROVED:
+        from brain_tui.markdown.rewriting import is_all_of
+
+        return all(is_all_of(one.text, [its.reference for its in finding.evidence_at(one)]) for one in places)
     is_wrong_as_a_whole = finding.rule in (
         "dead-path",
         "dead-name",

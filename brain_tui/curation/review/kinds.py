@@ -80,6 +80,7 @@ _PASSAGE_SIDES = (
 _FIX = Offer("fix", "fix", "fix", "make the change shown")
 _CUT = Offer("trash", "cut", "cut", "take out what is shown, and no more")
 _EDIT = Offer("edit", "merge", "edit", "change the text yourself", needs_text=True)
+ASK_AGAIN = Offer("verify", None, "ask again", "have a model check what has lost a proof")
 _ON_PASSAGES: dict[Verdict, Effect] = {
     "fix": "fix",
     "cut": "cut",

@@ -1,7 +1,6 @@
 """The second opinion: asking the user's own model about their memories. Its answer only queues."""
 
 from collections import defaultdict
-from pathlib import PurePath
 from threading import Event
 
 from brain_tui.curation.core import Core, findings
@@ -49,7 +48,7 @@ def question(core: Core, program: str, project: str | None) -> Question:
 def ask(core: Core, asked: Question, progress: Progress, cancel: Event | None, seconds: float) -> Opinion:
     """Nothing is queued unless every prompt is answered. Answers are kept, so a retry asks the rest."""
     core.require_person("ask for a second opinion")
-    name, listed = PurePath(programs.words_of(asked.program)[0]).name, []
+    name, listed = programs.name_of(asked.program), []
     for done, prompt in enumerate(asked.prompts):
 
         def while_waiting(done: int = done) -> None:
@@ -60,11 +59,7 @@ def ask(core: Core, asked: Question, progress: Progress, cancel: Event | None, s
         while_waiting()
         key = f"answer {digest(asked.program + prompt)}"
         answer = core.index.kept(key) or programs.run(asked.program, prompt, seconds, while_waiting)
-        if (found := prompts.listed_in(answer)) is None:
-            raise BrainError(
-                f'{name} gave no JSON with "findings". It printed: {answer.strip()[:200] or "nothing"}'
-            )
-        listed += found
+        listed += programs.json_in(answer, "findings", f"{name} gave")["findings"]
         if len(_unchanged(core, asked)) == len(asked.memories):  # It may quote what was purged meanwhile.
             core.index.keep({key: answer})
     result = Opinion(program=name)

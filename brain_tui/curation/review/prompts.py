@@ -3,9 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from datetime import datetime
-from json import JSONDecoder
 from pathlib import PurePath
 from typing import Literal
 
@@ -88,15 +86,6 @@ def prompt_for(memories: Sequence[Memory], now: datetime) -> str:
         ).decode()
 
     return "\n".join([_TASK.format(today=f"{now:%Y-%m-%d}"), *map(line, memories), ""])
-
-
-def listed_in(answer: str) -> list[object] | None:
-    """Its findings, whatever fence or talk stands around them; None if it has no such list."""
-    for start in list(re.finditer(r'\{\s*"', answer))[:20]:
-        with suppress(ValueError, RecursionError):
-            if isinstance(listed := JSONDecoder().raw_decode(answer, start.start())[0].get("findings"), list):
-                return listed
-    return None
 
 
 def finding_from(listed: object, sent: Mapping[str, Memory], program: str, now: datetime) -> Finding | None:

@@ -15,6 +15,7 @@ from brain_tui.markdown.context import headline
 from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
 from brain_tui.model.ids import digest, id_from
 from brain_tui.model.memory import History, Memory, Version
+from brain_tui.model.proofs import PROOF_LOST
 from brain_tui.model.records import Finding
 from brain_tui.model.results import Offer, ReviewItem, count, counted
 from brain_tui.model.sections import Section, store_at
@@ -251,7 +252,8 @@ def item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
         created=finding.created,
         gist=gist,
         verdicts=verdicts,
-        offers=tuple(one for one in _offers(key, is_folded=False) if one.verdict in (*verdicts, None)),
+        offers=(kinds.ASK_AGAIN,) * (finding.rule == PROOF_LOST)
+        + tuple(one for one in _offers(key, is_folded=False) if one.verdict in (*verdicts, None)),
         focus=finding.focus,
         proposal=finding.proposal,
         certain=finding.certain,

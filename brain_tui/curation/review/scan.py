@@ -71,6 +71,7 @@ def _store(
         for memory_id, why in held.items():
             if (memory := store.memories.get(memory_id)) and memory.status == "candidate":
                 store.memories.put(memory.but(held=why))
+        checkouts.store_verifications()
         current = {finding.id for finding in found}
         store.findings.remove(
             *(f.id for f in store.findings.all() if f.id not in current and _is_over(core, f, now))
@@ -91,7 +92,8 @@ def _store(
 def _is_over(core: Core, finding: Finding, now: datetime) -> bool:
     """For one that this scan did not find. What is stale is looked for anew each time, and the rest once."""
     # A secret may be in the file alone, where no scan would find it again.
-    if finding.dismissed or finding.proposal or finding.said_by or finding.kind == "secret":
+    is_an_opinion = finding.said_by and not finding.is_by_line
+    if finding.dismissed or finding.proposal or is_an_opinion or finding.kind == "secret":
         return False
     if finding.edition < findings.EDITION:
         return True

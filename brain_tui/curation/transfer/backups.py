@@ -54,6 +54,7 @@ class Restore:
                     if not ours.isdisjoint(f.texts) or (f.dismissed and not f.texts)
                 )
                 self._add(store.findings, own)
+                self._add(store.verifications, (one for one in contents.verifications if one.id in ours))
                 self._add(store.projects, contents.projects)
                 self._add(store.tombstones, (t for t in contents.tombstones if t.id not in store.memories))
         return added
@@ -86,7 +87,9 @@ class Restore:
                 memory = memory.but(status="candidate" if core.caller.agent else "approved")
             if self._write:
                 state = "active" if memory.state == "expired" else memory.state
-                self._store.memories.put(memory.but(state=state, home=None, synced=False, **self._fixed))
+                self._store.memories.put(
+                    memory.but(state=state, home=None, synced=False, claims=None, **self._fixed)
+                )
             report.imported += 1
             return True
         return False

@@ -13,7 +13,7 @@ _long_run = lazy_pattern(r"[\w-]{16}", re.ASCII)
 _long_word = lazy_pattern(r"\S{16,}", re.ASCII)
 # With words but no attribute, as in `<private key>`, it is a placeholder and opens nothing.
 _private_tag = lazy_pattern(r"<(/?)private(?:\s+[\w-]{1,40}=[^<>]{0,200}|\s*)>", FLAGS)
-_key_block = lazy_pattern(
+key_block = lazy_pattern(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?>(?:[^-]++|-(?!----))*)-----END [A-Z0-9 ]{0,50}-----"
     # A block that was cut short ends with its last line of Base64.
@@ -29,7 +29,7 @@ def spans_in(text: str, lower: str) -> Iterator[Span]:
     if "<private" in lower:
         yield from _private_spans(text)
     if "PRIVATE KEY" in text:
-        yield from (Span(*block.span(), "private key") for block in _key_block().finditer(text))
+        yield from (Span(*block.span(), "private key") for block in key_block().finditer(text))
     if _long_run().search(text):
         yield from _known_tokens(text)
     if "bearer" in lower or "basic" in lower or "authorization" in lower:

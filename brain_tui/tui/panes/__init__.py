@@ -164,7 +164,7 @@ class Panes(Container):
             # A cut may settle the item or take the row away. The next key must still land in this text.
             own = [one for one in brain.document(brain.show(stop.memory.id)) if one.in_use]
             self._is_astray = bool(own)
-            return memory_view.document(own) if own else page
+            return memory_view.document(own, cites=self.ui.preferences.depth == 2) if own else page
         except BrainError as error:
             return Page.of("", literal(str(error), "error"))
 

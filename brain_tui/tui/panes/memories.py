@@ -1,6 +1,7 @@
 """Pane 2: the table of memories, with its filter, order and marks."""
 
 from collections.abc import Sequence
+from functools import partial
 from operator import attrgetter
 from typing import TypeVar
 
@@ -18,7 +19,7 @@ from brain_tui.tui.overview import Rows, View, read_rows
 from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import memory as memory_view
-from brain_tui.tui.views import rows, states
+from brain_tui.tui.views import proofs, rows, states
 from brain_tui.tui.views.formatting import Hint
 from brain_tui.tui.views.page import Page
 from brain_tui.tui.views.passages import Highlights
@@ -72,6 +73,7 @@ class MemoriesPane(ListPane[Memory]):
             "Project": len({one.project for one in own}) <= 1,
             "File": not any(files) or is_one_document,
             "Tokens": not any(files),
+            "Proof": not any(memory.claims for memory in self.items),
         }
         return frozenset(name for name, is_alike in alike.items() if is_alike)
 
@@ -159,13 +161,17 @@ class MemoriesPane(ListPane[Memory]):
         if not (memory := self.rows.current) or not self.overview.is_read:
             return Page()
         if is_whole and document_of(memory):
-            return memory_view.document(brain.document(memory), memory)
+            return memory_view.document(brain.document(memory), memory, cites=depth == 2)
+        cited = []
         if depth == 2:
             about = memory_view.all_about(brain.detail(memory.id), brain.why(memory.id), brain.now(), keys)
+            cited = list(proofs.section(memory, partial(brain.proofs.excerpt, memory), keys))
         else:
             about = memory_view.about(memory, depth, memory.id in self.overview.disputed, brain.now())
-        highlights = Highlights(before=brain.earlier_text(memory), words=self._table.words)
-        return memory_view.page(memory, 2 if is_whole else depth, highlights, about, keys)
+        highlights = Highlights(
+            before=brain.earlier_text(memory), words=self._table.words, cites=is_whole and depth == 2
+        )
+        return memory_view.page(memory, 2 if is_whole else depth, highlights, about, keys, cited)
 
     def hints(self) -> list[Hint]:
         clearing = [("back", "clear filter")] if self.view.query else []

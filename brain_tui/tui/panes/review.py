@@ -78,6 +78,10 @@ class ReviewPane(ListPane[ReviewItem]):
             return review.hunches_page(
                 [one for one in self.overview.hunches if one.project == item.project], keys
             )
+        if item.said_by and item.evidence:
+            return places.claims_page(
+                item, lambda name, proof: brain.proofs.excerpt(brain.show(name), proof), brain.now(), keys
+            )
         if places.is_spread(item):
             return places.page(item, brain.now(), keys)
         memories = [brain.show(memory_id) for memory_id in item.memory_ids[: review.LISTED]]

@@ -86,8 +86,10 @@ class SessionsPane(ListPane[SectionRow]):
             and (own := brain.list(within=row.section))
         ):
             around = brain.document(own[0])
-            return memory.document(around if around[1:] else own[: review.LISTED])
-        return sections.project_page(self.overview, row)
+            shown = around if around[1:] else own[: review.LISTED]
+            return memory.document(shown, cites=self.ui.preferences.depth == 2)
+        verified = brain.list("-verified:none", within=row.section)
+        return sections.project_page(self.overview, row, [one for m in verified for one in m.claims or ()])
 
     def hints(self) -> list[Hint]:
         row = self.rows.current

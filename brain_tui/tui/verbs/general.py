@@ -11,6 +11,7 @@ from brain_tui.tui.screens.dialog import Viewer
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views.formatting import Columns, pairs
+from brain_tui.tui.views.proofs import MARKS
 from brain_tui.tui.views.rows import NEW, SIGNS
 
 _FILTERS = (
@@ -34,6 +35,7 @@ async def show_help(ui: Ui, at: Selection) -> None:
     }
     sections["Filter"] = section("In the filter", list(_FILTERS))
     signs = [(glyph, name) for name, (glyph, _) in SIGNS.items()]
+    signs += [(glyph, meaning) for glyph, _, meaning in MARKS.values()]
     sections["Signs"] = section("Signs", [*signs, (NEW, "new or changed"), ("⇅ ⧉", "a synced file; a copy")])
     columns = (
         ("Review", "Curate", "Mark", "Sessions"),

@@ -9,14 +9,20 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
+from rich.console import Group
 from textual.app import App
 
 from brain_tui.brain import Brain
 from brain_tui.model.errors import BrainError
 from brain_tui.model.memory import Memory
+from brain_tui.model.proofs import Excerpt
 from brain_tui.sync import SyncReport
 from brain_tui.tui.intents import Intent, Receipt, Selection, WriteStep
+from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
+from brain_tui.tui.views import memory as memory_view
+from brain_tui.tui.views import proofs
+from brain_tui.tui.views.markdown import rendered
 
 _FALLBACKS = ("notepad",) if os.name == "nt" else ("sensible-editor", "vim", "nano")
 _VI = ("vi", "vim", "nvim", "gvim", "mvim", "nvi", "vimx")
@@ -37,11 +43,43 @@ async def edit(ui: Ui, at: Selection) -> Intent:
             raise BrainError(failure)
         return WriteStep(partial(_rescan, ui.brain, path))
     memory = await ui.read(partial(ui.brain.show, at.memory_id))
+    if (chosen := await _what_to_open(ui, at, memory)) is None:
+        return None
+    if isinstance(chosen, Excerpt):
+        line = chosen.first_line + chosen.text.count("\n", 0, chosen.start)
+        if failure := _run_editor(ui, Path(chosen.file), line):
+            raise BrainError(failure)
+        return WriteStep(partial(_rescan, ui.brain, Path(chosen.file)))
     if memory.synced and memory.source:
         return await _edit_file(ui, memory, Path(memory.source), at.text_row or 0)
     if failure := _run_editor(ui, await ui.read(partial(ui.brain.open_draft, memory))):
         raise BrainError(f"{failure} Nothing was saved, and the draft is kept.")
     return WriteStep(lambda: Receipt.of(ui.brain.save_draft(memory), unmarks=False))
+
+
+async def _what_to_open(ui: Ui, at: Selection, memory: Memory) -> Memory | Excerpt | None:
+    """A memory that has proofs in the code offers those too. None if nothing is chosen."""
+    own = [one for claim in memory.claims or () for one in claim.proof]
+    cited = [proof for one in at.item.evidence for proof in one.proofs] if at.item else own
+    choices: list[Choice[Memory | Excerpt]] = [
+        Choice(
+            proofs.name_of(proof),
+            [Option("enter", "open the code", excerpt)],
+            preview=partial(Group, *proofs.code(proof, excerpt, "match")),
+        )
+        for proof in dict.fromkeys(cited)
+        if (excerpt := ui.brain.proofs.excerpt(memory, proof))
+    ]
+    if not choices:
+        return memory
+    itself: Choice[Memory | Excerpt] = Choice(
+        memory_view.name_of(memory),
+        [Option("enter", "edit the memory", memory)],
+        preview=partial(rendered, memory.content),
+    )
+    return await ui.ask(
+        Picker("Open in your editor", [*choices, itself] if at.item else [itself, *choices], layout="below")
+    )
 
 
 def _rescan(brain: Brain, path: Path) -> Receipt:

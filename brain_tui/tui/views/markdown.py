@@ -245,10 +245,14 @@ def _code_style(token: str) -> str:
     return next((style for start, style in _CODE_STYLES.items() if token.startswith(start)), "")
 
 
-@lru_cache(maxsize=64)
-def _highlighted_lines(code: str, language: str) -> list[Text]:
+def highlighted_code(code: str, language: str) -> Text:
     text = Text(code)
     if language and (lexer := _lexer(language.split()[0].lower())):
         for start, token, value in lexer.get_tokens_unprocessed(code + "\n"):
             text.stylize(_code_style(str(token)), start, start + len(value))
-    return list(text.split(allow_blank=True))
+    return text
+
+
+@lru_cache(maxsize=64)
+def _highlighted_lines(code: str, language: str) -> list[Text]:
+    return list(highlighted_code(code, language).split(allow_blank=True))

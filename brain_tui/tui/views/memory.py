@@ -28,6 +28,7 @@ from brain_tui.tui.views.formatting import (
 from brain_tui.tui.views.markdown import rendered
 from brain_tui.tui.views.page import GAP, Page, Piece
 from brain_tui.tui.views.passages import Highlights, signed, texts_of
+from brain_tui.tui.views.proofs import MARKS
 from brain_tui.tui.views.rows import SIGNS
 
 _PLAIN_FIELDS = (
@@ -46,11 +47,12 @@ _USUAL = {"kind": "fact", "category": "engineering", "domain": "software_enginee
 
 def badges(memory: Memory, disputed: bool, now: datetime) -> Text:
     glyph, style = SIGNS[memory.status]
-    end = memory.expires
+    end, verified = memory.expires, memory.verified
     return dotted(
         Text(memory.type, TYPE_STYLES[memory.type]),
         memory.tier,
         Text(f"{glyph} {memory.status}", style),
+        Text(f"{MARKS[verified][0]} {verified}", MARKS[verified][1]) if verified else None,
         Text("! disputed", "error") if disputed else None,
         Text(memory.state, "warning") if memory.state != "active" else None,
         Text("held as junk", "warning") if memory.held else None,
@@ -99,9 +101,17 @@ def preview(memory: Memory, disputed: bool, now: datetime) -> Group:
 
 
 def page(
-    memory: Memory, depth: int, highlights: Highlights, about: Sequence[RenderableType], keys: Keys
+    memory: Memory,
+    depth: int,
+    highlights: Highlights,
+    about: Sequence[RenderableType],
+    keys: Keys,
+    cited: Sequence[RenderableType] = (),
 ) -> Page:
-    """A memory's page at a depth. `about` starts with the badges, which go above a long text."""
+    """A memory's page at a depth. `about` starts with the badges, which go above a long text.
+
+    `cited` are its proofs, which follow the text.
+    """
     lines = sum(1 for line in memory.content.split("\n") if line.strip())
     is_long = memory.has_own_title or lines > _SUMMARY_LINES
     if depth == 0:
@@ -113,7 +123,7 @@ def page(
         ]
         return Page("depth 0", [*pieces, GAP, *map(Piece, about)], memories=[memory], subject=memory.id)
     pieces = texts_of([memory], {memory.id: highlights})
-    point = signed(pieces) or range(len(pieces))
+    point = signed(pieces) or range(len(pieces) + len(cited))
     if depth == 1 and lines > _SUMMARY_LINES and highlights.before is None:
         pieces = texts_of([memory.but(content=memory.summary)], {memory.id: highlights})
         more = count(lines - _SUMMARY_LINES, "more line")
@@ -124,7 +134,7 @@ def page(
     )
     return Page(
         f"depth {depth}",
-        [*pieces, GAP, *map(Piece, about[is_long:])],
+        [*pieces, GAP, *map(Piece, (*cited, *about[is_long:]))],
         Group(*head, about[0]) if is_long else "",
         point=point,
         memories=[memory],
@@ -132,9 +142,9 @@ def page(
     )
 
 
-def document(memories: Sequence[Memory], current: Memory | None = None) -> Page:
+def document(memories: Sequence[Memory], current: Memory | None = None, *, cites: bool = False) -> Page:
     """A whole note or document, or some notes, for the passage cursor."""
-    pieces = texts_of(memories, {})
+    pieces = texts_of(memories, {}, Highlights(cites=cites))
     own = [at for at, piece in enumerate(pieces) if current and piece.memory_id == current.id]
     point = range(own[0], own[-1] + 1) if own else range(0)
     return Page("", pieces, size_of(memories), point=point, memories=memories, subject=subject_of(memories))

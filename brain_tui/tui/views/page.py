@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rich.console import RenderableType
 
 from brain_tui.model.memory import Memory
+from brain_tui.model.proofs import Verified
 
 
 class Piece(NamedTuple):
@@ -15,6 +16,8 @@ class Piece(NamedTuple):
     """The piece's line in the memory's text."""
     sign: str = ""
     """In the margin: `-` and `+` of a diff, `!` for a finding, `▌` for the passage in question."""
+    mark: Verified | None = None
+    """The state of a claim that starts here. It stands in the margin where no sign does."""
 
 
 GAP = Piece("")

@@ -1,5 +1,7 @@
 """The text of memories as pieces of a page: plain, as a diff, or with what a finding is about picked out."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
@@ -11,8 +13,10 @@ from rich.text import Text
 
 from brain_tui.markdown.context import SEPARATOR, forbids
 from brain_tui.model.memory import Memory
+from brain_tui.model.proofs import worst
 from brain_tui.model.results import count
 from brain_tui.model.sections import document_of
+from brain_tui.tui.views import proofs
 from brain_tui.tui.views.diff import picked_out
 from brain_tui.tui.views.formatting import highlighted, literal
 from brain_tui.tui.views.markdown import ShownBlock, blocks
@@ -39,6 +43,8 @@ class Highlights(NamedTuple):
     """The filter's words, which are highlighted everywhere."""
     sign: str = ""
     recedes: bool = False
+    cites: bool = False
+    """Whether a line with its proof follows each claim."""
 
 
 PLAIN = Highlights()
@@ -107,7 +113,21 @@ def text_of(memory: Memory, highlights: Highlights = PLAIN, *, as_item: bool = F
         for side, other, sign in ((old, new, "-"), (new, old, "+")):
             if side and (side.source or side is block):
                 pieces.append(Piece(_Drawn(side, highlights, sign, other), memory.id, row, sign))
-    return pieces
+    return _with_claims(pieces, memory, highlights.cites) if memory.claims else pieces
+
+
+def _with_claims(pieces: list[Piece], memory: Memory, cites: bool) -> list[Piece]:
+    rows, own = [piece.row for piece in pieces], defaultdict(list)
+    for claim in memory.claims or ():
+        if claim.says in memory.content:  # Depth 1 shows only the start of a text.
+            own[bisect_right(rows, claim.row_in(memory.content)) - 1].append(claim)
+    marked = []
+    for at, piece in enumerate(pieces):
+        marked.append(piece._replace(mark=worst(own[at])))
+        marked += [
+            Piece(proofs.citation(one), memory.id, piece.row) for one in own[at] if cites and one.proof
+        ]
+    return marked
 
 
 def drawn(text: str) -> Group:

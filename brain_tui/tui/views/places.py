@@ -1,18 +1,24 @@
-"""The page of a review item whose lines stand in several passages, or in none."""
+"""The page of an item whose lines stand in several passages or in none, or are a model's claims."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import PurePath
 
+from msgspec.structs import replace
+from rich.console import Group
 from rich.text import Text
 
+from brain_tui.model.proofs import Excerpt, Proof
 from brain_tui.model.records import Place
 from brain_tui.model.results import ReviewItem, count
+from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import Keys
+from brain_tui.tui.views import proofs
 from brain_tui.tui.views.diff import picked_out
 from brain_tui.tui.views.formatting import literal
+from brain_tui.tui.views.markdown import inline
 from brain_tui.tui.views.page import GAP, Page, Piece
-from brain_tui.tui.views.review import LISTED, evidence_of
+from brain_tui.tui.views.review import LISTED, commit_of, evidence_of
 from brain_tui.tui.views.rows import label
 
 _REASONS = 2
@@ -54,3 +60,31 @@ def _pieces(item: ReviewItem, place: Place, fix: str) -> Iterator[Piece]:
         shown.highlight_words([one.reference for one in item.evidence], "bold")
         yield Piece(shown, sign="!")
     yield GAP
+
+
+def claims_page(
+    item: ReviewItem, excerpts: Callable[[str, Proof], Excerpt | None], now: datetime, keys: Keys
+) -> Page:
+    """The page of claims that a model has disproved, or that have lost a proof: each, and then the code."""
+    first, pieces = item.evidence[0], list[Piece]()
+    for place, fix in zip(
+        item.places[:LISTED], item.fixes or [one.text for one in item.places], strict=False
+    ):
+        pieces += _pieces(item, *_narrowed(item, place, fix))
+    cited = {proof: one.memory_id for one in item.evidence[:LISTED] for proof in one.proofs}
+    for proof, memory_id in cited.items():
+        pieces += [*map(Piece, proofs.code(proof, excerpts(memory_id, proof), "removed")), GAP]
+    problems = dict.fromkeys(f"This {one.problem}" for one in item.evidence[:_REASONS])
+    head = Group(*(inline(one_line(one), "warning") for one in problems), *commit_of(first, now))
+    foot = Text(f"{keys['editor']} opens the code.", "muted")
+    return Page(label(item), pieces, head, foot, range(len(pieces)), subject=item.id)
+
+
+def _narrowed(item: ReviewItem, place: Place, fix: str) -> tuple[Place, str]:
+    """Only the rows of a place that hold its claims, so that the code has room."""
+    rows, fixed = place.text.split("\n"), fix.split("\n")
+    own = [row - place.row for one in item.evidence if one.memory_id == place.memory_id for row in one.rows]
+    own = [row for row in own if 0 <= row < len(rows)] or [0]
+    start, after = min(own), len(rows) - max(own) - 1
+    text, fix = ("\n".join(side[start : len(side) - after]) for side in (rows, fixed))
+    return replace(place, text=text, line=place.line and place.line + start), fix

@@ -206,6 +206,10 @@ def evidence_of(evidence: Sequence[Diagnostic], now: datetime) -> Group:
 
 def _evidence_lines(one: Diagnostic, now: datetime) -> Iterator[Text]:
     yield Text.assemble(literal(one.reference, "bold"), " ", literal(one.problem), style="warning")
+    yield from commit_of(one, now)
+
+
+def commit_of(one: Diagnostic, now: datetime) -> Iterator[Text]:
     if one.date:
         yield dotted(
             one.commit, ago(one.date, now), literal(f"“{one.subject}”", "muted") if one.subject else None

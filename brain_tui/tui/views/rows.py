@@ -10,10 +10,12 @@ from rich.text import Text
 
 from brain_tui.markdown.context import SEPARATOR, forbids, headline
 from brain_tui.model.memory import Memory
+from brain_tui.model.proofs import DISPROVED, PROOF_LOST
 from brain_tui.model.records import Diagnostic
 from brain_tui.model.results import ReviewItem
 from brain_tui.model.sections import store_of
 from brain_tui.model.times import age
+from brain_tui.tui.views import proofs
 from brain_tui.tui.views.formatting import KIND_STYLES, TYPE_STYLES, fit, fit_path, highlighted, short_number
 from brain_tui.tui.views.markdown import inline
 
@@ -29,7 +31,9 @@ _COLUMNS = {"Type": 11, "Age": 5, "File": 13, "Project": 12, "Tokens": 7, "Tier"
 """The widths of the columns that may stand beside the memory's text, the most wanted first."""
 _LEAST = 42
 """The cells that the other columns must leave for the memory's text."""
-_LABEL_STYLES = KIND_STYLES | dict.fromkeys(("unread", "changed"), "secondary") | {"stale": "warning"}
+_LABEL_STYLES = (
+    KIND_STYLES | dict.fromkeys(("unread", "changed"), "secondary") | {"stale": "warning", "false": "error"}
+)
 
 
 class TableLook(NamedTuple):
@@ -47,7 +51,7 @@ def _widths(width: int, alike: frozenset[str]) -> dict[str, int]:
     for name, size in _COLUMNS.items():
         if name not in alike and shown["Memory"] - size >= _LEAST:
             shown |= {name: size, "Memory": shown["Memory"] - size}
-    return shown
+    return shown if "Proof" in alike else shown | {"Proof": 2, "Memory": shown["Memory"] - 2}
 
 
 def _cells(widths: dict[str, int], cells: dict[str, Text]) -> Text:
@@ -60,8 +64,10 @@ def _cells(widths: dict[str, int], cells: dict[str, Text]) -> Text:
 
 
 def table_header(width: int, table: TableLook) -> Text:
-    names = ("Type", "Tier", "Memory", "Project", "File", "Tokens", "Imp", "Age")
-    return Text("    ", "muted") + _cells(_widths(width, table.alike), {name: Text(name) for name in names})
+    names = ("Type", "Tier", "Proof", "Memory", "Project", "File", "Tokens", "Imp", "Age")
+    return Text("    ", "muted") + _cells(
+        _widths(width, table.alike), {name: Text(name * (name != "Proof")) for name in names}
+    )
 
 
 def _title(memory: Memory, width: int) -> Text:
@@ -85,6 +91,7 @@ def memory_row(memory: Memory, width: int, table: TableLook, *, is_disputed: boo
     cells = {
         "Type": Text(memory.type, TYPE_STYLES[memory.type]),
         "Tier": Text(memory.tier, "muted"),
+        "Proof": Text.assemble(proofs.mark(memory.verified)),
         "Memory": highlighted(_title(memory, widths["Memory"] - 1), table.words),
         "Project": Text(fit(memory.project or "global", 11), "muted"),
         "File": Text(fit(PurePath(memory.source or "").name if store else "", 13), "muted"),
@@ -101,7 +108,7 @@ def label(item: ReviewItem) -> str:
         return "hunches"
     if item.kind == "candidate" and (item.query or item.variant != "candidate"):
         return "unread" if item.query else "changed"
-    return item.kind + "?" * item.hunch
+    return {DISPROVED: "false", PROOF_LOST: "recheck"}.get(item.rule) or item.kind + "?" * item.hunch
 
 
 def _fate(evidence: Diagnostic) -> str:
@@ -118,7 +125,9 @@ def review_row(item: ReviewItem, width: int, label_width: int) -> Text:
     name = label(item)
     kind = f"{name:<{label_width}} " if width - label_width >= 22 else f"{name} "
     gist = fit(inline(item.gist[:300]).plain, width - len(kind))
-    if item.evidence and item.is_of_lines:
+    if item.evidence and item.said_by:
+        gist = fit(inline(item.evidence[0].reference[:300]).plain, width - len(kind))
+    elif item.evidence and item.is_of_lines:
         first, others = item.evidence[0], len({one.reference for one in item.evidence}) - 1
         fate = f" +{others}" if others else _fate(first)
         gist = fit_path(first.reference + fate, width - len(kind))

@@ -12,12 +12,14 @@ from rich.text import Text
 from brain_tui.markdown.context import headline
 from brain_tui.model.memory import Memory
 from brain_tui.model.news import Work
+from brain_tui.model.proofs import Claim
 from brain_tui.model.records import Session
 from brain_tui.model.results import count
 from brain_tui.model.sections import Section, Size
 from brain_tui.model.times import age, ago, local
 from brain_tui.text.literal import one_line
 from brain_tui.tui.overview import Overview
+from brain_tui.tui.views import proofs
 from brain_tui.tui.views.formatting import (
     dotted,
     file_name,
@@ -149,7 +151,7 @@ def session_page(session: Session, work: Work, now: datetime) -> Page:
     )
 
 
-def project_page(overview: Overview, row: SectionRow) -> Page:
+def project_page(overview: Overview, row: SectionRow, claims: Sequence[Claim] = ()) -> Page:
     """A project's page, which lists its files. The page for all projects lists the projects."""
     project, size = row.section.project if row.section else None, row.size
     checkout = overview.checkouts.get(project or "")
@@ -179,5 +181,5 @@ def project_page(overview: Overview, row: SectionRow) -> Page:
         )
         for one, size in sorted(parts, key=lambda part: -part[1].tokens)[: 4 * _LISTED]
     ]
-    pieces = [Piece(head), GAP, Piece(pairs(lines))]
+    pieces = [Piece(head), *([Piece(proofs.summary(claims))] if claims else []), GAP, Piece(pairs(lines))]
     return Page("project" if is_listed else "", pieces, subject=row.section)

@@ -11,11 +11,14 @@ from textual.message import Message
 from textual.strip import Strip
 
 from brain_tui.tui.views.page import Page
+from brain_tui.tui.views.proofs import MARKS
 from brain_tui.tui.widgets.themed import Themed, console_of, strips_of
 
 Spot = tuple[int, int]
 """A piece, and one of its lines."""
-_SIGN_STYLES = {"-": "error", "+": "success", "!": "warning", "●": "accent", "▌": "primary"}
+_SIGN_STYLES = {"-": "error", "+": "success", "!": "warning", "●": "accent", "▌": "primary"} | {
+    glyph: style for glyph, style, _ in MARKS.values()
+}
 _TINTS = {"-": "removed_line", "+": "added_line"}
 _MARGIN, _WIDEST, _ABOVE, _OVERLAP, _ROOM_FOR_A_FOOT = 2, 120, 4, 2, 24
 
@@ -187,7 +190,8 @@ class Pager(Themed, can_focus=True, inherit_bindings=False):
         return line
 
     def _piece_line(self, at: int, line: int) -> Strip:
-        sign, is_current = self.page.pieces[at].sign, at in self.cursor
+        piece, is_current = self.page.pieces[at], at in self.cursor
+        sign = piece.sign or (MARKS[piece.mark][0] if piece.mark and not line else "")
         is_marked = any(at in pieces for pieces in self.marked)
         return self._line(self._lines(at)[line], "●" if is_marked else sign, is_current=is_current)
 

@@ -1,0 +1,1 @@
+"""Testing proofs against a checkout, with no model."""

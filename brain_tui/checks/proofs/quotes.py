@@ -1,0 +1,43 @@
+"""Finding a quote in a text, however it is spaced, and never as a part of a longer word or number."""
+
+import re
+from functools import lru_cache
+from itertools import islice
+
+from rapidfuzz import fuzz, process
+
+_TOKEN = re.compile(r"[A-Za-z0-9_]+(?:(?<=\d)\.\d+)*|\S")
+_JOINED = re.compile(r"[A-Za-z0-9_]{2}")
+_ALIKE, _LONGEST_LINE = 60, 400
+
+
+def span_in(text: str, quote: str) -> tuple[int, int] | None:
+    """Where a quote first stands."""
+    start = text.find(quote)
+    if quote and start >= 0 and _is_an_edge(text, start) and _is_an_edge(text, start + len(quote)):
+        return start, start + len(quote)
+    tokens, flat = _TOKEN.findall(quote), _flat(text)
+    if not tokens or (at := flat.find(f" {' '.join(tokens)} ")) < 0:
+        return None
+    before = flat.count(" ", 0, at)
+    found = list(islice(_TOKEN.finditer(text), before, before + len(tokens)))
+    return found[0].start(), found[-1].end()
+
+
+def _is_an_edge(text: str, at: int) -> bool:
+    in_a_number = re.search(r"\d\.\d", text[max(at - 2, 0) : at + 2])
+    return not (in_a_number or (at and _JOINED.match(text, at - 1)))
+
+
+@lru_cache(maxsize=8)
+def _flat(text: str) -> str:
+    return f" {' '.join(_TOKEN.findall(text))} "
+
+
+def line_like(text: str, quote: str) -> int | None:
+    """The line, from 1, at which the code starts that is most like a quote which the text has lost."""
+    rows = [row.strip()[:_LONGEST_LINE] for row in text.split("\n")]
+    at, wanted = max(enumerate(row.strip() for row in quote.split("\n")), key=lambda pair: len(pair[1]))
+    long_enough = {number: row for number, row in enumerate(rows) if 2 * len(row) > len(wanted)}
+    best = process.extractOne(wanted[:_LONGEST_LINE], long_enough, scorer=fuzz.ratio, score_cutoff=_ALIKE)
+    return max(best[2] - at, 0) + 1 if best else None

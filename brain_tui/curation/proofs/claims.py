@@ -1,0 +1,98 @@
+"""Making a claim that can be kept out of what a model or a shared file says, which is untrusted text."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from brain_tui.checks import fixing
+from brain_tui.checks.proofs import quotes
+from brain_tui.checks.proofs.code import Refused
+from brain_tui.model.ids import digest
+from brain_tui.model.proofs import Claim, Proof
+from brain_tui.text.literal import one_line
+from brain_tui.text.secrets import redact
+
+_LONGEST_REASON, _LONGEST_REWRITE, _MOST_PROOFS = 400, 4_000, 12
+_BREAK = re.compile(r"\n|(?<=[.!?]) |(?<=。)")
+
+
+def claim_from(said: object, text: str, admit: Callable[[Proof], Proof]) -> Claim:
+    """The claim about a passage's text, with the proofs that `admit` takes. Raises Refused."""
+    if not isinstance(said, dict):
+        raise Refused("is not in the shape that was asked for")
+    fields = {name: said.get(name) for name in ("says", "reason", "rewrite")}
+    claim = _converted(fields | {"verdict": str(said.get("verdict")).strip().lower()}, Claim)
+    if not (re.search(r"\w", claim.says) and (span := quotes.span_in(text, claim.says))):
+        raise Refused("quotes words that its passage does not have")
+    listed, kept, refusals = said.get("proof") or [], list[Proof](), list[Refused]()
+    for one in listed[:_MOST_PROOFS] if isinstance(listed, list) else [listed]:
+        try:
+            kept.append(admit(_converted(one, Proof).bare))
+        except Refused as refusal:
+            refusals.append(refusal)
+    if not kept and claim.verdict != "unsure":
+        raise refusals[0] if refusals else Refused("has no proof that holds")
+    made = Claim(text[span[0] : span[1]], claim.verdict, proof=tuple(dict.fromkeys(kept)))
+    if claim.verdict != "holds":
+        made = replace(made, reason=one_line(redact(claim.reason)[0]).strip()[:_LONGEST_REASON])
+    if claim.verdict == "unsure":
+        return replace(made, proof=())
+    return _with_rewrite(made, claim.rewrite or "", text, *span) if claim.verdict == "false" else made
+
+
+def _converted(fields: object, kind: Any) -> Any:
+    try:
+        given = {name: one for name, one in msgspec.convert(fields, dict).items() if one is not None}
+        msgspec.json.encode(given)  # Half a surrogate pair is valid in JSON, but could not be stored.
+        return msgspec.convert(given, kind, strict=False)
+    except (msgspec.ValidationError, UnicodeError, RecursionError):
+        raise Refused("is not in the shape that was asked for") from None
+
+
+def _with_rewrite(claim: Claim, given: str, text: str, start: int, end: int) -> Claim:
+    """A fix replaces whole words, so a claim that starts or ends inside a path is widened."""
+    rewrite = _without_repeats(redact(given)[0].strip(), claim.says, text[:start], text[end:])
+    is_usable = 0 < len(given.strip()) <= _LONGEST_REWRITE and rewrite != claim.says
+    if not fixing.names(text[max(start - 2, 0) : end + 2], claim.says):
+        before, after = re.split(r"\s", text[:start])[-1], re.split(r"\s", text[end:])[0]
+        claim, rewrite = replace(claim, says=before + claim.says + after), before + rewrite + after
+    is_visible = re.sub(r"\s", "", rewrite).isprintable()
+    return replace(
+        claim,
+        rewrite=rewrite if is_usable and is_visible else None,
+        sentence=next(_sentences_around(claim.says, text)),
+    )
+
+
+def _without_repeats(rewrite: str, says: str, before: str, after: str) -> str:
+    """A model may rewrite more of the sentence than it quoted."""
+    sizes = range(min(len(rewrite), _LONGEST_REWRITE), 0, -1)
+    lead = next((before[-size:] for size in sizes if rewrite.startswith(before[-size:])), "")
+    if lead and not says.startswith(lead) and not before.removesuffix(lead)[-1:].isalnum():
+        rewrite = rewrite.removeprefix(lead)
+    tail = next((after[:size] for size in sizes if rewrite.endswith(after[:size])), "")
+    if tail and not says.endswith(tail) and not after.removeprefix(tail)[:1].isalnum():
+        rewrite = rewrite.removesuffix(tail)
+    return rewrite
+
+
+def _sentences_around(says: str, text: str) -> Iterator[str]:
+    """For each place of some words, the digest of the sentence or row that they stand in."""
+    for found in re.finditer(re.escape(says), text):
+        before = _BREAK.split(text[max(found.start() - 500, 0) : found.start()])[-1]
+        end = _BREAK.search(text, found.end())
+        yield digest(before + text[found.start() : end.start() if end else None])
+
+
+def still_made(claims: Iterable[Claim], text: str) -> list[Claim]:
+    """The false claims whose sentences an edited text still has. A rewrite may only add to the words."""
+    return [
+        one
+        for one in claims
+        if one.state == "false"
+        and one.sentence in _sentences_around(one.says, text)
+        and not (one.rewrite and one.says in one.rewrite and one.rewrite in text)
+    ]
