@@ -19,7 +19,9 @@ def _checkout(top: Path) -> None:
     for n in range(FILES):
         code = "".join(f"limit_{n}_{line} = compute(order, {line})\n" for line in range(LINES))
         (top / f"src/part_{n}.py").write_text(code)
-    (top / "CLAUDE.md").write_text("".join(f"- Part {n} has its limits worked out.\n" for n in range(PASSAGES)))
+    (top / "CLAUDE.md").write_text(
+        "".join(f"- Part {n} has its limits worked out.\n" for n in range(PASSAGES))
+    )
     git = ["git", "-C", str(top), "-c", "user.name=A", "-c", "user.email=a@example.com"]
     for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]):
         run([*git, *words])
@@ -30,7 +32,9 @@ def _answer(brain: Brain) -> str:
     for memory in brain.list():
         n = int(memory.content.split()[1]) % FILES
         lines = range(LINES - 1, 0, -LINES // EACH)
-        proof = [{"path": f"src/part_{n}.py", "quote": f"limit_{n}_{at} = compute(order, {at})"} for at in lines]
+        proof = [
+            {"path": f"src/part_{n}.py", "quote": f"limit_{n}_{at} = compute(order, {at})"} for at in lines
+        ]
         claims.append({"id": memory.id, "says": memory.content, "verdict": "holds", "proof": proof})
     return json.dumps({"claims": claims})
 
@@ -62,7 +66,9 @@ def main() -> None:
 
         for name, before in (("no cited file has", lambda: None), ("every cited file has", shift_every_file)):
             plain, proven = _scan_ms(brains, before)
-            print(f"{PASSAGES * EACH:,} proofs, when {name} changed: {proven - plain:+.0f} ms on {plain:.0f} ms")
+            print(
+                f"{PASSAGES * EACH:,} proofs, when {name} changed: {proven - plain:+.0f} ms on {plain:.0f} ms"
+            )
 
 
 if __name__ == "__main__":

@@ -10,15 +10,16 @@ from scripts.staging import play, staged_app
 
 FOLDER = Path(__file__).parent.parent / "screenshots"
 SHOTS = {
-    "finding": ("dark", ["3", "j", "j", "j"]),
+    "finding": ("dark", ["3", *"jjjj"]),
+    "proof": ("dark", ["3", *"jjj"]),
     "home": ("dark", []),
-    "passages": ("dark", ["3", "j", "j", "j", "4", "j", "space", "space"]),
+    "passages": ("dark", ["3", *"jjjj", "4", "j", "space", "space"]),
     "news": ("dark", ["w"]),
     "conflict": ("dark", ["3", "j", "j"]),
     "context": ("dark", ["b"]),
     "health": ("dark", ["H"]),
     "runs": ("dark", ["R", "j", "j"]),
-    **{f"theme-{name}": (name, ["3", *"jjjj"]) for name in ("dark", "light", "terminal", "high-contrast")},
+    **{f"theme-{name}": (name, ["3", *"jjjjj"]) for name in ("dark", "light", "terminal", "high-contrast")},
 }
 
 

@@ -153,8 +153,8 @@ KEY_ACTIONS = """down up top bottom page_down page_up detail_down detail_up sess
     next_pane previous_pane enlarge filter type_filter tier_filter order show_trash open deeper shallower back
     mark mark_range mark_all approve check reject trash archive restore purge promote demote undo redo
     new edit editor move split fields links versions copy keep_old keep_new keep_both merge fix later scan
-    verify second_opinion session_start session_end identity briefing news import health runs demo help palette
-    quit"""
+    verify second_opinion session_start session_end identity briefing news import health runs demo help
+    palette quit"""
 
 
 def missing(names, present):

@@ -16,8 +16,10 @@ def span_in(text: str, quote: str) -> tuple[int, int] | None:
     start = text.find(quote)
     if quote and start >= 0 and _is_an_edge(text, start) and _is_an_edge(text, start + len(quote)):
         return start, start + len(quote)
-    tokens, flat = _TOKEN.findall(quote), _flat(text)
-    if not tokens or (at := flat.find(f" {' '.join(tokens)} ")) < 0:
+    if not (tokens := _TOKEN.findall(quote)) or not all(map(text.__contains__, tokens)):
+        return None
+    flat = _flat(text)
+    if (at := flat.find(f" {' '.join(tokens)} ")) < 0:
         return None
     before = flat.count(" ", 0, at)
     found = list(islice(_TOKEN.finditer(text), before, before + len(tokens)))

@@ -15,7 +15,7 @@ from brain_tui.model.results import count
 from brain_tui.repository.log import Commit
 from brain_tui.text.secrets import redact
 
-_LONGEST_SHOWN, _EDITS_SEARCHED = 1_000, 50
+_LONGEST_SHOWN, _EDITS_SEARCHED = 1_000, 300
 
 
 def retested(code: Code, proof: Proof, says: str) -> Proof:
@@ -77,7 +77,7 @@ def _commit_that_broke(code: Code, proof: Proof) -> Commit | None:
     if proof.path and not codebase.now.has(proof.path):
         return codebase.removal_of(proof.path)
     if proof.quote:
-        edits = codebase.edits(proof.path)[:_EDITS_SEARCHED]
+        edits = [*codebase.edits(proof.path), *codebase.edits(proof.origin)][:_EDITS_SEARCHED]
         return next(
             (one.commit for one in edits if quotes.span_in(codebase.text(one.before), proof.quote)), None
         )

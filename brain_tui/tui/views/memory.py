@@ -42,6 +42,8 @@ _PLAIN_FIELDS = (
     "superseded_by",
 )
 _SUMMARY_LINES = 3
+_FIRST_PROOF = 5
+"""The pieces up to the end of a first proof, for which the layout makes room."""
 _USUAL = {"kind": "fact", "category": "engineering", "domain": "software_engineering"}
 
 
@@ -123,7 +125,7 @@ def page(
         ]
         return Page("depth 0", [*pieces, GAP, *map(Piece, about)], memories=[memory], subject=memory.id)
     pieces = texts_of([memory], {memory.id: highlights})
-    point = signed(pieces) or range(len(pieces) + len(cited))
+    point = signed(pieces) or range(len(pieces) + len(cited[:_FIRST_PROOF]))
     if depth == 1 and lines > _SUMMARY_LINES and highlights.before is None:
         pieces = texts_of([memory.but(content=memory.summary)], {memory.id: highlights})
         more = count(lines - _SUMMARY_LINES, "more line")

@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import PurePath
 
 from msgspec.structs import replace
+from rapidfuzz.distance import Levenshtein
 from rich.console import Group
 from rich.text import Text
 
@@ -53,13 +54,22 @@ def _pieces(item: ReviewItem, place: Place, fix: str) -> Iterator[Piece]:
     name = "/".join(PurePath(place.path).parts[-2:]) if place.path else place.memory_id
     yield Piece(literal(f"{name}:{place.line}" if place.line else name, "secondary"))
     if fix != place.text:
-        before, after = picked_out(literal(place.text), literal(fix))
-        yield from (Piece(before, sign="-"), Piece(after, sign="+"))
+        yield from _diff(place.text.split("\n"), fix.split("\n"))
     else:
         shown = literal(place.text)
         shown.highlight_words([one.reference for one in item.evidence], "bold")
         yield Piece(shown, sign="!")
     yield GAP
+
+
+def _diff(old: list[str], new: list[str]) -> Iterator[Piece]:
+    for change in Levenshtein.opcodes(old, new):
+        lost, gained = old[change.src_start : change.src_end], new[change.dest_start : change.dest_end]
+        if change.tag == "equal":
+            yield Piece(literal("\n".join(lost)))
+        else:
+            sides = picked_out(literal("\n".join(lost)), literal("\n".join(gained)))
+            yield from (Piece(text, sign=sign) for text, sign in zip(sides, "-+", strict=True) if text)
 
 
 def claims_page(

@@ -1,6 +1,5 @@
 """Claims and the code that proves or contradicts them, as marks, single lines and excerpts."""
 
-from brain_tui.tui.views.diff import picked_out
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -14,6 +13,7 @@ from brain_tui.model.proofs import Claim, Excerpt, Proof, Verified
 from brain_tui.model.results import count
 from brain_tui.text.literal import one_line, printable
 from brain_tui.tui.keys import Keys
+from brain_tui.tui.views.diff import picked_out
 from brain_tui.tui.views.formatting import literal
 from brain_tui.tui.views.markdown import highlighted_code, inline
 
@@ -69,13 +69,15 @@ def code(proof: Proof, excerpt: Excerpt | None, style: str) -> Iterator[Renderab
         start, end = (len(printable(excerpt.text[:at])) for at in (excerpt.start, excerpt.end))
         text = highlighted_code(printable(excerpt.text), PurePosixPath(proof.path).suffix[1:])
         text.stylize(style, start, end)
-        yield _numbered(text, excerpt.first_line)
+        quoted = range(text.plain.count("\n", 0, start), text.plain.count("\n", 0, end) + 1)
+        yield _numbered(text, excerpt.first_line, quoted)
     elif proof.quote:
         yield _numbered(literal(proof.quote, style), proof.line or 1)
 
 
-def _numbered(text: Text, first: int | str) -> Table:
-    """Code beside its line numbers, or beside a word. The indent that all its lines share is left out."""
+def _numbered(text: Text, first: int | str, quoted: range | None = None) -> Table:
+    """Code beside its line numbers, or beside a word. Lines outside `quoted` are cut to the width."""
+    text.expand_tabs(4)
     lines = list(text.split(allow_blank=True))
     indent = min((len(one.plain) - len(one.plain.lstrip()) for one in lines if one.plain.strip()), default=0)
     table = Table.grid(padding=(0, 1, 0, 0))
@@ -84,7 +86,11 @@ def _numbered(text: Text, first: int | str) -> Table:
     table.add_column(overflow="fold")
     for at, line in enumerate(lines):
         if line.plain.strip() or 0 < at < len(lines) - 1:
-            table.add_row(str(first + at) if isinstance(first, int) else first * (not at), "│", line[indent:])
+            shown = line[indent:]
+            shown.no_wrap, shown.overflow = (
+                (True, "ellipsis") if quoted and at not in quoted else (None, None)
+            )
+            table.add_row(str(first + at) if isinstance(first, int) else first * (not at), "│", shown)
     return table
 
 
