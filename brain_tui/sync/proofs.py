@@ -94,6 +94,7 @@ def erase(core: Core, memories: Sequence[Memory]) -> Iterator[str]:
             line.encode()
             for key, line in shared.lines.items()
             if (key[0] in names and key not in left)
+            or any(shared.strays.get(one.fingerprint) == line for one in memories)
             or any(len(one) >= DISTINCTIVE and one in line for one in traces)
         ]
         rows = (shared.data or b"").splitlines(keepends=True)

@@ -220,3 +220,33 @@ def test_the_command_asks_before_it_follows_and_before_code_is_read(cli, brain, 
     assert (shown["verified"], shown["proofs"]) == ("holds", [IN_SERVER | {"line": 4}])
     assert "--fix" not in cli("audit", top, "--fix").out and diff(top) == []
     assert git(top, "status", "--porcelain") == ""
+
+
+def test_a_secret_of_the_cited_code_is_not_kept_where_the_model_repeats_it(brain, tmp_path):
+    top = shop_in(tmp_path, brain, files={"src/tax.py": "PERCENT = 20\npassword = 'Kq7vLm2xPz'\n"})
+    said = false(brain, rewrite="Tax is Kq7vLm2xPz.", reason="It has Kq7vLm2xPz and 20.")
+    (item,) = verified(brain, top, said).items
+    assert "It has [REDACTED] and 20." in item.reason and item.fixes == ()
+
+
+def test_an_answer_leaves_alone_the_verdicts_that_it_does_not_mention(brain, shop):
+    brain.proofs.prompt(shop, "all")
+    brain.proofs.answer(answer(false(brain), no_claims=[]), shop)
+    brain.proofs.prompt(shop, "all")
+    brain.proofs.answer(answer(holds(brain)), shop)
+    assert (one(brain, TAX).verified, one(brain, PORT).verified) == ("false", "holds")
+
+
+def test_a_passage_whose_false_claim_is_dropped_stays_due(brain, tmp_path):
+    top = shop_in(tmp_path, brain, files={"CLAUDE.md": f"{PORT} {TAX}\n"})
+    verified(brain, top, holds(brain), false(brain, proof=[{"path": "src/tax.py", "quote": "invented"}]))
+    assert one(brain, TAX).verified is None and TAX in brain.proofs.prompt(top)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("prod.env", "A=b"), (".envrc", "export A=b"), (".npmrc", "//npm.example/:_authToken=abcdefgh1234")],
+)
+def test_other_files_of_credentials_prove_nothing(brain, tmp_path, name, text):
+    top = shop_in(tmp_path, brain, files={name: text})
+    assert verified(brain, top, holds(brain, PORT, {"path": name, "quote": text[:3]})).holds == 0

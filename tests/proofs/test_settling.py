@@ -61,6 +61,11 @@ def test_a_rewrite_that_cannot_be_read_is_no_fix(brain, shop, rewrite):
     assert verified(brain, shop, false(brain, rewrite=rewrite)).items[0].fixes == ()
 
 
+def test_words_that_stand_twice_get_no_fix(brain, tmp_path):
+    top = shop_with(tmp_path, brain, "Tax is 19 and the shop has 19 shelves.\n")
+    assert verified(brain, top, false(brain, "19", "20")).items[0].fixes == ()
+
+
 def test_still_true_overrules_the_model_until_it_is_undone(brain, shop):
     brain.resolve(verified(brain, shop, false(brain)).items[0], "approve")
     brain.scan()

@@ -25,7 +25,7 @@ def state(brain, words=PORT):
         (IN_SERVER, {"src/server.py": SERVER.replace("8080", "80800")}, "src/server.py has changed"),
         (IN_SERVER, {"src/server.py": None}, "src/server.py is gone"),
         ({"path": "src/server.py"}, {"src/server.py": None}, "src/server.py is gone"),
-        ({"absent": "web"}, {"web/a.js": "x"}, "web exists"),
+        ({"absent": "web"}, {"web/a.js": "x"}, "web was added"),
         ({"glob": "src/*.py", "count": 2}, {"src/new.py": "x"}, "src/*.py matches 3 paths, not 2"),
         ({"glob": "src/*.py", "count": 2}, {"src/tax.py": None}, "src/*.py matches 1 path, not 2"),
     ],
@@ -57,6 +57,13 @@ def test_moving_or_respacing_the_code_loses_nothing(brain, shop):
     verified(brain, shop, holds(brain))
     changed(shop, {"src/server.py": "\n\n" + SERVER.replace("PORT = ", "PORT=").replace("\n", "\r\n")})
     assert state(brain) == ("holds", 0) and one(brain, PORT).proofs[0].line == 6
+
+
+def test_code_that_is_commented_out_proves_nothing_but_a_cited_comment_does(brain, tmp_path):
+    top = shop_in(tmp_path, brain, files={"src/tax.py": "# The rate is 20\n"})
+    verified(brain, top, holds(brain), holds(brain, TAX, {"path": "src/tax.py", "quote": "rate is 20"}))
+    changed(top, {"src/server.py": SERVER.replace("PORT", "# PORT"), "src/tax.py": "\n# The rate is 20\n"})
+    assert (state(brain), state(brain, TAX)[0]) == (("outdated", 1), "holds")
 
 
 def test_a_proof_follows_a_rename_and_a_branch_switch_back(brain, shop):
@@ -179,3 +186,12 @@ def test_a_file_that_is_a_link_is_neither_read_nor_written(brain, shop, tmp_path
     (shop / ".brain-proofs.jsonl").symlink_to(tmp_path / "private")
     assert "It is a link" in cli("verify", shop, "--save").err
     assert (tmp_path / "private").read_text() == "mine"
+
+
+def test_the_saved_proofs_follow_a_renamed_instruction_file(clone, tmp_path):
+    git(clone, "mv", "CLAUDE.md", "AGENTS.md")
+    with Brain.open(tmp_path / "theirs") as theirs:
+        theirs.sync.follow(commit(clone))
+        assert one(theirs, PORT).verified == "holds"
+        theirs.proofs.save(clone)
+    assert (clone / ".brain-proofs.jsonl").read_text().count('"file":"AGENTS.md"') == 3

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -18,10 +18,11 @@ from brain_tui.repository.codebase import Codebase
 from brain_tui.repository.naming import real
 from brain_tui.repository.trees import Tree, text_of
 from brain_tui.sources.procedures import is_for_agents
-from brain_tui.text.secrets import spans_in
+from brain_tui.text.secrets import REDACTED, find_secrets, redact, spans_in
 from brain_tui.text.secrets.key_files import has_a_key, is_named_as_a_key
 
 _LONGEST_PATH, _LONGEST_QUOTE, _AROUND = 500, 2_000, 200
+_IS_A_WORD = re.compile(r"[a-z]{,12}|.{,5}").fullmatch
 
 
 class Refused(InvalidInput):
@@ -84,12 +85,19 @@ class Code:
             raise Refused("cites an agent's own file, or a key")
         return path
 
-    def admitted(self, given: Proof) -> Proof:
-        """A model's proof as it is kept, in the code's own spacing. Raises Refused unless it holds now."""
-        proof, top = self.cleaned(given), self.codebase.top
+    def redacted(self, text: str, cited: Iterable[Proof]) -> str:
+        """A model's words without secrets. Those of the files that it cited go even where they stand bare."""
+        for path in {proof.path for proof in cited if text and proof.path}:
+            for _, secret in find_secrets(self.text(path)):
+                text = text if _IS_A_WORD(secret) else text.replace(secret, REDACTED)
+        return redact(text)[0]
+
+    def admitted(self, proof: Proof) -> Proof:
+        """A cleaned proof as it is kept, in the code's own spacing. Raises Refused unless it holds now."""
+        top = self.codebase.top
         if proof.quote:
             proof = replace(proof, path=self._inside(real(top / proof.path).as_posix()))
-            if span := quotes.span_in(self.text(proof.path), proof.quote):
+            if span := quotes.span_to_cite(self.text(proof.path), proof.quote):
                 proof = replace(proof, quote=_without_secrets(self.text(proof.path), *span))
                 if not re.search(r"\w", proof.quote):
                     raise Refused("quotes nothing but signs or a secret")
@@ -113,7 +121,7 @@ class Code:
         now = self.codebase.now
         if proof.quote:
             text = self._text_in(tree, proof.path) if tree else self.text(proof.path)
-            span = quotes.span_in(text, proof.quote)
+            span = quotes.span_in_code(text, proof.quote)
             return span and replace(proof, line=text.count("\n", 0, span[0]) + 1, loss=None)
         if proof.glob:
             holds = len(self.matches(proof.glob, tree or now)) == proof.count

@@ -8,7 +8,8 @@ from rapidfuzz import fuzz, process
 
 _TOKEN = re.compile(r"[A-Za-z0-9_]+(?:(?<=\d)\.\d+)*|\S")
 _JOINED = re.compile(r"[A-Za-z0-9_]{2}")
-_ALIKE, _LONGEST_LINE = 60, 400
+_COMMENT = re.compile(r"[ \t]*(//|#|-- |/\*|<!--)")
+_ALIKE, _LONGEST_LINE, _MOST_COMMENTS = 60, 400, 20
 
 
 def span_in(text: str, quote: str) -> tuple[int, int] | None:
@@ -24,6 +25,30 @@ def span_in(text: str, quote: str) -> tuple[int, int] | None:
     before = flat.count(" ", 0, at)
     found = list(islice(_TOKEN.finditer(text), before, before + len(tokens)))
     return found[0].start(), found[-1].end()
+
+
+def span_in_code(text: str, quote: str) -> tuple[int, int] | None:
+    """Where a quote first stands outside a comment, or opens one. What is commented out proves nothing."""
+    passed = 0
+    for _ in range(_MOST_COMMENTS):
+        if not (span := span_in(text[passed:], quote)):
+            break
+        if _comment_around(text, start := passed + span[0]) in (None, start):
+            return start, passed + span[1]
+        passed += span[1]
+    return None
+
+
+def span_to_cite(text: str, quote: str) -> tuple[int, int] | None:
+    """Where a quote stands in code, or else in a comment, which is then cited from its start."""
+    span = span_in_code(text, quote) or span_in(text, quote)
+    start = span and _comment_around(text, span[0])
+    return span if span is None or start is None else (start, span[1])
+
+
+def _comment_around(text: str, at: int) -> int | None:
+    found = _COMMENT.match(text, text.rfind("\n", 0, at) + 1)
+    return found.start(1) if found else None
 
 
 def _is_an_edge(text: str, at: int) -> bool:

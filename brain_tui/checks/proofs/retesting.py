@@ -63,7 +63,7 @@ def _problem(code: Code, proof: Proof) -> str:
     if proof.glob:
         return f"{proof.glob} matches {count(len(code.matches(proof.glob, now)), 'path')}, not {proof.count}"
     if proof.absent:
-        return f"{proof.absent} exists"
+        return f"{proof.absent} was added"
     return f"{proof.path} has changed" if now.has(proof.path) else f"{proof.path} is gone"
 
 
@@ -79,7 +79,7 @@ def _commit_that_broke(code: Code, proof: Proof) -> Commit | None:
     if proof.quote:
         edits = [*codebase.edits(proof.path), *codebase.edits(proof.origin)][:_EDITS_SEARCHED]
         return next(
-            (one.commit for one in edits if quotes.span_in(codebase.text(one.before), proof.quote)), None
+            (one.commit for one in edits if quotes.span_in_code(codebase.text(one.before), proof.quote)), None
         )
     if proof.absent:
         return codebase.arrival_of(proof.absent)

@@ -9,17 +9,17 @@ from msgspec.structs import replace
 
 from brain_tui.checks import fixing
 from brain_tui.checks.proofs import quotes
-from brain_tui.checks.proofs.code import Refused
+from brain_tui.checks.proofs.code import Code, Refused
 from brain_tui.model.ids import digest
 from brain_tui.model.proofs import Claim, Proof
 from brain_tui.text.literal import one_line
-from brain_tui.text.secrets import redact
+from brain_tui.text.secrets import REDACTED
 
 _LONGEST_REASON, _LONGEST_REWRITE, _MOST_PROOFS = 400, 4_000, 12
 _BREAK = re.compile(r"\n|(?<=[.!?]) |(?<=。)")
 
 
-def claim_from(said: object, text: str, admit: Callable[[Proof], Proof]) -> Claim:
+def claim_from(said: object, text: str, code: Code, admit: Callable[[Proof], Proof]) -> Claim:
     """The claim about a passage's text, with the proofs that `admit` takes. Raises Refused."""
     if not isinstance(said, dict):
         raise Refused("is not in the shape that was asked for")
@@ -28,19 +28,23 @@ def claim_from(said: object, text: str, admit: Callable[[Proof], Proof]) -> Clai
     if not (re.search(r"\w", claim.says) and (span := quotes.span_in(text, claim.says))):
         raise Refused("quotes words that its passage does not have")
     listed, kept, refusals = said.get("proof") or [], list[Proof](), list[Refused]()
+    cited = list[Proof]()
     for one in listed[:_MOST_PROOFS] if isinstance(listed, list) else [listed]:
         try:
-            kept.append(admit(_converted(one, Proof).bare))
+            cited.append(code.cleaned(_converted(one, Proof).bare))
+            kept.append(admit(cited[-1]))
         except Refused as refusal:
             refusals.append(refusal)
     if not kept and claim.verdict != "unsure":
         raise refusals[0] if refusals else Refused("has no proof that holds")
     made = Claim(text[span[0] : span[1]], claim.verdict, proof=tuple(dict.fromkeys(kept)))
     if claim.verdict != "holds":
-        made = replace(made, reason=one_line(redact(claim.reason)[0]).strip()[:_LONGEST_REASON])
+        made = replace(made, reason=one_line(code.redacted(claim.reason, cited)).strip()[:_LONGEST_REASON])
     if claim.verdict == "unsure":
         return replace(made, proof=())
-    return _with_rewrite(made, claim.rewrite or "", text, *span) if claim.verdict == "false" else made
+    if claim.verdict == "holds":
+        return made
+    return _with_rewrite(made, code.redacted(claim.rewrite or "", cited), text, *span)
 
 
 def _converted(fields: object, kind: Any) -> Any:
@@ -54,15 +58,17 @@ def _converted(fields: object, kind: Any) -> Any:
 
 def _with_rewrite(claim: Claim, given: str, text: str, start: int, end: int) -> Claim:
     """A fix replaces whole words, so a claim that starts or ends inside a path is widened."""
-    rewrite = _without_repeats(redact(given)[0].strip(), claim.says, text[:start], text[end:])
+    rewrite = _without_repeats(given.strip(), claim.says, text[:start], text[end:])
     is_usable = 0 < len(given.strip()) <= _LONGEST_REWRITE and rewrite != claim.says
     if not fixing.names(text[max(start - 2, 0) : end + 2], claim.says):
         before, after = re.split(r"\s", text[:start])[-1], re.split(r"\s", text[end:])[0]
         claim, rewrite = replace(claim, says=before + claim.says + after), before + rewrite + after
     is_visible = re.sub(r"\s", "", rewrite).isprintable()
+    # A fix changes every place of its words, and must not write a mark where the model saw a secret.
+    is_exact = len(fixing.rows_naming(text, claim.says)) == 1 and (REDACTED in rewrite) <= (REDACTED in text)
     return replace(
         claim,
-        rewrite=rewrite if is_usable and is_visible else None,
+        rewrite=rewrite if is_usable and is_visible and is_exact else None,
         sentence=next(_sentences_around(claim.says, text)),
     )
 

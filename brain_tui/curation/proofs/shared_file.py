@@ -36,6 +36,13 @@ class Shared(NamedTuple):
     problem: str = ""
     data: bytes | None = None
     """The file as it was read. None if there is none, or it cannot be read."""
+    strays: Mapping[str, str] = {}
+    """By fingerprint, the lines whose files are gone. A renamed file still has their passages."""
+
+    def line_of(self, top: Path, memory: Memory) -> str | None:
+        if not self.lines:
+            return None
+        return self.lines.get(key_of(top, memory)) or self.strays.get(memory.fingerprint)
 
 
 def name_in(top: Path, memory: Memory) -> str | None:
@@ -66,7 +73,8 @@ def read(top: Path) -> Shared:
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             bad.append(number)
     problem = f"{path}:{bad[0]}: {count(len(bad), 'line')} could not be read as proofs." if bad else ""
-    return Shared(lines, problem, data)
+    gone = {file for file in {file for file, _ in lines} if not files.changed_at(f"{top}/{file}")}
+    return Shared(lines, problem, data, {key[1]: row for key, row in lines.items() if key[0] in gone})
 
 
 def verification_from(line: str, memory: Memory, code: Code) -> Verification | None:
@@ -75,13 +83,13 @@ def verification_from(line: str, memory: Memory, code: Code) -> Verification | N
     def admit(proof: Proof) -> Proof:
         if redact(proof.quote)[1]:
             raise Refused("quotes a secret")
-        return code.cleaned(proof)
+        return proof
 
     with suppress(msgspec.DecodeError, RecursionError):
         listed, claims = msgspec.json.decode(msgspec.json.decode(line, type=_Entry).claims, type=list), []
         for said in listed:
             with suppress(Refused):
-                claims.append(claim_from(said, memory.content, admit))
+                claims.append(claim_from(said, memory.content, code, admit))
         if claims or not listed:
             return Verification(memory.id, memory.fingerprint, PROOFS_FILE, tuple(claims), digest(line))
     return None

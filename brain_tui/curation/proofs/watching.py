@@ -60,7 +60,7 @@ def watch(
     result = Watched(stamps=stamps, problem=shared.problem)
     for memory in memories:
         old = stored.get(memory.id)
-        line = shared.lines.get(shared_file.key_of(top, memory)) if shared.lines else None
+        line = shared.line_of(top, memory)
         one = old if shared.problem and not line else _with_shared(old, line, memory, code)
         if one:
             is_new = not old or one.claims is not old.claims

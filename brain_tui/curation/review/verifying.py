@@ -94,6 +94,7 @@ def answer(core: Core, path: Path, text: str) -> Tally:
     asked = msgspec.json.decode(core.index.kept(f"asked {top}") or "[]", type=list[dict[str, str]])
     result = Tally(program=name)
     _take(core, top, programs.json_in(text, "claims", "The answer has"), asked[0] if asked else {}, result)
+    core.index.keep({f"asked {top}": ""})
     return result
 
 
@@ -138,19 +139,27 @@ def _take(core: Core, top: Path, said: dict[str, Any], sent: Mapping[str, str], 
     memories = memories_of(core, top)
     unchanged = {one.id: one for one in memories if sent.get(one.id, one.fingerprint) == one.fingerprint}
     kept, named, dropped = defaultdict[str, list[Claim]](list), set[str](), Counter[str]()
+    doubted = set[str]()
     with _code(top, memories) as code:
         for one in said["claims"]:
             named.add(name := str(one.get("id")) if isinstance(one, dict) else "")
             try:
                 if name not in unchanged:
                     raise Refused("is about no passage, or about one that has changed")
-                claim = claims.claim_from(one, unchanged[name].content, code.admitted)
+                claim = claims.claim_from(one, unchanged[name].content, code, code.admitted)
                 kept[name] += [] if claim in kept[name] else [claim]
             except Refused as refusal:
                 dropped[str(refusal)] += 1
+                doubted.update([name] if name and str(one.get("verdict")).strip().lower() == "false" else [])
     listed = said.get("no_claims")
-    plain = set(map(str, listed)) if isinstance(listed, list) else set(sent)
-    found = {name: tuple(own) for name, own in kept.items()}
+    unverified = {name for name in sent if name in unchanged and unchanged[name].claims is None}
+    plain = set(map(str, listed)) if isinstance(listed, list) else unverified
+    # A passage that was called false without a proof stays due, and is not shown as holding.
+    found = {
+        name: tuple(own)
+        for name, own in kept.items()
+        if name not in doubted or any(claim.verdict == "false" for claim in own)
+    }
     _store(core, top, memories, dict.fromkeys((plain - named) & set(unchanged), ()) | found, result.program)
     scan(core)
     verdicts = Counter(claim.verdict for own in found.values() for claim in own)
@@ -168,12 +177,12 @@ def _store(
     core: Core, top: Path, memories: list[Memory], found: Mapping[str, tuple[Claim, ...]], program: str
 ) -> None:
     by_likeness = {_likeness(one): found[one.id] for one in memories if one.id in found}
-    lines = shared_file.read(top).lines
+    shared = shared_file.read(top)
     with core.operation("verify", undoable=False):
         for memory in memories:
             own = found.get(memory.id, by_likeness.get(_likeness(memory)))
             if own is not None and memory.id in core.store.memories:  # It may have been purged meanwhile.
-                line = lines.get(shared_file.key_of(top, memory))
+                line = shared.line_of(top, memory)
                 entry = digest(line) if line else ""
                 core.store.verifications.put(Verification(memory.id, memory.fingerprint, program, own, entry))
 
