@@ -16,6 +16,14 @@ from brain_tui.sources.owners import slug_of
 
 PROJECTS, NOTES, TRANSCRIPTS, TRANSCRIPT_BYTES = 20, 60, 2_000, 500_000
 """With those of `write_checkout`, each project has 150 memories."""
+COMMANDS = (
+    "pytest -q tests/test_{}.py 2>&1 | tail -20",
+    "grep -rn name{} src",
+    "git diff --stat",
+    "make lint",
+    "git add -A && git commit -m 'Step {}'",
+    "pytest --timeout={}",
+)
 
 
 class Person:
@@ -58,11 +66,20 @@ class Person:
                 for call in map(str, range(10)):
                     note = self._folder(top) / f"memory/note-{self.chance.randrange(NOTES)}.md"
                     path = note if self.chance.random() < 0.02 else top / "src/main.py"
-                    tool = self.chance.choice(("Read", "Read", "Read", "Write"))
+                    tool = self.chance.choice(("Read", "Read", "Bash", "Bash", "Write"))
                     given = {"file_path": str(path)} | ({"content": outputs[0]} if tool == "Write" else {})
+                    given = (
+                        {"command": self.chance.choice(COMMANDS).format(call)} if tool == "Bash" else given
+                    )
                     add("assistant", [{"type": "tool_use", "id": call, "name": tool, "input": given}])
-                    output = self.chance.choice(outputs)
-                    add("user", [{"type": "tool_result", "tool_use_id": call, "content": output}])
+                    fails = "--timeout" in given.get("command", "")
+                    output = (
+                        "error: unrecognized arguments: --timeout" if fails else self.chance.choice(outputs)
+                    )
+                    add(
+                        "user",
+                        [{"type": "tool_result", "tool_use_id": call, "content": output, "is_error": fails}],
+                    )
 
     def figures(self) -> Figures:
         for top in self.tops:
@@ -75,12 +92,14 @@ class Person:
             self._write_transcript(number, outputs)
         os.sync()
         yield "First rows, with all of them unread", first_rows()
-        seconds, peak = measured([BRAIN, "session", "list", "--limit", "1"])
-        yield "Reading the transcripts", f"{seconds:.1f} s, {peak:.0f} MB"
+        seconds, peak = measured([BRAIN, "sync"])
+        yield "Reading the transcripts, and learning", f"{seconds:.1f} s, {peak:.0f} MB"
         with brain_tui.Brain.open() as brain:
             assert len(brain.sessions()) == TRANSCRIPTS
+            assert sum(item.kind == "lesson" for item in brain.review()) >= PROJECTS
             time.sleep(3)  # A file that has only just changed is read again each time.
             brain.sync.run()
-            yield "A second pass", against(timed(lambda _: brain.sync.read_transcripts(), range(5)))
+            again = timed(lambda _: (brain.sync.read_transcripts(), brain.lessons.refresh()), range(5))
+            yield "A second pass", against(again)
         yield "First rows", first_rows()
         yield from keys(self.corpus)

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from brain_tui.store.repair import Checkup
     from brain_tui.sync import Sync
     from brain_tui.sync.erasing import Eraser
+    from brain_tui.sync.lessons import Lessons
     from brain_tui.sync.proofs import Proofs
     from brain_tui.text.judge import Judgement
 
@@ -261,9 +262,11 @@ class Brain:
         return jobs.browsing.show(self._core, memory_id)
 
     def show_view(self, memory_id: str) -> dict[str, Any]:
-        """`detail` in its JSON shape; for a person, with `why`."""
+        """`detail` in its JSON shape; for a person, with `why` and `effects`."""
         shape = jobs.json_shapes.shown(self._core, memory_id)
-        return shape if self.agent else shape | {"why": plain(self.why(memory_id))}
+        if self.agent:
+            return shape
+        return shape | {"why": plain(self.why(memory_id)), "effects": self.lessons.effects(memory_id)}
 
     def why(self, memory_id: str) -> r.Reason | None:
         """The person's words just before an agent wrote it, read from that session's transcript."""
@@ -393,7 +396,9 @@ class Brain:
 
     def clear(self, part: str) -> Changed:
         """`all`, a type, `sessions`, `identity` or `index`."""
-        return self._step(lambda core: jobs.clearing.clear(core, part))
+        result = self._step(lambda core: jobs.clearing.clear(core, part))
+        self.lessons.refresh()
+        return result
 
     def undo(self) -> Changed:
         return self._step(jobs.undo.undo, is_undo=True)
@@ -413,7 +418,10 @@ class Brain:
     # The queue
 
     def review(self, within: Section | None = None) -> builtins.list[r.ReviewItem]:
-        return jobs.queue.items(self._core, within)
+        items = jobs.queue.items(self._core, within)
+        if self._core.caller.interface in ("tui", "demo"):  # It reads examples when it shows them.
+            return items
+        return [self.lessons.with_examples(one) if one.lesson else one for one in items]
 
     def earlier_text(self, item: r.ReviewItem | Memory) -> str | None:
         """For a candidate whose text was changed, the text that it had."""
@@ -430,6 +438,7 @@ class Brain:
         for caveat in jobs.scan.scan(self._core, progress).values():
             if warn:
                 warn(caveat)
+        self.lessons.refresh(progress)
         return self.review()
 
     @staticmethod
@@ -439,14 +448,22 @@ class Brain:
         *,
         since: str | None = None,
         fix: bool = False,
+        sessions: bool = False,
         brain: Brain | None = None,
     ) -> r.Audit:
         """The checks of a scan on one checkout. It needs no `brain`, but honours the dismissals of one.
 
         `since` leaves out what was already wrong at a revision. Nothing is written without `fix`.
+        `sessions` adds the lessons of its transcripts.
         """
         run = partial(
-            jobs.audit.audit, Path(path), utc_now(), progress, since, brain._core if brain else None
+            jobs.audit.audit,
+            Path(path),
+            utc_now(),
+            progress,
+            since,
+            brain._core if brain else None,
+            sessions=sessions,
         )
         if not fix:
             return run()
@@ -475,13 +492,23 @@ class Brain:
 
         return Proofs(self._core, self.scan)
 
-    def resolve(self, item: str | r.ReviewItem, verdict: str, text: str | None = None) -> Changed:
-        """`verdict` is one of the item's `verdicts`; `merge` may take the merged text."""
-        name = item if isinstance(item, str) else item.id
+    @property
+    def lessons(self) -> Lessons:
+        from brain_tui.sync.lessons import Lessons
+
+        return Lessons(self._core)
+
+    def resolve(
+        self, item: str | r.ReviewItem, verdict: str, text: str | None = None, *, file: Where | None = None
+    ) -> Changed:
+        """`verdict` is one of the item's `verdicts`; `merge` may take the text, and a lesson its `file`."""
+        self._core.require_person("settle a review item")
         self._catch_up([item])
+        found = jobs.verdicts.find_item(self._core, item) if isinstance(item, str) else item
+        homes = self.lessons.homes_for(found, verdict, file) if found.lesson or file else []
         return self._step(
-            lambda core: jobs.verdicts.resolve(core, self._eraser(), item, verdict, text),
-            [name],
+            lambda core: jobs.verdicts.resolve(core, self._eraser(), found, verdict, text, homes),
+            [found.id],
             sides=2 if text else 1,
         )
 

@@ -12,6 +12,7 @@ FOLDER = Path(__file__).parent.parent / "screenshots"
 SHOTS = {
     "finding": ("dark", ["3", *"jjjj"]),
     "proof": ("dark", ["3", *"jjj"]),
+    "lesson": ("dark", ["3", *"j" * 10]),
     "home": ("dark", []),
     "passages": ("dark", ["3", *"jjjj", "4", "j", "space", "space"]),
     "news": ("dark", ["w"]),

@@ -36,6 +36,8 @@ CALLS = """
     question(program project)  second_opinion(question cancel= timeout=)
     proofs.task(path which)  proofs.verify(task program cancel= timeout=)  proofs.prompt(path which)
     proofs.answer(text path)  proofs.save(path)  proofs.excerpt(memory proof)  proofs.is_followed(path)
+    lessons.effects(_)  lessons.doings(_)  lessons.files_for(item)  lessons.question(program project)
+    lessons.ask(question cancel= timeout=)
     session_start(project id=)  session_end(summary id=)  current_session()  sessions()  why(_)
     context(project client=)  briefing(project client=)  reminder(prompt)  identity()  projects()
     import_(_ _)  export(path format= query= overwrite=)  open()

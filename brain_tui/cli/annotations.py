@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from brain_tui.model.ids import digest
-from brain_tui.model.records import Diagnostic
+from brain_tui.model.records import Diagnostic, Place
 from brain_tui.model.results import Audit, ReviewItem
 from brain_tui.model.vocabulary import RULES
 from brain_tui.text.literal import one_line
@@ -24,7 +24,8 @@ def notes_on(item: ReviewItem) -> list[Annotation]:
     """One for each line that is wrong; for an item about whole texts, one at the first."""
     if item.evidence and item.variant != "log":
         return [Annotation(one.path or "", one.line or 1, _with_fix(one)) for one in item.evidence]
-    return [Annotation(item.places[0].path or "", item.places[0].line or 1, item.reason)]
+    first = item.places[0] if item.places else Place("", None, None, "")
+    return [Annotation(first.path or "", first.line or 1, item.reason)]
 
 
 def _with_fix(one: Diagnostic) -> str:
@@ -66,7 +67,7 @@ def _results(item: ReviewItem, top: str) -> Iterator[dict[str, Any]]:
     """A viewer marks only a result's first location, so each line is a result."""
     seen: list[str] = []
     for path, line, message in notes_on(item):
-        name = _inside(path, top)
+        name = _inside(path or top, top)
         file = (
             {"uri": quote(name), "uriBaseId": "SRCROOT"} if name else {"uri": Path(path).absolute().as_uri()}
         )
@@ -83,7 +84,11 @@ def _results(item: ReviewItem, top: str) -> Iterator[dict[str, Any]]:
 def github(audit: Audit, items: list[ReviewItem]) -> Iterator[str]:
     for item in items:
         for path, line, message in notes_on(item):
-            name = _escaped(_inside(path, audit.path) or path).replace(":", "%3A").replace(",", "%2C")
+            name = (
+                _escaped(_inside(path or audit.path, audit.path) or path)
+                .replace(":", "%3A")
+                .replace(",", "%2C")
+            )
             level = "notice" if item.hunch else "warning"
             yield f"::{level} file={name},line={line},title={item.rule}::{_escaped(message)}"
 

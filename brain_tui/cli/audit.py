@@ -18,6 +18,7 @@ from brain_tui.model.results import Audit, ReviewItem, count, counted
 @click.option("--strict", is_flag=True, help="Exit with 1 if there is a finding, or if git cannot answer")
 @click.option("--hunches", is_flag=True, help="Also list what is only possibly wrong")
 @click.option("--fix", is_flag=True, help="Make the sure fixes, and print what they changed")
+@click.option("--sessions", is_flag=True, help="Also learn from this checkout's transcripts")
 @click.option("--since", metavar="REV", help="Report only what the work since this revision has broken")
 @click.option(
     "--format",
@@ -27,7 +28,14 @@ from brain_tui.model.results import Audit, ReviewItem, count, counted
     help="Print SARIF, or annotations for GitHub Actions",
 )
 def audit(
-    run: Invocation, path: str, strict: bool, hunches: bool, fix: bool, since: str | None, shape: str
+    run: Invocation,
+    path: str,
+    strict: bool,
+    hunches: bool,
+    fix: bool,
+    sessions: bool,
+    since: str | None,
+    shape: str,
 ) -> int:
     """Check a checkout's agent memories against its code. Writes nothing without --fix."""
     from brain_tui.brain import Brain
@@ -37,7 +45,7 @@ def audit(
     if fix and run.brain.agent:
         raise InvalidInput("Only a person can change the files that agents load.")
     with output.progress() as progress:
-        result = Brain.audit(path, progress, since=since, fix=fix, brain=run.brain)
+        result = Brain.audit(path, progress, since=since, fix=fix, sessions=sessions, brain=run.brain)
     # Which instructions a change may have made false is what --since is asked for.
     shown = [one for one in result.items if hunches or not one.hunch or (since and one.rule == PROOF_LOST)]
     if shape == "sarif":
@@ -97,10 +105,12 @@ def _lines_of(item: ReviewItem) -> Iterator[tuple[str, str, str]]:
     for note in annotations.notes_on(item):
         rule = "" if item.rule == item.kind else f" [{item.rule}]"
         yield (
-            f"{_name(note.path)}:{note.line}:",
+            f"{_name(note.path)}:{note.line}:" if note.path else "sessions:",
             f"{item.kind}{'?' if item.hunch else ''}:",
             note.message + rule,
         )
+    if item.lesson and item.lesson.draft:
+        yield "    could add:", "", item.lesson.draft
     if item.kind in ("conflict", "duplicate") and item.variant != "mirror":
         first = item.places[0]
         other = next((place for place in item.places if place.memory_id != first.memory_id), item.places[-1])

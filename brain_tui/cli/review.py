@@ -4,13 +4,14 @@ import click
 
 from brain_tui.cli import output
 from brain_tui.cli.invocation import Invocation, command, text_from
-from brain_tui.model.results import ReviewItem, count
+from brain_tui.model.lessons import SessionsQuestion
+from brain_tui.model.results import Question, ReviewItem, count
 
 _NO_TEXT = "\0"
 _NOTHING_NEW = "There is nothing that this program has not seen."
 _FLAG_VERDICTS = {
     "dismiss": "Leave the memories as they are, and do not raise this again",
-    "approve": "Approve, or say that it is still true",
+    "approve": "Approve, say that it is still true, or add a lesson's line",
     "reject": "Reject",
     "promote": "Keep, and move up a tier",
     "archive": "Archive",
@@ -31,6 +32,8 @@ def _some(ids: tuple[str, ...]) -> str:
 
 
 def _about(item: ReviewItem) -> str:
+    if lesson := item.lesson:
+        return item.reason.rstrip(".") + f". Approving adds: {lesson.draft}" * bool(lesson.draft)
     return (
         item.reason
         if item.query or item.evidence or item.said_by or (item.kind == "conflict" and not item.proposal)
@@ -48,6 +51,7 @@ def review(run: Invocation) -> None:
 @click.option(
     "--with", "program", metavar="claude|codex|COMMAND", help="Also ask this program for a second opinion"
 )
+@click.option("--sessions", is_flag=True, help="Ask instead for the corrections that you keep making")
 @click.option("--project", help="Ask about this project only")
 @click.option(
     "--timeout",
@@ -57,27 +61,34 @@ def review(run: Invocation) -> None:
     help="How long to wait for each answer",
 )
 @click.option("--dry-run", is_flag=True, help="Print what it would be sent, and run nothing")
-def scan(run: Invocation, program: str | None, project: str | None, timeout: float, dry_run: bool) -> None:
+def scan(
+    run: Invocation, program: str | None, sessions: bool, project: str | None, timeout: float, dry_run: bool
+) -> None:
     """Look for conflicts, duplicates, secrets, junk and stale notes."""
-    if program is None and (project or dry_run):
-        raise click.UsageError("--project and --dry-run go with --with.", click.get_current_context())
-    if program is not None and dry_run:
-        question = run.brain.question(program, project)
-        run.answer(question, "\n".join(question.prompts) or _NOTHING_NEW)
-        return
-    caveats: list[str] = []
-    with output.progress() as progress:
-        run.brain.scan(progress, warn=caveats.append)
-    for line in (*caveats, *([] if program is None else [_second_opinion(run, program, project, timeout)])):
+    if program is None and (project or dry_run or sessions):
+        raise click.UsageError(
+            "--sessions, --project and --dry-run go with --with.", click.get_current_context()
+        )
+    brain, caveats = run.brain, list[str]()
+    if sessions or not dry_run:
+        with output.progress() as progress:
+            brain.scan(progress, warn=caveats.append)
+    for line in caveats:
         output.warn(line)
-    _print_items(run, run.brain.review())
+    if program is not None:
+        question = (brain.lessons.question if sessions else brain.question)(program, project)
+        if dry_run:
+            run.answer(question, "\n".join(question.prompts) or _NOTHING_NEW)
+            return
+        output.warn(_answer_to(run, question, timeout) if question.prompts else _NOTHING_NEW)
+    _print_items(run, brain.review())
 
 
-def _second_opinion(run: Invocation, program: str, project: str | None, timeout: float) -> str:
-    if not (question := run.brain.question(program, project)).prompts:
-        return _NOTHING_NEW
+def _answer_to(run: Invocation, question: Question | SessionsQuestion, timeout: float) -> str:
     run.confirm(question.message)
     with output.progress() as progress:
+        if isinstance(question, SessionsQuestion):
+            return f"{run.brain.lessons.ask(question, progress, timeout=timeout).message}."
         return f"{run.brain.second_opinion(question, progress, timeout=timeout).message}."
 
 
@@ -87,7 +98,10 @@ def _second_opinion(run: Invocation, program: str, project: str | None, timeout:
     "--keep", type=click.Choice(["old", "new", "both"], case_sensitive=False), help="Which side wins"
 )
 @click.option("--merge", is_flag=False, flag_value=_NO_TEXT, metavar="[TEXT]", help="Merge, with this text")
-def resolve(run: Invocation, item: str, keep: str | None, merge: str | None, **flags: bool) -> None:
+@click.option("--file", metavar="FILE", help="Add a lesson's line to this file")
+def resolve(
+    run: Invocation, item: str, keep: str | None, merge: str | None, file: str | None, **flags: bool
+) -> None:
     """Settle one item of the queue."""
     verdicts = [
         verdict for verdict in (keep, merge is not None and "merge", *filter(flags.get, flags)) if verdict
@@ -98,7 +112,7 @@ def resolve(run: Invocation, item: str, keep: str | None, merge: str | None, **f
     if flags["redact"]:
         run.confirm("Redact the secret everywhere? This cannot be undone.")
     text = None if merge is None or merge == _NO_TEXT else text_from(merge)
-    run.report(run.agreed(lambda: run.brain.resolve(item, verdicts[0], text)))
+    run.report(run.agreed(lambda: run.brain.resolve(item, verdicts[0], text, file=file)))
 
 
 resolve.params += [

@@ -22,7 +22,16 @@ if TYPE_CHECKING:
         routing,
     )
     from brain_tui.curation.proofs import excerpts
-    from brain_tui.curation.review import audit, opinion, queue, rechecking, scan, verdicts, verifying
+    from brain_tui.curation.review import (
+        audit,
+        opinion,
+        programs,
+        queue,
+        rechecking,
+        scan,
+        verdicts,
+        verifying,
+    )
     from brain_tui.curation.sessions import identity
     from brain_tui.curation.transfer import discovery, exporting, importing
     from brain_tui.curation.upkeep import briefing, clearing, consolidate, doctor, health, news

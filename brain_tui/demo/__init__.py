@@ -14,7 +14,9 @@ from brain_tui.brain import Brain
 from brain_tui.config import Config, load_config
 from brain_tui.curation.core import Core, Shared
 from brain_tui.curation.core.policy import Caller
+from brain_tui.demo import sessions
 from brain_tui.demo.shop import Checkout, load
+from brain_tui.model.bookkeeping import Followed
 from brain_tui.model.proofs import Claim, Verification
 from brain_tui.model.records import Project
 from brain_tui.model.times import Clock, utc_now
@@ -59,6 +61,7 @@ def populate(folder: Path, checkout: Checkout, now: datetime) -> None:
             core.store.projects.put(Project(_PROJECT, str(checkout.top)))
             _verify(core, checkout)
         person.sync.run()  # It scans too, since files have changed.
+        sessions.learn(core, Followed(str(checkout.top), _PROJECT), now)
         with core.operation("runs", undoable=False):  # One write for all, to open sooner.
             for run in story["runs"]:
                 _record(run, person.acting(agent="ci"), clock)

@@ -7,6 +7,7 @@ import msgspec
 
 from brain_tui.model.frozen import EMPTY, freeze
 from brain_tui.model.ids import digest
+from brain_tui.model.lessons import Lesson
 from brain_tui.model.memory import Version
 from brain_tui.model.proofs import Proof
 from brain_tui.model.vocabulary import KindName
@@ -194,6 +195,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     project: str | None = None
     is_mended: bool = False
     """Its fixes outside memories have been written to their files."""
+    lesson: Lesson | None = None
 
     @property
     def is_by_line(self) -> bool:

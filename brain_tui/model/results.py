@@ -7,6 +7,7 @@ from typing import Any, Literal, TypedDict
 import msgspec
 
 from brain_tui.model.errors import BrainError
+from brain_tui.model.lessons import Example, Lesson
 from brain_tui.model.memory import Memory, Version
 from brain_tui.model.proofs import Proof
 from brain_tui.model.records import Diagnostic, Place, Proposal, Relation, Session
@@ -34,6 +35,10 @@ _INTERNAL = (
     "whole_text",
     "touched",
     "claims",
+    "signs",
+    "occurrences",
+    "became",
+    "is_in_other_words",
 )
 
 
@@ -190,6 +195,10 @@ class ReviewItem(msgspec.Struct, frozen=True, kw_only=True):
     rule: str = ""
     said_by: str | None = None
     """The program that found it, if no rule did."""
+    lesson: Lesson | None = None
+    sessions: int = 0
+    examples: tuple[Example, ...] = ()
+    """With `sessions`, of a lesson."""
 
     @property
     def disputes(self) -> bool:
@@ -237,7 +246,7 @@ class Opinion(msgspec.Struct, kw_only=True):
     @property
     def message(self) -> str:
         dropped = (
-            f"; {self.dropped:,} more were dropped, as their memories do not bear them out"
+            f"; {self.dropped:,} more were dropped, as their quotes do not bear them out"
             if self.dropped
             else ""
         )

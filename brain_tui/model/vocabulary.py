@@ -19,7 +19,7 @@ MemoryType = Literal[
 Tier = Literal["working", "episodic", "semantic"]
 Status = Literal["candidate", "reviewed", "approved", "rejected"]
 State = Literal["active", "expired", "superseded", "archived", "trashed"]
-KindName = Literal["conflict", "secret", "duplicate", "junk", "expired", "stale", "candidate"]
+KindName = Literal["conflict", "secret", "duplicate", "junk", "expired", "stale", "lesson", "candidate"]
 Verdict = Literal[
     "old",
     "new",
@@ -81,6 +81,9 @@ RULES = {
     "conflict": "Two texts disagree.",
     "duplicate": "An agent gets the same text twice.",
     "junk": "A text is what was left of one task.",
+    "repeated-failure": "A command fails for the same reason in session after session.",
+    "repeated-request": "You ask for the same thing in session after session.",
+    "skipped-step": "Sessions commit their edits without a step that a passage asks for.",
 }
 """What each rule reports."""
 METHODS = ("manual", "session-capture", "llm-synthesis", "deterministic-parse", "llm-vision", "unknown")

@@ -1,6 +1,8 @@
 """What each client loads when a session starts in a folder, and where it cuts a file off."""
 
 import os
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import accumulate
@@ -16,6 +18,8 @@ from brain_tui.sources.locating import IMPORT_DEPTH, Search
 
 CODEX_BYTES = 32 * 1024
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_MAIN_FILES = {"claude-code": "CLAUDE.md", "codex": "AGENTS.md", "gemini": "GEMINI.md"}
+_IS_MAIN = re.compile(r"(?:CLAUDE|AGENTS(?:\.override)?|GEMINI)\.md").fullmatch
 
 
 class Loaded(NamedTuple):
@@ -52,6 +56,24 @@ class Start:
             if one.text.strip() or one.cut_from_line:
                 found.setdefault(real(one.path), one)
         return list(found.values())
+
+    def files_to_write(self, clients: Iterable[str]) -> list[Path]:
+        """The fewest main files that give a new line to each client. One is new only if a client has none."""
+        readers, left, chosen = defaultdict[Path, set[str]](set), set(clients), []
+        for client, name in _MAIN_FILES.items():
+            folder = self._top or self._tools[client.removesuffix("-code")]
+            own = [
+                real(one.path)
+                for one in self.files(client)
+                if one.path.parent in (folder, folder / ".claude") and _IS_MAIN(one.path.name)
+            ]
+            for path in own or [real(folder / name)]:
+                readers[path].add(client)
+        while left & _MAIN_FILES.keys():
+            best = max(readers, key=lambda one: (len(readers[one] & left), one.exists(), len(readers[one])))
+            chosen.append(best)
+            left -= readers[best]
+        return chosen
 
     def on_demand(self, client: str) -> list[Loaded]:
         """The files that a client reads later, when it needs them. This searches the whole checkout."""

@@ -62,7 +62,12 @@ class Sync:
         """Sync everything. A bad folder or file goes in `errors` and stops nothing else."""
         if self._core.caller.interface in _CANNOT_WAIT:
             return self._run(progress, SyncReport())
-        return self.read_transcripts(progress) or self._run(progress, SyncReport())
+        report = self.read_transcripts(progress) or self._run(progress, SyncReport())
+        if not self._core.caller.agent and self.followed():
+            from brain_tui.sync.lessons import Lessons
+
+            Lessons(self._core).refresh(progress)
+        return report
 
     def read_files(self) -> SyncReport:
         """Sync, without reading transcripts."""
@@ -78,7 +83,7 @@ class Sync:
             return None
         report = self._run(progress, SyncReport())
         try:
-            transcripts.read(self._core, grown, progress)
+            transcripts.read(self._core, grown, transcripts.followed(self._core), progress)
         except BrainError as error:
             report.errors.append(str(error))
         return report

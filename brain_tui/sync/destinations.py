@@ -12,6 +12,7 @@ from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.repository.naming import real
 from brain_tui.sources.known_places import ANY_FOLDER, INSTRUCTIONS, PLACES
+from brain_tui.sources.loading import Start
 from brain_tui.sources.locating import Search
 from brain_tui.sources.units import Location
 from brain_tui.sync import enrolling, running
@@ -31,6 +32,11 @@ def at(core: Core, path: enrolling.Where) -> SyncedFolder:
     if not container:
         raise InvalidInput(f"{real(path)} cannot be synced.")
     return container
+
+
+def loaded_by(core: Core, clients: Sequence[str], top: Path | None) -> list[Path]:
+    """The fewest files in which a new line reaches these clients: a checkout's, or else the user's own."""
+    return Start(top, only_its_own=core.caller.is_demo).files_to_write(clients)
 
 
 def for_move(core: Core, ids: Sequence[str], to: enrolling.Where) -> Destination:

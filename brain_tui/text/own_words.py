@@ -5,8 +5,9 @@ import re
 from brain_tui.text.lazy import lazy_pattern
 
 _ADDED = lazy_pattern(
-    r"<((?:hook|session|environment)_context|user_instructions|system-reminder|task-notification"
-    r"|user-prompt-submit-hook|turn_aborted|(?:local-command|command|bash)-[a-z]+|ide_\w+)>.*?(?:</\1>|\Z)"
+    r"<((?:hook|session|environment)_context|user_instructions|system_instruction|teammate-message"
+    r"|system-reminder|task-notification|user-prompt-submit-hook|turn_aborted"
+    r"|(?:local-command|command|bash)-[a-z]+|ide_\w+)(?: [^>\n]*)?>.*?(?:</\1>|\Z)"
     r"|\A\[Request interrupted[^\]]*\]",
     re.DOTALL,
 )
@@ -16,6 +17,16 @@ _OWN_COMMAND = lazy_pattern(
     re.DOTALL,
 )
 """A call of a skill or a custom command. Built-in ones, such as `/clear`, start with their name instead."""
+_BOILERPLATE = lazy_pattern(
+    r"(?s)\A(?:Implement the following plan:"
+    r"|# (?:Context from my IDE|Files mentioned).*?## My request for Codex:)?"
+    r"\s*(?:#+ (?:(?:Implementation )?Plan: )?(?P<heading>[^\n]+).*)?"
+)
+
+
+def task_in(prompt: str) -> str:
+    """A prompt without what a client puts before a task. Of a plan, only its heading."""
+    return _BOILERPLATE().sub(lambda found: found["heading"] or "", prompt, count=1) or prompt
 
 
 def own_words(prompt: str) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from brain_tui.repository.naming import main_checkout_of
 from brain_tui.sources.known_places import tool_folder
 from brain_tui.sources.walking import Walker
 from brain_tui.transcripts import claude_code, codex, gemini
@@ -23,10 +24,12 @@ class Client(NamedTuple):
 
 CLIENTS = {
     "claude-code": Client(
-        "claude", ("projects/*/*.jsonl", "projects/*/*/subagents/*.jsonl"), claude_code.parse
+        "claude", ("projects/*/*.jsonl", "projects/*/*/subagents/**/*.jsonl"), claude_code.parse
     ),
-    "codex": Client("codex", ("sessions/**/rollout-*.jsonl",), codex.parse),
-    "gemini": Client("gemini", ("tmp/*/chats/session-*.jsonl",), gemini.parse),
+    "codex": Client(
+        "codex", ("sessions/**/rollout-*.jsonl", "archived_sessions/**/rollout-*.jsonl"), codex.parse
+    ),
+    "gemini": Client("gemini", ("tmp/*/chats/session-*.jsonl", "tmp/*/chats/*/*.jsonl"), gemini.parse),
 }
 
 
@@ -63,9 +66,23 @@ def read_turns(client: str, path: str, start: int, end: int) -> Iterator[tuple[i
             start += len(line)
 
 
+def turn_at(client: str, path: str, start: int) -> Turn | None:
+    """None if no line that parses starts there."""
+    with suppress(OSError, ValueError, RecursionError), Path(path).open("rb") as file:
+        file.seek(start)
+        return CLIENTS[client].parse(file.readline(LONGEST_LINE))
+    return None
+
+
 def folder_of(transcript: Transcript) -> str:
     """Where the session began. Empty if the transcript does not say yet."""
     client, path, size, _ = transcript
     if client == "gemini":
-        return Walker().text(Path(path).parents[1] / ".project_root").strip()
+        chats = next(folder for folder in Path(path).parents if folder.name == "chats")
+        return Walker().text(chats.with_name(".project_root")).strip()
     return next((turn.folder for _, _, turn in read_turns(client, path, 0, size) if turn.folder), "")
+
+
+def checkout_at(folder: str) -> Path | None:
+    """The main checkout around the folder that a transcript names, which may be any text."""
+    return main_checkout_of(Path(folder)) if Path(folder).is_absolute() and "\0" not in folder else None

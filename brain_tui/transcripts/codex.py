@@ -7,9 +7,25 @@ from typing import Any
 
 import msgspec
 
-from brain_tui.transcripts.turns import Access, Part, Turn, accesses_of, printed_by, words_in
+from brain_tui.transcripts.turns import (
+    Access,
+    Command,
+    Part,
+    Result,
+    Turn,
+    accesses_of,
+    commands_of,
+    line_of,
+    printed_by,
+    words_in,
+)
 
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update) File: (.+)$", re.MULTILINE)
+_ENDING = re.compile(
+    r"^(?:(?:Process exited with code|Exit code:) (-?\d+)|Process running with session ID (\d+))",
+    re.MULTILINE,
+)
+_SESSION = re.compile(r'"session_id": ?(\d+)')
 
 
 class _Change(msgspec.Struct):
@@ -22,6 +38,9 @@ class _Git(msgspec.Struct):
 
 
 class _Item(msgspec.Struct):
+    id: str = ""
+    aggregated_output: str | None = None
+    exit_code: int | None = None
     type: str = ""
     status: str = "completed"
     content: str | list[Part] | None = None
@@ -45,6 +64,8 @@ class _Payload(msgspec.Struct):
     name: str = ""
     arguments: Any = None
     input: str = ""
+    call_id: str | None = None
+    output: Any = None
 
 
 class _CodexLine(msgspec.Struct):
@@ -70,12 +91,27 @@ def parse(data: bytes) -> Turn:
     elif payload.type == "item_completed" and (item := payload.item):
         turn.prompt = words_in(item.content) if item.type == "UserMessage" else ""
         turn.accesses = list(_done_by(item)) if item.status == "completed" else ()
+        if item.command and item.exit_code is not None:
+            turn.commands = [Command(item.id, line_of(item.command))]
+            turn.results = [Result(item.id, not item.exit_code, item.aggregated_output or "")]
+    elif payload.type == "function_call_output" and isinstance(payload.output, str):
+        turn.results = [_result_of(payload.call_id or "", payload.output)]
+    elif payload.name == "write_stdin":
+        turn.continues = [(payload.call_id or "", name) for name in _SESSION.findall(str(payload.arguments))]
     elif payload.name == "apply_patch":
         parts = _PATCHED_FILE.split(payload.input)
         turn.accesses = list(map(_patched, parts[1::2], parts[2::2]))
     elif payload.type == "function_call" and isinstance(payload.arguments, str):
         turn.accesses = list(accesses_of(payload.name, payload.arguments.encode()))
+        turn.commands = commands_of(payload.name, payload.arguments.encode(), payload.call_id or "")
     return turn
+
+
+def _result_of(call: str, text: str) -> Result:
+    """Codex puts the exit code, or the id of a process that is still running, above the output."""
+    head, _, output = text.partition("\nOutput:\n")
+    ending = _ENDING.search(head[:500])
+    return Result(call, not (ending and int(ending[1] or 0)), output, (ending and ending[2]) or "")
 
 
 def _done_by(item: _Item) -> Iterator[Access]:

@@ -1,13 +1,37 @@
 """A line of `~/.gemini/tmp/NAME/chats/session-TIME-ID.jsonl`. A message is written again as it grows."""
 
+import re
+from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 import msgspec
 
-from brain_tui.transcripts.turns import Part, Turn, accesses_of, words_in
+from brain_tui.transcripts.turns import Part, Result, Turn, accesses_of, commands_of, words_in
+
+_EXIT_CODE = re.compile(r"^Exit Code: [1-9]", re.MULTILINE)
+_WRAPPING = re.compile(
+    r"^(?:</?untrusted_context>|(?:Exit Code|Process Group PGID|Command|Directory): .*)\n?|^Output: ",
+    re.MULTILINE,
+)
+
+
+class _Answer(msgspec.Struct):
+    output: Any = ""
+    error: Any = ""
+
+
+class _Response(msgspec.Struct):
+    response: _Answer = msgspec.field(default_factory=_Answer)
+
+
+class _ResultPart(msgspec.Struct, rename="camel"):
+    function_response: _Response = msgspec.field(default_factory=_Response)
 
 
 class _ToolCall(msgspec.Struct):
+    id: str = ""
+    result: msgspec.Raw = msgspec.Raw(b"[]")
     name: str = ""
     args: msgspec.Raw = msgspec.Raw(b"{}")
     status: str = "success"
@@ -35,6 +59,8 @@ _DECODER = msgspec.json.Decoder(_GeminiLine)
 def parse(data: bytes) -> Turn:
     line = _DECODER.decode(data)
     done = (call for call in line.tool_calls if call.status == "success")
+    ended = [call for call in line.tool_calls if call.status in ("success", "error")]
+    commands = {one: call for call in ended for one in commands_of(call.name, call.args, call.id)}
     return Turn(
         at=line.timestamp or line.start_time,
         session=line.session_id,
@@ -42,4 +68,17 @@ def parse(data: bytes) -> Turn:
         title=line.update.summary if line.update else "",
         is_of_subagent=line.kind == "subagent",
         accesses=[access for call in done for access in accesses_of(call.name, call.args)],
+        commands=list(commands),
+        results=list(map(_result_of, commands.values())),
     )
+
+
+def _result_of(call: _ToolCall) -> Result:
+    """A command that exits with an error is a call that has succeeded."""
+    text = ""
+    with suppress(msgspec.DecodeError):
+        answers = (
+            one.function_response.response for one in msgspec.json.decode(call.result, type=list[_ResultPart])
+        )
+        text = "\n".join(str(one.output or one.error) for one in answers)
+    return Result(call.id, call.status == "success" and not _EXIT_CODE.search(text), _WRAPPING.sub("", text))

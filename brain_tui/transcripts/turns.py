@@ -29,6 +29,33 @@ class Access(NamedTuple):
     """The call's id, if its result comes on a later line."""
 
 
+class Command(NamedTuple):
+    """A command line that an agent gave to a shell."""
+
+    call: str
+    line: str
+
+
+class Result(NamedTuple):
+    """How a call ended."""
+
+    call: str
+    has_worked: bool
+    printed: str | msgspec.Raw = ""
+    """A text, or the JSON of a text or of parts. Most results are never looked at, so it is not decoded."""
+    goes_on_as: str = ""
+    """If the command is still running, the call under which the rest of its output comes."""
+
+    @property
+    def output(self) -> str:
+        if isinstance(self.printed, str):
+            return self.printed
+        with suppress(ValueError):
+            content = _CONTENT.decode(self.printed)
+            return content if isinstance(content, str) else "\n".join(part.text for part in content)
+        return ""
+
+
 class Turn(msgspec.Struct, kw_only=True, gc=False):
     at: datetime | None = None
     session: str = ""
@@ -42,12 +69,18 @@ class Turn(msgspec.Struct, kw_only=True, gc=False):
     is_of_subagent: bool = False
     """The transcript is a subagent's, so its prompts were not written by a person."""
     accesses: Sequence[Access] = ()
-    results: Sequence[tuple[str, bool]] = ()
-    """Earlier calls by id, and whether each worked."""
+    commands: Sequence[Command] = ()
+    continues: Sequence[tuple[str, str]] = ()
+    """Calls that wait for a running command, each with the name that this goes on as."""
+    results: Sequence[Result] = ()
+    """Of calls on this line or an earlier one."""
 
 
 class Part(msgspec.Struct, gc=False):
     text: str = ""
+
+
+_CONTENT = msgspec.json.Decoder(str | list[Part])
 
 
 def words_in(content: str | Sequence[Part] | None) -> str:
@@ -77,9 +110,24 @@ def accesses_of(tool: str, arguments: bytes | msgspec.Raw, call: str = "") -> It
             yield from printed_by(given.get("command") or given.get("cmd"), call)
 
 
+def commands_of(tool: str, arguments: bytes | msgspec.Raw, call: str) -> list[Command]:
+    if tool in _SHELLS:
+        with suppress(msgspec.DecodeError):
+            given = msgspec.json.decode(arguments, type=dict[str, Any])
+            return [Command(call, line_of(given.get("command") or given.get("cmd") or ""))]
+    return []
+
+
+def line_of(command: object) -> str:
+    """A command line, from a text or from the words that start a shell with one."""
+    if not isinstance(command, list):
+        return str(command)
+    is_wrapped = len(command) > 2 and str(command[-2]).lower() in ("-c", "-lc", "-command")
+    return str(command[-1]) if is_wrapped else " ".join(map(str, command))
+
+
 def printed_by(command: object, call: str = "") -> Iterator[Access]:
-    line = " ".join(map(str, command)) if isinstance(command, list) else str(command)
-    for operands in _PRINTING.findall(line):
+    for operands in _PRINTING.findall(line_of(command)):
         yield from (Access("".join(names), call=call) for names in _MARKDOWN.findall(operands[:2_000]))
 
 

@@ -123,6 +123,9 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
             "Ask a model for a second opinion",
             _verb(lambda: verbs.models.second_opinion),
         ),
+        Action(
+            "corrections", "", "Ask a model what you keep correcting", _verb(lambda: verbs.models.corrections)
+        ),
     ),
     "Sessions": (
         Action("session_start", "s", "Start a session", _verb(lambda: verbs.sessions.start)),

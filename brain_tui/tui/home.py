@@ -323,7 +323,11 @@ class Home(KeyedScreen[None]):
 
         def caught_up() -> None:
             self._later(partial(self._catch_up, typed))
-            for work in (self._look_for_projects(typed), watcher.follow_sessions(brain)):
+            for work in (
+                self._look_for_projects(typed),
+                watcher.repeat(brain.sync.read_transcripts),
+                watcher.repeat(brain.lessons.refresh),
+            ):
                 self.run_worker(work, group="watching")
 
         for loop in (

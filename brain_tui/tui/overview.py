@@ -97,6 +97,8 @@ class Overview(NamedTuple):
     findings: Mapping[str | None, int] = {}
     """The number of findings in each project, whatever the queue is narrowed to."""
     disputed: frozenset[str] = frozenset()
+    with_lessons: frozenset[str] = frozenset()
+    """The sessions that an open lesson has been seen in."""
     news: News = News()
     failure: str = ""
     """Why the brain cannot be read."""
@@ -152,6 +154,7 @@ def _read_overview(brain: Brain, view: View) -> Overview:
         waiting=len(counted(whole)),
         findings=Counter(item.project for item in counted(whole) if item.kind != "candidate"),
         disputed=frozenset(name for item in whole if item.disputes for name in item.memory_ids),
+        with_lessons=frozenset(name for one in counted(whole) if one.lesson for name in one.lesson.seen_in),
         news=brain.news(view.since) if view.since else News(),
     )
 

@@ -41,18 +41,18 @@ async def watch(
         cancelled.set()
 
 
-async def follow_sessions(brain: Brain) -> None:
-    """Keep reading new transcripts. This has its own loop, since a first reading may take a while."""
+async def repeat(work: Callable[[], object]) -> None:
+    """Keep reading transcripts, or learning from them. Work that gives something is soon done again."""
 
-    def read() -> float:
+    def spent() -> float:
         started = time.thread_time()
-        with suppress(Exception):  # The sync names the cause.
-            if brain.sync.read_transcripts():
+        with suppress(Exception):  # A sync or a scan names the cause.
+            if work():
                 return 0
         return time.thread_time() - started
 
     while True:
-        await asyncio.sleep(max(_SYNC, min(await in_thread(read) / _SYNC_SHARE, 30)))
+        await asyncio.sleep(max(_SYNC, min(await in_thread(spent) / _SYNC_SHARE, 30)))
 
 
 async def keep_in_step(

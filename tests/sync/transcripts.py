@@ -46,8 +46,11 @@ class Claude(Transcript):
     def call(self, name, **given):
         return self.message("assistant", [{"type": "tool_use", "id": "t", "name": name, "input": given}])
 
-    def result(self, *, failed=False):
-        return self.message("user", [{"type": "tool_result", "tool_use_id": "t", "is_error": failed}])
+    def result(self, *, failed=False, **more):
+        return self.message("user", [{"type": "tool_result", "tool_use_id": "t", "is_error": failed} | more])
+
+    def run(self, line, output="", *, failed=False):
+        return self.call("Bash", command=line).result(failed=failed, content=output)
 
     def read(self, path):
         return self.call("Read", file_path=str(path)).result()
@@ -79,6 +82,10 @@ class Codex(Transcript):
 
     def say(self, words):
         return self.item(type="UserMessage", content=[{"type": "text", "text": words}])
+
+    def run(self, line, output="", *, failed=False):
+        ending = {"aggregated_output": output, "exit_code": int(failed)}
+        return self.item(type="CommandExecution", id=str(self.at), command=["bash", "-lc", line], **ending)
 
     def read(self, path):
         command = ["/bin/bash", "-lc", f"sed -n '1,200p' '{path}' | head"]
@@ -115,6 +122,12 @@ class Gemini(Transcript):
         for status in ("scheduled", "success"):
             self.stamped(id="m", type="gemini", toolCalls=[{"name": name, "args": given, "status": status}])
         return self
+
+    def run(self, line, output="", *, failed=False):
+        answer = {"output": f"Output: {output}" + "\nExit Code: 1" * failed}
+        call = {"id": str(self.at), "name": "run_shell_command", "args": {"command": line}}
+        call["result"] = [{"functionResponse": {"response": answer}}]
+        return self.stamped(type="gemini", toolCalls=[call]).stamped(type="gemini", toolCalls=[call])
 
     def read(self, path):
         return self.call("read_file", file_path=str(path.relative_to(self.folder)))

@@ -3,9 +3,11 @@ import json
 import pytest
 
 from tests.helpers import items_of
+from tests.lessons.tools import LINE, fail
 from tests.proofs.tools import answer, false, holds, shop_in, verified
 from tests.stand_in import program_that
 from tests.sync.checkouts import commit, diff, git, is_clean, repository
+from tests.sync.transcripts import Claude
 from tests.tui.driver import opened
 
 pytestmark = pytest.mark.anyio
@@ -135,3 +137,18 @@ async def test_the_editor_opens_at_a_proof(brain, tmp_path, monkeypatch):
         await ui.filter("verified:holds")
         await ui.press("E", "j", "enter")
         assert (tmp_path / "opened").read_text() == f"+4 {top}/src/server.py\n"
+
+
+async def test_a_lesson_is_shown_edited_added_and_undone(brain, home, tmp_path):
+    top = shop_in(tmp_path, brain)
+    fail([Claude(home, top, f"s-{number}").say("Get on") for number in range(3)])
+    brain.scan()
+    async with opened(brain) as ui:
+        await ui.press("3", "g")
+        assert "$ pytest --timeout=5" in ui.screen and "3 of 3 sessions" in ui.screen
+        await ui.press("x")
+        assert "does not settle this lesson" in ui.screen
+        await ui.press("e", "!", "ctrl+s")
+        assert diff(top) == [f"+- {LINE}!"]
+        await ui.press("u", "r")
+        assert diff(top) == [] and not any(item.lesson for item in brain.scan())

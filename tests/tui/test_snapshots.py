@@ -10,6 +10,7 @@ from tests.sync.checkouts import RULES, note, repository, write_all
 
 FINDING = ["3", *"j" * 4]
 DISPROVED, LOST = FINDING[:-1], ["3", "G", "enter"]
+LESSON = ["3", *"j" * 10]
 SCENES = {
     "memories": [],
     "filtered": ["/", *"port", "enter", "space"],
@@ -31,7 +32,11 @@ SCENES = {
     "verify": ["O"],
     "project": ["1"],
     "duplicate": ["3", *"j" * 8],
-    "changed": ["3", *"j" * 11],
+    "changed": [*LESSON, "j"],
+    "lesson": LESSON,
+    "lesson_edit": [*LESSON, "e"],
+    "lesson_effect": [*LESSON, "a", "/", *"pytest timeout", "enter"],
+    "taught_session": ["1", *"j" * 4],
     "unread": ["3", "G", "k"],
     "hunches": ["3", "G"],
     "passages": [*FINDING, "4", "j", "space", "space"],

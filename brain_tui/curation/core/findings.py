@@ -51,7 +51,7 @@ def make(
 def file(core: Core, finding: Finding) -> Finding:
     """Store a finding unless it is known. Gives the stored one, which may have been dismissed."""
     known = core.store.findings.get(finding.id)
-    if not known and finding.places and not finding.evidence:
+    if not known and finding.places and not (finding.evidence or finding.lesson):
         known = next((old for old in about(core, finding.places[0].memory_id) if _covers(old, finding)), None)
     if known and (known.dismissed or known.proposal):
         return known

@@ -49,6 +49,8 @@ _PROSE = frozenset(
         "says",
         "quote",
         "now",
+        "draft",
+        "hook",
     }
 )
 _OUT_OF_REACH = "Out of reach: exports, your own backups, git history and agents' transcripts."
@@ -195,7 +197,8 @@ def _remove(core: Core, ids: set[str], texts: set[str]) -> None:
     store.findings.remove(*findings)
     store.relations.remove(*relations)
     steps.forget_redo(store)
-    gone = ids | findings | relations
+    origins = {one.id for one in store.findings.all() if one.lesson and ids & set(one.lesson.became)}
+    gone = ids | findings | relations | origins
 
     def concerns(change: Change) -> bool:
         fields = change.restore or {}

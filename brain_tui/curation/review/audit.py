@@ -1,8 +1,10 @@
 """The checks of a scan on one checkout, with no brain. Nothing is written."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -35,6 +37,8 @@ def audit(
     progress: Progress = quietly,
     since: str | None = None,
     core: Core | None = None,
+    *,
+    sessions: bool = False,
 ) -> Audit:
     if not real(path).is_dir():
         raise NotFound(f"{path} is not a folder. Name a checkout.")
@@ -77,6 +81,7 @@ def audit(
         ]
     result.items += (_item(finding, by_id) for finding in outcome.findings)
     result.items.sort(key=lambda item: (item.hunch, item.places[0].path or "", item.places[0].line or 0))
+    result.items += _lessons(top, memories, now, core) if sessions else ()
     _measure(result, memories, outcome)
     result.checked += watched.claims
     said = len(outcome.checked.diagnostics) + len(watched.diagnostics)
@@ -85,6 +90,25 @@ def audit(
     result.is_complete &= not caveats
     result.warnings += [*ignored.problems, *caveats]
     return result
+
+
+def _lessons(top: Path, memories: list[Memory], now: datetime, core: Core | None) -> Iterator[ReviewItem]:
+    from brain_tui.checks.lessons.project import Project
+    from brain_tui.curation.review import lessons
+    from brain_tui.transcripts import history
+
+    name, settled, project = label_of(top), set[int](), Project(top, history.sessions_at(top), memories)
+    if core:
+        core.require_person("read a transcript")
+        if not core.config.transcripts:
+            raise InvalidInput("Transcripts are not read while `sessions.transcripts` is false in config.")
+        with suppress(BrainError), core.reading():  # Reading the dismissals has named the cause.
+            followed = core.store.followed.get(str(top))
+            settled = lessons.settled(core, followed.project if followed else name)
+    parts = [part for session in project.sessions for part in session.parts]
+    for finding in islice(lessons.found_in(project, name, settled, now), lessons.SHOWN):
+        item = queue.item_of(finding, [one for one in memories if one.id in finding.texts])
+        yield replace(item, examples=history.examples_of(finding.lesson, parts)) if finding.lesson else item
 
 
 def _own_proofs(core: Core, memories: list[Memory]) -> dict[str, Verification]:

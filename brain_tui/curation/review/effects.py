@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from brain_tui.curation.core import Core, building, findings, holding, places
-from brain_tui.curation.memories import audiences, comparing, duplicates, editing, homes, links
+from brain_tui.curation.memories import audiences, comparing, duplicates, editing, homes, links, remember
 from brain_tui.curation.memories.editing import Targets
 from brain_tui.curation.review import evidence, kinds
 from brain_tui.markdown.context import forbids
 from brain_tui.markdown.rewriting import replaced
 from brain_tui.model import fields
-from brain_tui.model.bookkeeping import SyncedFile
+from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
 from brain_tui.model.errors import InvalidInput
+from brain_tui.model.lessons import REPEATED_FAILURE
 from brain_tui.model.memory import Link, Memory
 from brain_tui.model.records import Finding, Place, Proposal
 from brain_tui.model.results import count
@@ -42,6 +43,8 @@ class Case(NamedTuple):
     """The text that came with the verdict, if one did."""
     now: datetime
     is_bulk: bool = False
+    homes: Sequence[SyncedFolder] = ()
+    """Where a lesson's line goes."""
 
     def parts_of(self, memory: Memory) -> list[Place]:
         """What is shown of it, if that is not all of it."""
@@ -199,9 +202,34 @@ def _confirm(core: Core, case: Case) -> str:
     return "Kept as it is"
 
 
+def _learn(core: Core, case: Case) -> str:
+    """A settled lesson keeps its counts, and none of its words."""
+    finding, lesson = case.finding, case.finding and case.finding.lesson
+    assert finding and lesson
+    if case.verdict in ("reject", "dismiss"):
+        became, message = [], "Rejected 1 lesson"
+    elif lesson.draft:
+        text = case.edits.get("content", lesson.draft)
+        became, message = [_write(core, text, finding.rule, home) for home in case.homes], "Added 1 line"
+    else:
+        became, message = [case.memories[0].id], _rewrite(core, case)
+    counts = replace(lesson, draft="", hook="", occurrences=(), seen_in=(), became=tuple(became))
+    findings.dismiss(core, replace(finding, texts={}, reason="", gist="", places=(), lesson=counts))
+    return message
+
+
+def _write(core: Core, text: str, rule: str, home: SyncedFolder) -> str:
+    given = {
+        "type": "gotcha" if rule == REPEATED_FAILURE else "preference",
+        "tier": "semantic",
+        "ttl_days": None,
+    }
+    return core.store.memories.put(homes.housed(remember.prepare(core, text, given).memory, home)).id
+
+
 def _answer(core: Core, case: Case) -> str:
     """Answer a change that an agent proposes, or that a synced file has made."""
-    _, finding, (old,), verdict, _, now, _ = case
+    _, finding, (old,), verdict, _, now, *_ = case
     assert finding and finding.proposal
     proposal = finding.proposal
     if verdict == "new":
@@ -223,7 +251,7 @@ def _answer(core: Core, case: Case) -> str:
 
 
 def _accept(core: Core, case: Case, proposal: Proposal) -> None:
-    _, finding, (old,), verdict, edits, now, _ = case
+    _, finding, (old,), verdict, edits, now, *_ = case
     if proposal.folder and verdict != "both":
         # It may have been retired here while its file was being edited.
         old = old.but(state="active", superseded_by=None, trashed_by=None, missing=False)
@@ -258,6 +286,7 @@ EFFECTS: dict[kinds.Effect, Callable[[Core, Case], str]] = {
     "rewrite": _rewrite,
     "confirm": _confirm,
     "list": _list,
+    "learn": _learn,
 }
 
 

@@ -30,6 +30,7 @@ Effect = Literal[
     "rewrite",
     "confirm",
     "list",
+    "learn",
 ]
 """Each is a function of `effects`, except `redact`, which is no undo step."""
 
@@ -96,6 +97,8 @@ _UNSEEN_OFFERS = (
     Offer("reject", "reject", "reject{all}", "reject{all}; agents never get it again"),
     Offer("edit", "approve", "edit", "fix the text, then approve", needs_text=True),
 )
+_ON_LESSONS: dict[Verdict, Effect] = {"merge": "learn", "reject": "learn", "dismiss": "learn"}
+_NEVER = Offer("reject", "reject", "reject", "do not raise this again")
 
 KINDS = {
     "conflict": Kind("conflict", 0, {**_SIDES, "fix": "fix"}, (*_SIDE_OFFERS, _FIX)),
@@ -188,6 +191,17 @@ KINDS = {
     "expired": Kind("expired", 1, _AGEING, _AGEING_OFFERS),
     "stale": Kind("stale", 1, _AGEING, _AGEING_OFFERS, lapses_when_confirmed=True),
     "unused": Kind("stale", 1, _AGEING, _AGEING_OFFERS),
+    "lesson": Kind(
+        "lesson",
+        2,
+        _ON_LESSONS | {"approve": "learn"},
+        (
+            Offer("approve", "approve", "add it", "add the line shown"),
+            Offer("edit", "merge", "edit", "change the line or its file, then add it", needs_text=True),
+            _NEVER,
+        ),
+    ),
+    "lesson on a passage": Kind("lesson", 2, _ON_LESSONS, (_EDIT, _NEVER)),
     "candidate": Kind("candidate", 4, _UNSEEN, _UNSEEN_OFFERS),
     "changed": Kind(
         "candidate",
@@ -235,7 +249,7 @@ def verdicts_for(
         "archive": is_a_part,
         "promote": is_a_part,
         "cut": finding.is_by_line and not evidence.may_be_cut(finding, memories),
-        "merge": not memories,
+        "merge": not memories and key != "lesson",
     }
     return tuple(verdict for verdict in KINDS[key].effects if not unfit.get(verdict))
 
@@ -246,6 +260,8 @@ def still_open(core: Core, finding: Finding, now: datetime) -> tuple[Finding, li
         return None
     kind = KINDS[finding.variant or finding.kind]
     found = findings.members(core, finding, now, in_any_state=kind.in_any_state)
+    if finding.lesson and (found or not finding.texts):
+        return finding, found
     if finding.is_by_line:
         left = evidence.present(finding, found)
         return (

@@ -30,7 +30,7 @@ def items(core: Core, within: Section | None = None) -> list[ReviewItem]:
     """Conflicts, other findings, candidates, hunches; within each, fixes first, then the newest."""
     with core.reading() as now:
         every = core.projection(Queue).at(now).items(within)
-    return counted(every) if core.caller.agent else every
+    return [one for one in counted(every) if not one.lesson] if core.caller.agent else every
 
 
 def earlier_text(core: Core, about: ReviewItem | Memory) -> str | None:
@@ -95,7 +95,7 @@ class Queue(Timed):
             for memory in (one for one in (old, new) if isinstance(one, Memory) and one.protected):
                 self._drawn.pop(Group("candidate", "file", memory.source or ""), None)
         for name in concerned:
-            if (item := self._found.pop(name, None)) and not item.hunch:
+            if (item := self._found.pop(name, None)) and not (item.hunch or item.lesson):
                 self._in_findings.subtract(item.memory_ids)
             if finding := self._store.findings.get(name):
                 self._place_finding(finding)
@@ -111,7 +111,7 @@ class Queue(Timed):
     def _place_finding(self, finding: Finding) -> None:
         if found := kinds.still_open(self._core, finding, self.now):
             self._found[finding.id] = item = item_of(*found)
-            self._in_findings.update(() if item.hunch else item.memory_ids)
+            self._in_findings.update(() if item.hunch or item.lesson else item.memory_ids)
 
     def _place(self, memories: list[Memory]) -> None:
         core, now, horizon = self._core, self.now, self.horizon
@@ -153,13 +153,16 @@ class Queue(Timed):
                 item
                 for item in every
                 if self._among(item, within)
-                or (is_whole and not item.memory_ids and item.project == within.project)
+                or (is_whole and (item.lesson or not item.memory_ids) and item.project == within.project)
+                or (item.lesson and within.key in item.lesson.seen_in)
             ]
             waiting = [part for item in waiting if (part := self._narrowed(item, within))]
         every += sorted(waiting, key=lambda item: self._order[item.memory_ids[0]])
         every.sort(key=attrgetter("created"))
         every.reverse()
-        return sorted(every, key=lambda item: (item.hunch, KINDS[item.variant].rank, not item.fixes))
+        return sorted(
+            every, key=lambda item: (item.hunch, KINDS[item.variant].rank, not item.fixes, -item.sessions)
+        )
 
     def _among(self, item: ReviewItem, section: Section) -> list[Memory]:
         memories = filter(None, map(self._store.memories.get, item.memory_ids))
@@ -235,11 +238,12 @@ def _offers(key: str, *, is_folded: bool) -> tuple[Offer, ...]:
 
 def item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
     key, fixes = kinds.key_of(finding, memories), evidence.fixes(finding)
-    title = memories[0].title if memories else PurePath(finding.places[0].path or "").name
+    names = (PurePath(place.path or "").name for place in finding.places)
+    title = memories[0].title if memories else next(names, "")
     verdicts = kinds.verdicts_for(key, finding, memories, has_a_fix=bool(fixes))
     if key == "duplicate":
         gist = f"{len(memories):,}× {title}" if finding.certain else f"≈ {title}"
-    elif key == "mirror":
+    elif key == "mirror" or finding.lesson:
         gist = finding.gist
     else:
         gist = f"{finding.gist} · {title}" if finding.gist else title
@@ -264,6 +268,8 @@ def item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
         fixes=fixes if "fix" in verdicts else (),
         rule=finding.kind if finding.kind in RULES and not finding.said_by else finding.rule,
         said_by=finding.said_by,
+        lesson=finding.lesson,
+        sessions=finding.lesson.sessions if finding.lesson else 0,
     )
 
 

@@ -93,7 +93,7 @@ def _is_over(core: Core, finding: Finding, now: datetime) -> bool:
     """For one that this scan did not find. What is stale is looked for anew each time, and the rest once."""
     # A secret may be in the file alone, where no scan would find it again.
     is_an_opinion = finding.said_by and not finding.is_by_line
-    if finding.dismissed or finding.proposal or is_an_opinion or finding.kind == "secret":
+    if finding.dismissed or finding.proposal or finding.lesson or is_an_opinion or finding.kind == "secret":
         return False
     if finding.edition < findings.EDITION:
         return True

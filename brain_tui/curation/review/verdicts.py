@@ -8,6 +8,7 @@ from brain_tui.curation.memories import purge
 from brain_tui.curation.review import kinds, queue
 from brain_tui.curation.review.effects import EFFECTS, Case
 from brain_tui.curation.review.kinds import KINDS, WAITING
+from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.ids import digest
 from brain_tui.model.results import Changed, ReviewItem, count
@@ -21,11 +22,16 @@ def find_item(core: Core, item_id: str) -> ReviewItem:
 
 
 def resolve(
-    core: Core, files: purge.SyncedFiles, target: str | ReviewItem, verdict: str, text: str | None
+    core: Core,
+    files: purge.SyncedFiles,
+    item: ReviewItem,
+    verdict: str,
+    text: str | None,
+    homes: Sequence[SyncedFolder],
 ) -> Changed:
+    """`homes` are the containers that a lesson's line goes to."""
     core.require_person("settle a review item")
-    item = find_item(core, target) if isinstance(target, str) else target
-    return _resolve(core, files, item, verdict, text)
+    return _resolve(core, files, item, verdict, text, homes)
 
 
 def _resolve(
@@ -34,6 +40,7 @@ def _resolve(
     item: ReviewItem,
     given: str,
     text: str | None,
+    homes: Sequence[SyncedFolder] = (),
     *,
     is_bulk: bool = False,
 ) -> Changed:
@@ -52,10 +59,12 @@ def _resolve(
             memories = [memory for name in item.memory_ids if (memory := core.store.memories.get(name))]
         else:
             finding, memories = (finding and kinds.still_open(core, finding, now)) or (None, [])
-        is_open = memories or (finding and finding.is_by_line)
+        is_open = memories or (finding and (finding.is_by_line or finding.lesson))
         if not is_open or (item.seen and item.seen != digest(memories[0].content)):
             raise NotFound("That item was settled or has changed meanwhile.")
-        message = EFFECTS[effect](core, Case(item.kind, finding, memories, verdict, edits, now, is_bulk))
+        message = EFFECTS[effect](
+            core, Case(item.kind, finding, memories, verdict, edits, now, is_bulk, homes)
+        )
         operation.ids = [] if is_bulk else [after.id for after in core.store.memories.changed()]
         operation.label = message.lower()
     return Changed(changed=operation.ids, message=message)
@@ -68,6 +77,8 @@ def resolve_each(core: Core, files: purge.SyncedFiles, items: Sequence[ReviewIte
         raise InvalidInput(
             "A hunch may be wrong, so hunches are settled one at a time or dismissed together."
         )
+    if verdict == "approve" and any(item.lesson for item in items):
+        raise InvalidInput("A lesson writes a line, so lessons are approved one at a time.")
     core.index.update()
     results = []
     # A redaction is no step, and must have left the files before it is reported.

@@ -9,11 +9,10 @@ from msgspec.structs import replace
 from brain_tui.curation.core import Core
 from brain_tui.model.memory import title_of
 from brain_tui.model.records import PURGED, Session
-from brain_tui.text.secrets import redact
+from brain_tui.text.own_words import task_in
+from brain_tui.text.secrets import safe
 
 _LONGEST_NAME = 200
-_SEARCHED_BEYOND = 4_000
-"""Characters past a cut that are searched too, so that no secret is cut in two."""
 
 
 @dataclass
@@ -30,12 +29,6 @@ class Stretch:
     """The first of them."""
     wrote: list[str] = field(default_factory=list)
     read: dict[str, datetime] = field(default_factory=dict)
-
-
-def safe(text: str, length: int) -> str:
-    """Redacted, and cut to a length."""
-    text = redact(text[: length + _SEARCHED_BEYOND].replace("\0", " "))[0]
-    return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
 def record(core: Core, stretches: Sequence[Stretch]) -> None:
@@ -64,7 +57,7 @@ def _extended(core: Core, session: Session, stretch: Stretch) -> Session:
     memories, newly_read = core.store.memories, [name for name in stretch.read if name not in session.read]
     for memory in filter(None, map(memories.get, newly_read)):
         memories.put(memory.recalled_at(stretch.read[memory.id], session.id))
-    said = stretch.title or ("" if session.title else stretch.prompt)
+    said = stretch.title or ("" if session.title else task_in(stretch.prompt))
     last = max(stretch.times, default=session.started)
     return replace(
         session,

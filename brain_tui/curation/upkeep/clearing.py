@@ -32,6 +32,7 @@ def clear(core: Core, name: str) -> Changed:
         if part in ("all", "sessions"):
             ids = [session.id for session in core.store.sessions.all()]
             core.store.sessions.remove(*ids)
+            core.store.findings.remove(*(one.id for one in core.store.findings.where(kind="lesson")))
             for followed in core.store.followed.all():
                 core.store.followed.put(replace(followed, cleared=core.now()))
             operation.ids += ids

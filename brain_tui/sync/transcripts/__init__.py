@@ -1,5 +1,7 @@
 """Keeping the sessions of followed projects up with their clients' transcripts."""
 
+from collections.abc import Mapping
+from functools import cache
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
@@ -17,9 +19,10 @@ from brain_tui.repository.naming import main_checkout_of
 from brain_tui.sync import watching
 from brain_tui.sync.transcripts.bookmarks import Bookmark, read_on
 from brain_tui.sync.transcripts.linking import Links
+from brain_tui.text.secrets import safe
 from brain_tui.transcripts import Transcript
 
-_NAME = "transcripts"
+_NAME = "bookmarks"
 _BATCH = 200
 _WORDS = 1_000
 """Characters of a prompt that are shown."""
@@ -32,52 +35,49 @@ class _Bookmarks(msgspec.Struct, frozen=True):
     followed: list[str] = []
 
 
-def _followed(core: Core) -> list[Followed]:
+def followed(core: Core) -> list[Followed]:
     with core.reading():
         return [one for one in core.store.followed.all() if one.id != OWN_FILES]
 
 
+def marks(core: Core) -> Mapping[str, Bookmark]:
+    """By path, how far each transcript has been read."""
+    return watching.recall(core, _NAME, _Bookmarks).by_path if core.config.transcripts else {}
+
+
 def grown(core: Core) -> list[Transcript]:
     """Those with something new. Ask before a sync and read after it, so that what they wrote is known."""
-    if not core.config.transcripts or not (followed := [one.id for one in _followed(core)]):
+    if not core.config.transcripts or not (ids := [one.id for one in followed(core)]):
         return []
     known, listed = watching.recall(core, _NAME, _Bookmarks), list(transcripts.listed())
-    marks = {one.path: known.by_path[one.path] for one in listed if one.path in known.by_path}
-    watching.note(core, _NAME, replace(known, by_path=marks), for_later=False)
-    if known.followed != followed:
+    own = {one.path: known.by_path[one.path] for one in listed if one.path in known.by_path}
+    watching.note(core, _NAME, replace(known, by_path=own), for_later=False)
+    if known.followed != ids:
         return listed
     return [
         one
         for one in listed
-        if not (mark := marks.get(one.path)) or (mark.size, mark.modified) != (one.size, one.modified)
+        if not (mark := own.get(one.path)) or (mark.size, mark.modified) != (one.size, one.modified)
     ]
 
 
-def read(core: Core, due: list[Transcript], progress: Progress) -> None:
-    followed, links = _followed(core), Links(core)
-    by_checkout, owners = (
-        {main_checkout_of(Path(one.id)): one for one in followed},
-        dict[str, Followed | None](),
-    )
-    marks, waiting = dict(watching.recall(core, _NAME, _Bookmarks).by_path), enumerate(due)
+def read(core: Core, due: list[Transcript], among: list[Followed], progress: Progress) -> None:
+    by_checkout: dict[Path | None, Followed] = {main_checkout_of(Path(one.id)): one for one in among}
+    checkout_at, links = cache(transcripts.checkout_at), Links(core)
+    own, waiting = dict(marks(core)), enumerate(due)
     while batch := list(islice(waiting, _BATCH)):
         stretches = []
         for number, transcript in batch:
             progress("Reading sessions", number, len(due))
-            mark = marks.get(transcript.path)
+            mark = own.get(transcript.path)
             if not mark or not mark.folder or _is_rewritten(transcript, mark):
                 mark = Bookmark(transcript.client, transcripts.folder_of(transcript))
-            if mark.folder not in owners:
-                is_a_path = Path(mark.folder).is_absolute() and "\0" not in mark.folder
-                owners[mark.folder] = (
-                    by_checkout.get(main_checkout_of(Path(mark.folder))) if is_a_path else None
-                )
-            if owner := owners[mark.folder]:
+            if owner := by_checkout.get(checkout_at(mark.folder)):
                 mark, stretch = read_on(transcript, mark, owner, links)
                 stretches.append(stretch)
-            marks[transcript.path] = replace(mark, size=transcript.size, modified=transcript.modified)
+            own[transcript.path] = replace(mark, size=transcript.size, modified=transcript.modified)
         recording.record(core, stretches)
-    watching.note(core, _NAME, _Bookmarks(marks, [one.id for one in followed]), for_later=True)
+    watching.note(core, _NAME, _Bookmarks(own, [one.id for one in among]), for_later=True)
 
 
 def _is_rewritten(transcript: Transcript, mark: Bookmark) -> bool:
@@ -86,12 +86,9 @@ def _is_rewritten(transcript: Transcript, mark: Bookmark) -> bool:
 
 def reason_for(core: Core, memory_id: str) -> Reason | None:
     """From the first and the last session that wrote it, of those whose transcripts are still there."""
-    if not core.config.transcripts:
-        return None
-    marks = watching.recall(core, _NAME, _Bookmarks).by_path
     found = [
         Reason(turn.prompt, turn.at, mark.session, mark.client)
-        for path, mark in marks.items()
+        for path, mark in marks(core).items()
         if memory_id in mark.reasons and mark.session in core.store.sessions
         for start in set(mark.reasons[memory_id])
         for at, _, turn in islice(transcripts.read_turns(mark.client, path, start, mark.size), 1)
@@ -99,5 +96,5 @@ def reason_for(core: Core, memory_id: str) -> Reason | None:
     ]
     if not (found := sorted(found, key=attrgetter("at"))):
         return None
-    first, last = (replace(one, words=recording.safe(one.words, _WORDS)) for one in (found[0], found[-1]))
+    first, last = (replace(one, words=safe(one.words, _WORDS)) for one in (found[0], found[-1]))
     return first if first == last else replace(first, change=last)

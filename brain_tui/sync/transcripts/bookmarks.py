@@ -22,6 +22,8 @@ class Bookmark(msgspec.Struct, omit_defaults=True, gc=False):
     modified: int = 0
     start: int = 0
     """Of what has yet to be read."""
+    owner: str = ""
+    """The id of the followed checkout that it belongs to."""
     session: str = ""
     is_of_subagent: bool = False
     is_named: bool = False
@@ -42,7 +44,9 @@ class _Call(NamedTuple):
 def read_on(
     transcript: Transcript, before: Bookmark, owner: Followed, links: Links
 ) -> tuple[Bookmark, Stretch]:
-    reader = _Reader(msgspec.structs.replace(before, reasons=dict(before.reasons)), owner, links)
+    reader = _Reader(
+        msgspec.structs.replace(before, owner=owner.id, reasons=dict(before.reasons)), owner, links
+    )
     for start, end, turn in transcripts.read_turns(
         transcript.client, transcript.path, before.start, transcript.size
     ):
@@ -82,7 +86,7 @@ class _Reader:
                 self._unanswered.setdefault(access.call, []).append(call)
             else:
                 self._count(call)
-        for name, has_worked in turn.results:
+        for name, has_worked, _, _ in turn.results:
             for call in self._unanswered.pop(name, ()):
                 if has_worked:
                     self._count(call)

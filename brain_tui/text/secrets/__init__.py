@@ -12,16 +12,20 @@ from brain_tui.text.secrets.guesses import Span
 
 __all__ = [
     "REDACTED",
+    "SEARCHED_BEYOND",
     "Span",
     "credentials_in",
     "find_secrets",
     "is_unmistakable",
     "redact",
+    "safe",
     "spans_in",
     "unclosed_private",
     "unredacted",
 ]
 
+SEARCHED_BEYOND = 4_000
+"""Characters past a cut that are searched too, so that no secret is cut in two."""
 _CACHED_LENGTH = 64 * 1024
 _MOST_REPEATED = 200
 """The text is searched once for each."""
@@ -31,6 +35,12 @@ def redact(text: str, *, keeps_private: bool = False) -> tuple[str, list[str]]:
     """The text with each secret replaced by `[REDACTED]`, and the kinds found, each once."""
     spans = credentials_in(text) if keeps_private else spans_in(text)
     return _without(text, spans), list(dict.fromkeys(span.kind for span in spans))
+
+
+def safe(text: str, length: int) -> str:
+    """A text without secrets, cut to a length."""
+    text = redact(text[: length + SEARCHED_BEYOND].replace("\0", " "))[0]
+    return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
 def _without(text: str, spans: Sequence[Span]) -> str:

@@ -104,7 +104,7 @@ class Panes(Container):
     def _in_the_list(self) -> Selection:
         keys, chosen = self.ui.keys, Selection(self.overview, self.memories.rows.current)
         if item := self.item:
-            is_of_one = len(item.memory_ids) == 1 or item.is_of_lines
+            is_of_one = len(item.memory_ids) <= 1 or item.is_of_lines
             several = f"This item is about several memories; {keys['open']} lists them."
             return chosen._replace(
                 item=item, items=self.review.rows.marked or [item], objection="" if is_of_one else several
@@ -270,7 +270,7 @@ class Panes(Container):
     def open(self) -> Intent:
         if self.item and not self.item.verdicts:
             self.review.open_hunches(self.item)
-        elif self.item and not self.item.memory_ids:
+        elif self.item and (self.item.lesson or not self.item.memory_ids):
             self.go(self.detail)
         elif item := self.item:
             named = f"id:{','.join(item.memory_ids[:_LISTED_BY_ID])} is:any"

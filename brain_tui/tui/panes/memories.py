@@ -164,7 +164,8 @@ class MemoriesPane(ListPane[Memory]):
             return memory_view.document(brain.document(memory), memory, cites=depth == 2)
         cited = []
         if depth == 2:
-            about = memory_view.all_about(brain.detail(memory.id), brain.why(memory.id), brain.now(), keys)
+            why, effects = brain.why(memory.id), brain.lessons.effects(memory.id)
+            about = memory_view.all_about(brain.detail(memory.id), why, effects, brain.now(), keys)
             cited = list(proofs.section(memory, partial(brain.proofs.excerpt, memory), keys))
         else:
             about = memory_view.about(memory, depth, memory.id in self.overview.disputed, brain.now())

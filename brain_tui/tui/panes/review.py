@@ -9,7 +9,7 @@ from rich.text import Text
 from brain_tui.model.results import ReviewItem
 from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.views import places, review, rows, states
+from brain_tui.tui.views import lessons, places, review, rows, states
 from brain_tui.tui.views.formatting import Hint
 from brain_tui.tui.views.page import Page
 
@@ -78,6 +78,9 @@ class ReviewPane(ListPane[ReviewItem]):
             return review.hunches_page(
                 [one for one in self.overview.hunches if one.project == item.project], keys
             )
+        if item.lesson:
+            files = brain.lessons.files_for(item)
+            return lessons.page(brain.lessons.with_examples(item), files, self.overview, brain.now())
         if item.said_by and item.evidence:
             return places.claims_page(
                 item, lambda name, proof: brain.proofs.excerpt(brain.show(name), proof), brain.now(), keys

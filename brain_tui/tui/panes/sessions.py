@@ -78,7 +78,8 @@ class SessionsPane(ListPane[SectionRow]):
         if not row:
             return Page()
         if row.session:
-            return sections.session_page(row.session, brain.work_of(row.session.id), brain.now())
+            work, doings = brain.work_of(row.session.id), brain.lessons.doings(row.session.id)
+            return sections.session_page(row.session, work, doings, self.overview, brain.now())
         if (
             row.section
             and row.section.by == "file"

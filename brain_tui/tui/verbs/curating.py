@@ -19,7 +19,8 @@ _MERGED = 8
 
 def _is_of_a_part(item: ReviewItem) -> bool:
     """Whether an item is about sides or passages, which a key for whole memories must not settle."""
-    return "new" in item.verdicts or item.is_of_lines or item.variant == "mirror" or not item.verdicts
+    is_of_sides = "new" in item.verdicts or item.variant == "mirror"
+    return is_of_sides or item.is_of_lines or item.kind == "lesson" or not item.verdicts
 
 
 def _ids(ui: Ui, at: Selection) -> list[str]:

@@ -134,9 +134,11 @@ async def copy(ui: Ui, at: Selection) -> Intent:
     """Copy through the terminal, which works over SSH, and also to the system's clipboard."""
     import pyperclip
 
-    texts = [ui.brain.show(memory_id).content for memory_id in at.targets]
+    lesson = at.item.lesson if at.item else None
+    own = (lesson.hook or lesson.draft) if lesson else ""
+    texts = [own] if own else [ui.brain.show(memory_id).content for memory_id in at.targets]
     text = "\n\n".join(texts)
     ui.copy_to_clipboard(text)
     with suppress(pyperclip.PyperclipException, OSError):
         await ui.read(partial(pyperclip.copy, text))
-    return Say(f"Copied {count(len(texts), 'memory')}")
+    return Say("Copied" if own else f"Copied {count(len(texts), 'memory')}")

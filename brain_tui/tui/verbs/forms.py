@@ -13,7 +13,7 @@ from brain_tui.text.merging import merged
 from brain_tui.tui.intents import Intent, Receipt, Selection, ShowMemory
 from brain_tui.tui.screens.form import Field, Form, Objection, Values
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.verbs import curating, own_editor, sessions
+from brain_tui.tui.verbs import curating, lessons, own_editor, sessions
 from brain_tui.tui.views.formatting import TYPE_STYLES, dotted, fit, pairs
 from brain_tui.tui.views.memory import name_of
 from brain_tui.tui.views.review import changed_meanwhile
@@ -92,6 +92,8 @@ async def new(ui: Ui, at: Selection) -> Intent:
 async def edit(ui: Ui, at: Selection) -> Intent:
     if at.session:
         return await sessions.edit_summary(ui, at.session)
+    if at.item and at.item.lesson:
+        return await lessons.edit(ui, at, at.item)
     if at.item and not at.item.memory_ids and at.item.verdicts:
         return await own_editor.edit(ui, at)
     if at.is_reading and at.item and at.item.kind == "candidate":

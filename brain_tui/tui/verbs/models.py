@@ -6,6 +6,7 @@ from threading import Event
 
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.keywords import Progress
+from brain_tui.model.lessons import SessionsQuestion
 from brain_tui.model.proofs import DISPROVED, PROOF_LOST, Which
 from brain_tui.model.results import Question, Task
 from brain_tui.tui.intents import Background, Intent, Receipt, Say, Selection, ShowItem
@@ -93,6 +94,24 @@ async def second_opinion(ui: Ui, at: Selection) -> Intent:
         return Receipt(result.message, False, then=then)
 
     return await _run(ui, "Second opinion", question.message, question.program, work)
+
+
+async def corrections(ui: Ui, at: Selection) -> Intent:
+    def prepare(values: Values) -> SessionsQuestion:
+        return ui.brain.lessons.question(values["program"].strip(), values["project"].strip() or None)
+
+    title = "Corrections that you keep making"
+    if not (question := await ui.ask(Form(title, _fields(ui, at), prepare, verb="go on"))):
+        return None
+    if not question.prompts:
+        return Say("There are too few sessions to compare", "")
+
+    def work(progress: Progress, cancel: Event) -> Receipt:
+        result = ui.brain.lessons.ask(question, progress, cancel=cancel)
+        then = ShowItem(lambda item: bool(item.lesson and item.said_by)) if result.queued else None
+        return Receipt(result.message, False, then=then)
+
+    return await _run(ui, title, question.message, question.program, work)
 
 
 async def _run(

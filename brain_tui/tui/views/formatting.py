@@ -25,7 +25,13 @@ TYPE_STYLES = {
     "discovery": "secondary",
     "fact": "muted",
 }
-KIND_STYLES = {"conflict": "error", "secret": "error", "duplicate": "warning", "candidate": "secondary"}
+KIND_STYLES = {
+    "conflict": "error",
+    "secret": "error",
+    "duplicate": "warning",
+    "lesson": "success",
+    "candidate": "secondary",
+}
 _LONGEST = 20_000
 """The most characters of one text that are laid out. More would make the cursor wait."""
 

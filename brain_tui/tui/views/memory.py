@@ -25,7 +25,7 @@ from brain_tui.tui.views.formatting import (
     short_number,
     short_path,
 )
-from brain_tui.tui.views.markdown import rendered
+from brain_tui.tui.views.markdown import inline, rendered
 from brain_tui.tui.views.page import GAP, Page, Piece
 from brain_tui.tui.views.passages import Highlights, signed, texts_of
 from brain_tui.tui.views.proofs import MARKS
@@ -183,7 +183,9 @@ def reasons(why: Reason, memory: Memory, now: datetime) -> Iterator[Text]:
         yield literal(f"“{one.words}”", "italic")
 
 
-def all_about(detail: Detail, why: Reason | None, now: datetime, keys: Keys) -> list[RenderableType]:
+def all_about(
+    detail: Detail, why: Reason | None, effects: Sequence[str], now: datetime, keys: Keys
+) -> list[RenderableType]:
     """All that is known about a memory, for depth 2."""
     memory = detail.memory
     used = f"stated {count(memory.frequency, 'time')}, recalled {count(memory.recalls, 'time')}"
@@ -205,6 +207,8 @@ def all_about(detail: Detail, why: Reason | None, now: datetime, keys: Keys) -> 
         *((key, str(value)[:500]) for key, value in list(memory.metadata.items())[:40]),
     ]
     parts: list[RenderableType] = [badges(memory, detail.disputed, now), _numbers(memory), "", pairs(facts)]
+    if effects:
+        parts[1:1] = [Text("Before and after", "heading"), *map(inline, effects), ""]
     if why:
         parts[1:1] = [*reasons(why, memory, now), ""]
     links = [(("← " if link.incoming else "→ ") + link.type, link.memory.title) for link in detail.links[:20]]

@@ -32,7 +32,10 @@ LISTED = 200
 
 
 def hints(item: ReviewItem, keys: Keys) -> list[Hint]:
-    return [(keys[offer.action], offer.label) for offer in item.offers] + [(keys["later"], "later")]
+    more = [("editor", "edit the passage")] if item.variant == "lesson" and item.places else []
+    more += [("copy", "copy the hook")] if item.lesson and item.lesson.hook else []
+    offered = [(offer.action, offer.label) for offer in item.offers]
+    return [(keys[action], label) for action, label in (*offered, *more, ("later", "later"))]
 
 
 def folded_hunches(project: str | None, hunches: Sequence[ReviewItem]) -> ReviewItem:
@@ -48,6 +51,7 @@ def folded_hunches(project: str | None, hunches: Sequence[ReviewItem]) -> Review
         offers=(offer,),
         fixes=(),
         evidence=(),
+        lesson=None,
     )
 
 

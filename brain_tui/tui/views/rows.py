@@ -125,7 +125,9 @@ def review_row(item: ReviewItem, width: int, label_width: int) -> Text:
     name = label(item)
     kind = f"{name:<{label_width}} " if width - label_width >= 22 else f"{name} "
     gist = fit(inline(item.gist[:300]).plain, width - len(kind))
-    if item.evidence and item.said_by:
+    if item.lesson:
+        gist = fit(f"{item.sessions:,}× {inline(item.gist).plain}", width - len(kind))
+    elif item.evidence and item.said_by:
         gist = fit(inline(item.evidence[0].reference[:300]).plain, width - len(kind))
     elif item.evidence and item.is_of_lines:
         first, others = item.evidence[0], len({one.reference for one in item.evidence}) - 1

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
@@ -10,6 +10,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from brain_tui.markdown.context import headline
+from brain_tui.model.lessons import Doings
 from brain_tui.model.memory import Memory
 from brain_tui.model.news import Work
 from brain_tui.model.proofs import Claim
@@ -19,7 +20,7 @@ from brain_tui.model.sections import Section, Size
 from brain_tui.model.times import age, ago, local
 from brain_tui.text.literal import one_line
 from brain_tui.tui.overview import Overview
-from brain_tui.tui.views import proofs
+from brain_tui.tui.views import lessons, proofs
 from brain_tui.tui.views.formatting import (
     dotted,
     file_name,
@@ -81,7 +82,9 @@ def _parts(overview: Overview, sizes: dict[Section, Size]) -> list[SectionRow]:
             name = file_name(section.key, overview.checkouts.get(section.project or ""))
         else:
             name = session_title(session) if session else f"Session {section.key[:8]}"
-        found.append(SectionRow(section, name, size, session=session))
+        found.append(
+            SectionRow(section, name, size, int(section.key in overview.with_lessons), session=session)
+        )
     names = Counter(PurePath(row.label).name for row in found)
     return sorted(
         (row._replace(has_namesake=names[PurePath(row.label).name] > 1) for row in found),
@@ -118,7 +121,7 @@ def row_text(row: SectionRow, width: int, now: datetime) -> Text:
     when = f" {age(session.started, now):>3}" if session else ""
     name = fit(row.label, width - 4 - len(when) - len(number[0]))
     return Text.assemble(
-        ("  ● " if is_open else "    ", "success"),
+        ("  ● ", "success") if is_open else ("  ! " if row.findings else "    ", "warning"),
         (name, "" if session else "muted"),
         (when, "muted"),
         number,
@@ -126,16 +129,39 @@ def row_text(row: SectionRow, width: int, now: datetime) -> Text:
 
 
 def _titles(heading: str, memories: Sequence[Memory]) -> Iterator[RenderableType]:
-    if memories:
-        yield from ("", Text.assemble((heading, "heading"), (f"  {len(memories):,}", "muted")))
-    for memory in memories[:_LISTED]:
-        title = inline(one_line(headline(memory.context, memory.title)))
-        yield Text.assemble("• ", title, style="muted", no_wrap=True, overflow="ellipsis")
+    yield from _heading(heading, len(memories))
+    yield from (_bullet(inline(one_line(headline(one.context, one.title)))) for one in memories[:_LISTED])
 
 
-def session_page(session: Session, work: Work, now: datetime) -> Page:
+def _length(span: timedelta) -> str:
+    minutes = max(span // timedelta(minutes=1), 1)
+    return f"{minutes // 60} h {minutes % 60} min" if minutes >= 60 else f"{minutes} min"
+
+
+def _heading(heading: str, number: int) -> list[RenderableType]:
+    return ["", Text.assemble((heading, "heading"), (f"  {number:,}", "muted"))] if number else []
+
+
+def _bullet(text: Text) -> Text:
+    return Text.assemble("• ", text, style="muted", no_wrap=True, overflow="ellipsis")
+
+
+def _done(doings: Doings) -> Iterator[RenderableType]:
+    edited, commits, failed = doings.counts
+    yield from (*_heading("Commits", commits), *(_bullet(literal(one)) for one in doings.commits))
+    yield from (*_heading("Edited", edited), *(_bullet(literal(one)) for one in doings.edited))
+    yield from _heading("Failed commands", failed)
+    yield from (line for example in doings.failed for line in lessons.lines_of(example))
+
+
+def session_page(session: Session, work: Work, doings: Doings, overview: Overview, now: datetime) -> Page:
     when = f"{local(session.started)}, {ago(session.started, now)}"
-    ended = f"until {local(session.ended)[11:]}" if session.ended else Text("still open", "success")
+    ended = (
+        f"lasted {_length(session.ended - session.started)}"
+        if session.ended
+        else Text("still open", "success")
+    )
+    taught = [one for one in overview.queue if one.lesson and session.id in one.lesson.seen_in]
     return Page.of(
         "session",
         literal(session_title(session), "bold")
@@ -143,10 +169,13 @@ def session_page(session: Session, work: Work, now: datetime) -> Page:
         else Text("No summary yet.", "muted"),
         *([literal(session.summary)] if session.title and session.summary else []),
         dotted(session.agent or "you", session.project, session.branch, when, ended, session.id),
+        *_heading("Lessons", len(taught)),
+        *(_bullet(inline(one.gist)) for one in taught),
         *_titles("Wrote", work.saved),
         *_titles("Gone from their files", work.gone),
         *_titles("Read", work.read),
         *_titles("Rejected", work.rejected),
+        *_done(doings),
         subject=session.id,
     )
 
