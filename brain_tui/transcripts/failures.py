@@ -81,7 +81,7 @@ _SHELL = re.compile(r"(?:/\S*/)?(?:\(eval\)|(?:ba|z|da)?sh|env)\b|\(eval\):")
 _ENDPOINT = re.compile(r"""["']?(?:graphql|[\w{}./$-]*/[\w{}./$-]+)["']?""").fullmatch
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _VARYING = re.compile(r"\S*/\S+|\b[0-9a-f]{7,}\b|\d+(?<!HTTP \d{3})")
-_EDGE, _WHOLE, _FEW_LINES, _LONGEST_LINE = 1_500, 12_000, 12, 400
+_EDGE, _WHOLE, _FEW_LINES, _LONGEST_LINE = 800, 12_000, 12, 400
 
 
 class Failure(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from copy import deepcopy
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -128,20 +129,22 @@ def sessions_of(traced: Iterable[Traced]) -> list[PastSession]:
     return list(found.values())
 
 
+def tracer_for(transcript: transcripts.Transcript, folder: str, before: Trace | None) -> Tracer:
+    """One that goes on from a copy of an earlier trace, unless the transcript has been rewritten."""
+    client, path, size, modified = transcript
+    trace = deepcopy(before) if before and before.size < size else Trace()
+    trace.size, trace.modified = size, modified
+    return Tracer(trace, folder, partial(transcripts.turn_at, client, path))
+
+
 def traced(transcript: transcripts.Transcript, folder: str, before: Trace | None = None) -> Traced:
-    """Read on from an earlier trace, which stays as it is."""
     client, path, size, modified = transcript
     if before and (before.size, before.modified) == (size, modified):
         return Traced(client, path, folder, before)
-    result = Traced(client, path, folder, deepcopy(before) if before and before.size < size else Trace())
-    tracer, result.trace.size, result.trace.modified = (
-        Tracer(result.trace, folder, result.turn_at),
-        size,
-        modified,
-    )
-    for start, end, turn in transcripts.read_turns(client, path, result.trace.done, size):
+    tracer = tracer_for(transcript, folder, before)
+    for start, end, turn in transcripts.read_turns(client, path, tracer.trace.done, size):
         tracer.take(start, end, turn)
-    return result
+    return Traced(client, path, folder, tracer.trace)
 
 
 def sessions_at(top: Path) -> list[PastSession]:

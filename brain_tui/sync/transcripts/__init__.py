@@ -1,5 +1,6 @@
 """Keeping the sessions of followed projects up with their clients' transcripts."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 from itertools import islice
@@ -17,10 +18,13 @@ from brain_tui.model.keywords import Progress
 from brain_tui.model.results import Reason
 from brain_tui.repository.naming import main_checkout_of
 from brain_tui.sync import watching
+from brain_tui.sync.transcripts import tracing
 from brain_tui.sync.transcripts.bookmarks import Bookmark, read_on
 from brain_tui.sync.transcripts.linking import Links
 from brain_tui.text.secrets import safe
 from brain_tui.transcripts import Transcript
+from brain_tui.transcripts.history import tracer_for
+from brain_tui.transcripts.traces import Trace
 
 _NAME = "bookmarks"
 _BATCH = 200
@@ -65,6 +69,7 @@ def read(core: Core, due: list[Transcript], among: list[Followed], progress: Pro
     by_checkout: dict[Path | None, Followed] = {main_checkout_of(Path(one.id)): one for one in among}
     checkout_at, links = cache(transcripts.checkout_at), Links(core)
     own, waiting = dict(marks(core)), enumerate(due)
+    traces = defaultdict[str, dict[str, Trace]](dict)
     while batch := list(islice(waiting, _BATCH)):
         stretches = []
         for number, transcript in batch:
@@ -73,10 +78,16 @@ def read(core: Core, due: list[Transcript], among: list[Followed], progress: Pro
             if not mark or not mark.folder or _is_rewritten(transcript, mark):
                 mark = Bookmark(transcript.client, transcripts.folder_of(transcript))
             if owner := by_checkout.get(checkout_at(mark.folder)):
-                mark, stretch = read_on(transcript, mark, owner, links)
+                tracer = tracer_for(
+                    transcript, mark.folder, tracing.kept(core, owner.id).get(transcript.path)
+                )
+                mark, stretch = read_on(transcript, mark, owner, links, tracer)
+                traces[owner.id][transcript.path] = tracer.trace
                 stretches.append(stretch)
             own[transcript.path] = replace(mark, size=transcript.size, modified=transcript.modified)
         recording.record(core, stretches)
+    for name, new in traces.items():
+        tracing.keep(core, name, {**tracing.kept(core, name), **new})
     watching.note(core, _NAME, _Bookmarks(own, [one.id for one in among]), for_later=True)
 
 

@@ -10,6 +10,7 @@ from brain_tui.curation.sessions.recording import Stretch
 from brain_tui.model.bookkeeping import Followed
 from brain_tui.sync.transcripts.linking import Links
 from brain_tui.transcripts import Transcript
+from brain_tui.transcripts.traces import Tracer
 from brain_tui.transcripts.turns import Access, Turn
 
 
@@ -42,17 +43,20 @@ class _Call(NamedTuple):
 
 
 def read_on(
-    transcript: Transcript, before: Bookmark, owner: Followed, links: Links
+    transcript: Transcript, before: Bookmark, owner: Followed, links: Links, tracer: Tracer
 ) -> tuple[Bookmark, Stretch]:
-    reader = _Reader(
-        msgspec.structs.replace(before, owner=owner.id, reasons=dict(before.reasons)), owner, links
-    )
+    """The tracer is given what it lacks in the same reading."""
+    mark = msgspec.structs.replace(before, owner=owner.id, reasons=dict(before.reasons))
+    reader, first = _Reader(mark, owner, links), min(before.start, traced_to := tracer.trace.done)
     for start, end, turn in transcripts.read_turns(
-        transcript.client, transcript.path, before.start, transcript.size
+        transcript.client, transcript.path, first, transcript.size
     ):
-        reader.take(start, turn)
-        reader.mark.start = end
-    return reader.mark, reader.finish(before.last_prompt)
+        if start >= traced_to:
+            tracer.take(start, end, turn)
+        if start >= before.start:
+            reader.take(start, turn)
+            mark.start = end
+    return mark, reader.finish(before.last_prompt)
 
 
 class _Reader:

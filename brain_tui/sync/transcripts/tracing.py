@@ -19,12 +19,21 @@ class _Traces(msgspec.Struct, frozen=True):
     by_path: dict[str, Trace] = {}
 
 
+def kept(core: Core, owner_id: str) -> Mapping[str, Trace]:
+    """By the path of each transcript."""
+    known = watching.recall(core, f"traces {owner_id}", _Traces)
+    return known.by_path if known.edition == EDITION else {}
+
+
+def keep(core: Core, owner_id: str, traces: dict[str, Trace]) -> None:
+    watching.note(core, f"traces {owner_id}", _Traces(EDITION, traces), for_later=True)
+
+
 def sessions_in(
     core: Core, owner: Followed, marks: Mapping[str, Bookmark], progress: Progress | None = None
 ) -> list[PastSession]:
-    """With `progress`, what the transcripts have gained is traced first."""
-    known = watching.recall(core, name := f"traces {owner.id}", _Traces)
-    traces, cleared = known.by_path if known.edition == EDITION else {}, owner.cleared
+    """With `progress`, traces that are missing are made first, and those of no transcript dropped."""
+    traces, cleared = kept(core, owner.id), owner.cleared
     own = {
         path: mark
         for path, mark in marks.items()
@@ -37,7 +46,7 @@ def sessions_in(
             transcript = Transcript(mark.client, path, mark.size, mark.modified)
             fresh[path] = traced(transcript, mark.folder, traces.get(path)).trace
         if fresh != traces:
-            watching.note(core, name, _Traces(EDITION, traces := fresh), for_later=True)
+            keep(core, owner.id, traces := fresh)
     found = (
         Traced(one.client, path, one.folder, traces[path]) for path, one in own.items() if path in traces
     )
