@@ -16,6 +16,7 @@ from brain_tui.curation import jobs
 from brain_tui.curation.core import Core, Shared, quietly
 from brain_tui.curation.core.policy import Caller
 from brain_tui.model import fields as validate
+from brain_tui.model.errors import NotFound
 from brain_tui.model.keywords import Acting, Edits, ImportOptions, MemoryFields, Progress, Readable
 from brain_tui.model.results import Changed, plain
 from brain_tui.model.times import Clock, utc_now
@@ -24,18 +25,19 @@ from brain_tui.store import lock
 
 if TYPE_CHECKING:
     from datetime import datetime
-    from threading import Event
+    from threading import Event as Cancel
 
     from brain_tui.curation.runs import Runs
     from brain_tui.model import results as r
     from brain_tui.model.bookkeeping import SyncedFolder
     from brain_tui.model.memory import Memory, Version
-    from brain_tui.model.news import News, OwnStep, Work
+    from brain_tui.model.news import Event, News, OwnStep, Work
     from brain_tui.model.records import Session
     from brain_tui.model.sections import Section, Size
     from brain_tui.sources.units import FoundStore
     from brain_tui.store.repair import Checkup
     from brain_tui.sync import Sync
+    from brain_tui.sync.advising import Advising
     from brain_tui.sync.erasing import Eraser
     from brain_tui.sync.lessons import Lessons
     from brain_tui.sync.proofs import Proofs
@@ -116,11 +118,12 @@ class Brain:
 
     def _writes_files(self) -> bool:
         with self._core.reading():
-            return not self.agent and len(self._core.store.folders) + len(self._core.store.followed) > 0
+            store = self._core.store
+            return not self.agent and len(store.folders) + len(store.followed) + len(store.rewrites) > 0
 
     def _with_writes(self, work: Callable[[Core], T], **options: Any) -> tuple[T, Changed]:
         """The answer of a step, and what became of the synced files."""
-        if not self._writes_files():
+        if not (options.pop("rewrites", False) or self._writes_files()):
             return work(self._core), Changed()
         from brain_tui.sync import acting
 
@@ -207,8 +210,20 @@ class Brain:
 
         result, files = (self.acting(session=session) if session else self)._with_writes(work)
         told = [f"{files.message[2].upper()}{files.message[3:]}."] if files.message else []
+        if not home and result.action == "new" and (unheard := self.unheard):
+            told.append(unheard)
         result.message = " ".join([result.message, *told, *files.notes])
         return result
+
+    @property
+    def unheard(self) -> str:
+        """What to tell a person who saves a text outside agents' files, if no agent is given those."""
+        is_told = self.agent or self._core.caller.interface == "python"
+        return (
+            ""
+            if is_told or jobs.loaded.is_connected(self._core)
+            else "No agent gets it until `brain connect`."
+        )
 
     def preview(self, content: str, **fields: Unpack[MemoryFields]) -> r.Preview:
         """The guessed type and tags of a text, and the nearest memory. Stores nothing."""
@@ -237,10 +252,18 @@ class Brain:
         return jobs.json_shapes.recalled(self._core, query, depth, context, options)
 
     def list(
-        self, query: str = "", *, order: str = "newest", typing: bool = False, within: Section | None = None
+        self,
+        query: str = "",
+        *,
+        order: str = "newest",
+        typing: bool = False,
+        within: Section | None = None,
+        client: str | None = None,
     ) -> builtins.list[Memory]:
-        """Every match. With `typing`, the last word is a prefix."""
-        return jobs.browsing.select(self._core, query, order=order, typing=typing, within=within)
+        """Every match. With `typing`, the last word is a prefix. With `client`, `loads` is for that one."""
+        return jobs.browsing.select(
+            self._core, query, order=order, typing=typing, within=within, client=client
+        )
 
     def first(self, count: int, project: str | None = None) -> builtins.list[Memory]:
         """The start of `list(order="file")`, without reading the rest. Of the project, if it has any."""
@@ -257,6 +280,10 @@ class Brain:
     def news(self, since: datetime) -> News:
         """What agents and files have added, changed or taken away, and no person has judged yet."""
         return jobs.news.since(self._core, since)
+
+    def credit(self, event: Event, since: datetime | None) -> str:
+        """The commit and author, or the branch switch, that brought a change to a file. May be empty."""
+        return jobs.news.credit(self._core, event, since or event.at)
 
     def show(self, memory_id: str) -> Memory:
         return jobs.browsing.show(self._core, memory_id)
@@ -351,12 +378,12 @@ class Brain:
         """Destroy every trace of the text. This cannot be undone."""
         return jobs.purge.purge(self._core, self._eraser(), jobs.editing.Targets(ids, query), dry_run=dry_run)
 
-    def move(self, *ids: str, to: Where) -> Changed:
-        """To a project, to `global`, or into a file. A synced memory goes from file to file."""
+    def move(self, *ids: str, to: Where, under: str | None = None) -> Changed:
+        """To a project, to `global`, or into a file, there `under` a context. It goes from file to file."""
         from brain_tui.sync import destinations
 
         target = destinations.for_move(self._core, ids, to)
-        return self._step(lambda core: jobs.moving.move(core, ids, target))
+        return self._step(lambda core: jobs.moving.move(core, ids, target, under))
 
     # Passages are counted from 1. Given as a `Memory`, the memory must still have that text.
 
@@ -413,7 +440,7 @@ class Brain:
         return jobs.undo.together(results) if results[1:] else results[0]
 
     def redo(self) -> Changed:
-        return self._step(jobs.undo.redo, is_undo=True)
+        return self._step(jobs.undo.redo, is_undo=True, rewrites=not self.agent and self._core.store.exists)
 
     # The queue
 
@@ -426,6 +453,10 @@ class Brain:
     def earlier_text(self, item: r.ReviewItem | Memory) -> str | None:
         """For a candidate whose text was changed, the text that it had."""
         return jobs.queue.earlier_text(self._core, item)
+
+    def survivor(self, item: r.ReviewItem) -> str | None:
+        """For duplicates, the id of the one that `merge` keeps."""
+        return jobs.verdicts.survivor(self._core, item) if item.variant == "duplicate" else None
 
     def scan(
         self, progress: Progress = quietly, *, warn: Callable[[str], None] | None = None
@@ -480,7 +511,7 @@ class Brain:
         question: r.Question,
         progress: Progress = quietly,
         *,
-        cancel: Event | None = None,
+        cancel: Cancel | None = None,
         timeout: float = 300,
     ) -> r.Opinion:
         """Run its program on each prompt, for up to `timeout` seconds each, and queue what it finds."""
@@ -504,7 +535,12 @@ class Brain:
         """`verdict` is one of the item's `verdicts`; `merge` may take the text, and a lesson its `file`."""
         self._core.require_person("settle a review item")
         self._catch_up([item])
-        found = jobs.verdicts.find_item(self._core, item) if isinstance(item, str) else item
+        try:
+            found = jobs.verdicts.find_item(self._core, item) if isinstance(item, str) else item
+        except NotFound:
+            if verdict in ("fix", "merge") and (advice := self.advice.find(str(item))):
+                return self.advice.take(advice, text)
+            raise
         homes = self.lessons.homes_for(found, verdict, file) if found.lesson or file else []
         return self._step(
             lambda core: jobs.verdicts.resolve(core, self._eraser(), found, verdict, text, homes),
@@ -555,9 +591,20 @@ class Brain:
         """What a session starting in a project is given. `client` leaves out what it loads itself."""
         return jobs.briefing.brief(self._core, validate.project(project), client)
 
-    def context(self, project: str | None = None, *, client: str = "claude-code") -> r.Context:
-        """The files that a client loads in a project, by default this one, and what they cost."""
-        return jobs.briefing.context(self._core, validate.project(project), client)
+    def context(
+        self, project: str | None = None, *, client: str = "claude-code", advise: bool = True
+    ) -> r.Context:
+        """The files that a client loads in a project, by default this one, their cost, and advice."""
+        found = jobs.briefing.context(self._core, validate.project(project), client)
+        if advise and not self.agent:
+            found.advice = jobs.advising.advice_for(self._core, found.project, found.client)
+        return found
+
+    @property
+    def advice(self) -> Advising:
+        from brain_tui.sync.advising import Advising
+
+        return Advising(self._core, partial(self._step, rewrites=True))
 
     def reminder(self, prompt: str) -> str:
         """A few quoted memories that fit a prompt, or an empty text."""

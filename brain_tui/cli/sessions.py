@@ -98,8 +98,11 @@ def _print_context(found: Context) -> None:
             f"{one.tokens:,}",
             one.path + (f" (cut off from line {one.cut_from_line})" if one.cut_from_line else ""),
         )
-        for one in found.files
+        for one in sorted(found.files, key=lambda one: (one.when != "start", -one.tokens))
     ]
+    if listed := [one.listed for one in found.files if one.listed]:
+        what = f"The descriptions of skills, commands and subagents ({len(listed):,})"
+        rows.insert(sum(row[0] == "start" for row in rows), ("start", f"{sum(listed):,}", what))
     if found.is_briefed:
         rows.insert(
             sum(row[0] == "start" for row in rows), ("start", f"{found.briefing_tokens:,}", "The briefing")
@@ -108,6 +111,16 @@ def _print_context(found: Context) -> None:
     output.say(
         f"A session of {found.client} in {found.project} starts with about {count(found.tokens, 'token')}."
     )
+    if found.advice:
+        output.say("")
+        output.table(
+            ("Item", "Spares", "Advice"),
+            [(one.id, f"{one.tokens:,}", one.reason) for one in found.advice],
+            "",
+        )
+        output.say(
+            "`brain resolve ITEM --fix` takes one, and `brain undo` takes it back. `b` in the UI shows diffs."
+        )
 
 
 @command()
@@ -136,7 +149,10 @@ def show_identity(run: Invocation) -> None:
 @click.argument("text")
 def set_identity(run: Invocation, who: str, text: str) -> None:
     """Replace an identity. TEXT may be - for standard input."""
-    run.answer(run.brain.set_identity(**{who: text_from(text)}), f"Saved the {who} identity.")
+    run.answer(
+        run.brain.set_identity(**{who: text_from(text)}),
+        f"Saved the {who} identity. {run.brain.unheard}".strip(),
+    )
 
 
 @identity.command("history")

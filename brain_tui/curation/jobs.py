@@ -32,9 +32,9 @@ if TYPE_CHECKING:
         verdicts,
         verifying,
     )
-    from brain_tui.curation.sessions import identity
+    from brain_tui.curation.sessions import identity, loaded
     from brain_tui.curation.transfer import discovery, exporting, importing
-    from brain_tui.curation.upkeep import briefing, clearing, consolidate, doctor, health, news
+    from brain_tui.curation.upkeep import advising, briefing, clearing, consolidate, doctor, health, news
 else:
 
     def __getattr__(name: str) -> ModuleType:

@@ -39,8 +39,13 @@ def forbids(context: str | None) -> bool:
 def may_stand_for(context: str | None, earlier: str | None) -> bool:
     """Whether two contexts differ at most in plain headings. Lead-ins and denials must be the same."""
     now, then = (one.split(SEPARATOR) if one else [] for one in (context, earlier))
-    binding = [[part for part in parts if _BINDS.search(part)] for parts in (now, then)]
-    return len(now) >= len(then) and binding[0] == binding[1] and forbids(context) == forbids(earlier)
+    binds_alike = binding_parts(context) == binding_parts(earlier) and forbids(context) == forbids(earlier)
+    return len(now) >= len(then) and binds_alike
+
+
+def binding_parts(context: str | None) -> list[str]:
+    """The lead-ins, denials and conditions, without which a passage would mean something else."""
+    return [part for part in (context or "").split(SEPARATOR) if _BINDS.search(part) or forbids(part)]
 
 
 def conditions(context: str | None) -> set[str]:

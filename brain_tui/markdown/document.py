@@ -178,7 +178,7 @@ class Document:
                 frames = (*headings, *tags, *lead_in)
                 context = joined(frame.text for frame in frames)
             if block.kind == "heading":
-                headings.append(self._heading(at))
+                headings.append(self.heading(at))
                 if self._stands_alone(headings[-1], at):
                     yield self._passage([block], frames, context)
             elif block.kind == "tag":
@@ -227,7 +227,8 @@ class Document:
             end += 1
         return end
 
-    def _heading(self, at: int) -> Frame:
+    def heading(self, at: int) -> Frame:
+        """The heading that is the top block of this number."""
         blocks, block = self.top_blocks, self.top_blocks[at]
         rows = without_comments([line.rstrip() for line in self.safe[block.start : block.end]])
         *underlined, last = (row.text or "" for row in rows)

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from brain_tui.model.memory import Audience
+from brain_tui.model.vocabulary import Loads
 
 
 class Change(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -44,6 +45,8 @@ class Followed(msgspec.Struct, frozen=True):
     project: str | None = None
     cleared: datetime | None = None
     """When the sessions were last cleared. What transcripts say of the time before is left out."""
+    since: datetime | None = None
+    """When it was first followed. What was committed by then is its starting point."""
 
 
 OWN_FILES = "~"
@@ -51,8 +54,11 @@ UNREAD = "unread"
 """A digest that nothing has, so that a file is read again."""
 INDEX_FORMAT = "memory-index"
 """The format of what a MEMORY.md says besides listing its notes."""
-DOCUMENT_FORMATS = ("claude-md", INDEX_FORMAT, "codex-memory", "hermes", "openclaw")
-LOADED_FORMATS = (*DOCUMENT_FORMATS, "claude-memory", "notes", "indexed-notes")
+INSTRUCTIONS = "claude-md"
+DOCUMENT_FORMATS = (INSTRUCTIONS, INDEX_FORMAT, "codex-memory", "hermes", "openclaw")
+PROCEDURE_FORMATS = ("skills", "procedures")
+"""Of skills, and of commands and subagents. The clients offer these to agents, so the brain does not."""
+LOADED_FORMATS = (*DOCUMENT_FORMATS, "claude-memory", "notes", "indexed-notes", *PROCEDURE_FORMATS)
 """Of the files that agents load."""
 
 
@@ -83,6 +89,16 @@ class SyncedFolder(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
     """The document with that `digest` holds no secret."""
     is_stalled: bool = False
     """A write to it could not be made. Only a person's next change to it tries again."""
+    loading: dict[str, Loads] = {}
+    cuts: dict[str, int] = {}
+    """By client: when it loads this, and the line from which it loads no more."""
+    tokens: int = 0
+    """Of a document, as its first client loads it."""
+    is_uncommitted: bool = False
+
+    def loading_at(self, line: int | None) -> dict[str, Loads] | None:
+        cut: dict[str, Loads] = {client: "never" for client, at in self.cuts.items() if (line or 0) >= at}
+        return self.loading | cut if cut else self.loading or None
 
     @cached_property
     def line_of(self) -> dict[str, int]:

@@ -9,7 +9,7 @@ import msgspec
 from brain_tui.model.frozen import EMPTY, freeze
 from brain_tui.model.ids import digest
 from brain_tui.model.proofs import Claim, Proof, Verified, worst
-from brain_tui.model.vocabulary import REDACTED, TITLE_LENGTH, MemoryType, State, Status, Tier
+from brain_tui.model.vocabulary import LOADS, REDACTED, TITLE_LENGTH, Loads, MemoryType, State, Status, Tier
 
 BYTES_PER_TOKEN = 4
 """An estimate."""
@@ -75,6 +75,10 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     """Whether agents load it from a synced file. Worked out for a reader, and never stored."""
     claims: tuple[Claim, ...] | None = None
     """What a model has checked of this text; None if none has. Like `synced`, it is only for a reader."""
+    loading: dict[str, Loads] | None = None
+    """How each client loads it from its synced file. Like `synced`, it is only for a reader."""
+    is_type_guessed: bool = False
+    """Its type is neither a person's nor its file's, so it is never written there."""
     home: str | None = None
     """The synced folder or document that a person moved it to."""
     missing: bool = False
@@ -138,6 +142,15 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     @property
     def tokens(self) -> int:
         return tokens_in(self.content)
+
+    @property
+    def loads(self) -> Loads | None:
+        """When the client that loads it soonest does so. None if it is from no file that agents load."""
+        if self.loading is not None:
+            return next((when for when in LOADS if when in self.loading.values()), "never")
+        if not self.audience:
+            return None
+        return "paths" if self.scope and self.line else "always" if self.audience.is_at_start else "demand"
 
     @property
     def fingerprint(self) -> str:

@@ -23,6 +23,7 @@ class News(msgspec.Struct, frozen=True):
     """Newest first."""
     projects: list[str] = []
     """Those that the brain knew nothing of. Their memories are no events."""
+    since: datetime | None = None
 
 
 class OwnStep(msgspec.Struct, frozen=True):

@@ -196,6 +196,8 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     is_mended: bool = False
     """Its fixes outside memories have been written to their files."""
     lesson: Lesson | None = None
+    settled: tuple[str, ...] = ()
+    """For twins, the digests of the differences that a person has settled one by one."""
 
     @property
     def is_by_line(self) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypedDict
 
 import msgspec
 
+from brain_tui.model.advice import Advice
 from brain_tui.model.errors import BrainError
 from brain_tui.model.lessons import Example, Lesson
 from brain_tui.model.memory import Memory, Version
@@ -35,6 +36,9 @@ _INTERNAL = (
     "whole_text",
     "touched",
     "claims",
+    "loading",
+    "edits",
+    "is_type_guessed",
     "signs",
     "occurrences",
     "became",
@@ -59,7 +63,8 @@ def plain(value: Any) -> Any:
         shape = {name: plain(getattr(value, name)) for name in names}
         if isinstance(value, Memory):
             shape |= {
-                name: plain(getattr(value, name)) for name in ("expires", "tokens", "verified", "proofs")
+                name: plain(getattr(value, name))
+                for name in ("expires", "tokens", "loads", "verified", "proofs")
             }
         return shape
     if isinstance(value, dict):
@@ -202,7 +207,7 @@ class ReviewItem(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def disputes(self) -> bool:
-        return self.kind == "conflict" and not (self.hunch or self.said_by)
+        return self.kind == "conflict" and not (self.hunch or self.said_by or self.variant == "twins")
 
     @property
     def is_surely_fixed(self) -> bool:
@@ -370,9 +375,13 @@ class LoadedFile(msgspec.Struct, frozen=True):
     cut_from_line: int | None = None
     """The first line, from 1, that the client does not load whole."""
     whole_text: str = ""
+    listed: int = 0
+    """For a skill, command or subagent, the tokens of its description, which is loaded at the start."""
+    sections: dict[str, int] = {}
+    """The tokens under each of its main headings."""
 
 
-class Context(msgspec.Struct, frozen=True):
+class Context(msgspec.Struct):
     """What a session of one client starts with."""
 
     project: str | None
@@ -382,7 +391,8 @@ class Context(msgspec.Struct, frozen=True):
     is_briefed: bool
     """The client has our hooks."""
     tokens: int
-    """Of the files that are loaded at the start, and the briefing if it is given."""
+    """Of the files and descriptions that are loaded at the start, and the briefing if it is given."""
+    advice: list[Advice] = []
 
 
 class Stats(TypedDict):

@@ -1,10 +1,14 @@
 """The parts of a brain that a person looks at one at a time: a project, a session or a store."""
 
+import re
 from functools import lru_cache
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
-from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
+from brain_tui.model.bookkeeping import DOCUMENT_FORMATS, PROCEDURE_FORMATS
 from brain_tui.model.memory import Memory
+
+_PROCEDURES = re.compile(r"(.*[/\\]\.\w+[/\\](?:skills|commands|agents|prompts))[/\\]")
 
 
 class Section(NamedTuple):
@@ -41,9 +45,17 @@ def store_of(memory: Memory) -> str | None:
 def store_at(source: str, format: str | None) -> str:
     if format in (*DOCUMENT_FORMATS, "amem-markdown") or not source.endswith(".md"):
         return source
+    if format in PROCEDURE_FORMATS and (found := _PROCEDURES.match(source)):
+        return found[1]
     return source[: max(source.rfind("/"), source.rfind("\\"), 0)] or source
 
 
 def document_of(memory: Memory) -> str | None:
     """The file that a memory is one passage of."""
     return memory.source if memory.line and memory.source_format in DOCUMENT_FORMATS else None
+
+
+def name_of_file(memory: Memory) -> str:
+    """A skill goes by its folder."""
+    path = PurePath(memory.source or "")
+    return path.parent.name if path.name == "SKILL.md" else path.name

@@ -17,6 +17,7 @@ MemoryType = Literal[
     "correction", "decision", "preference", "pattern", "gotcha", "topology", "discovery", "fact"
 ]
 Tier = Literal["working", "episodic", "semantic"]
+Loads = Literal["always", "paths", "demand", "never"]
 Status = Literal["candidate", "reviewed", "approved", "rejected"]
 State = Literal["active", "expired", "superseded", "archived", "trashed"]
 KindName = Literal["conflict", "secret", "duplicate", "junk", "expired", "stale", "lesson", "candidate"]
@@ -56,8 +57,16 @@ TYPE_DEFAULTS: dict[MemoryType, TypeDefaults] = {
 }
 TYPES = tuple(TYPE_DEFAULTS)
 TYPE_ALIASES = {"procedural": "pattern"}
+CLAUDE_TYPES = {
+    "feedback": "correction",
+    "user": "preference",
+    "project": "decision",
+    "reference": "topology",
+}
+"""The nearest type to each of Claude Code's four."""
 TIERS: tuple[Tier, ...] = get_args(Tier)
 TIER_WEIGHTS = {"semantic": 1.3, "episodic": 1.0, "working": 0.8}
+LOADS: tuple[Loads, ...] = get_args(Loads)
 STATUSES: tuple[Status, ...] = get_args(Status)
 STATES: tuple[State, ...] = get_args(State)
 KIND_NAMES: tuple[KindName, ...] = get_args(KindName)
@@ -79,6 +88,7 @@ RULES = {
     "old-record": "A journal or a finished plan names what is gone.",
     "time-bound": "An old text speaks of today.",
     "conflict": "Two texts disagree.",
+    "twin-drift": "Two clients' files are mostly the same, but have come to differ.",
     "duplicate": "An agent gets the same text twice.",
     "junk": "A text is what was left of one task.",
     "repeated-failure": "A command fails for the same reason in session after session.",

@@ -18,6 +18,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "is": vocabulary.STATES + FLAGS,
     "state": vocabulary.STATES,
     "verified": (*VERIFIED, "none"),
+    "loads": (*vocabulary.LOADS, "none"),
     "method": vocabulary.METHODS,
     "kind": vocabulary.KINDS,
     "category": vocabulary.CATEGORIES,

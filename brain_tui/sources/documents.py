@@ -14,7 +14,7 @@ from brain_tui.markdown import frontmatter
 from brain_tui.markdown.blocks import lines_of
 from brain_tui.markdown.conflicts import split_conflict
 from brain_tui.markdown.document import FindSecrets, Passage, parsed, passages_of
-from brain_tui.model.bookkeeping import INDEX_FORMAT
+from brain_tui.model.bookkeeping import INDEX_FORMAT, INSTRUCTIONS
 from brain_tui.model.encoding import Text, decode
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
@@ -23,8 +23,8 @@ from brain_tui.model.memory import Audience
 from brain_tui.model.vocabulary import MAX_NESTING, REDACTED
 from brain_tui.repository.naming import checkout_of
 from brain_tui.sources import files, memory_index
-from brain_tui.sources.known_places import INSTRUCTIONS
 from brain_tui.sources.mapping import Raw, UnitKeys, listed, storable
+from brain_tui.sources.modes import mode_of
 from brain_tui.sources.source import Source
 from brain_tui.sources.units import Bundle, Location, Unit
 from brain_tui.text.secrets import redact, spans_in, unclosed_private
@@ -72,16 +72,15 @@ class DocumentFile:
     @cached_property
     def scope(self) -> str | None:
         """The paths that a rule is for, else the folder of a document below the top of its checkout."""
-        paths = Raw(self._values).get("paths", "globs", "applyTo")
+        paths = Raw(self._values).get("paths", "globs", "applyTo", "fileMatchPattern")
+        if self.place.path.suffix != ".mdc" and mode_of(self.place.path, self._values) == "always":
+            return self.place.scope
         return ", ".join(map(str, listed(paths) or filter(None, [paths]))) or self.place.scope
 
     @cached_property
     def audience(self) -> Audience | None:
-        own, is_on_demand = (
-            self.place.audience,
-            self.place.path.suffix == ".mdc" and self._values.get("alwaysApply") != "true",
-        )
-        return replace(own, is_at_start=False) if own and is_on_demand else own
+        own, is_always = self.place.audience, mode_of(self.place.path, self._values) == "always"
+        return own and replace(own, is_at_start=own.is_at_start and is_always)
 
     def passage_near(self, line: int) -> int:
         """The number of the passage that answers for a line: the one on it, else the next, else the last."""
@@ -93,7 +92,6 @@ class DocumentFile:
             if line not in self.document.private:
                 secrets[self.passage_near(line)].append(kind)
         shared: dict[str, Any] = {"scope": self.scope, "project": place.project}
-        shared |= {"tier": "semantic"} if place.format == INSTRUCTIONS and place.when else {}
         metadata, units = storable(dict(self._values), []), []
         for number, passage in enumerate(self.passages):
             heading = next((frame.text for frame in reversed(passage.frames) if frame.level), None)
@@ -160,5 +158,6 @@ def date(units: Iterable[Unit]) -> None:
         lines, saved = lines_of(decode(files.load(path)).text), files.modified(path.stat())
         dates = git.line_dates(path, lines)
         for unit in own:
-            filled = (at for at in unit.lines if "".join(lines[at : at + 1]).strip())
+            filled = [at for at in unit.lines if "".join(lines[at : at + 1]).strip()]
+            unit.is_committed = all(at in dates for at in filled)
             unit.fields["created"] = max((dates.get(at, saved) for at in filled), default=saved)

@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from brain_tui.model.bookkeeping import INSTRUCTIONS
+
 When = Literal["start", "demand"]
 
 
@@ -32,6 +34,9 @@ TOOL_FOLDERS = {
     "codex-memories": ("CODEX_HOME", "memories", ".codex/memories"),
     "openclaw": ("", "", ".openclaw/workspace"),
     "windsurf": ("", "", ".codeium/windsurf"),
+    "copilot": ("", "", ".copilot"),
+    "cline": ("", "", "Documents/Cline"),
+    "agents": ("", "", ".agents"),
     "serena": ("", "", ".serena"),
     "vscode": ("XDG_CONFIG_HOME", "Code/User", ".config/Code/User"),
     "vscode-mac": ("", "", "Library/Application Support/Code/User"),
@@ -39,7 +44,7 @@ TOOL_FOLDERS = {
 }
 """For each tool's folder: the variable that moves it, its path below that, and its usual path below home."""
 
-INSTRUCTIONS, NOTES, INDEXED_NOTES, CLAUDE_NOTES = "claude-md", "notes", "indexed-notes", "claude-memory"
+NOTES, INDEXED_NOTES, CLAUDE_NOTES = "notes", "indexed-notes", "claude-memory"
 _CLAUDE, _CODEX, _GEMINI, _COPILOT = ("claude-code",), ("codex",), ("gemini",), ("copilot",)
 UNREAD_NOTES = ".claude/memory"
 """A folder in which people keep copies of their notes, but which no client reads."""
@@ -64,6 +69,8 @@ PLACES = (
     KnownPlace("openclaw", "USER.md", "openclaw", ("openclaw",)),
     KnownPlace("openclaw", "memory/*.md", "openclaw", ("openclaw",), "demand"),
     KnownPlace("windsurf", "memories/global_rules.md", INSTRUCTIONS, ("windsurf",)),
+    KnownPlace("copilot", "copilot-instructions.md", INSTRUCTIONS, _COPILOT),
+    KnownPlace("cline", "Rules/*.md", INSTRUCTIONS, ("cline",)),
     KnownPlace("serena", "memories/global/", NOTES, when="demand"),
     *(
         place
@@ -90,7 +97,10 @@ PLACES = (
     KnownPlace(ANY_FOLDER, ".cursor/rules/**/*.md", INSTRUCTIONS, ("cursor",)),
     KnownPlace(ANY_FOLDER, ".cursorrules", INSTRUCTIONS, ("cursor",)),
     KnownPlace(ANY_FOLDER, ".github/copilot-instructions.md", INSTRUCTIONS, _COPILOT),
-    KnownPlace(ANY_FOLDER, ".github/instructions/**/*.instructions.md", INSTRUCTIONS, _COPILOT, "demand"),
+    KnownPlace(ANY_FOLDER, ".github/instructions/**/*.instructions.md", INSTRUCTIONS, _COPILOT),
+    KnownPlace(ANY_FOLDER, ".kiro/steering/**/*.md", INSTRUCTIONS, ("kiro",)),
+    KnownPlace(ANY_FOLDER, ".roo/rules/**/*.md", INSTRUCTIONS, ("roo",)),
+    KnownPlace(ANY_FOLDER, ".devin/rules/*.md", INSTRUCTIONS, ("windsurf",)),
     KnownPlace(ANY_FOLDER, ".windsurf/rules/*.md", INSTRUCTIONS, ("windsurf",)),
     KnownPlace(ANY_FOLDER, ".windsurfrules", INSTRUCTIONS, ("windsurf",)),
     KnownPlace(ANY_FOLDER, ".clinerules", INSTRUCTIONS, ("cline",)),
@@ -100,7 +110,24 @@ PLACES = (
     KnownPlace(TOP, "memory-bank/", NOTES, ("cline",)),
 )
 
-
+_PROCEDURES = (
+    ("claude", "skills", (*_CLAUDE, "cursor", "copilot", "opencode")),
+    ("claude", "commands agents", _CLAUDE),
+    ("agents", "skills", (*_CODEX, *_GEMINI, "cursor", "copilot")),
+    ("gemini", "skills agents", _GEMINI),
+    ("cursor", "skills commands agents", ("cursor",)),
+    ("github", "skills prompts agents", _COPILOT),
+    ("opencode", "skills commands agents", ("opencode",)),
+    *((name, "skills", (name,)) for name in ("cline", "windsurf", "kiro", "roo")),
+)
+PROCEDURES = tuple(
+    KnownPlace(root, f"{folder}{kind}/", "skills" if kind == "skills" else "procedures", clients, "demand")
+    for tool, kinds, clients in _PROCEDURES
+    for kind in kinds.split()
+    for root, folder in ((TOP, f".{tool}/"), (tool, ""))
+    if root in (TOP, "claude", "agents", "gemini", "cursor", "opencode")
+)
+"""The folders of skills, commands and subagents. They are followed, but neither imported nor compared."""
 LOADING_CLIENTS = tuple(dict.fromkeys(client for place in PLACES for client in place.clients))
 
 

@@ -5,21 +5,33 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import accumulate
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import accumulate, filterfalse
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from brain_tui.markdown.blocks import lines_of
 from brain_tui.model.errors import BrainError
+from brain_tui.model.vocabulary import Loads
 from brain_tui.repository.naming import main_checkout_of, real, work_tree_of
-from brain_tui.sources import memory_index, owners, registry
-from brain_tui.sources.known_places import ANY_FOLDER, PLACES, TOP, When
+from brain_tui.sources import memory_index, modes, owners, registry
+from brain_tui.sources.known_places import ANY_FOLDER, LOADING_CLIENTS, PLACES, PROCEDURES, TOP
 from brain_tui.sources.locating import IMPORT_DEPTH, Search
+from brain_tui.sources.units import Location
 
 CODEX_BYTES = 32 * 1024
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-_MAIN_FILES = {"claude-code": "CLAUDE.md", "codex": "AGENTS.md", "gemini": "GEMINI.md"}
+_CLAUDE_SETTINGS = ("settings.json", "settings.local.json")
+MAIN_FILES = {"claude-code": "CLAUDE.md", "codex": "AGENTS.md", "gemini": "GEMINI.md"}
 _IS_MAIN = re.compile(r"(?:CLAUDE|AGENTS(?:\.override)?|GEMINI)\.md").fullmatch
+_AT_THE_TOP = {
+    "cursor": ("CLAUDE.md",),
+    "windsurf": ("AGENTS.md",),
+    "kiro": ("AGENTS.md",),
+    "roo": ("AGENTS.md",),
+}
+"""Other clients' files that these load too."""
 
 
 class Loaded(NamedTuple):
@@ -28,6 +40,9 @@ class Loaded(NamedTuple):
     text: str
     """The part of `whole` that the client loads."""
     cut_from_line: int | None = None
+    when: Loads = "always"
+    listing: str = ""
+    """What the client lists of a skill, command or subagent at the start."""
 
 
 class Start:
@@ -37,31 +52,66 @@ class Start:
         self._search = Search()
         if only_its_own:
             self._search.tools = dict.fromkeys(self._search.tools, Path(os.devnull))
-        self._walker, self._tools = self._search.walker, self._search.tools
+        self.walker, self._tools = self._search.walker, self._search.tools
         self._folder = folder = folder and real(folder)
-        self._top = folder and (work_tree_of(folder) or folder)
+        self.top = folder and (work_tree_of(folder) or folder)
         self._from_root = [*reversed(folder.parents), folder] if folder else []
-        self._from_top = [one for one in self._from_root if self._top and one.is_relative_to(self._top)]
+        self._from_top = [one for one in self._from_root if self.top and one.is_relative_to(self.top)]
         self._from_root = self._from_top if only_its_own else self._from_root
+        self._files: dict[str, dict[Path, Loaded]] = {}
 
     def files(self, client: str) -> list[Loaded]:
         """The files that a client loads at the start, in order, each once."""
+        return list(self._by_path(client).values())
+
+    def _by_path(self, client: str) -> dict[Path, Loaded]:
         known: dict[str, Callable[[], Iterable[Loaded]]] = {
             "claude-code": self._claude,
             "codex": self._codex,
             "gemini": self._gemini,
+            "opencode": self._opencode,
         }
-        found: dict[Path, Loaded] = {}
-        for one in known[client]() if client in known else self._by_the_table(client):
-            if one.text.strip() or one.cut_from_line:
-                found.setdefault(real(one.path), one)
-        return list(found.values())
+        if client not in self._files:
+            found = self._files[client] = {}
+            for one in known[client]() if client in known else self._by_the_table(client):
+                if one.text.strip() or one.cut_from_line:
+                    found.setdefault(real(one.path), one)
+        return self._files[client]
+
+    def imports_of(self, path: Path) -> Iterator[tuple[str, Path]]:
+        return self._search.imports_of(path, of_any_kind=True)
+
+    def readers_of(self, path: Path) -> list[str]:
+        """The clients that load a file at the start."""
+        return [client for client in LOADING_CLIENTS if real(path) in self._by_path(client)]
+
+    def loading_of(
+        self, path: Path, clients: Iterable[str], *, is_nested: bool, is_a_file: bool
+    ) -> dict[str, Loaded]:
+        """How each client loads a store. `clients` are those that load its place."""
+        found = {client: self._by_path(client)[real(path)] for client in self.readers_of(path)}
+        for client in (one for one in clients if one not in found):
+            one = self._as_loaded(path, client) if is_a_file else Loaded(path, "", "", when="demand")
+            is_later = is_nested or path.name == memory_index.NAME
+            if not is_a_file and real(path) in {file.parent for file in self._by_path(client)}:
+                one = one._replace(when="demand" if (path / memory_index.NAME).exists() else "always")
+            elif one.when == "always":
+                one = one._replace(
+                    when="paths"
+                    if is_nested
+                    else "demand"
+                    if is_later and client != "claude-code"
+                    else "never"
+                )
+            is_excluded = client == "claude-code" and self._is_excluded(path)
+            found[client] = one._replace(when="never") if is_excluded else one
+        return found or {"": self._as_loaded(path, "")._replace(when="never" if is_a_file else "demand")}
 
     def files_to_write(self, clients: Iterable[str]) -> list[Path]:
         """The fewest main files that give a new line to each client. One is new only if a client has none."""
         readers, left, chosen = defaultdict[Path, set[str]](set), set(clients), []
-        for client, name in _MAIN_FILES.items():
-            folder = self._top or self._tools[client.removesuffix("-code")]
+        for client, name in MAIN_FILES.items():
+            folder = self.top or self._tools[client.removesuffix("-code")]
             own = [
                 real(one.path)
                 for one in self.files(client)
@@ -69,7 +119,7 @@ class Start:
             ]
             for path in own or [real(folder / name)]:
                 readers[path].add(client)
-        while left & _MAIN_FILES.keys():
+        while left & MAIN_FILES.keys():
             best = max(readers, key=lambda one: (len(readers[one] & left), one.exists(), len(readers[one])))
             chosen.append(best)
             left -= readers[best]
@@ -78,52 +128,78 @@ class Start:
     def on_demand(self, client: str) -> list[Loaded]:
         """The files that a client reads later, when it needs them. This searches the whole checkout."""
         search, seen = self._search, {real(one.path) for one in self.files(client)}
-        checkout = self._top and main_checkout_of(self._top)
+        checkout = self.top and main_checkout_of(self.top)
         kept = [
             one
             for one in search.in_tool_folders()
             if one.is_users_own or (checkout and one.checkout and main_checkout_of(one.checkout) == checkout)
         ]
-        is_a_project = self._top and not real(search.home).is_relative_to(self._top)
-        paths = []
-        for one in (*(search.in_checkout(self._top) if self._top and is_a_project else ()), *kept):
-            row = registry.BY_NAME[one.format]
-            if client not in one.clients:
-                continue
-            if row.synced_as:
-                with suppress(OSError):
-                    paths += [
-                        one.path / name for name in registry.folder_format(row.name).list_files(one.path)
-                    ]
-            elif self._when(one.path, one.when) == "demand":
-                paths.append(one.path)
-        return [one for one in map(self._whole, paths) if real(one.path) not in seen]
+        is_a_project = self.top and not real(search.home).is_relative_to(self.top)
+        found = []
+        for one in (*(search.in_checkout(self.top) if self.top and is_a_project else ()), *kept):
+            if client in one.clients and registry.BY_NAME[one.format].synced_as:
+                found += [self._whole(path)._replace(when="demand") for path in _notes_in(one)]
+            elif client in one.clients:
+                found.append(
+                    self.loading_of(one.path, [client], is_nested=bool(one.scope), is_a_file=True)[client]
+                )
+        return [one for one in found if real(one.path) not in seen and one.when != "never"]
+
+    def procedures(self, client: str) -> list[Loaded]:
+        """The skills, commands and subagents that a client offers. Of two with one name it lists one."""
+        found: dict[str, Loaded] = {}
+        for place in (one for one in PROCEDURES if client in one.clients):
+            pattern = place.pattern + ("*/SKILL.md" if place.format == "skills" else "**/*.md")
+            for root in self._from_top if place.root == TOP else [self._tools[place.root]]:
+                for one in map(self._whole, self.walker.glob(root, pattern)):
+                    is_listed = (
+                        client == "claude-code" or place.format == "skills" or "agents/" in place.pattern
+                    )
+                    listing = modes.listing_of(one.path, one.whole) if is_listed else ""
+                    name = one.path.relative_to(root).as_posix().split("/", place.root == TOP)[-1]
+                    found.setdefault(name, one._replace(when="demand", listing=listing))
+        return list(found.values())
+
+    @cached_property
+    def _claude_settings(self) -> list[dict[str, Any]]:
+        """The weakest first."""
+        own = (top / ".claude" / name for top in self._from_top[:1] for name in _CLAUDE_SETTINGS)
+        return list(map(self.walker.settings, (self._tools["claude"] / "settings.json", *own)))
+
+    def _is_excluded(self, path: Path) -> bool:
+        lists = (one.get("claudeMdExcludes") for one in self._claude_settings)
+        globs = (str(glob) for own in lists if isinstance(own, list) for glob in own)
+        return any(fnmatchcase(path.as_posix(), glob.replace("/**/", "/*")) for glob in globs)
 
     def _claude(self) -> Iterator[Loaded]:
         own = self._tools["claude"]
         paths = [own / "CLAUDE.md", *self._rules(own)]
         project = (folder / name for folder in self._from_root for name in _CLAUDE_FILES)
-        has_its_own = any(self._walker.text(path) for path in project if real(path) != real(paths[0]))
+        has_its_own = any(self.walker.text(path) for path in project if real(path) != real(paths[0]))
         for folder in self._from_root:
             names = _CLAUDE_FILES if has_its_own else ("AGENTS.md", ".claude/AGENTS.md")
             paths += [*(folder / name for name in names), *self._rules(folder / ".claude")]
-        yield from self._with_imports(paths)
-        if self._top:
-            index = self._search.claude_memory_of(self._top) / memory_index.NAME
-            text = self._walker.text(index)
+        for one in self._with_imports(filterfalse(self._is_excluded, paths)):
+            yield one._replace(text=modes.as_claude_reads(one.text))
+        switches = [one["autoMemoryEnabled"] for one in self._claude_settings if "autoMemoryEnabled" in one]
+        if self.top and switches[-1:] != [False]:
+            index = self._search.claude_memory_of(self.top) / memory_index.NAME
+            text = self.walker.text(index)
             yield Loaded(index, text, *memory_index.loaded_part(text))
 
     def _rules(self, folder: Path) -> Iterator[Path]:
-        rules = self._walker.glob(folder, "rules/**/*.md") if folder.is_dir() else ()
-        return (path for path in rules if self._when(path, "start") == "start")
+        self.walker.note(folder)
+        rules = self.walker.glob(folder, "rules/**/*.md") if folder.is_dir() else ()
+        return (path for path in rules if self._as_loaded(path, "").when == "always")
 
     def _codex(self) -> Iterator[Loaded]:
-        def instructions(folder: Path) -> Loaded:
-            override = self._whole(folder / "AGENTS.override.md")
-            return override if override.text.strip() else self._whole(folder / "AGENTS.md")
+        settings = self.walker.settings(self._tools["codex"] / "config.toml")
+        others = _names(settings.get("project_doc_fallback_filenames"))
 
-        settings = self._walker.settings(self._tools["codex"] / "config.toml")
-        yield instructions(self._tools["codex"])
+        def instructions(folder: Path) -> Loaded:
+            return self._first_of(folder / name for name in ("AGENTS.override.md", "AGENTS.md", *others))
+
+        yield self._first_of(self._tools["codex"] / name for name in ("AGENTS.override.md", "AGENTS.md"))
         # The project's files share one limit.
         room = limit if isinstance(limit := settings.get("project_doc_max_bytes"), int) else CODEX_BYTES
         for one in map(instructions, self._from_top):
@@ -137,35 +213,50 @@ class Start:
     def _gemini(self) -> Iterator[Loaded]:
         own, names = self._tools["gemini"], ["GEMINI.md"]
         for folder in (own, *(top / ".gemini" for top in self._from_top[:1])):
-            context = self._walker.settings(folder / "settings.json").get("context")
+            context = self.walker.settings(folder / "settings.json").get("context")
             if isinstance(context, dict) and (named := context.get("fileName")):
-                names = list(map(str, named)) if isinstance(named, list) else [str(named)]
+                names = [*_names(named), "GEMINI.md"]
         yield from self._with_imports(folder / name for folder in (own, *self._from_top) for name in names)
-        for memory in self._walker.glob(own, "tmp/*/memory/"):
-            if (owner := owners.folder_for(self._walker, memory)) and real(owner) == self._folder:
+        for memory in self.walker.glob(own, "tmp/*/memory/"):
+            if (owner := owners.folder_for(self.walker, memory)) and real(owner) == self._folder:
                 yield self._whole(memory / memory_index.NAME)
+
+    def _opencode(self) -> Iterator[Loaded]:
+        own = self._tools["opencode"]
+        yield self._first_of((own / "AGENTS.md", self._tools["claude"] / "CLAUDE.md"))
+        yield from (self._first_of((one / "AGENTS.md", one / "CLAUDE.md")) for one in self._from_top)
+        for folder in (own, *self._from_top[:1]):
+            for name in ("opencode.json", "opencode.jsonc"):
+                globs = _names(self.walker.settings(folder / name).get("instructions"))
+                paths = (path for glob in globs for path in self.walker.glob(folder, glob.removeprefix("./")))
+                yield from map(self._whole, paths)
 
     def _by_the_table(self, client: str) -> Iterator[Loaded]:
         for place in PLACES:
-            if client in place.clients and not place.is_per_checkout:
+            if client in place.clients and place.when == "start" and not place.is_per_checkout:
                 roots = self._from_top[:1] if place.root in (ANY_FOLDER, TOP) else [self._tools[place.root]]
                 pattern = place.pattern + "*.md" * place.pattern.endswith("/")
-                paths = (path for root in roots for path in self._walker.glob(root, pattern))
-                yield from (self._whole(path) for path in paths if self._when(path, place.when) == "start")
+                found = (
+                    self._as_loaded(path, client)
+                    for root in roots
+                    for path in self.walker.glob(root, pattern)
+                )
+                yield from (one for one in found if one.when == "always")
+        yield from (
+            self._whole(top / name) for top in self._from_top[:1] for name in _AT_THE_TOP.get(client, ())
+        )
 
-    def _when(self, path: Path, usually: When | None) -> When:
-        """When a file is loaded. Its frontmatter may limit it to some paths, or leave it to the agent."""
-        values = {}
-        if (text := self._walker.text(path)).startswith("---"):
-            from brain_tui.markdown import frontmatter
+    def _as_loaded(self, path: Path, client: str) -> Loaded:
+        values, body = modes.header_of(text := self.walker.text(path))
+        shown = modes.as_claude_reads(text) if client == "claude-code" else body
+        return Loaded(path, text, shown, when=modes.mode_of(path, values))
 
-            with suppress(BrainError):
-                values = frontmatter.parse(text).values
-        is_for_some = not values.get("alwaysApply") if path.suffix == ".mdc" else values.get("paths")
-        return "demand" if is_for_some or usually == "demand" else "start"
+    def _first_of(self, paths: Iterable[Path]) -> Loaded:
+        found = list(map(self._whole, paths))
+        return next((one for one in found if one.text.strip()), found[0])
 
     def _whole(self, path: Path) -> Loaded:
-        text = self._walker.text(path)
+        text = self.walker.text(path)
         return Loaded(path, text, text)
 
     def _with_imports(
@@ -177,5 +268,22 @@ class Start:
                 seen.add(real(one.path))
                 yield one
                 if depth < IMPORT_DEPTH:
-                    imported = (path for _, path in self._search.imports_of(one.path))
+                    imported = (
+                        path for _, path in self.imports_of(one.path) if self._may_be_read(path, one.path)
+                    )
                     yield from self._with_imports(imported, depth + 1, seen)
+
+    def _may_be_read(self, path: Path, importer: Path) -> bool:
+        """A clone's file must not have any file of this computer shown."""
+        is_in_the_checkout = self.top and real(importer).is_relative_to(self.top)
+        return path.suffix == ".md" or not is_in_the_checkout or real(path).is_relative_to(self.top or "")
+
+
+def _names(setting: object) -> list[str]:
+    return list(map(str, setting)) if isinstance(setting, list) else [str(setting)] if setting else []
+
+
+def _notes_in(folder: Location) -> list[Path]:
+    with suppress(OSError, BrainError):
+        return [folder.path / name for name in registry.folder_format(folder.format).list_files(folder.path)]
+    return []

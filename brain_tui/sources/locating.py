@@ -8,13 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from brain_tui.markdown.blocks import prose_lines
+from brain_tui.model.bookkeeping import INSTRUCTIONS
 from brain_tui.repository.naming import checkout_of, label_of, main_checkout_of, real, work_tree_of
 from brain_tui.sources import files, owners, registry
 from brain_tui.sources.known_places import (
     ANY_FOLDER,
     CLAUDE_NOTES,
-    INSTRUCTIONS,
     PLACES,
+    PROCEDURES,
     TOOL_FOLDERS,
     TOP,
     KnownPlace,
@@ -26,6 +27,7 @@ from brain_tui.sources.walking import Walker
 from brain_tui.text.secrets import redact
 
 _IMPORT = re.compile(r"(?<!\S)@((?:[\w~./-]|\\ )+\.(?:md|markdown))\b")
+_ANY_IMPORT = re.compile(r"(?<!\S)@((?:[\w~./-]|\\ )*\w)")
 _CODE_SPAN = re.compile(r"(`+).*?\1")
 EXPAND_IMPORTS = ("claude-code", "gemini")
 IMPORT_DEPTH = 4
@@ -78,6 +80,17 @@ class Search:
         for folder in self.walker.folders(top, into_repositories=False):
             found += self._new(self._in_folder(folder, top))
         return self._completed(found)
+
+    def procedures(self, top: Path | None) -> list[Location]:
+        """The folders of skills, commands and subagents of a checkout, or else the user's own."""
+        own = (place for place in PROCEDURES if (place.root == TOP) == bool(top))
+        found = (
+            _location(place, path, top)._replace(is_users_own=not top)
+            for place in own
+            for path in self.walker.glob(top or self.tools[place.root], place.pattern)
+            if not top or self._stays_in(top, path)
+        )
+        return self._completed(self._new(found))
 
     def _completed(self, found: list[Location]) -> list[Location]:
         """The locations, with every client that loads each and with whether it is committed."""
@@ -205,9 +218,9 @@ class Search:
                 found += self._new(self._imports(location), depth + 1)
         return found
 
-    def imports_of(self, file: Path) -> Iterator[tuple[str, Path]]:
+    def imports_of(self, file: Path, *, of_any_kind: bool = False) -> Iterator[tuple[str, Path]]:
         """The files that a file imports with `@`: each name, and its path."""
-        for name in imported_names(self.walker.text(file)):
+        for name in imported_names(self.walker.text(file), of_any_kind=of_any_kind):
             yield name, Path(os.path.normpath(file.parent / below_home(name, self.home)))
 
     def _imports(self, importer: Location) -> Iterator[Location]:
@@ -281,7 +294,11 @@ def locate(path: Path) -> Location | None:
     return next((one for one in Search().at(path) if real(one.path) == real(path)), None)
 
 
-def imported_names(text: str) -> list[str]:
-    """The paths that a text imports with `@`. One in code imports nothing."""
-    prose = _CODE_SPAN.sub("", "\n".join(prose_lines(text))) if _IMPORT.search(text) else ""
-    return [name.replace("\\ ", " ") for name in _IMPORT.findall(prose)]
+def imported_names(text: str, *, of_any_kind: bool = False) -> list[str]:
+    """The Markdown files that a text imports with `@`. One in code imports nothing.
+
+    Any other name may be a person's or a package's, so it is an import only if there is such a file.
+    """
+    pattern = _ANY_IMPORT if of_any_kind else _IMPORT
+    prose = _CODE_SPAN.sub("", "\n".join(prose_lines(text))) if pattern.search(text) else ""
+    return [name.replace("\\ ", " ") for name in pattern.findall(prose)]

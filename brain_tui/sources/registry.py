@@ -74,6 +74,8 @@ FORMATS = (
     Format("claude-md", "documents", document=True),
     Format("notes", "tools.plain_notes", synced_as="FOLDER", folder=True, by_place=True),
     Format("indexed-notes", "tools.plain_notes", synced_as="INDEXED", folder=True, by_place=True),
+    Format("skills", "tools.procedures", synced_as="SKILLS", folder=True, by_place=True),
+    Format("procedures", "tools.procedures", synced_as="FOLDER", folder=True, by_place=True),
     Format("memory-index", "documents", document=True, by_place=True),
     Format("codex-memory", "documents", document=True, by_place=True),
     Format("hermes", "documents", document=True, by_place=True),

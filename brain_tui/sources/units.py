@@ -46,6 +46,7 @@ class Unit(msgspec.Struct, kw_only=True):
     lines: range = range(0)
     """The lines of a passage, from 0."""
     is_step: bool = False
+    is_committed: bool = False
     name: str = ""
     """For a note, its path in its folder."""
     digest: str = ""

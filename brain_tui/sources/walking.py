@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.json_text import without_comments
-from brain_tui.repository.naming import work_tree_of
+from brain_tui.repository.naming import real, work_tree_of
 from brain_tui.sources import files
 
 if TYPE_CHECKING:
@@ -64,7 +64,11 @@ class Walker:
         if first == "**":
             yield from self.glob(folder, rest)
             for entry in listing.values():
-                if entry.is_dir(follow_symlinks=False):
+                # A link to a folder around this one would never end.
+                is_a_loop = entry.is_symlink() and any(
+                    real(one) == real(entry) for one in Path(entry).parents
+                )
+                if os.path.isdir(entry) and not is_a_loop:  # noqa: PTH112  # It cannot raise.
                     yield from self.glob(Path(entry), pattern)
             return
         is_literal = "*" not in first and "[" not in first

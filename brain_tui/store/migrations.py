@@ -2,12 +2,16 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Any
 
 import msgspec
 
-from brain_tui.model.bookkeeping import OWN_FILES, UNREAD
+from brain_tui.model.bookkeeping import LOADED_FORMATS, OWN_FILES, UNREAD
+from brain_tui.model.vocabulary import CLAUDE_TYPES, first_tier
 from brain_tui.store.journal import Tables
+from brain_tui.text import structure
+from brain_tui.text.classify import type_under
 from brain_tui.text.secrets import redact
 
 Fields = dict[str, Any]
@@ -51,6 +55,7 @@ def to_format_2(tables: Tables) -> None:
     for memory in _each(tables, "memories"):
         memory |= {"audience": audiences[memory["id"]]} if memory["id"] in audiences else {}
         _clean(memory)
+    _guess_again(tables)
     for step in _each(tables, "steps"):
         for table, _, _, restore in step["changes"]:
             _clean(restore if restore and table == "memories" else {})
@@ -61,6 +66,30 @@ def to_format_2(tables: Tables) -> None:
     for project in _each(tables, "projects"):
         project["path"] = followed.get(project["id"], project["path"])
         project["repositories"] = [{"path": project["path"]}]
+
+
+def _guess_again(tables: Tables) -> None:
+    """For passages and notes whose type and tier are the earlier guess, and that no step has set."""
+    changes = (change for step in list(_each(tables, "steps")) for change in step["changes"])
+    chosen = {name for _, name, _, restore in changes if restore and restore.keys() & {"type", "tier"}}
+    for memory in _each(tables, "memories"):
+        if (
+            memory.get("source_format") not in LOADED_FORMATS
+            or not memory.get("imported")
+            or memory["id"] in chosen
+        ):
+            continue
+        label, kind = (memory.get("metadata") or {}).get("source_type"), memory.get("type", "fact")
+        tiers = (
+            first_tier(memory.get("importance", 5)),
+            *["semantic"] * (memory["source_format"] == "claude-md"),
+        )
+        was_guessed = kind == CLAUDE_TYPES.get(
+            label or "", type_under(memory["content"], memory.get("context"))
+        )
+        if was_guessed and memory.get("tier", "episodic") in tiers:
+            name = None if memory.get("line") else PurePath(memory.get("source") or "").name
+            memory |= structure.guessed(memory | {"type": None, "tier": None}, name)
 
 
 def _clean(memory: Fields) -> None:

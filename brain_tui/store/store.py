@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from tinydb import TinyDB
 
+from brain_tui.model.advice import Rewrite
 from brain_tui.model.bookkeeping import Followed, Step, SyncedFile, SyncedFolder, UndoStack
 from brain_tui.model.memory import History, Memory
 from brain_tui.model.proofs import Verification
@@ -43,6 +44,7 @@ class Store:
         self.files = self._table("files", SyncedFile)
         self.followed = self._table("followed", Followed)
         self.verifications = self._table("verifications", Verification)
+        self.rewrites = self._table("rewrites", Rewrite)
 
     def _table(self, name: str, kind: type[R]) -> Records[R]:
         # TinyDB's query cache would hide what other processes write.

@@ -6,11 +6,13 @@ and write load only then, because the UI and the hooks call `run` all the time.
 
 import builtins
 from os import PathLike
+from pathlib import Path
 
 from brain_tui.curation.core import Core, quietly
 from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.errors import BrainError
 from brain_tui.model.keywords import Progress
+from brain_tui.model.results import FileChange
 from brain_tui.sync.report import FolderSummary, SyncReport
 
 __all__ = ["FolderSummary", "Sync", "SyncReport"]
@@ -19,7 +21,9 @@ _CANNOT_WAIT = ("hook", "tui")
 
 
 def _summary(folder: SyncedFolder) -> FolderSummary:
-    return FolderSummary(folder.id, folder.format, folder.project, len(folder.memory_ids))
+    return FolderSummary(
+        folder.id, folder.format, folder.project, len(folder.memory_ids), folder.is_uncommitted
+    )
 
 
 class Sync:
@@ -106,6 +110,25 @@ class Sync:
         """The synced folders and documents. For a document, `files` counts its passages."""
         with self._core.reading():
             return [_summary(folder) for folder in self._core.store.folders.all() if not folder.is_index]
+
+    def uncommitted(self, path: str | PathLike[str]) -> FileChange:
+        """The lines that a file has lost and gained since the last commit."""
+        from brain_tui.repository import changes
+        from brain_tui.sources import files
+        from brain_tui.sync.writing import Write
+
+        self._core.require_person("read a whole document")
+        file = Path(path)
+        now = files.load(file) if file.exists() else None
+        return FileChange(
+            str(file), file.name, *Write("", changes.committed_text(file).encode(), now).lines()
+        )
+
+    def file_for(self, project: str) -> Path | None:
+        """The file of a followed project in which a new memory reaches most of its agents."""
+        from brain_tui.sync import destinations
+
+        return destinations.main_file(self._core, project)
 
     def remove(self, path: str | PathLike[str]) -> FolderSummary:
         """Stop syncing a folder or a document. Its files and its memories stay."""

@@ -1,14 +1,16 @@
 """A person's step with its writes: tried out before it is stored, made at once, and reported."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from brain_tui.curation.core import Core, holding, quietly
+from brain_tui.curation.core import Core, holding, projects, quietly
+from brain_tui.curation.memories import homes
 from brain_tui.model.errors import BrainError, InvalidInput, WouldChangeMeaning
 from brain_tui.model.records import Finding
 from brain_tui.model.results import Changed, FileChange, Unconfirmed
 from brain_tui.repository import git
+from brain_tui.repository.naming import work_tree_of
 from brain_tui.sync import following, running, watching
 from brain_tui.sync.confirming import must_ask
 from brain_tui.sync.container import Container
@@ -54,8 +56,21 @@ def step(
     following.update_list(core)
     concerned, notes = set[str](), list[str]()
     mended: list[tuple[Finding | None, Finding | None]] = []
+    edits: dict[str, tuple[bytes | None, bytes | None]] = {}
+    rewritten, before = list[str](), dict[tuple[str | None, str], int]()
 
     def rehearse() -> None:
+        if pending := list(core.store.rewrites.pending()):
+            from brain_tui.sync import rewrites
+
+            try:
+                edits.update(rewrites.due(core, pending))
+            except InvalidInput as error:
+                if not is_undo:
+                    raise
+                notes.append(str(error))  # A refusal would keep every earlier step from being undone.
+            before.update(sizes(core, _projects_of(core, edits)))
+            rewritten.extend(rewrites.make(edits))
         concerned.update(ids := _concerned(core, about))
         if is_undo:
             _require_reach(core)
@@ -82,7 +97,7 @@ def step(
                 for name in concerned
                 if (one := core.store.folders.get(name)) and not one.is_mirror
             }
-        before = sizes(core, measured)
+        before.update(sizes(core, measured))
         report = (
             running.run(core, quietly, SyncReport(), running.Act(concerned, is_undo))
             if concerned
@@ -90,13 +105,37 @@ def step(
         )
         if mended:
             _mend(mended, report)
+        if edits:
+            _take_in(core, edits, report)
+            report.files += rewritten
     report.warnings += dict.fromkeys([*notes, *([_DISPUTED] if report.conflicts else [])])
     if is_undo:
         following.update_list(core)
     if report.touched:
         running.scan_if_needed(core, quietly, report)
-    growth = {key: size - before[key] for key, size in sizes(core, measured).items()}
+    growth = {key: size - before[key] for key, size in sizes(core, {name for name, _ in before}).items()}
     return answer, receipt_for(core, report, growth)
+
+
+def _projects_of(core: Core, paths: Iterable[str]) -> set[str | None]:
+    return {projects.name_of(core, top) for path in paths if (top := work_tree_of(Path(path).parent))} or {
+        None
+    }
+
+
+def _take_in(core: Core, paths: Iterable[str], report: SyncReport) -> None:
+    """Sync the files that a person has rewritten. What that brings is theirs, and so is no news."""
+    following.refresh(core, report)
+    with core.reading():
+        own = {one.id for path in paths if (one := homes.container_at(core, path))}
+        waiting = {(one.id, one.content) for one in core.store.memories.all() if one.status == "candidate"}
+    running.run(core, quietly, report, running.Act(own))
+    with core.operation("sync", undoable=False):
+        for memory in filter(None, map(core.store.memories.get, report.touched)):
+            is_new = memory.status == "candidate" and (memory.id, memory.content) not in waiting
+            core.store.memories.put(
+                memory.but(vanished=None, **({"status": "reviewed", "held": None} if is_new else {}))
+            )
 
 
 def _mend(changes: list[tuple[Finding | None, Finding | None]], report: SyncReport) -> None:

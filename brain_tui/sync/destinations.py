@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
 
-from brain_tui.curation.core import Core, holding, quietly
+from brain_tui.curation.core import Core, holding, projects, quietly
 from brain_tui.curation.memories import homes
 from brain_tui.curation.memories.moving import GLOBAL, Destination
 from brain_tui.model import fields
-from brain_tui.model.bookkeeping import SyncedFolder
+from brain_tui.model.bookkeeping import INSTRUCTIONS, SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
-from brain_tui.repository.naming import real
-from brain_tui.sources.known_places import ANY_FOLDER, INSTRUCTIONS, PLACES
-from brain_tui.sources.loading import Start
+from brain_tui.repository.naming import checkout_of, real
+from brain_tui.sources.known_places import ANY_FOLDER, PLACES
+from brain_tui.sources.loading import MAIN_FILES, Start
 from brain_tui.sources.locating import Search
 from brain_tui.sources.units import Location
 from brain_tui.sync import enrolling, running
@@ -37,6 +38,21 @@ def at(core: Core, path: enrolling.Where) -> SyncedFolder:
 def loaded_by(core: Core, clients: Sequence[str], top: Path | None) -> list[Path]:
     """The fewest files in which a new line reaches these clients: a checkout's, or else the user's own."""
     return Start(top, only_its_own=core.caller.is_demo).files_to_write(clients)
+
+
+def main_file(core: Core, project: str) -> Path | None:
+    """That of the client of its last session; else the first that any client has; else a new AGENTS.md."""
+    with core.reading():
+        followed = core.store.followed.where(project=project)
+        sessions = [one for one in core.store.sessions.where(project=project) if one.agent in MAIN_FILES]
+    if not followed:
+        return None
+    here = checkout_of(projects.working_folder(core))
+    top = here if any(one.id == str(here) for one in followed) else Path(followed[0].id)
+    if last := max(sessions, key=attrgetter("started"), default=None):
+        return loaded_by(core, [str(last.agent)], top)[0]
+    paths = (loaded_by(core, [client], top)[0] for client in MAIN_FILES)
+    return next(filter(Path.exists, paths), top / MAIN_FILES["codex"])
 
 
 def for_move(core: Core, ids: Sequence[str], to: enrolling.Where) -> Destination:

@@ -11,14 +11,14 @@ from msgspec.structs import replace
 from brain_tui.curation.core import Core, building, holding, projects, quietly
 from brain_tui.curation.memories import editing
 from brain_tui.model import fields as validate
-from brain_tui.model.bookkeeping import INDEX_FORMAT, UNREAD, SyncedFile, SyncedFolder
+from brain_tui.model.bookkeeping import INDEX_FORMAT, INSTRUCTIONS, UNREAD, SyncedFile, SyncedFolder
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Audience
 from brain_tui.repository.naming import real, work_tree_of
 from brain_tui.sources import files, registry
-from brain_tui.sources.known_places import ANY_FOLDER, INDEXED_NOTES, INSTRUCTIONS, NOTES, PLACES
+from brain_tui.sources.known_places import ANY_FOLDER, INDEXED_NOTES, NOTES, PLACES
 from brain_tui.sources.locating import locate
 from brain_tui.sources.registry import canonical
 from brain_tui.sources.units import Location

@@ -16,7 +16,7 @@ from brain_tui.model.errors import BrainError, InvalidInput, WouldChangeMeaning
 from brain_tui.model.memory import Memory
 from brain_tui.sources import files
 from brain_tui.store.private_files import explained
-from brain_tui.sync import Sync, ledger, proofs, running, watching, writing
+from brain_tui.sync import Sync, ledger, proofs, rewrites, running, watching, writing
 from brain_tui.sync.reader import Reader
 from brain_tui.sync.report import SyncReport
 from brain_tui.sync.writing import Write
@@ -52,6 +52,7 @@ class Eraser:
         store, containers = self._core.store, list(self._entries(ids))
         with explained("clean", store.folder):
             ledger.forget(self._core, ids)
+            rewrites.forget(self._core, (memory.content for memory in memories))
         for container, entries in containers:
             store.files.remove(*(entry.id for entry in entries))
             left = tuple(name for name in container.record.memory_ids if name not in ids)
@@ -86,6 +87,7 @@ class Eraser:
             synced |= {one for one in sources if one and Path(one).resolve().is_relative_to(container.path)}
         with explained("clean", core.store.folder):
             ledger.forget(core, ids)
+            rewrites.forget(core, (one.content for one in map(core.store.memories.get, ids) if one))
         return synced, unreached
 
 

@@ -18,7 +18,7 @@ from brain_tui.repository.naming import checkout_of, git_folder_of, main_checkou
 from brain_tui.sources import files
 from brain_tui.sources.locating import Search
 from brain_tui.sources.units import Location
-from brain_tui.sync import enrolling, watching
+from brain_tui.sync import enrolling, loading, watching
 from brain_tui.sync.report import SyncReport
 
 
@@ -48,7 +48,10 @@ def follow(core: Core, paths: Sequence[str | os.PathLike[str]]) -> None:
     enrolling.drop(core, containers)
     with core.operation("follow") as operation:
         core.store.followed.remove(*(one.id for one in replaced))
-        wanted = [Followed(OWN_FILES, None), *(Followed(str(top), projects.claim(core, top)) for top in tops)]
+        wanted = [
+            Followed(OWN_FILES, since=core.now()),
+            *(Followed(str(top), projects.claim(core, top), since=core.now()) for top in tops),
+        ]
         new = [core.store.followed.put(one) for one in wanted if one.id not in core.store.followed]
         operation.label = f"follow {count(sum(one.id != OWN_FILES for one in new), 'project')}"
 
@@ -106,6 +109,8 @@ def refresh(core: Core, report: SyncReport) -> None:
         every = core.store.followed.all()
     if every:
         _search(core, every, report, partial(_in_tool_folders, every), "tools")
+    if not core.caller.agent and not core.caller.is_hook:
+        loading.refresh(core)
 
 
 Found = Iterable[tuple[Location, Followed]]
@@ -120,17 +125,18 @@ def _in_checkout(core: Core, followed: Followed, search: Search) -> Found:
         with core.operation("sync", undoable=False):
             followed = core.store.followed.put(replace(followed, project=projects.claim(core, top)))
     search.in_own_files()
+    search.procedures(None)
     search.walker.note(
         git_folder_of(main_checkout_of(top)) / "config"
     )  # Another remote makes it another project.
-    return ((location, followed) for location in search.in_checkout(top))
+    return ((location, followed) for location in (*search.in_checkout(top), *search.procedures(top)))
 
 
 def _in_tool_folders(followed: list[Followed], search: Search) -> Found:
     """The stores in tools' folders, each with its main checkout if that is followed, else a worktree."""
     owners = {None if one.id == OWN_FILES else main_checkout_of(Path(one.id)): one for one in followed}
     owners |= {Path(one.id): one for one in followed}
-    for location in search.in_tool_folders():
+    for location in (*search.in_tool_folders(), *search.procedures(None)):
         owner = owners.get(location.checkout and main_checkout_of(location.checkout))
         if owner and (location.checkout or location.is_users_own):
             yield location, owner

@@ -11,7 +11,15 @@ import msgspec
 from brain_tui.curation.core import building, findings, holding, projects, tombstones
 from brain_tui.curation.memories import comparing, intake
 from brain_tui.curation.memories.reconcile import Changes, Known, Outcome, reconcile
-from brain_tui.model.bookkeeping import UNREAD, Agreed, Dispute, SyncedFile, SyncedFolder
+from brain_tui.model.bookkeeping import (
+    INSTRUCTIONS,
+    PROCEDURE_FORMATS,
+    UNREAD,
+    Agreed,
+    Dispute,
+    SyncedFile,
+    SyncedFolder,
+)
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.fields import SETTABLE
 from brain_tui.model.keywords import Progress
@@ -224,11 +232,24 @@ class Reader(Container, ABC):
         memory, entry = intake.new_memory(core, incoming, self.now), SyncedFile(self.id, "")
         if is_refused := self.is_refused(memory):
             memory = memory.but(status="rejected")
+        elif not memory.held and self._is_the_starting_point(unit, memory):
+            memory = memory.but(status="reviewed")
         intake.store_new(core, incoming, memory, self.now)
         self.report.added += 1
         self.report.touched.append(memory.id)
         entry = self.agreeing(entry.but(memory_id=memory.id), unit, memory)
         return self.contest(entry, memory, memory.content, unit) if is_refused else entry
+
+    def _is_the_starting_point(self, unit: Unit, memory: Memory) -> bool:
+        """Whether it was a committed instruction, or a skill, when its project was first followed."""
+        followed = self.core.store.followed.get(self.record.followed or "")
+        is_an_instruction = (
+            self.record.format == INSTRUCTIONS and unit.is_committed and not self.record.digest
+        )
+        is_a_procedure = self.record.format in PROCEDURE_FORMATS
+        return bool(followed and followed.since and memory.created <= followed.since) and (
+            is_an_instruction or is_a_procedure
+        )
 
     @cached_property
     def _retired(self) -> tuple[dict[str, list[Memory]], set[str]]:

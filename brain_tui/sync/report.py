@@ -47,3 +47,4 @@ class FolderSummary(msgspec.Struct, frozen=True):
     format: str
     project: str | None
     files: int
+    is_uncommitted: bool = False

@@ -2,6 +2,7 @@
 
 from typing import cast
 
+from brain_tui.markdown.context import with_context
 from brain_tui.model.vocabulary import MemoryType
 from brain_tui.text.lazy import lazy_pattern
 
@@ -40,6 +41,12 @@ def guess_type(text: str) -> MemoryType:
         if not cue[0].startswith("like") or _is_verb(cue[0], text[max(0, cue.start() - 30) : cue.start()]):
             return cast(MemoryType, cue.lastgroup)
     return "fact"
+
+
+def type_under(text: str, context: str | None) -> MemoryType:
+    """A text's own cue, else that of its headings."""
+    guess = guess_type(text)
+    return guess_type(with_context(context, text)) if context and guess == "fact" else guess
 
 
 def _is_verb(like: str, before: str) -> bool:

@@ -14,6 +14,10 @@ _clause_break = lazy_pattern(r"[.,!?;:…]+(?:\s+|$)|\n|\s[-–]\s|—")
 _sentence_break = lazy_pattern(r"[.!?;](?:\s+|$)|\n")
 _word = lazy_pattern(r"\w[\w']*")
 _speaker = lazy_pattern(r"(?:user|assistant|human|ai): ")
+_follow_up = lazy_pattern(r"(?:next(?: up| steps?)?|then|todo|remaining)\b|(?:no|0|\d+) \w+(?: \w+){0,3}$")
+_exchange = lazy_pattern(
+    r"(?is)\W{0,3}(?:user|human|me)\W{0,2}:.*?(?:\n|[.?!] )\W{0,3}(?:assistant|ai|claude|agent)\W{0,2}:"
+)
 _promoted_scrap = lazy_pattern(r"(?:candidate: |user: |assistant: |#|[^`]* && ).*\[score=[\d.]+ recalls=\d")
 _lasting = lazy_pattern(
     r"\b(?:always|never|must|should|because|when(?:ever)?|if|unless|every|each|usually|often|by default"
@@ -48,6 +52,13 @@ _STATES = (
             r"|(?:phase|step|task|part) \d+\w? (?:is )?(?:done|completed?|finished)$"
             r"|(?:pushed|committed|merged) (?:as |commit |pr )?(?:#\d+|[0-9a-f]{7,40})(?: to \S+)?$"
             r"|(?:fixed|finished|pushed|committed) [\w ./-]{1,60} (?:today|just now|this morning)$"
+        ),
+    ),
+    (
+        "It is the report of one scheduled run.",
+        lazy_pattern(
+            r"heartbeat_ok$|\W*(?:cron|scheduled|nightly|daily)\b[\w :'\"`/\]-]{0,80}? "
+            r"(?:ran|completed|finished|succeeded)(?: successfully| ok| with no \w+)?(?:$|[:,]| (?:at|in) \d)"
         ),
     ),
     (
@@ -86,6 +97,8 @@ _recurring = lazy_pattern(rf"\b(?:every|each|always|never|weekly|{_WEEKDAY}s|{_W
 
 def chatter(text: str) -> str | None:
     """Why the text is only conversation, or None if any part of it might be worth keeping."""
+    if _exchange().match(text[: 10 * _LONGEST_JUNK]) and not _lasting().search(text.lower()):
+        return "It is a pasted exchange."
     if len(text) > _LONGEST_JUNK or "](" in text:
         return None
     text = text.lower().replace("’", "'").strip()
@@ -159,7 +172,7 @@ def passing_state(text: str) -> str | None:
     for sentence in _sentence_break().split(text):
         if sentence := sentence.strip(" \t.…-*"):
             state = next((why for why, pattern in _STATES if pattern().match(sentence)), None)
-            if not state and not chatter(sentence):
+            if not state and not chatter(sentence) and not (reason and _follow_up().match(sentence)):
                 return None
             reason = reason or state
     return reason if reason and not _lasting().search(text) else None

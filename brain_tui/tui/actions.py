@@ -85,7 +85,7 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("mark_all", "*", "Mark all matches, or like items", Panes.mark_all),
     ),
     "Curate": (
-        Action("approve", "a", "Approve, or still true", _curate(lambda b: b.approve, "approve")),
+        Action("approve", "a", "Approve, or still true", _verb(lambda: verbs.curating.approve)),
         Action("check", "c", "Mark as checked", _curate(lambda b: b.check)),
         Action("reject", "r", "Reject", _curate(lambda b: b.reject, "reject")),
         Action("trash", "x", "Trash, restore, or cut a passage", _verb(lambda: verbs.curating.trash)),

@@ -148,6 +148,8 @@ class Home(KeyedScreen[None]):
                 await self._changed(intent)
             case intents.ShowSection(section):
                 await self._look(section=section)
+            case intents.ShowClient(name):
+                await self._look(client=name)
             case intents.ShowQuery(query, is_narrowed):
                 if not is_narrowed and panes.section:
                     await self._look(section=None)

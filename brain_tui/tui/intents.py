@@ -33,6 +33,10 @@ class Selection(NamedTuple):
     """The numbers of the chosen passages of `row`. Empty if the whole memory is chosen."""
     text_row: int | None = None
     """The line of the memory's text that is in question, from 0."""
+    client: str | None = None
+    """The one that the table's Loads is for."""
+    is_cut_off: bool = False
+    """Whether Detail has more of what is in question than is in view."""
     objection: str = ""
     """The error to show if a verb needs one memory and the selection has none or several."""
 
@@ -55,7 +59,10 @@ class Selection(NamedTuple):
     @property
     def its_item(self) -> "ShowItem":
         """The intent to go to the row's review item, so that a verdict key decides nothing unseen."""
-        return ShowItem(lambda item: self.row is not None and self.row.id in item.memory_ids)
+        ids = set(self.memory_ids or [self.row.id] if self.row else [])
+        if all(ids.isdisjoint(item.memory_ids) for item in (*self.overview.queue, *self.overview.hunches)):
+            raise InvalidInput("That key settles an item of Review, and none is about this.")
+        return ShowItem(lambda item: not ids.isdisjoint(item.memory_ids))
 
 
 class ShowQuery(NamedTuple):
@@ -66,6 +73,10 @@ class ShowQuery(NamedTuple):
 
 class ShowSection(NamedTuple):
     section: Section | None
+
+
+class ShowClient(NamedTuple):
+    name: str
 
 
 class ReadOn(NamedTuple):
@@ -102,7 +113,7 @@ class Receipt(NamedTuple):
     undoable: bool = True
     notes: Sequence[str] = ()
     unmarks: bool = False
-    then: ShowMemory | ShowItem | ShowReturned | ReadOn | None = None
+    then: ShowMemory | ShowItem | ShowReturned | ShowClient | ReadOn | None = None
 
     @classmethod
     def of(cls, result: Changed, *, undoable: bool = True, unmarks: bool = True) -> "Receipt":
@@ -137,6 +148,7 @@ class OpenBrain(NamedTuple):
 Intent = (
     ShowQuery
     | ShowSection
+    | ShowClient
     | ReadOn
     | ShowMemory
     | ShowItem

@@ -65,6 +65,8 @@ class View(NamedTuple):
     """Whether the query is being typed, so that its last word may be unfinished."""
     section: Section | None = None
     """What the table and the queue are narrowed to."""
+    client: str | None = None
+    """The one that Loads is for. None stands for whichever loads a memory soonest."""
     since: datetime | None = None
     """The time after which a change counts as news."""
     projects: Sequence[FoundProject] = ()
@@ -82,6 +84,7 @@ class Rows(NamedTuple):
 class Overview(NamedTuple):
     revision: int = -1
     sizes: Mapping[Section, Size] = {}
+    uncommitted: frozenset[str] = frozenset()
     checkouts: Mapping[str, str] = {}
     found: Discovery | None = None
     """What could be brought in: into a brain that has never held a memory, or as the chosen project."""
@@ -122,7 +125,12 @@ class Shown(NamedTuple):
 
 def read_rows(brain: Brain, view: View) -> Rows:
     try:
-        return Rows(view, brain.list(view.query, order=view.order, typing=view.typing, within=view.section))
+        return Rows(
+            view,
+            brain.list(
+                view.query, order=view.order, typing=view.typing, within=view.section, client=view.client
+            ),
+        )
     except InvalidInput as error:
         return Rows(view, [], str(error))
 
@@ -143,6 +151,7 @@ def _read_overview(brain: Brain, view: View) -> Overview:
     return Overview(
         revision=revision,
         sizes=sizes,
+        uncommitted=frozenset(one.path for one in brain.sync.list() if one.is_uncommitted),
         checkouts=brain.checkouts(),
         found=found,
         offered=offered,

@@ -7,11 +7,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from brain_tui.curation.core import Core
-from brain_tui.markdown.context import with_context
 from brain_tui.model import fields as validate
 from brain_tui.model.errors import InvalidInput, NotAllowed
 from brain_tui.model.memory import History, Memory, Version, title_of
-from brain_tui.model.vocabulary import REDACTED, TYPE_DEFAULTS, WORKING_TTL_DAYS, MemoryType, first_tier
+from brain_tui.model.vocabulary import REDACTED, TYPE_DEFAULTS, WORKING_TTL_DAYS, first_tier
 from brain_tui.text import classify, junk, secrets, tags
 
 T = TypeVar("T")
@@ -88,7 +87,7 @@ def filled_in(fields: Mapping[str, Any], now: datetime, synonyms: Synonyms, fixe
     """A new memory from validated fields, with everything that they leave open filled in."""
     values = {name: value for name, value in fields.items() if value not in (None, ())} | fixed
     content = values["content"]
-    type_ = values.get("type") or _guessed_type(content, values.get("context"))
+    type_ = values.get("type") or classify.type_under(content, values.get("context"))
     defaults = TYPE_DEFAULTS[type_]
     tier = values.setdefault("tier", first_tier(values.setdefault("importance", defaults.importance)))
     if "ttl_days" not in fields and tier != "semantic" and "imported" not in values:
@@ -104,11 +103,6 @@ def filled_in(fields: Mapping[str, Any], now: datetime, synonyms: Synonyms, fixe
     memory = Memory(**values)
     validate.check_subtype(memory.kind, memory.subtype)
     return memory
-
-
-def _guessed_type(content: str, context: str | None) -> MemoryType:
-    guess = classify.guess_type(content)
-    return classify.guess_type(with_context(context, content)) if context and guess == "fact" else guess
 
 
 def _title_for(memory: Memory, text: str) -> str | None:
@@ -127,8 +121,8 @@ def _title_for(memory: Memory, text: str) -> str | None:
 
 
 def junk_reason(memory: Memory) -> str | None:
-    """Why a memory looks like junk. Passing state is allowed in the working tier, and from a person."""
-    meant = memory.protected or memory.tier == "working"
+    """Why a memory looks like junk. Passing state is allowed if it was saved as working, or by a person."""
+    meant = memory.protected or (memory.tier == "working" and not memory.imported)
     return junk.chatter(memory.content) or (None if meant else junk.passing_state(memory.content))
 
 
@@ -156,6 +150,8 @@ def revised(core: Core, memory: Memory, fields: Mapping[str, Any], now: datetime
         changes.setdefault("ttl_days", None)
     if changes.get("status") == "approved" and memory.status != "approved":
         changes |= {"confirmed": now, "held": None}
+    if changes.get("type", memory.type) != memory.type:
+        changes["is_type_guessed"] = False
     result = memory.but(**changes)
     if result.people:
         result = result.but(entities=tuple(dict.fromkeys(result.entities + result.people)))

@@ -51,12 +51,18 @@ def make(
 def file(core: Core, finding: Finding) -> Finding:
     """Store a finding unless it is known. Gives the stored one, which may have been dismissed."""
     known = core.store.findings.get(finding.id)
-    if not known and finding.places and not (finding.evidence or finding.lesson):
+    if (
+        not known
+        and finding.places
+        and not (finding.evidence or finding.lesson or finding.variant == "twins")
+    ):
         known = next((old for old in about(core, finding.places[0].memory_id) if _covers(old, finding)), None)
     if known and (known.dismissed or known.proposal):
         return known
     # The same finding may have better grounds by now, such as a fix.
-    finding = msgspec.structs.replace(finding, created=known.created) if known else finding
+    finding = (
+        msgspec.structs.replace(finding, created=known.created, settled=known.settled) if known else finding
+    )
     return known if known == finding else core.store.findings.put(finding)
 
 
@@ -86,7 +92,11 @@ def members(core: Core, finding: Finding, now: datetime, *, in_any_state: bool =
         and (in_any_state or memory.is_live(now))
         and (finding.proposal is not None or finding.is_by_line or digest(memory.content) == text)
     ]
-    return found if finding.is_by_line or len(found) >= min(2, len(finding.texts)) else []
+    return (
+        found
+        if finding.is_by_line or finding.variant == "twins" or len(found) >= min(2, len(finding.texts))
+        else []
+    )
 
 
 def _memory_ids(finding: Finding) -> dict[str, str]:
@@ -110,7 +120,9 @@ def lapsed_by_editing(core: Core, memory_ids: Sequence[str]) -> list[Finding]:
 
 
 def _disputes(finding: Finding) -> bool:
-    return finding.kind == "conflict" and not (finding.dismissed or finding.hunch or finding.said_by)
+    return finding.kind == "conflict" and not (
+        finding.dismissed or finding.hunch or finding.said_by or finding.variant == "twins"
+    )
 
 
 def is_disputed(core: Core, memory: Memory, now: datetime) -> bool:

@@ -114,7 +114,10 @@ def _as_held(
     entry = None if container.is_document else core.store.files.get(SyncedFile(container.id, memory.id).id)
     source = f"{container.id}/{entry.name}" if entry else container.id
     session = memory.session or (min(sessions.values(), key=attrgetter("started")).id if sessions else None)
-    return memory.but(synced=True, line=container.line_of.get(memory.id), source=source, session=session)
+    line = container.line_of.get(memory.id)
+    return memory.but(
+        synced=True, line=line, source=source, session=session, loading=container.loading_at(line)
+    )
 
 
 def is_from_a_file(core: Core, memory: Memory) -> bool:

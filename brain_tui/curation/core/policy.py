@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from brain_tui.config import Config, Scope
-from brain_tui.model.bookkeeping import SyncedFile
+from brain_tui.model.bookkeeping import PROCEDURE_FORMATS, SyncedFile
 from brain_tui.model.errors import NotAllowed
 from brain_tui.model.memory import USE_FIELDS, Memory
 from brain_tui.store.store import Store
@@ -45,7 +45,10 @@ class Caller:
 
 def reaches_agents(config: Config, now: datetime) -> Callable[[Memory], bool]:
     gate = config.gate
-    return lambda m: m.is_live(now) and not m.held and not (gate and m.status == "candidate")
+    return lambda m: (
+        m.is_live(now)
+        and not (m.held or m.source_format in PROCEDURE_FORMATS or (gate and m.status == "candidate"))
+    )
 
 
 def is_in_a_file(store: Store, memory: Memory) -> bool:

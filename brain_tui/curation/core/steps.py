@@ -23,6 +23,7 @@ _UNDOABLE = (
     "runs",
     "folders",
     "followed",
+    "rewrites",
 )
 _CHANGED_BY_SYNC = {
     "memory_ids",
@@ -30,6 +31,10 @@ _CHANGED_BY_SYNC = {
     "digest",
     "paths",
     "is_stalled",
+    "loading",
+    "cuts",
+    "tokens",
+    "is_uncommitted",
     "context",
     "line",
     "is_step",

@@ -126,6 +126,11 @@ class Listing(Timed):
             for memories in alike.values():
                 _add(self._sizes, memories, 1)
         sizes = {section: size for section, size in self._sizes.items() if size.memories}
+        for one in self._core.store.folders.all():  # A document also has its headings and marks.
+            if one.tokens and (size := sizes.get(section := Section(one.project, "file", one.id))):
+                whole = sizes[Section(one.project)]
+                sizes[Section(one.project)] = whole._replace(tokens=whole.tokens + one.tokens - size.tokens)
+                sizes[section] = size._replace(tokens=one.tokens)
         for section, more in self._changed_later().items():
             sizes[section] = (size := sizes.get(section, Size()))._replace(memories=size.memories + more)
         return sizes
@@ -229,8 +234,9 @@ def select(
     order: str = "newest",
     typing: bool = False,
     within: Section | None = None,
+    client: str | None = None,
 ) -> list[Memory]:
-    """Every match. In the default order, words put the best match first."""
+    """Every match. In the default order, words put the best match first. `loads` is then the client's."""
     query = parse(text, typing=typing) if isinstance(text, str) else text
     order, table = fields.choice(ORDERS, order, "order"), core.store.memories
     with core.reading() as now:
@@ -244,6 +250,8 @@ def select(
     else:
         with core.store.mutex:
             found = core.projection(Listing).at(core.now()).pick(docs, only_live=only_live)
+    if client:
+        found = [m.but(loading={client: m.loading.get(client, "never")}) if m.loading else m for m in found]
     for test in (*([holding.test_for(core, within)] if within else []), *tests, *checks):
         found = list(filter(test, found))
     if not only_live:

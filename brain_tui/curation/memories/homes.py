@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 from brain_tui.curation.core import Core, building, holding, projects
 from brain_tui.markdown.context import standing_alone
-from brain_tui.model.bookkeeping import SyncedFolder
+from brain_tui.model.bookkeeping import PROCEDURE_FORMATS, SyncedFolder
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
@@ -62,7 +62,11 @@ def best_for(core: Core, memory: Memory, project: str | None) -> SyncedFolder | 
         )
 
     others = (one for one in core.store.folders.all() if not (one.is_mirror or one.is_index))
-    possible = [one for one in others if one.project == project and one.format != "codex-memory"]
+    possible = [
+        one
+        for one in others
+        if one.project == project and one.format not in ("codex-memory", *PROCEDURE_FORMATS)
+    ]
     if is_personal(memory):
         possible = [one for one in possible if not (one.audience and one.audience.is_shared)]
     if not project and now.clients:  # Another agent's own files are of no use to this one.
@@ -76,6 +80,8 @@ def housed(memory: Memory, home: SyncedFolder) -> Memory:
         raise InvalidInput(
             f"{home.id} holds every memory of its project anyway. Name a file that agents load."
         )
+    if home.format in PROCEDURE_FORMATS:
+        raise InvalidInput(f"{home.id} holds skills, commands or subagents. Name a file of instructions.")
     memory = memory.but(home=home.id, source=home.id, source_format=home.format, project=home.project)
     memory = memory.but(
         audience=home.audience, scope=home.paths or building.scope_in(home.project, memory.scope)

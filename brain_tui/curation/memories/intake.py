@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 import msgspec
@@ -18,6 +18,7 @@ from brain_tui.model.memory import History, Memory, Version, title_of
 from brain_tui.model.records import Finding
 from brain_tui.model.vocabulary import REDACTED
 from brain_tui.sources.units import STREAM, Unit
+from brain_tui.text import structure
 from brain_tui.text.secrets import find_secrets
 
 FOLLOWED = ("content", "title", "type", "tier", "importance", "confidence", "ttl_days", "tags", "metadata")
@@ -68,6 +69,8 @@ def memory_of(incoming: Incoming, now: datetime, synonyms: building.Synonyms, **
     fields: dict[str, Any] = own | {"line": unit.lines.start + 1 if unit.document else None} | incoming.fields
     if incoming.format in (*LOADED_FORMATS, "basic-memory") and not unit.id and not fields.get("title"):
         fields["title"] = plain_title(incoming.text)
+    if incoming.format in LOADED_FORMATS and not unit.id:
+        fields |= structure.guessed(fields, PurePath(unit.where).name if not unit.document else None)
     fields["frequency"] = fields.get("frequency") or 1
     if fields.get("state") == "expired":
         # Expiry is worked out from the clock, so one that would not show is kept out of use another way.

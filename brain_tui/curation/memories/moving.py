@@ -8,7 +8,7 @@ from brain_tui.curation.core import Core, building, holding
 from brain_tui.curation.memories import editing, homes
 from brain_tui.markdown.adding import appended, passage_for
 from brain_tui.markdown.blocks import without_comments
-from brain_tui.markdown.context import SEPARATOR, claim_of, headline, joined, with_context
+from brain_tui.markdown.context import SEPARATOR, binding_parts, claim_of, headline, joined, with_context
 from brain_tui.markdown.document import Passage, passages_of, plain_title
 from brain_tui.markdown.rewriting import without
 from brain_tui.model import fields
@@ -26,7 +26,7 @@ Destination = str | SyncedFolder | Memory
 """A project or `global`, where a synced memory gets the likeliest file; a container; or a note."""
 
 
-def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
+def move(core: Core, ids: Sequence[str], to: Destination, under: str | None = None) -> Changed:
     core.require_person("move a memory")
     if isinstance(to, Memory):
         return _join(core, ids, to)
@@ -49,6 +49,8 @@ def move(core: Core, ids: Sequence[str], to: Destination) -> Changed:
                 if home
                 else building.revised(core, memory, {"project": project}, now)
             )
+            if under and home and home.is_document and new.home != memory.home:
+                new = new.but(context=joined([under, *binding_parts(memory.context)]))
             if home and new.home != memory.home and not (memory.is_step or memory.id in leaned_on):
                 there = arrived.get(home.id) or arrived.setdefault(home.id, _texts_in(core, home))
                 if (twin := there.setdefault(_meaning(memory), memory)).id != memory.id:

@@ -88,7 +88,7 @@ def remember(
     statement = prepare(core, said or text, given)
     if home:
         core.require_person("write into a file")
-        statement.memory = homes.housed(statement.memory, home)
+        statement.memory = homes.housed(statement.memory, home).but(ttl_days=statement.given.get("ttl_days"))
     edge = links.relation_from(relation, statement.memory.project) if relation else None
     if not said:
         return answer(core, "skipped", statement.memory, "it repeats the briefing", stored=False)

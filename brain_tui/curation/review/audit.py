@@ -70,7 +70,8 @@ def audit(
         found += (findings.make("junk", [memory], memory.held, now) for memory in memories if memory.held)
         by_id = {memory.id: memory for memory in memories}
         others = [
-            _item(pairs.borne_out(one, codebase), by_id) for one in {one.id: one for one in found}.values()
+            _item(one if one.variant else pairs.borne_out(one, codebase), by_id)
+            for one in {one.id: one for one in found}.values()
         ]
         result.items = [
             item

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -10,7 +11,8 @@ from brain_tui.curation.core import Core, building, findings, holding, places
 from brain_tui.curation.memories import audiences, comparing, duplicates, editing, homes, links, remember
 from brain_tui.curation.memories.editing import Targets
 from brain_tui.curation.review import evidence, kinds
-from brain_tui.markdown.context import forbids
+from brain_tui.curation.review.checks import twins
+from brain_tui.markdown.context import SEPARATOR, forbids
 from brain_tui.markdown.rewriting import replaced
 from brain_tui.model import fields
 from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
@@ -125,7 +127,7 @@ def _unite(core: Core, case: Case) -> str:
     """Only the copies go whose agents load the survivor too."""
     memories, edits, best = case.memories, case.edits, duplicates.best(case.memories)
     chosen = {"old": memories[0], "new": memories[-1]}.get(case.verdict)
-    winner = chosen or _survivor(core, memories) or best
+    winner = chosen or kept_by_a_merge(core, memories)
     if not (others := [one for one in memories if one is not winner and _may_go(core, one, winner)]):
         raise InvalidInput(
             f"An agent or a teammate loads the other copy and not {winner.source or winner.id}, "
@@ -200,6 +202,31 @@ def _confirm(core: Core, case: Case) -> str:
     for memory in case.memories:
         _approve_if_seen(core, case, memory)
     return "Kept as it is"
+
+
+def _take_side(core: Core, case: Case) -> str:
+    """Settle the first difference between twins. A side that lacks the passage gains it, or has it cut."""
+    assert case.finding
+    stored, pair = core.store.findings.get(case.finding.id) or case.finding, case.finding.places[:2]
+    core.store.findings.put(replace(stored, settled=(*stored.settled, twins.key_of(*pair))))
+    if case.verdict == "both":
+        return _DONE["both"]
+    taken, other = pair if case.verdict == "old" else pair[::-1]
+    if not taken.memory_id:
+        return editing.apply_verb(core, "forget", Targets([other.memory_id])).message
+    source = core.memory(taken.memory_id)
+    if other.memory_id:
+        _change(core, core.memory(other.memory_id), source.content)
+    elif home := homes.container_at(core, other.path or ""):
+        homes.refuse_secrets(core, source, "copied")
+        copy = remember.prepare(
+            core, source.content, {"type": source.type, "tier": source.tier, "ttl_days": None}
+        ).memory
+        context = (source.context or "").partition(SEPARATOR)[2] or source.context
+        core.store.memories.put(homes.housed(copy.but(context=context, is_step=source.is_step), home))
+    else:
+        raise InvalidInput(f"{other.path} is not synced. Follow its project, so that it can be changed.")
+    return f"Took the text of {PurePath(taken.path or '').name}"
 
 
 def _learn(core: Core, case: Case) -> str:
@@ -287,6 +314,7 @@ EFFECTS: dict[kinds.Effect, Callable[[Core, Case], str]] = {
     "confirm": _confirm,
     "list": _list,
     "learn": _learn,
+    "take_side": _take_side,
 }
 
 
@@ -320,6 +348,10 @@ def _may_go(core: Core, copy: Memory, survivor: Memory) -> bool:
     """A survivor that is in no file takes the place of a copy that is in one."""
     in_files = all(holding.container_of(core, one.id) for one in (copy, survivor))
     return not in_files or audiences.covers(survivor, copy)
+
+
+def kept_by_a_merge(core: Core, memories: list[Memory]) -> Memory:
+    return _survivor(core, memories) or duplicates.best(memories)
 
 
 def _survivor(core: Core, memories: list[Memory]) -> Memory | None:

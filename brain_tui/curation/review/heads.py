@@ -24,8 +24,13 @@ def folders(core: Core) -> list[Path]:
     )
 
 
+def files_of(top: Path) -> list[Path]:
+    """Those that change when a checkout moves to another commit."""
+    return [git_folder_of(top) / name for name in _MOVE_WITH_HEAD]
+
+
 def stamp(core: Core) -> str:
-    files = (git_folder_of(top) / name for top in folders(core) for name in _MOVE_WITH_HEAD)
+    files = (file for top in folders(core) for file in files_of(top))
     return " ".join(str(file.stat().st_mtime_ns) for file in files if os.access(file, os.R_OK))
 
 

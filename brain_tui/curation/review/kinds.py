@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from brain_tui.curation.core import Core, building, findings, places
 from brain_tui.curation.review import evidence
+from brain_tui.model.bookkeeping import INSTRUCTIONS, PROCEDURE_FORMATS
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 from brain_tui.model.results import Offer, count
@@ -31,6 +32,7 @@ Effect = Literal[
     "confirm",
     "list",
     "learn",
+    "take_side",
 ]
 """Each is a function of `effects`, except `redact`, which is no undo step."""
 
@@ -103,6 +105,16 @@ _NEVER = Offer("reject", "reject", "reject", "do not raise this again")
 KINDS = {
     "conflict": Kind("conflict", 0, {**_SIDES, "fix": "fix"}, (*_SIDE_OFFERS, _FIX)),
     "conflict of passages": Kind("conflict", 0, {**_SIDES, "fix": "fix"}, (*_PASSAGE_SIDES, _FIX)),
+    "twins": Kind(
+        "conflict",
+        1,
+        {**dict.fromkeys(("old", "new", "both"), "take_side"), "dismiss": "dismiss"},
+        (
+            Offer("keep_old", "old", "take the left", "make the right file say this too"),
+            Offer("keep_new", "new", "take the right", "make the left file say this too"),
+            Offer("keep_both", "both", "keep both", "they are meant to differ"),
+        ),
+    ),
     "proposed change": Kind("conflict", 0, dict.fromkeys(_SIDES, "answer"), _SIDE_OFFERS),
     "proposed removal": Kind(
         "conflict",
@@ -231,7 +243,7 @@ def key_of(finding: Finding, memories: list[Memory]) -> str:
     """The row of `KINDS` for a finding."""
     if not (proposal := finding.proposal):
         is_of_passages = finding.kind == "conflict" and any(places.shown(finding, one) for one in memories)
-        return "conflict of passages" if is_of_passages else finding.variant or finding.kind
+        return finding.variant or ("conflict of passages" if is_of_passages else finding.kind)
     if proposal.action == "forget":
         return "proposed removal"
     memory = memories[0]
@@ -260,6 +272,11 @@ def still_open(core: Core, finding: Finding, now: datetime) -> tuple[Finding, li
         return None
     kind = KINDS[finding.variant or finding.kind]
     found = findings.members(core, finding, now, in_any_state=kind.in_any_state)
+    if finding.variant == "twins":
+        from brain_tui.curation.review.checks import twins
+
+        left = twins.still_differing(finding, found)
+        return (left, [m for m in found if m.id in {one.memory_id for one in left.places}]) if left else None
     if finding.lesson and (found or not finding.texts):
         return finding, found
     if finding.is_by_line:
@@ -283,9 +300,14 @@ def waits_as(memory: Memory, now: datetime, stale_before: datetime) -> str | Non
         return "expired"
     if memory.held:
         return "junk"
-    if memory.is_unused_since(stale_before):
+    if memory.is_unused_since(stale_before) and not _is_an_instruction(memory):
         return "unused"
     return "candidate" if memory.status == "candidate" else None
+
+
+def _is_an_instruction(memory: Memory) -> bool:
+    """Clients load these without a trace, so that nothing tells whether they are used."""
+    return bool(memory.audience) and memory.source_format in (INSTRUCTIONS, *PROCEDURE_FORMATS)
 
 
 class Waiting(NamedTuple):

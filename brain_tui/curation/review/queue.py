@@ -243,7 +243,7 @@ def item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
     verdicts = kinds.verdicts_for(key, finding, memories, has_a_fix=bool(fixes))
     if key == "duplicate":
         gist = f"{len(memories):,}× {title}" if finding.certain else f"≈ {title}"
-    elif key == "mirror" or finding.lesson:
+    elif key in ("mirror", "twins") or finding.lesson:
         gist = finding.gist
     else:
         gist = f"{finding.gist} · {title}" if finding.gist else title

@@ -9,13 +9,24 @@ from brain_tui.curation.memories import comparing
 from brain_tui.curation.memories.comparing import Pair
 from brain_tui.curation.review import kinds
 from brain_tui.curation.review.checkouts import Checkouts
-from brain_tui.curation.review.checks import Check, Scanned, indexes, mirrors, notes, outdated, pairs, secrets
+from brain_tui.curation.review.checks import (
+    Check,
+    Scanned,
+    indexes,
+    mirrors,
+    notes,
+    outdated,
+    pairs,
+    secrets,
+    twins,
+)
 from brain_tui.markdown.context import claim_of
+from brain_tui.model.bookkeeping import PROCEDURE_FORMATS
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
 
-CHECKS: tuple[Check, ...] = (secrets.find, outdated.find, indexes.find, mirrors.find, notes.find)
+CHECKS: tuple[Check, ...] = (secrets.find, outdated.find, indexes.find, mirrors.find, notes.find, twins.find)
 
 
 def scan(core: Core, progress: Progress = quietly) -> dict[Path, str]:
@@ -26,7 +37,9 @@ def scan(core: Core, progress: Progress = quietly) -> dict[Path, str]:
     with core.reading() as now:
         if not core.store.exists:
             return {}
-        memories = core.store.memories.by_doc_id()
+        every = core.store.memories.by_doc_id().items()
+        # The rules read skills from their files, and no two of them are loaded together.
+        memories = {doc: memory for doc, memory in every if memory.source_format not in PROCEDURE_FORMATS}
     cache = core.index.cache
     seen = dict(core.index.using(lambda: cache.rows("SELECT doc, digest FROM scanned")))
     if vectors := core.vectors:
@@ -84,7 +97,7 @@ def _store(
             if all(memory_id in store.memories for memory_id in finding.texts):
                 findings.file(core, finding)
         for finding in store.findings.all():
-            if finding.kind == "conflict" and not finding.dismissed:
+            if finding.kind == "conflict" and not (finding.dismissed or finding.variant):
                 codebases = map(checkouts.codebase_for, findings.members(core, finding, now))
                 findings.file(core, pairs.borne_out(finding, next(filter(None, codebases), None)))
 
@@ -98,7 +111,9 @@ def _is_over(core: Core, finding: Finding, now: datetime) -> bool:
     if finding.edition < findings.EDITION:
         return True
     # One that has lapsed stays, since an undo may open it again.
-    is_rechecked = (finding.kind == "stale" or finding.variant == "mirror") and not core.caller.is_hook
+    is_rechecked = (
+        finding.kind == "stale" or finding.variant in ("mirror", "twins")
+    ) and not core.caller.is_hook
     return is_rechecked and bool(kinds.still_open(core, finding, now))
 
 

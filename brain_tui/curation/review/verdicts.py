@@ -6,7 +6,7 @@ from contextlib import nullcontext, suppress
 from brain_tui.curation.core import Core, Operation, building, only
 from brain_tui.curation.memories import purge
 from brain_tui.curation.review import kinds, queue
-from brain_tui.curation.review.effects import EFFECTS, Case
+from brain_tui.curation.review.effects import EFFECTS, Case, kept_by_a_merge
 from brain_tui.curation.review.kinds import KINDS, WAITING
 from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
@@ -19,6 +19,11 @@ def find_item(core: Core, item_id: str) -> ReviewItem:
     return only(
         [item for item in queue.items(core) if item.id.startswith(wanted)], item_id, "open review item"
     )
+
+
+def survivor(core: Core, item: ReviewItem) -> str:
+    with core.reading():
+        return kept_by_a_merge(core, list(map(core.memory, item.memory_ids))).id
 
 
 def resolve(

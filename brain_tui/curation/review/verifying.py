@@ -17,7 +17,7 @@ from brain_tui.curation.proofs import claims, prompt, shared_file, watching
 from brain_tui.curation.review import programs, queue
 from brain_tui.curation.review.checks import logs
 from brain_tui.curation.review.scan import scan
-from brain_tui.model.bookkeeping import INDEX_FORMAT
+from brain_tui.model.bookkeeping import INDEX_FORMAT, PROCEDURE_FORMATS
 from brain_tui.model.errors import BrainError, InvalidInput, NotFound
 from brain_tui.model.ids import digest
 from brain_tui.model.keywords import Progress
@@ -68,7 +68,10 @@ def task(core: Core, path: Path, which: Which, *, in_one: bool = False) -> Task:
         is_due = {"all": True, "due": memory.claims is None, "lost": False}[which] or any(
             claim.state == "outdated" for claim in memory.claims or ()
         )
-        is_about_today = memory.source_format != INDEX_FORMAT and not logs.is_a_record(memory)
+        is_about_today = memory.source_format not in (
+            INDEX_FORMAT,
+            *PROCEDURE_FORMATS,
+        ) and not logs.is_a_record(memory)
         if is_due and is_about_today and not is_vendored(shared_file.name_in(top, memory) or ""):
             first.setdefault(_likeness(memory), memory)
     due = list(first.values())

@@ -25,10 +25,22 @@ def start_in(core: Core, project: str | None) -> "Start":
     return Start(folder, only_its_own=core.caller.is_demo)
 
 
+def is_connected(core: Core, *clients: str) -> bool:
+    """Whether one of the clients, or any at all, is given the briefing."""
+    from brain_tui.sources.known_places import has_our_hooks
+
+    return core.caller.is_demo or any(map(has_our_hooks, clients or CLIENTS))
+
+
 def sizes(core: Core, project: str | None) -> dict[str, int]:
     """The tokens that each client starts with in a project."""
     start = start_in(core, project)
-    return {client: sum(tokens_in(one.text) for one in start.files(client)) for client in CLIENTS}
+    return {client: tokens_at(start, client) for client in CLIENTS}
+
+
+def tokens_at(start: "Start", client: str) -> int:
+    texts = (*(one.text for one in start.files(client)), *(one.listing for one in start.procedures(client)))
+    return sum(map(tokens_in, texts))
 
 
 def _bare_lines(text: str) -> set[str]:

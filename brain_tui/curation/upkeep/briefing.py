@@ -1,6 +1,8 @@
 """What a starting session is told."""
 
+from collections import Counter
 from operator import attrgetter
+from typing import TYPE_CHECKING, Literal
 
 from brain_tui.curation import sessions
 from brain_tui.curation.core import Core, findings, policy, projects
@@ -13,6 +15,9 @@ from brain_tui.model.results import Briefing, Context, LoadedFile, Started, coun
 from brain_tui.model.vocabulary import TIER_WEIGHTS
 from brain_tui.text import quoting
 from brain_tui.text.secrets import redact
+
+if TYPE_CHECKING:
+    from brain_tui.sources.loading import Loaded
 
 BUDGET = 8_000
 """UTF-8 bytes. Past about 10,000 characters a client gives the model a stub instead."""
@@ -83,27 +88,47 @@ def brief(core: Core, project: str | None, client: str | None = None) -> Briefin
 
 
 def context(core: Core, project: str | None, client: str) -> Context:
-    from brain_tui.sources.known_places import LOADING_CLIENTS, has_our_hooks
+    from brain_tui.sources.known_places import LOADING_CLIENTS
 
     client, here = fields.choice(LOADING_CLIENTS, client, "client"), projects.working_project(core)
     project = project or here
     if project != here and all(one["name"] != project for one in projects.list_projects(core)):
         raise NotFound(f"There is no project {fields.shown(project)}. `brain project list` shows them.")
     start = loaded.start_in(core, project)
+    briefing, is_briefed = tokens_in(brief(core, project, client).text), loaded.is_connected(core, client)
     files = [
-        LoadedFile(str(one.path), "start", tokens_in(one.text), one.cut_from_line, redact(one.whole)[0])
-        for one in start.files(client)
+        _described(one) for one in (*start.files(client), *start.on_demand(client), *start.procedures(client))
     ]
-    briefing, is_briefed = (
-        tokens_in(brief(core, project, client).text),
-        core.caller.is_demo or has_our_hooks(client),
-    )
-    total = sum(file.tokens for file in files) + (briefing if is_briefed else 0)
-    files += [
-        LoadedFile(str(one.path), "demand", tokens_in(one.text), None, redact(one.whole)[0])
-        for one in start.on_demand(client)
-    ]
+    total = loaded.tokens_at(start, client) + briefing * is_briefed
     return Context(project, client, files, briefing, is_briefed, total)
+
+
+def _described(file: "Loaded") -> LoadedFile:
+    when: Literal["start", "demand"] = "start" if file.when == "always" else "demand"
+    sections = _sections_of(redact(file.text)[0]) if when == "start" else {}
+    return LoadedFile(
+        str(file.path),
+        when,
+        tokens_in(file.text),
+        file.cut_from_line,
+        redact(file.whole)[0],
+        tokens_in(file.listing),
+        sections,
+    )
+
+
+def _sections_of(text: str) -> dict[str, int]:
+    """The tokens under each heading of the highest level that has several, the largest first."""
+    from brain_tui.markdown.document import Document
+
+    document, sizes = Document(text), Counter[str]()
+    headings = [document.heading(at) for at, block in enumerate(document.top_blocks) if block.level]
+    level = min(
+        (level for level, times in Counter(one.level for one in headings).items() if times > 1), default=0
+    )
+    for one in (one for one in headings if one.level == level):
+        sizes[one.text] += tokens_in("".join(document.lines[one.start : one.until]))
+    return dict(sizes.most_common())
 
 
 def start_session(core: Core, project: str | None, session_id: str | None) -> Started:

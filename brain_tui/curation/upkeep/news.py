@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import islice
 from operator import attrgetter
+from pathlib import Path
 
 from brain_tui.curation import sessions
 from brain_tui.curation.core import Core, building, holding, steps
@@ -12,6 +13,7 @@ from brain_tui.model.bookkeeping import Step
 from brain_tui.model.memory import Memory
 from brain_tui.model.news import Event, News, OwnStep, Work
 from brain_tui.model.records import Session
+from brain_tui.text.secrets import REDACTED, redact
 
 _EVENTS_OF_A_STEP = 20
 
@@ -49,7 +51,7 @@ def since(core: Core, moment: datetime) -> News:
         )
         every = core.store.sessions.all()
         events = [event for memory in memories if (event := _event(core, memory, moment, every))]
-    return News(sorted(events, key=attrgetter("at"), reverse=True), sorted(projects))
+    return News(sorted(events, key=attrgetter("at"), reverse=True), sorted(projects), moment)
 
 
 def _event(core: Core, memory: Memory, moment: datetime, every: list[Session]) -> Event | None:
@@ -57,6 +59,8 @@ def _event(core: Core, memory: Memory, moment: datetime, every: list[Session]) -
         writers = holding.writers(core).get(memory.id, {}).values()
         if lately := [one for one in writers if (one.ended or at) > moment]:
             return max(lately, key=lambda one: one.ended or at).id
+        if memory.imported or memory.synced:
+            return None  # A pull or an editor changes a file too, so only a transcript tells.
         own = (one for one in reversed(every) if one.agent and one.project == memory.project)
         return next((one.id for one in own if one.started <= at <= (one.ended or at)), None)
 
@@ -75,6 +79,18 @@ def _event(core: Core, memory: Memory, moment: datetime, every: list[Session]) -
     if not then or then.content == memory.content or memory.updated <= moment:
         return None
     return Event("changed", memory, memory.updated, then.content, session_at(memory.updated))
+
+
+def credit(core: Core, event: Event, since: datetime) -> str:
+    from brain_tui.repository import changes
+
+    core.require_person("see what is new")
+    memory, earlier = event.memory, (event.earlier or "").split("\n")
+    if not (memory.source and memory.audience and memory.audience.is_shared):
+        return ""
+    lines = [line for line in memory.content.split("\n") if line not in earlier] or [memory.content]
+    line = max((part for one in lines for part in one.split(REDACTED)), key=len).strip()[:200]
+    return redact(changes.credit(Path(memory.source), line, since, is_gone=event.what == "gone"))[0]
 
 
 def work_of(core: Core, session_id: str) -> Work:

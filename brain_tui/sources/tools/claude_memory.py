@@ -9,6 +9,7 @@ from brain_tui.markdown import frontmatter
 from brain_tui.markdown.frontmatter_edit import find
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import Memory
+from brain_tui.model.vocabulary import CLAUDE_TYPES
 from brain_tui.repository.naming import checkout_of, label_of, real
 from brain_tui.sources import memory_index, owners
 from brain_tui.sources.folders import Header, NoteFolder, slug_name
@@ -17,8 +18,7 @@ from brain_tui.sources.source import Source
 from brain_tui.sources.units import Bundle, Contents, Unit
 from brain_tui.sources.walking import Walker
 
-OUR_TYPES = {"feedback": "correction", "user": "preference", "project": "decision", "reference": "topology"}
-_THEIR_TYPES = {ours: theirs for theirs, ours in OUR_TYPES.items()} | {
+_THEIR_TYPES = {ours: theirs for theirs, ours in CLAUDE_TYPES.items()} | {
     "gotcha": "feedback",
     "pattern": "feedback",
     "discovery": "project",
@@ -40,7 +40,7 @@ class ClaudeFolder(NoteFolder):
         raw = Raw(note.values)
         inner = raw.take_inner("metadata")
         label = raw.take("type") or inner.take("type")
-        ours, exact = OUR_TYPES.get(str(label).lower()), str(raw.take("brain_type"))
+        ours, exact = CLAUDE_TYPES.get(str(label).lower()), str(raw.take("brain_type"))
         given = {"content": note.body if note.body.strip() else raw.get("description"), "type": ours or label}
         if _THEIR_TYPES.get(exact) == label and label:
             given["type"] = exact
@@ -59,9 +59,10 @@ class ClaudeFolder(NoteFolder):
         if _SLUG.fullmatch(name):
             values |= {"name": name, "description": memory.title}
         # Four types cannot hold our eight, and an edit by the agent should not change the type.
-        return values | ({} if OUR_TYPES[label] == memory.type else {"brain_type": memory.type})
+        return values | ({} if CLAUDE_TYPES[label] == memory.type else {"brain_type": memory.type})
 
     def changes(self, memory: Memory, stated: Unit, note: frontmatter.Parsed) -> dict[tuple[str, ...], Any]:
+        memory = memory.but(type=stated.fields.get("type", memory.type)) if memory.is_type_guessed else memory
         changes = super().changes(memory, stated, note)
         if not find(note.entries, "description"):
             changes.pop(("description",), None)
@@ -93,7 +94,7 @@ def _guessed_project(folder: Path) -> str | None:
 
 def _is_topic(keys: Raw) -> bool:
     label = keys.word("type") or keys.inner("metadata").word("type")
-    return label in OUR_TYPES and not keys.has("permalink") and not keys.has("amem_id")
+    return label in CLAUDE_TYPES and not keys.has("permalink") and not keys.has("amem_id")
 
 
 def recognises(source: Source) -> bool:

@@ -83,8 +83,17 @@ class Panes(Container):
     def selection(self) -> Selection:
         chosen = self._under_the_passage_cursor() if self.detail.current else self._in_the_list()
         memory_id = chosen.item.memory_ids[:1] if chosen.item else [chosen.row.id] if chosen.row else []
+        pager = self.detail.pager
+        asked = (
+            at
+            for at, piece in enumerate(pager.page.pieces)
+            if piece.sign == "+" or (self.item and self.item.query)
+        )
         return chosen._replace(
-            section=self.section, text_row=self.detail.row_in(*memory_id) if memory_id else None
+            client=self.memories.view.client,
+            is_cut_off=any(at not in pager.in_view for at in asked),
+            section=self.section,
+            text_row=self.detail.row_in(*memory_id) if memory_id else None,
         )
 
     def _under_the_passage_cursor(self) -> Selection:
@@ -164,7 +173,11 @@ class Panes(Container):
             # A cut may settle the item or take the row away. The next key must still land in this text.
             own = [one for one in brain.document(brain.show(stop.memory.id)) if one.in_use]
             self._is_astray = bool(own)
-            return memory_view.document(own, cites=self.ui.preferences.depth == 2) if own else page
+            return (
+                memory_view.document(own, self.overview, cites=self.ui.preferences.depth == 2)
+                if own
+                else page
+            )
         except BrainError as error:
             return Page.of("", literal(str(error), "error"))
 

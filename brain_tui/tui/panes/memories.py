@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from operator import attrgetter
+from operator import attrgetter, eq
 from typing import TypeVar
 
 from rich.text import Text
@@ -12,7 +12,7 @@ from textual.widgets import Input
 
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import count
-from brain_tui.model.sections import document_of
+from brain_tui.model.sections import document_of, store_of
 from brain_tui.model.vocabulary import ORDERS
 from brain_tui.search.query import CHOICES, parse, value_of, with_term
 from brain_tui.tui.overview import Rows, View, read_rows
@@ -29,6 +29,16 @@ from brain_tui.tui.widgets.themed import TextLine
 T = TypeVar("T")
 _COMPLETED_FROM = 2_000
 """How many memories supply completions, so that a large brain completes as quickly as a small one."""
+_COLUMNS = {
+    name: attrgetter(field)
+    for name, field in {
+        "Type": "type",
+        "Tier": "tier",
+        "Loads": "loads",
+        "File": "source",
+        "Imp": "importance",
+    }.items()
+}
 
 
 def _after(value: object, options: Sequence[T]) -> T:
@@ -63,19 +73,22 @@ class MemoriesPane(ListPane[Memory]):
         return rows.memory_row(memory, width, self._table, is_disputed=is_disputed, is_new=is_new)
 
     def _alike(self) -> frozenset[str]:
-        section, sizes = self.view.section, self.overview.sizes
-        own = [one for one in sizes if not section or one.project == section.project]
-        files = {one.key for one in own if one.by == "file"}
-        is_one_document = bool(
-            section and section.by == "file" and all(memory.line for memory in self.items[:1])
-        )
+        """A column that says one thing in every row gives its room to the text."""
         alike = {
-            "Project": len({one.project for one in own}) <= 1,
-            "File": not any(files) or is_one_document,
-            "Tokens": not any(files),
-            "Proof": not any(memory.claims for memory in self.items),
+            name
+            for name, of in _COLUMNS.items()
+            if self.items[1:] and all(map(partial(eq, of(self.items[0])), map(of, self.items)))
         }
-        return frozenset(name for name, is_alike in alike.items() if is_alike)
+        in_files = any(map(store_of, self.items))
+        projects = {section.project for section in self.overview.sizes}
+        unused = {
+            "Project": bool(self.view.section) or len(projects) <= 1,
+            "File": not in_files,
+            "Tokens": not in_files,
+            "Loads": not in_files,
+            "Proof": not any(map(attrgetter("claims"), self.items)),
+        }
+        return frozenset(alike).union(name for name, is_unused in unused.items() if is_unused)
 
     # The rows
 
@@ -142,6 +155,7 @@ class MemoriesPane(ListPane[Memory]):
         if all(chosen.values()):
             about = [" · ".join(map(str, chosen.values()))]
         about += [] if view.order == View().order else [f"by {view.order}"]
+        about += [f"for {view.client}"] if view.client else []
         if self.is_narrow and not self.is_leading:
             self.caption(f"{shown:,}")
             return
@@ -161,7 +175,7 @@ class MemoriesPane(ListPane[Memory]):
         if not (memory := self.rows.current) or not self.overview.is_read:
             return Page()
         if is_whole and document_of(memory):
-            return memory_view.document(brain.document(memory), memory, cites=depth == 2)
+            return memory_view.document(brain.document(memory), self.overview, memory, cites=depth == 2)
         cited = []
         if depth == 2:
             why, effects = brain.why(memory.id), brain.lessons.effects(memory.id)

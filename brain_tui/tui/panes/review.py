@@ -81,6 +81,8 @@ class ReviewPane(ListPane[ReviewItem]):
         if item.lesson:
             files = brain.lessons.files_for(item)
             return lessons.page(brain.lessons.with_examples(item), files, self.overview, brain.now())
+        if item.variant == "twins":
+            return review.twins_page(item, keys)
         if item.said_by and item.evidence:
             return places.claims_page(
                 item, lambda name, proof: brain.proofs.excerpt(brain.show(name), proof), brain.now(), keys
@@ -89,7 +91,16 @@ class ReviewPane(ListPane[ReviewItem]):
             return places.page(item, brain.now(), keys)
         memories = [brain.show(memory_id) for memory_id in item.memory_ids[: review.LISTED]]
         around, earlier = brain.document(memories[0]), brain.earlier_text(item)
-        page = review.item_page(item, memories, around, earlier, brain.now(), keys, is_whole=is_whole)
+        page = review.item_page(
+            item,
+            memories,
+            around,
+            earlier,
+            brain.now(),
+            keys,
+            is_whole=is_whole,
+            survivor=brain.survivor(item),
+        )
         why = brain.why(memories[0].id) if item.kind == "candidate" and not item.query else None
         return page._replace(foot=review.last_words(why)) if why else page
 

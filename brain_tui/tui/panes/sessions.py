@@ -88,7 +88,10 @@ class SessionsPane(ListPane[SectionRow]):
         ):
             around = brain.document(own[0])
             shown = around if around[1:] else own[: review.LISTED]
-            return memory.document(shown, cites=self.ui.preferences.depth == 2)
+            page = memory.document(shown, self.overview, cites=self.ui.preferences.depth == 2)
+            if row.is_uncommitted and not is_whole:
+                return sections.uncommitted_page(brain.sync.uncommitted(row.section.key), page)
+            return page
         verified = brain.list("-verified:none", within=row.section)
         return sections.project_page(self.overview, row, [one for m in verified for one in m.claims or ()])
 

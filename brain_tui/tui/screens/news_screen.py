@@ -1,7 +1,7 @@
 """The dialog "Since you were here": what others changed since the last visit, and the person's own steps."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -101,7 +101,7 @@ def _one_after_another(events: Sequence[Event]) -> Iterator[Piece]:
         yield Piece(Text(f"… and {len(events) - _SHOWN:,} more", "muted"))
 
 
-def _row_page(row: NewsRow, overview: Overview) -> Page:
+def _row_page(row: NewsRow, overview: Overview, credit: Callable[[Event], str]) -> Page:
     if isinstance(row.project, FoundProject):
         opening = Text("Your agents have worked in it, and it is not followed.", "muted")
         return Page.of("", opening, "", welcome.stores(Discovery([row.project], [])), subject=row.label)
@@ -115,7 +115,12 @@ def _row_page(row: NewsRow, overview: Overview) -> Page:
             pieces=list(_one_after_another(row.events)), head=literal(row.label, "bold"), subject=row.label
         )
     pieces = _pieces(event := row.events[0])
-    return Page(pieces=pieces, head=_heading(event), point=signed(pieces), subject=event.memory.id)
+    return Page(
+        pieces=pieces,
+        head=Group(_heading(event), *([literal(by, "muted")] if (by := credit(event)) else [])),
+        point=signed(pieces),
+        subject=event.memory.id,
+    )
 
 
 def _step_page(step: OwnStep, later: int, now: datetime) -> Page:
@@ -129,9 +134,9 @@ def _step_page(step: OwnStep, later: int, now: datetime) -> Page:
 class NewsScreen(Dialog[NewsRow | OwnStep]):
     """The news dialog. It gives the row to go to, or the step to undo back to."""
 
-    def __init__(self, overview: Overview, steps: Sequence[OwnStep]) -> None:
+    def __init__(self, overview: Overview, steps: Sequence[OwnStep], credit: Callable[[Event], str]) -> None:
         super().__init__("Since you were here", "-full")
-        self._overview, self.pager = overview, Pager()
+        self._overview, self._credit, self.pager = overview, credit, Pager()
         self.changes = VirtualList[NewsRow](lambda row, width: _row_text(row, width, self.ui.brain.now()), id)
         self.steps = VirtualList[OwnStep](
             lambda step, width: _step_text(step, width, self.ui.brain.now()), id
@@ -173,7 +178,7 @@ class NewsScreen(Dialog[NewsRow | OwnStep]):
         if self.steps.active and (step := self.steps.current):
             page = _step_page(step, self.steps.cursor, self.ui.brain.now())
         elif self.changes.active and (row := self.changes.current):
-            page = _row_page(row, self._overview)
+            page = _row_page(row, self._overview, self._credit)
         self.pager.show(page, self.pager.size.width)
         self.pager.fit(self.pager.size.height)
         self.hint_bar.refresh()

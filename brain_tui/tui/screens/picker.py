@@ -57,8 +57,13 @@ class Picker(Dialog[T]):
         layout: str = "list",
         empty: str = "Nothing matches.",
         is_wide: bool = False,
+        row: int = 0,
+        said: str = "",
     ) -> None:
-        """`search` is the field's placeholder. `layout` is `list`, or puts a preview `below` or `beside`."""
+        """`search` is the field's placeholder. `layout` is `list`, or puts a preview `below` or `beside`.
+
+        It opens with the cursor on `row`, and with what is `said` of the last choice.
+        """
         super().__init__(
             title, "-full" if layout == "beside" else "-tall" if layout == "below" else "-tall -small"
         )
@@ -70,6 +75,7 @@ class Picker(Dialog[T]):
         self.rows.when_empty = notice(empty, style="muted")
         self.scroller = Scroller()
         self._searched: str | None = None
+        self._first_row, self._said = row, said
 
     def body(self) -> ComposeResult:
         if self.search:
@@ -84,6 +90,11 @@ class Picker(Dialog[T]):
             self.search.cursor_blink = False
             self.set_focus(self.search)
         self._catch_up()
+        if self._first_row:
+            self.rows.move_to(self._first_row)
+            self._follow_cursor()
+        if self._said:
+            self.note.show(literal(self._said, "success"))
 
     def on_input_changed(self) -> None:
         self._text_changed()

@@ -1,33 +1,34 @@
 """The dialog that shows what each client loads when a session starts: its files and the briefing."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
-from math import ceil
 from pathlib import Path
 
-from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
-from rich.rule import Rule
-from rich.table import Table
+from rich.console import RenderableType
 from rich.text import Text
 
-from brain_tui.model.results import Briefing, Context, LoadedFile, count
+from brain_tui.model.advice import Advice
+from brain_tui.model.results import Briefing, Changed, Context, LoadedFile, count
 from brain_tui.model.vocabulary import CLIENTS
 from brain_tui.repository.naming import real
-from brain_tui.tui.intents import Intent, Selection, ShowMemory, ShowSection
+from brain_tui.tui.intents import Intent, Receipt, Selection, ShowClient, ShowMemory, ShowSection
 from brain_tui.tui.screens.dialog import Viewer
+from brain_tui.tui.screens.form import Field, Form
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.verbs.sessions import project_names
-from brain_tui.tui.views.formatting import dotted, file_name, fit_path, literal, short_number, short_path
-from brain_tui.tui.views.passages import drawn
+from brain_tui.tui.views import loading
+from brain_tui.tui.views.formatting import file_name, fit_path, literal, short_number
 
-Chosen = int | LoadedFile | Briefing
-"""What the picker gives. A number is a step through the list of clients."""
+Chosen = int | LoadedFile | Briefing | tuple[str, Advice | None]
+"""What the picker gives. A number is a step through the list of clients, and a text an action."""
 _NAME = 30
-_BAR_LABEL = 32
-_AROUND_THE_CUT, _SHOWN = 12, 300
-"""Lines of a file that are shown before its cut, and at most."""
+_LEADS = {
+    "scope-rule": "scope",
+    "make-skill": "skill",
+    "move-reference": "move",
+    "twins": "join",
+    "make-global": "global",
+}
 
 
 async def _project(ui: Ui, at: Selection) -> str | None:
@@ -37,66 +38,106 @@ async def _project(ui: Ui, at: Selection) -> str | None:
 
 
 def _choices(
-    found: Context, briefing: Briefing, every: list[Context], checkout: str | None
+    ui: Ui, found: Context, briefing: Briefing, every: list[Context], checkout: str | None, may_undo: bool
 ) -> list[Choice[Chosen]]:
-    switches: list[Option[Chosen]] = [Option("tab", "next client", 1), Option("shift+tab", "", -1)]
+    keys = ui.keys
+    common: list[Option[Chosen]] = [Option("tab", "next client", 1), Option("shift+tab", "", -1)]
+    common += [Option(keys["undo"], "undo", ("undo", None))] if may_undo else []
 
     def row(file: LoadedFile) -> Choice[Chosen]:
         lead = Text(f"{'cut off' if file.cut_from_line else file.when:<8}", _style_of(file))
-        name, options = (
-            fit_path(file_name(file.path, checkout), _NAME),
-            [Option("enter", "open it", file), *switches],
-        )
-        return Choice(name, options, lead, short_number(file.tokens), partial(_file_page, file))
+        name = fit_path(file_name(file.path, checkout), _NAME, keep=1 + file.path.endswith("SKILL.md"))
+        options = [Option("enter", "open it", file), *common]
+        return Choice(name, options, lead, short_number(file.tokens), partial(loading.file_page, file))
+
+    def advised(advice: Advice) -> Choice[Chosen]:
+        options: list[Option[Chosen]] = [Option(keys["fix"], "take it", ("fix", advice))]
+        options += [Option(keys["edit"], "describe it first", ("edit", advice))] if advice.description else []
+        lead, spared = Text(f"{_LEADS[advice.rule]:<8}", "accent"), f"-{short_number(advice.tokens)}"
+
+        def page() -> RenderableType:
+            return loading.advice_page(advice, ui.brain.advice.changes(advice))
+
+        return Choice(advice.gist, [*options, *common], lead, spared * bool(advice.tokens), page)
 
     ours: Choice[Chosen] = Choice(
         "The briefing",
-        [Option("enter", "read it", briefing), *switches],
+        [Option("enter", "read it", briefing), *common],
         Text("start   ", "success") if found.is_briefed else Text("off     ", "muted"),
         short_number(found.briefing_tokens),
-        partial(_briefing_page, found, briefing),
+        partial(loading.briefing_page, found, briefing),
     )
-    total = partial(_total_page, found, every, checkout)
+    total = partial(loading.total_page, found, every, checkout)
+    files = sorted(found.files, key=lambda file: -file.tokens)
     return [
-        Choice("", switches, Text("In all", "bold"), short_number(found.tokens), total),
-        *(row(file) for file in found.files if file.when == "start"),
+        Choice("", common, Text("In all", "bold"), short_number(found.tokens), total),
+        *map(advised, found.advice),
+        *(row(file) for file in files if file.when == "start"),
         ours,
-        *(row(file) for file in found.files if file.when == "demand"),
+        *(row(file) for file in files if file.when == "demand"),
     ]
 
 
 async def context(ui: Ui, at: Selection) -> Intent:
-    brain, project = ui.brain, await _project(ui, at)
-    every = await ui.read(lambda: [brain.context(project, client=client) for client in CLIENTS])
-    client = at.session.agent if at.session else None
-    number = CLIENTS.index(client) if client in CLIENTS else 0
+    """Closing it leaves the table's Loads to the client that was last chosen."""
+    brain, project, checkouts = ui.brain, await _project(ui, at), at.overview.checkouts
+    client = (at.session and at.session.agent) or at.client
+    first = number = CLIENTS.index(client) if client in CLIENTS else 0
+    row, taken, receipt = 0, 0, None
+
+    def read(chosen: str) -> tuple[list[Context], Briefing]:
+        every = [brain.context(project, client=one, advise=one == chosen) for one in CLIENTS]
+        return every, brain.briefing(project, client=chosen)
+
     while True:
-        found = every[number % len(every)]
-        briefing = await ui.read(partial(brain.briefing, project, client=found.client))
-        choices = _choices(found, briefing, every, at.overview.checkouts.get(project or ""))
-        title = f"What {found.client} starts with in {found.project}"
-        match await ui.ask(Picker(title, choices, layout="beside", is_wide=True)):
+        every, briefing = await ui.read(partial(read, CLIENTS[number]))
+        found = every[number]
+        choices = _choices(ui, found, briefing, every, checkouts.get(project or ""), bool(taken))
+        title, said = (
+            f"What {found.client} starts with in {found.project}",
+            receipt.message if receipt else "",
+        )
+        picker = Picker(title, choices, layout="beside", is_wide=True, row=row, said=said)
+        chosen, row = await ui.ask(picker), picker.rows.cursor
+        match chosen:
             case None:
-                return None
+                then = ShowClient(found.client) if number != first else None
+                return receipt._replace(then=then) if receipt else then
             case int(step):
-                number += step
+                number, row = (number + step) % len(CLIENTS), 0
             case LoadedFile() as file:
                 if opening := await ui.read(partial(_opening, ui, at, file)):
                     return opening
-                await ui.ask(Viewer(Path(file.path).name, _file_page(file), "not synced"))
-            case _:
+                await ui.ask(Viewer(Path(file.path).name, loading.file_page(file), "not synced"))
+            case Briefing():
                 held = f"{count(len(briefing.memories), 'memory')}, {briefing.left_out:,} left out"
                 size = f"{briefing.size:,} of {briefing.budget:,} bytes ─ {held}"
-                await ui.ask(
-                    Viewer(f"Briefing for {project}, as {found.client} gets it", literal(briefing.text), size)
-                )
+                title = f"Briefing for {project}, as {found.client} gets it"
+                await ui.ask(Viewer(title, literal(briefing.text), size))
+            case (action, advice):
+                if done := await _carry_out(ui, action, advice):
+                    receipt, taken = Receipt.of(done, undoable=bool(advice)), taken + (1 if advice else -1)
+
+
+async def _carry_out(ui: Ui, action: str, advice: Advice | None) -> Changed | None:
+    if not advice:
+        return await ui.wait_for(ui.write(ui.brain.undo))
+    if action == "fix":
+        return await ui.wait_for(ui.write(partial(ui.brain.advice.take, advice)))
+    field = Field("description", "Description", advice.description, multiline=True)
+    title = "When should an agent use this skill?"
+    return await ui.ask(
+        Form(
+            title, [field], lambda given: ui.brain.advice.take(advice, " ".join(given["description"].split()))
+        )
+    )
 
 
 def _opening(ui: Ui, at: Selection, file: LoadedFile) -> Intent:
     """The intent that opens a loaded file: a document, a note, or the notes that an index lists."""
     path = real(file.path)
     stores = {section.key: section for section in at.overview.sizes if section.by == "file"}
-    document, folder = stores.get(str(path)), stores.get(str(path.parent))
+    document, folder = stores.get(str(path)), stores.get(str(path.parents[path.name == "SKILL.md"]))
     notes = ui.brain.list(within=folder) if folder else []
     if note := next((memory for memory in notes if memory.source == str(path)), None):
         return ShowMemory(note.id)
@@ -105,77 +146,3 @@ def _opening(ui: Ui, at: Selection, file: LoadedFile) -> Intent:
 
 def _style_of(file: LoadedFile) -> str:
     return "warning" if file.cut_from_line else "success" if file.when == "start" else "muted"
-
-
-@dataclass
-class _Bar:
-    share: float
-
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        yield Text("■" * ceil(self.share * options.max_width), "primary")
-
-
-def _bars(rows: Sequence[tuple[Text, int]]) -> Table:
-    table, most = Table.grid(padding=(0, 1), expand=True), max((tokens for _, tokens in rows), default=0) or 1
-    table.add_column(justify="right", no_wrap=True, min_width=6)
-    table.add_column(no_wrap=True, ratio=3)
-    table.add_column(no_wrap=True, ratio=2)
-    for name, tokens in rows:
-        table.add_row(f"{tokens:,}", name, _Bar(tokens / most))
-    return table
-
-
-def _cut(file: LoadedFile) -> str:
-    return f"is cut off from line {file.cut_from_line:,}; the agent never sees the rest."
-
-
-def _total_page(found: Context, every: Sequence[Context], checkout: str | None) -> RenderableType:
-    first = [one for one in found.files if one.when == "start"]
-    parts = [(Text(fit_path(file_name(one.path, checkout), _BAR_LABEL)), one.tokens) for one in first]
-    parts += [(Text("The briefing"), found.briefing_tokens)] if found.is_briefed else []
-    later = [one.tokens for one in found.files if one.when == "demand"]
-    on_demand = f"On demand: {count(len(later), 'more file')}, {count(sum(later), 'token')}."
-    return Group(
-        Text(f"Each session starts with about {count(found.tokens, 'token')}", "bold"),
-        *(
-            literal(f"{file_name(one.path, checkout)} {_cut(one)}", "warning")
-            for one in first
-            if one.cut_from_line
-        ),
-        "",
-        _bars(sorted(parts, key=lambda part: -part[1])) if parts else Text("It loads no file here.", "muted"),
-        *([Text(on_demand, "muted")] if later else []),
-        "",
-        Text("By client", "heading"),
-        _bars([(Text(one.client, "bold" if one is found else "muted"), one.tokens) for one in every]),
-    )
-
-
-def _file_page(file: LoadedFile) -> RenderableType:
-    """A loaded file's text. If the client cuts the file off, the lines around the cut."""
-    lines = file.whole_text.split("\n")
-    when = "loaded at the start" if file.when == "start" else "loaded on demand"
-    head = [literal(short_path(file.path), "bold"), dotted(count(file.tokens, "token"), when)]
-    if not file.cut_from_line:
-        more = [Text(f"… {count(len(lines) - _SHOWN, 'more line')}", "muted")] if lines[_SHOWN:] else []
-        return Group(*head, "", drawn("\n".join(lines[:_SHOWN])), *more)
-    at = file.cut_from_line - 1
-    return Group(
-        *head,
-        Text(f"It {_cut(file)}", "warning"),
-        "",
-        literal("\n".join(lines[max(at - _AROUND_THE_CUT, 0) : at])),
-        Rule(Text(f"cut off from line {file.cut_from_line:,}", "warning"), style="warning"),
-        literal("\n".join(lines[at : at + _SHOWN]), "muted"),
-    )
-
-
-def _briefing_page(found: Context, briefing: Briefing) -> RenderableType:
-    off = Text(f"It is not given yet: `brain connect {found.client}` turns it on.", "warning")
-    return Group(
-        Text("What brain-tui adds to the files", "bold"),
-        dotted(count(found.briefing_tokens, "token"), count(len(briefing.memories), "memory")),
-        *([] if found.is_briefed else [off]),
-        "",
-        literal(briefing.text),
-    )

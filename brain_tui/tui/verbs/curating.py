@@ -1,13 +1,14 @@
 """One-key verdicts on memories and on review items, and undoing them."""
 
 from collections.abc import Callable
+from pathlib import PurePath
 
 from brain_tui.brain import Brain
 from brain_tui.model.errors import InvalidInput
-from brain_tui.model.results import Changed, ReviewItem, count
+from brain_tui.model.results import Changed, FileChange, ReviewItem, count
 from brain_tui.model.vocabulary import Verdict
 from brain_tui.tui.intents import Intent, ReadOn, Receipt, Selection, ShowReturned, WriteStep
-from brain_tui.tui.screens.dialog import Confirm
+from brain_tui.tui.screens.dialog import Confirm, ConfirmChanges
 from brain_tui.tui.screens.form import Field, Form, Values
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import review
@@ -27,6 +28,16 @@ def _ids(ui: Ui, at: Selection) -> list[str]:
     if with_sides := next((item for item in at.items if _is_of_a_part(item)), None):
         raise _not_for(ui, with_sides)
     return [memory_id for item in at.items for memory_id in item.memory_ids] or list(at.targets)
+
+
+async def approve(ui: Ui, at: Selection) -> Intent:
+    """A folded row asks first, unless all of it is in view."""
+    if at.item and at.item.query and at.is_cut_off and len(at.items) == 1:
+        question = f"Approve all {count(len(at.item.memory_ids), 'memory')}?"
+        why = f"Not all of them are in view. {ui.keys['mark']} reads on, and {ui.keys['open']} lists them."
+        if not await ui.ask(Confirm(question, why, "approve")):
+            return None
+    return apply(ui, at, lambda brain: brain.approve, "approve")
 
 
 def apply(
@@ -110,11 +121,30 @@ def keep(ui: Ui, at: Selection, side: Verdict) -> Intent:
     return _settle(ui, at, "dismiss" if side == "both" and side not in at.items[0].verdicts else side)
 
 
-def fix(ui: Ui, at: Selection) -> Intent:
+async def fix(ui: Ui, at: Selection) -> Intent:
     """Apply the fixes of the selected items. Those that have none stay in the queue."""
     if not at.items:
         return at.its_item
+    if (
+        at.is_cut_off
+        and len(at.items) == 1
+        and len(at.items[0].memory_ids) == 1
+        and not await _agrees_to(ui, at.items[0])
+    ):
+        return None
     return _settle(ui, at._replace(items=[item for item in at.items if item.fixes] or at.items), "fix")
+
+
+async def _agrees_to(ui: Ui, item: ReviewItem) -> bool:
+    """For a fix that is not all in view. One on several memories is asked about anyway."""
+    changed = [(place, new) for place, new in zip(item.places, item.fixes, strict=False) if new != place.text]
+    if not changed:
+        return True
+    lost, gained = (
+        "\n".join(side).split("\n") for side in zip(*((one.text, new) for one, new in changed), strict=True)
+    )
+    path = changed[0][0].path or "The memory"
+    return bool(await ui.ask(ConfirmChanges([FileChange(path, PurePath(path).name, lost, gained)])))
 
 
 async def merge(ui: Ui, at: Selection) -> Intent:

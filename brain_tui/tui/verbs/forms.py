@@ -1,11 +1,14 @@
 """Writing and editing memories."""
 
-from pathlib import PurePath
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from rich.console import RenderableType
 from rich.text import Text
 
+from brain_tui.config import expanded
+from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import count
 from brain_tui.model.vocabulary import TIERS, TYPES
@@ -14,7 +17,7 @@ from brain_tui.tui.intents import Intent, Receipt, Selection, ShowMemory
 from brain_tui.tui.screens.form import Field, Form, Objection, Values
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.verbs import curating, lessons, own_editor, sessions
-from brain_tui.tui.views.formatting import TYPE_STYLES, dotted, fit, pairs
+from brain_tui.tui.views.formatting import TYPE_STYLES, dotted, fit, pairs, short_path
 from brain_tui.tui.views.memory import name_of
 from brain_tui.tui.views.review import changed_meanwhile
 
@@ -56,10 +59,24 @@ async def new(ui: Ui, at: Selection) -> Intent:
     section = at.section
     file = section.key if section and section.by == "file" and at.overview.size_of(section).synced else None
 
+    fields = await _memory_fields(ui, at, None)
+    project = next(field.value for field in fields if field.name == "project")
+    usual = await ui.read(partial(ui.brain.sync.file_for, project)) if project and not file else file
+    shown = short_path(usual) if usual else ""
+    fields.append(Field("file", "File", shown, "none: only connected agents get it"))
+
     def given(values: Values) -> dict[str, Any]:
-        return {
+        stated = {
             name: value for name, value in values.items() if value.strip() or name in ("content", "project")
         }
+        return {name: value for name, value in stated.items() if name != "file"}
+
+    def file_of(values: Values) -> str | Path | None:
+        """The file that was offered goes with the project that it was offered for."""
+        typed, name = values["file"].strip(), values["project"].strip()
+        if typed == shown:
+            return usual if name == project else None
+        return Path(at.overview.checkouts.get(name, ".")) / expanded(typed) if typed else None
 
     def preview(values: Values) -> RenderableType:
         found = ui.brain.preview(**given(values))
@@ -74,24 +91,28 @@ async def new(ui: Ui, at: Selection) -> Intent:
         style = "" if found.verdict == "distinct" else "warning"
         nearest = Text(fit(found.nearest.content, 68), style) if found.nearest else None
         return pairs(
-            [("will be", kind), ("tags", ", ".join(guess.tags)), (_OUTCOMES[found.verdict], nearest)]
+            [
+                ("will be", kind),
+                ("goes to", short_path(to) if (to := file_of(values)) else "no file"),
+                ("tags", ", ".join(guess.tags)),
+                (_OUTCOMES[found.verdict], nearest),
+            ]
         )
 
     def save(values: Values) -> Receipt | None:
-        result = ui.brain.remember(
-            **given(values), file=file if values["project"] == (at.project or "") else None
-        )
+        result = ui.brain.remember(**given(values), file=file_of(values))
         return Receipt(
             result.message.rstrip("."), then=ShowMemory(result.memory_id) if result.memory_id else None
         )
 
-    title = f"New memory in {PurePath(file).name}" if file else "New memory"
-    return await ui.ask(Form(title, await _memory_fields(ui, at, None), save, preview=preview))
+    return await ui.ask(Form("New memory", fields, save, preview=preview))
 
 
 async def edit(ui: Ui, at: Selection) -> Intent:
     if at.session:
         return await sessions.edit_summary(ui, at.session)
+    if at.item and at.item.variant == "twins":
+        raise InvalidInput(f"Take a side first, or {ui.keys['open']} lists the passages to edit.")
     if at.item and at.item.lesson:
         return await lessons.edit(ui, at, at.item)
     if at.item and not at.item.memory_ids and at.item.verdicts:

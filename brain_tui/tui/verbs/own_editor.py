@@ -16,7 +16,6 @@ from brain_tui.brain import Brain
 from brain_tui.model.errors import BrainError
 from brain_tui.model.memory import Memory
 from brain_tui.model.proofs import Excerpt
-from brain_tui.sync import SyncReport
 from brain_tui.tui.intents import Intent, Receipt, Selection, WriteStep
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
@@ -89,36 +88,17 @@ def _rescan(brain: Brain, path: Path) -> Receipt:
 
 async def _edit_file(ui: Ui, memory: Memory, path: Path, row: int) -> Intent:
     brain, row = ui.brain, min(row, memory.content.count("\n"))
-    data, line, before = await ui.read(
-        lambda: (path.read_bytes(), brain.line_of(memory, row), _memories_in(brain, path))
-    )
+    data, line = await ui.read(lambda: (path.read_bytes(), brain.line_of(memory, row)))
     if failure := _run_editor(ui, path, line):
         raise BrainError(failure)
 
     def sync() -> Receipt:
-        report = brain.sync.run()
         if path.exists() and path.read_bytes() == data:
-            return Receipt(f"Nothing changed in {path.name}", undoable=False, notes=report.errors)
-        # Counted here, because the sync in the background may have been first.
-        after = _memories_in(brain, path)
-        own = SyncReport(
-            added=len(after.keys() - before.keys()),
-            updated=sum(before[key] != after[key] for key in before.keys() & after.keys()),
-            archived=len(before.keys() - after.keys()),
-            conflicts=report.conflicts,
-        )
-        outcome = own.message if own.changed else "No memory changed"
-        return Receipt(
-            f"Edited {path.name}. {outcome}", undoable=False, notes=report.errors + report.warnings
-        )
+            return Receipt(f"Nothing changed in {path.name}", undoable=False)
+        result = brain.advice.note_edit(path, data)
+        return Receipt(f"Edited {path.name}", notes=result.notes)
 
     return WriteStep(sync)
-
-
-def _memories_in(brain: Brain, path: Path) -> dict[str, object]:
-    """The text, title, summary and type of each memory in a synced file, by id."""
-    found = (memory for memory in brain.list("is:synced") if memory.source == str(path))
-    return {memory.id: (memory.content, memory.title, memory.summary, memory.type) for memory in found}
 
 
 def editor_command(path: Path, line: int | None) -> list[str]:

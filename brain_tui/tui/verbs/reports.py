@@ -50,7 +50,8 @@ def scan(ui: Ui, at: Selection) -> Intent:
 
 
 async def news(ui: Ui, at: Selection) -> Intent:
-    chosen = await ui.ask(NewsScreen(at.overview, await ui.read(ui.brain.steps)))
+    credit = partial(ui.brain.credit, since=at.overview.news.since)
+    chosen = await ui.ask(NewsScreen(at.overview, await ui.read(ui.brain.steps), credit))
     if isinstance(chosen, OwnStep):
         return curating.travel(ui, at, lambda brain: brain.undo_to(chosen.number))
     if chosen and chosen.project:

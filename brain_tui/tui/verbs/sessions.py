@@ -65,7 +65,7 @@ async def edit_identity(ui: Ui, at: Selection) -> Intent:
     def save(values: Values) -> Receipt | None:
         if changes := {who: text for who, text in values.items() if text != texts[who]}:
             ui.brain.set_identity(**changes)
-            return Receipt("Saved the identity")
+            return Receipt("Saved the identity", notes=list(filter(None, [ui.brain.unheard])))
         return None
 
     return await ui.ask(Form("Identities", fields, save))

@@ -8,13 +8,14 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from brain_tui.markdown.context import forbids, headline
-from brain_tui.model.bookkeeping import LOADED_FORMATS
+from brain_tui.model.bookkeeping import LOADED_FORMATS, PROCEDURE_FORMATS
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import Detail, Reason, count
-from brain_tui.model.sections import document_of, store_of
+from brain_tui.model.sections import Section, document_of, store_of
 from brain_tui.model.times import ago, local
 from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import Keys
+from brain_tui.tui.overview import Overview
 from brain_tui.tui.views.formatting import (
     TYPE_STYLES,
     dotted,
@@ -78,9 +79,12 @@ def provenance(memory: Memory, now: datetime) -> list[str]:
     return [part for part in (memory.author, ago(memory.created, now)) if part]
 
 
-def place(memory: Memory, line: int | None = None) -> list[Text]:
+def place(memory: Memory, line: int | None = None, folders: int = 0) -> list[Text]:
     """The line above a text that names its file and the headings that it stands under."""
-    name, line = PurePath(memory.source or "").name if store_of(memory) else "", line or memory.line
+    name, line = (
+        "/".join(PurePath(memory.source or "").parts[-1 - folders :]) if store_of(memory) else "",
+        line or memory.line,
+    )
     file = literal(f"{name}:{line}" if line else name, "secondary") if name else None
     context = (
         literal(memory.context, "warning" if forbids(memory.context) else "muted") if memory.context else None
@@ -144,12 +148,17 @@ def page(
     )
 
 
-def document(memories: Sequence[Memory], current: Memory | None = None, *, cites: bool = False) -> Page:
+def document(
+    memories: Sequence[Memory], overview: Overview, current: Memory | None = None, *, cites: bool = False
+) -> Page:
     """A whole note or document, or some notes, for the passage cursor."""
     pieces = texts_of(memories, {}, Highlights(cites=cites))
+    tokens = overview.size_of(Section(memories[0].project, "file", document_of(memories[0]) or "")).tokens
     own = [at for at, piece in enumerate(pieces) if current and piece.memory_id == current.id]
     point = range(own[0], own[-1] + 1) if own else range(0)
-    return Page("", pieces, size_of(memories), point=point, memories=memories, subject=subject_of(memories))
+    return Page(
+        "", pieces, size_of(memories, tokens), point=point, memories=memories, subject=subject_of(memories)
+    )
 
 
 def subject_of(memories: Sequence[Memory]) -> str | None:
@@ -157,19 +166,35 @@ def subject_of(memories: Sequence[Memory]) -> str | None:
     return store_of(first) if memories[1:] or document_of(first) else first.id
 
 
-def size_of(memories: Sequence[Memory]) -> Text:
+def size_of(memories: Sequence[Memory], tokens: int) -> Text:
     first = memories[0]
     return dotted(
         count(len(memories), "passage" if document_of(first) else "memory"),
-        f"{short_number(sum(memory.tokens for memory in memories))} tokens",
+        f"{short_number(tokens or sum(memory.tokens for memory in memories))} tokens",
         Text("a copy; changes here do not reach the file", "warning") if is_a_copy(first) else None,
     )
+
+
+def _loads(memory: Memory) -> list[Text]:
+    if not (when := memory.loads):
+        return []
+    clients = ", ".join(client for client, its in (memory.loading or {}).items() if its == when and client)
+    is_listed = memory.source_format in PROCEDURE_FORMATS
+    said = {
+        "always": "Loaded at the start of each session",
+        "paths": f"Loaded for work on {memory.scope}",
+        "demand": "Its description is loaded at the start, and its text on use"
+        if is_listed
+        else "Loaded on demand",
+        "never": "Never loaded: it is past a cut, excluded, overridden, or in a file that is not read",
+    }
+    return [literal(said[when] + f" ({clients})" * bool(clients), "warning" if when == "never" else "muted")]
 
 
 def about(memory: Memory, depth: int, disputed: bool, now: datetime) -> list[RenderableType]:
     """The lines about a memory at depths 0 and 1."""
     more = [dotted(memory.project or "global", *provenance(memory, now))] if depth else []
-    return [badges(memory, disputed, now), *more, _numbers(memory)]
+    return [badges(memory, disputed, now), *(_loads(memory) if depth else ()), *more, _numbers(memory)]
 
 
 def reasons(why: Reason, memory: Memory, now: datetime) -> Iterator[Text]:
@@ -206,11 +231,12 @@ def all_about(
         *((name, getattr(memory, name)) for name, usual in _USUAL.items() if getattr(memory, name) != usual),
         *((key, str(value)[:500]) for key, value in list(memory.metadata.items())[:40]),
     ]
-    parts: list[RenderableType] = [badges(memory, detail.disputed, now), _numbers(memory), "", pairs(facts)]
-    if effects:
-        parts[1:1] = [Text("Before and after", "heading"), *map(inline, effects), ""]
-    if why:
-        parts[1:1] = [*reasons(why, memory, now), ""]
+    last = detail.versions[-1] if detail.versions[1:] else None
+    parts: list[RenderableType] = [badges(memory, detail.disputed, now), *_loads(memory)]
+    parts += [dotted(f"Last changed by {memory.author or 'its file'}", ago(last.at, now))] if last else []
+    parts += ["", *reasons(why, memory, now)] if why else []
+    parts += ["", Text("Before and after", "heading"), *map(inline, effects)] if effects else []
+    parts += ["", pairs(facts), _numbers(memory)]
     links = [(("← " if link.incoming else "→ ") + link.type, link.memory.title) for link in detail.links[:20]]
     links += [(edge.subject, f"{edge.type} {edge.object}") for edge in detail.relations[:20]]
     versions = [

@@ -90,12 +90,19 @@ class SideBySide:
 def _heading(side: str, memory: Memory, item: ReviewItem, now: datetime) -> Text:
     line = next((one.line for one in item.places if one.memory_id == memory.id), None)
     first = dotted(Text(side, "bold"), memory.status, memory.project or "global", *provenance(memory, now))
-    return Text("\n").join([first, *place(memory, line)])
+    where = place(memory, line, folders=1 if item.kind == "duplicate" else 0)
+    return Text("\n").join([first, *where])
 
 
-def _sides(item: ReviewItem, old: Memory, new: Memory, now: datetime) -> Iterator[RenderableType]:
+def _sides(
+    item: ReviewItem, old: Memory, new: Memory, survivor: str | None, now: datetime
+) -> Iterator[RenderableType]:
     left, right = word_diff(old.content, new.content, item.focus)
-    yield SideBySide((_heading("Old", old, item, now), left), (_heading("New", new, item, now), right))
+    names = [
+        f"{name}, which a merge keeps" if one.id == survivor else name
+        for name, one in (("Old", old), ("New", new))
+    ]
+    yield SideBySide((_heading(names[0], old, item, now), left), (_heading(names[1], new, item, now), right))
     for one, fix in zip(item.places, item.fixes, strict=False):
         if fix != one.text:
             before, after = word_diff(one.text, fix)
@@ -146,8 +153,12 @@ def item_page(
     keys: Keys,
     *,
     is_whole: bool,
+    survivor: str | None,
 ) -> Page:
-    """A review item's page. `around` is its first memory's document; `earlier` is a replaced text."""
+    """A review item's page. `around` is its first memory's document; `earlier` is a replaced text.
+
+    `survivor` is the duplicate that a merge keeps.
+    """
     why = item.reason if item.proposal else item.reason[:1].upper() + item.reason[1:]
     reason, first = inline(one_line(why), KIND_STYLES.get(item.kind, "warning")), memories[0]
     effects = pairs(((keys[offer.action], Text(offer.effect, "muted")) for offer in item.offers), "key")
@@ -156,7 +167,7 @@ def item_page(
     if item.query or len(item.memory_ids) > 2:
         return _several(page, item, memories, around)
     if memories[1:] and not item.is_of_lines:
-        return page._replace(pieces=list(map(Piece, _sides(item, first, memories[1], now))))
+        return page._replace(pieces=list(map(Piece, _sides(item, first, memories[1], survivor, now))))
     highlights, more = _highlights(item, memories, earlier, now)
     pieces = texts_of(around, {first.id: highlights})
     if not is_whole and item.variant != "changed":
@@ -175,6 +186,25 @@ def item_page(
     else:
         head.append(reason)
     return page._replace(pieces=pieces, head=Group(*head, *more), point=signed(pieces), memories=around)
+
+
+def twins_page(item: ReviewItem, keys: Keys) -> Page:
+    """Each passage in which two files differ, side by side. The keys settle the first."""
+    pieces = []
+    for at, pair in enumerate(list(zip(item.places[::2], item.places[1::2], strict=True))[:LISTED]):
+        names = (PurePath(one.path or "").name + f":{one.line}" * bool(one.line) for one in pair)
+        drawn = zip(word_diff(pair[0].text, pair[1].text), pair, strict=True)
+        texts = (text if one.text else Text("It lacks this.", "muted") for text, one in drawn)
+        sides = zip((literal(name, "secondary") for name in names), texts, strict=True)
+        pieces += [Piece(SideBySide(*sides), sign="" if at else "▌"), GAP]
+    left, right = item.places[:2]
+    effects = {
+        "keep_old": f"{PurePath(right.path or '').name} {'gets the left text' if left.text else 'loses it'}",
+        "keep_new": f"{PurePath(left.path or '').name} {'gets the right text' if right.text else 'loses it'}",
+        "keep_both": "they are meant to differ",
+    }
+    foot = pairs(((keys[action], literal(effect, "muted")) for action, effect in effects.items()), "key")
+    return Page("twins", pieces, literal(item.reason, "warning"), foot, range(1), subject=item.places[0])
 
 
 def last_words(why: Reason) -> Text:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
-from pathlib import PurePath
 from typing import NamedTuple
 
 from rich.text import Text
@@ -13,7 +12,7 @@ from brain_tui.model.memory import Memory
 from brain_tui.model.proofs import DISPROVED, PROOF_LOST
 from brain_tui.model.records import Diagnostic
 from brain_tui.model.results import ReviewItem
-from brain_tui.model.sections import store_of
+from brain_tui.model.sections import name_of_file, store_of
 from brain_tui.model.times import age
 from brain_tui.tui.views import proofs
 from brain_tui.tui.views.formatting import KIND_STYLES, TYPE_STYLES, fit, fit_path, highlighted, short_number
@@ -27,12 +26,15 @@ SIGNS = {
     "rejected": ("✗", "error"),
 }
 NEW = "•"
-_COLUMNS = {"Type": 11, "Age": 5, "File": 13, "Project": 12, "Tokens": 7, "Tier": 9, "Imp": 4}
+_COLUMNS = {"Project": 12, "Type": 11, "Tier": 9, "Loads": 7, "File": 13, "Tokens": 7, "Age": 5, "Imp": 4}
 """The widths of the columns that may stand beside the memory's text, the most wanted first."""
+_LOADS_STYLES = {"always": "", "never": "warning"}
 _LEAST = 42
 """The cells that the other columns must leave for the memory's text."""
 _LABEL_STYLES = (
-    KIND_STYLES | dict.fromkeys(("unread", "changed"), "secondary") | {"stale": "warning", "false": "error"}
+    KIND_STYLES
+    | dict.fromkeys(("unread", "changed"), "secondary")
+    | {"stale": "warning", "twins": "warning", "false": "error"}
 )
 
 
@@ -64,7 +66,7 @@ def _cells(widths: dict[str, int], cells: dict[str, Text]) -> Text:
 
 
 def table_header(width: int, table: TableLook) -> Text:
-    names = ("Type", "Tier", "Proof", "Memory", "Project", "File", "Tokens", "Imp", "Age")
+    names = ("Type", "Tier", "Loads", "Proof", "Memory", "Project", "File", "Tokens", "Imp", "Age")
     return Text("    ", "muted") + _cells(
         _widths(width, table.alike), {name: Text(name * (name != "Proof")) for name in names}
     )
@@ -90,11 +92,15 @@ def memory_row(memory: Memory, width: int, table: TableLook, *, is_disputed: boo
     widths, store = _widths(width, table.alike), store_of(memory)
     cells = {
         "Type": Text(memory.type, TYPE_STYLES[memory.type]),
-        "Tier": Text(memory.tier, "muted"),
+        "Tier": Text(
+            memory.tier,
+            "muted" if memory.tier == "semantic" else "warning" if memory.tier == "working" else "",
+        ),
+        "Loads": Text(memory.loads or "–", _LOADS_STYLES.get(memory.loads or "", "muted")),
         "Proof": Text.assemble(proofs.mark(memory.verified)),
         "Memory": highlighted(_title(memory, widths["Memory"] - 1), table.words),
         "Project": Text(fit(memory.project or "global", 11), "muted"),
-        "File": Text(fit(PurePath(memory.source or "").name if store else "", 13), "muted"),
+        "File": Text(fit(name_of_file(memory) if store else "", 13), "muted"),
         "Tokens": Text(short_number(memory.tokens), "muted"),
         "Imp": Text(str(memory.importance), "" if memory.importance >= 8 else "muted"),
         "Age": Text(age(memory.created, table.now), "muted"),
@@ -106,6 +112,8 @@ def memory_row(memory: Memory, width: int, table: TableLook, *, is_disputed: boo
 def label(item: ReviewItem) -> str:
     if not item.verdicts:
         return "hunches"
+    if item.variant == "twins":
+        return "twins"
     if item.kind == "candidate" and (item.query or item.variant != "candidate"):
         return "unread" if item.query else "changed"
     return {DISPROVED: "false", PROOF_LOST: "recheck"}.get(item.rule) or item.kind + "?" * item.hunch

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
 
 from brain_tui.markdown.context import headline
@@ -15,7 +15,7 @@ from brain_tui.model.memory import Memory
 from brain_tui.model.news import Work
 from brain_tui.model.proofs import Claim
 from brain_tui.model.records import Session
-from brain_tui.model.results import count
+from brain_tui.model.results import FileChange, count
 from brain_tui.model.sections import Section, Size
 from brain_tui.model.times import age, ago, local
 from brain_tui.text.literal import one_line
@@ -47,6 +47,7 @@ class SectionRow(NamedTuple):
     mark: str = " "
     session: Session | None = None
     has_namesake: bool = False
+    is_uncommitted: bool = False
 
 
 def rows(
@@ -87,7 +88,13 @@ def _parts(overview: Overview, sizes: dict[Section, Size]) -> list[SectionRow]:
         )
     names = Counter(PurePath(row.label).name for row in found)
     return sorted(
-        (row._replace(has_namesake=names[PurePath(row.label).name] > 1) for row in found),
+        (
+            row._replace(
+                has_namesake=names[PurePath(row.label).name] > 1,
+                is_uncommitted=bool(row.section and row.section.key in overview.uncommitted),
+            )
+            for row in found
+        ),
         key=lambda row: (
             not (row.section and row.section.key),
             order.get(row.session.id, 0) if row.session else len(order),
@@ -115,6 +122,7 @@ def row_text(row: SectionRow, width: int, now: datetime) -> Text:
     if section.by == "file" and section.key:
         aside = (f" {short_number(size.tokens)} tok" if width > _NARROW else "", "muted")
         lead = ("  ⇅ ", "success") if size.synced else ("  ⧉ ", "warning")
+        lead = ("  M ", "warning") if row.is_uncommitted else lead
         name = fit_path(row.label, width - 4 - len(aside[0]) - len(number[0]), keep=1 + row.has_namesake)
         return Text.assemble(lead, name, aside, number)
     is_open = bool(session and not session.ended)
@@ -178,6 +186,14 @@ def session_page(session: Session, work: Work, doings: Doings, overview: Overvie
         *_done(doings),
         subject=session.id,
     )
+
+
+def uncommitted_page(change: FileChange, whole: Page) -> Page:
+    """What a file holds that is not committed. The passage cursor goes on to the `whole` of it."""
+    lines = (("-", change.lost), ("+", change.gained))
+    pieces = [Piece(literal(line), sign=sign) for sign, own in lines for line in own]
+    head = Group(whole.head, literal(f"Not committed: {change.summary}", "warning"))
+    return Page("not committed", pieces, head, point=range(len(pieces)), subject=change.path)
 
 
 def project_page(overview: Overview, row: SectionRow, claims: Sequence[Claim] = ()) -> Page:

@@ -1,0 +1,121 @@
+"""A loaded file's sections, and parting one into what stays and what moves."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from brain_tui.markdown import generated
+from brain_tui.markdown.blocks import fenced_lines, lines_of
+from brain_tui.markdown.document import Document, Frame, Passage
+from brain_tui.markdown.revision import Revision
+from brain_tui.model.bookkeeping import INSTRUCTIONS
+from brain_tui.model.encoding import decode
+from brain_tui.model.memory import tokens_in
+from brain_tui.sources import files
+from brain_tui.sources.documents import DocumentFile
+from brain_tui.sources.locating import imported_names
+from brain_tui.sources.units import Location
+
+_LINK = re.compile(r"(?<=\]\()(?![\w+-]+:|[/#<])[^\s()]+")
+
+
+class File:
+    """A document of a checkout. Raises OSError or InvalidInput if it cannot be read."""
+
+    def __init__(self, top: Path, path: Path) -> None:
+        self.path, self.name, self.data = path, path.relative_to(top).as_posix(), files.load(path)
+        self.saved = decode(self.data)
+        self.document = DocumentFile(Location(path, INSTRUCTIONS), self.saved).document
+
+    @cached_property
+    def sections(self) -> "list[Section]":
+        blocks = self.document.top_blocks
+        return [Section(self, self.document.heading(at)) for at, one in enumerate(blocks) if one.level]
+
+    def within(self, outer: "Section | None") -> "Iterator[Section]":
+        """The outermost sections of the file, or of a section."""
+        done, end = (outer.lines.start + 1, outer.lines.stop) if outer else (0, len(self.document.lines))
+        for section in self.sections:
+            if done <= section.lines.start < end:
+                done = section.lines.stop
+                yield section
+
+    def is_generated(self, lines: range) -> bool:
+        return bool(generated.sources_of(self.document, lines))
+
+
+class Section:
+    def __init__(self, file: File, heading: Frame) -> None:
+        self.file, self.heading, self.lines = file, heading, range(heading.start, heading.until)
+        self.text = "".join(file.document.lines[heading.start : heading.until]).replace("\r\n", "\n")
+        self.title, self.tokens = re.sub(r"^[\W\d]+", "", heading.text) or heading.text, tokens_in(self.text)
+
+    @cached_property
+    def _alone(self) -> Document:
+        return Document(self.text)
+
+    @property
+    def passages(self) -> list[Passage]:
+        return self._alone.passages
+
+    @property
+    def topics(self) -> list[str]:
+        return [one.title for one in self.file.within(self)]
+
+    @property
+    def may_move(self) -> bool:
+        """Not with a secret or an import in it, a tool that writes it, or a tag that reaches beyond it."""
+        document = self.file.document
+        above = (one for one in document.passages if one.start in self.lines)
+        return not (
+            any(at in self.lines for at, _ in document.secrets)
+            or imported_names(self.text, of_any_kind=False)
+            or self.file.is_generated(self.lines)
+            or any(one.kind == "tag" and one.start in self.lines for one in document.top_blocks)
+            or any(
+                not frame.level and frame.start < self.lines.start for one in above for frame in one.frames
+            )
+        )
+
+    def parted(self, stays: Callable[[Passage], bool], pointer: str) -> tuple[bytes, str]:
+        """The file with what stays and a line that points to the rest, and that rest as a text.
+
+        Raises WouldChangeMeaning.
+        """
+        lists = {one.list for one in self.passages if one.is_step and stays(one)}
+        staying = [one for one in self.passages if stays(one) or (one.is_step and one.list in lists)]
+        heading = "".join(lines_of(self.text)[: self.heading.end - self.heading.start])
+        kept = self._without([one for one in self.passages if one not in staying]) if staying else ""
+        parts = filter(None, (pointer, kept.removeprefix(heading).strip("\n")))
+        body = "".join(f"\n{part}\n" for part in parts)
+        lines, saved = self.file.document.lines, self.file.saved
+        above, below = "".join(lines[: self.lines.start]), "".join(lines[self.lines.stop :])
+        own = saved.new(heading + body + "\n" * bool(below)) if body else ""
+        rest = above + own + below if own or below else above.rstrip() + saved.new("\n") * bool(above.strip())
+        return saved.encode(rest), self._without(staying)
+
+    def _without(self, passages: list[Passage]) -> str:
+        revision = Revision(self._alone, {one.start: str(one.start) for one in passages})
+        revision.cut([str(one.start) for one in passages])
+        return revision.finish().text
+
+
+def as_a_page(text: str, old: str, new: str) -> str:
+    """A section as a file of its own: its heading is the title, and its links lead where they did."""
+    lines, code = lines_of(text.strip("\n").removesuffix("---").rstrip() + "\n"), fenced_lines(text)
+    depth = len(text) - len(text.lstrip("#"))
+
+    def from_there(link: re.Match[str]) -> str:
+        target = posixpath.join("/", posixpath.dirname(old), link[0])
+        return posixpath.relpath(target, f"/{posixpath.dirname(new)}") + "/" * link[0].endswith("/")
+
+    raised = re.compile(rf"^#{{{max(depth - 1, 0)}}}(?=#+ )")
+    return "".join(
+        line if at in code else _LINK.sub(from_there, raised.sub("", line)) for at, line in enumerate(lines)
+    )
+
+
+def slug_of(title: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", re.sub(r"\(.*?\)", "", title).lower())[:5])[:50]

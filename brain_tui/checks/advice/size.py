@@ -1,0 +1,312 @@
+"""scope-rule, make-skill and move-reference: taking text out of a session's start, and losing no word."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from itertools import chain, count
+from pathlib import Path
+
+from brain_tui.checks.advice.parts import File, Section, as_a_page, slug_of
+from brain_tui.checks.advice.scopes import Scopes
+from brain_tui.markdown import frontmatter_edit
+from brain_tui.markdown.document import Passage
+from brain_tui.model.advice import Advice, AdviceRule
+from brain_tui.model.errors import InvalidInput, WouldChangeMeaning
+from brain_tui.model.ids import id_from
+from brain_tui.model.memory import tokens_in
+from brain_tui.repository.naming import real
+from brain_tui.repository.trees import Tree
+from brain_tui.sources import modes
+from brain_tui.sources.loading import MAIN_FILES, Start
+from brain_tui.text import structure
+
+SMALL = 2_000
+"""A session that starts with fewer tokens gets no advice on size."""
+_WORTH: dict[AdviceRule, int] = {"scope-rule": 150, "make-skill": 200, "move-reference": 300}
+"""The fewest tokens that a piece must spare."""
+_MOSTLY = 0.7
+_AN_OCCASION = re.compile(
+    r"(?i)\b(?:releas(?:e|es|ing)|deploy(?:ing|ment)?|publishing|upgrading|troubleshooting|debugging|onboarding"
+    r"|runbook|profiling|install(?:ing|ation)|(?:initial|first.time|local|dev\w*|environment) setup)\b"
+    r"|^(?:how to |(?:adding|creating|add|create) (?:an? |new ))|^new \w+ checklist"
+)
+_A_WAY_OF_WORKING = re.compile(
+    r"(?i)\b(?:git|commits?|branch\w*|workflows?|review|pull requests?|security|architecture|overview|general"
+    r"|principles|communication|commands?|errors?|standards|performance|ai|agents?|claude|docs?|documentation)\b"
+)
+_A_RULEBOOK = re.compile(
+    r"(?i)command|\brules?\b|security|safety|guideline|convention|standard|practice|workflow|polic|verif|gotcha"
+    r"|pitfall|important|critical|ガイドライン|ルール|规范|规则"
+)
+_AN_INVENTORY = re.compile(
+    r"(?i)architectur|overview|structure|layout|\bmodels\b|\bfiles\b|reference|\bapi\b|endpoints|schema|inventory"
+    r"|components|modules|packages|roadmap|\btodos?\b|history|changelog|topology|variables|flags|dependencies"
+    r"|examples?\b|\bdebt\b|glossary|catalog|features|\bstack\b|configuration|integrations|アーキテクチャ|架构"
+)
+_FOR_ANY_TASK = re.compile(
+    r"(?i)\bbefore (?:\w+ ){0,2}(?:commit|push|finish|submit|merg|complet)"
+    r"|\b(?:every|each|any) (?:task|session|commit)"
+    r"|\b(?:never|not|n['’]t) (?:\w+ ){0,2}(?:commit|push|force|merge|deploy|publish|release)\b|--no-verify"
+)
+_A_LISTING = re.compile(r"```|\|\s*:?--|\A\W*`|\A\*\*[^*\n]+\*\*|\A\W*\[|\Ahttp")
+_IS_A_RULE = re.compile(r"(?:^|/)\.claude/rules/|\.mdc$").search
+_Staying = Callable[[Passage], bool]
+
+
+def _is_general(passage: Passage) -> bool:
+    """Whether it binds an agent whatever it works on."""
+    return structure.binds(passage.text, passage.context) and bool(_FOR_ANY_TASK.search(passage.text))
+
+
+def _directs(passage: Passage) -> bool:
+    """Whether it tells an agent what to do, and is no description or long sample."""
+    if structure.binds(passage.text, passage.context):
+        return True
+    is_a_sample = passage.text.count("\n") > 12 and re.search(r"```(?!\n|(?:ba|z)?sh|shell)", passage.text)
+    kind = structure.of_passage(passage.text, f"title › {passage.context}").type
+    return not is_a_sample and kind not in ("fact", "topology", "decision", "discovery")
+
+
+class Adviser:
+    def __init__(self, start: Start, top: Path, tree: Tree) -> None:
+        self._start, self._top, self._tree, self._scopes = start, top, tree, Scopes(tree)
+
+    def advice(self, client: str) -> Iterator[Advice]:
+        """For the files that a client starts with and that git does not ignore. No two pieces overlap."""
+        paths = (real(one.path) for one in self._start.files(client))
+        names = (path.relative_to(self._top).as_posix() for path in paths if path.is_relative_to(self._top))
+        for name in (one for one in names if self._tree.has(one) and ".local." not in one):
+            if _IS_A_RULE(name) or posixpath.basename(name) in MAIN_FILES.values():
+                with suppress(OSError, InvalidInput):
+                    file = File(self._top, self._top / name)
+                    whole = self._scoped_file(file) if _IS_A_RULE(name) else None
+                    yield from (
+                        [whole] if whole else chain(self._without_imports(file), self._within(file, None))
+                    )
+
+    def by_hand(self, section: Section, rule: AdviceRule, glob: str) -> Advice:
+        """For a section that a person has chosen. Only what binds every task stays."""
+        if not section.may_move:
+            raise InvalidInput(
+                "That section holds a secret, an import, a tag or generated text, so it stays."
+            )
+        if rule == "scope-rule":
+            globs = glob.replace(",", " ").split() or self._globs_for(section)
+            if not (found := self._scoped(section, globs)):
+                raise InvalidInput(
+                    "Name the paths, such as `src/api/**`. For an AGENTS.md, that is one folder."
+                )
+            return found
+        return self._skill(section) if rule == "make-skill" else self._page(section, _is_general)
+
+    def _within(self, file: File, outer: Section | None) -> Iterator[Advice]:
+        for section in (one for one in file.within(outer) if one.tokens >= min(_WORTH.values())):
+            is_the_title = not outer and section.tokens > 0.9 * tokens_in(file.saved.text)
+            is_a_skill = _IS_A_RULE(file.name) and _AN_OCCASION.search(section.title)
+            found = self._for_section(section) if is_a_skill or not is_the_title else None
+            yield from [found] if found else self._within(file, section)
+
+    def _for_section(self, section: Section) -> Advice | None:
+        for rule in (self._skill_if_due, self._scoped_if_due, self._page_if_due) if section.may_move else ():
+            with suppress(WouldChangeMeaning):
+                if (found := rule(section)) and found.tokens >= _WORTH[found.rule]:
+                    return found
+        return None
+
+    def _readers(self, file: File) -> list[str]:
+        return [one for one in self._start.readers_of(file.path) if one in MAIN_FILES]
+
+    # scope-rule
+
+    def _scoped_file(self, file: File) -> Advice | None:
+        name, text = re.sub(r".*rules/|\.mdc?$", "", file.name), file.saved.text
+        if _A_WAY_OF_WORKING.search(posixpath.basename(name)) or any(
+            map(_is_general, file.document.passages)
+        ):
+            return None
+        globs = self._scopes.globs_for(name, text)
+        if not globs or file.is_generated(range(len(file.document.lines))):
+            return None
+        values = (
+            {"globs": ",".join(globs), "alwaysApply": False} if file.name.endswith("c") else {"paths": globs}
+        )
+        for key, value in values.items():
+            text = frontmatter_edit.with_value(file.saved, text, (key,), value)
+        reason, edits = f"Load {file.name} only for {', '.join(globs)}", {file.name: file.saved.encode(text)}
+        tokens = tokens_in(modes.as_claude_reads(text))
+        return (
+            self._advice("scope-rule", file, "", reason, edits, tokens)
+            if tokens >= _WORTH["scope-rule"]
+            else None
+        )
+
+    def _globs_for(self, section: Section) -> list[str]:
+        return self._scopes.globs_for(section.title, section.text)
+
+    def _scoped_if_due(self, section: Section) -> Advice | None:
+        return (
+            None
+            if _A_WAY_OF_WORKING.search(section.title) or _IS_A_RULE(section.file.name)
+            else self._scoped(section, self._globs_for(section))
+        )
+
+    def _scoped(self, section: Section, globs: list[str]) -> Advice | None:
+        file, readers = section.file, self._readers(section.file)
+        reason = f"Load “{section.title}” of {file.name} only for {', '.join(globs)}"
+        if globs and readers == ["claude-code"]:
+            name = self._free(".claude/rules/{}.md", section)
+            return self._moved("scope-rule", section, reason, name, _is_general, header={"paths": globs})
+        folder = globs[0].removesuffix("/**") if len(globs) == 1 and readers else ""
+        if folder not in self._tree.folders or any(
+            self._tree.has(f"{folder}/{one}") for one in MAIN_FILES.values()
+        ):
+            return None
+        # Codex loads a nested file by itself only when it starts in that folder, so a line points there.
+        own, *others = sorted(MAIN_FILES[one] for one in readers)
+        others = [one for one in others if (self._top / one).exists()]
+        stubs = {f"{folder}/{one}": f"@{own}\n".encode() for one in others}
+        pointer = f"Before you work in `{folder}/`, read `{folder}/{own}`."
+        return self._moved("scope-rule", section, reason, f"{folder}/{own}", _is_general, pointer, more=stubs)
+
+    # make-skill
+
+    def _skill_if_due(self, section: Section) -> Advice | None:
+        has_steps = "```" in section.text or any(one.is_step or "[ ]" in one.text for one in section.passages)
+        return self._skill(section) if has_steps and _AN_OCCASION.search(section.title) else None
+
+    def _skill(self, section: Section) -> Advice:
+        is_claudes = self._readers(section.file) == ["claude-code"]
+        name = self._free(f".{'claude' if is_claudes else 'agents'}/skills/{{}}/SKILL.md", section)
+        about = f"{section.title}: how it is done in this project. Use for any such task{_listed(section)}."
+        header = {"name": name.split("/")[2], "description": about}
+        # Not every client looks in `.agents`.
+        pointer = "" if is_claudes else f"For this, follow `{name}`."
+        reason = f"Make “{section.title}” of {section.file.name} a skill"
+        return self._moved("make-skill", section, reason, name, _is_general, pointer, header)
+
+    # move-reference
+
+    def _page_if_due(self, section: Section) -> Advice | None:
+        """A text in another language may direct unseen, so its title or its shape must show a reference."""
+        described = [one.text for one in section.passages if not _directs(one)]
+        whole, size = sum(len(one.text) for one in section.passages), sum(map(len, described))
+        listed = sum(len(text) for text in described if _A_LISTING.search(text))
+        is_reference = _AN_INVENTORY.search(section.title) or (
+            listed >= _MOSTLY * size and not _IS_A_RULE(section.file.name)
+        )
+        is_due = is_reference and size >= _MOSTLY * whole and not _A_RULEBOOK.search(section.title)
+        return self._page(section, _directs) if is_due else None
+
+    def _page(self, section: Section, stays: _Staying) -> Advice:
+        name = self._free("docs/agents/{}.md", section)
+        reason = (
+            f"Move “{section.title}” of {section.file.name} to {name}, and leave a line that points there"
+        )
+        return self._moved(
+            "move-reference",
+            section,
+            reason,
+            name,
+            stays,
+            f"Read `{name}` when you need this{_listed(section)}.",
+        )
+
+    def _without_imports(self, file: File) -> Iterator[Advice]:
+        """A long page that was written for people is pointed at, and no longer imported."""
+        for name, path in self._start.imports_of(file.path):
+            if (
+                path.name in MAIN_FILES.values()
+                or not real(path).is_relative_to(self._top)
+                or not path.is_file()
+            ):
+                continue
+            page, spelled = File(self._top, real(path)), rf"(?<!\S)@{re.escape(name)}(?![\w/-])"
+            directing = [one for one in page.document.passages if structure.binds(one.text, one.context)]
+            is_reference = (
+                path.suffix != ".md" or sum(len(one.text) for one in directing) < len(page.data) / 20
+            )
+            is_for_people = path.suffix != ".md" or re.match(
+                r"(?i)readme|changelog|architecture|api", path.name
+            )
+            tokens = tokens_in(page.saved.text)
+            if (
+                is_reference
+                and is_for_people
+                and tokens >= SMALL / 2
+                and not any(map(_is_general, directing))
+            ):
+                text = re.sub(rf"(?m)^({spelled})(?=\s*$)", r"Read \1 when you need it.", file.saved.text)
+                text = re.sub(spelled, lambda found: f"`{found[0][1:]}`", text)
+                reason = f"Point at {name} from {file.name}, and no longer import it"
+                yield self._advice(
+                    "move-reference", file, name, reason, {file.name: file.saved.encode(text)}, tokens
+                )
+
+    # What they share
+
+    def _free(self, shape: str, section: Section) -> str:
+        # A skill's name is in ASCII.
+        title = section.title.encode("ascii", "ignore").decode() if "SKILL" in shape else section.title
+        slug = slug_of(title) or "notes"
+        names = (shape.format(slug + f"-{number}" * (number > 1)) for number in count(1))
+        return next(name for name in names if not os.path.lexists(self._top / name))
+
+    def _moved(
+        self,
+        rule: AdviceRule,
+        section: Section,
+        reason: str,
+        name: str,
+        stays: _Staying,
+        pointer: str = "",
+        header: Mapping[str, object] | None = None,
+        more: Mapping[str, bytes] | None = None,
+    ) -> Advice:
+        file, about = section.file, str((header or {}).get("description", ""))
+        rest, moved = section.parted(stays, pointer)
+        page = as_a_page(moved, file.name, name)
+        page = frontmatter_edit.compose(header, page.rstrip("\n")) if header else page
+        is_emptied = _IS_A_RULE(file.name) and not rest.strip()
+        edits = {
+            file.name: None if is_emptied else rest,
+            name: file.saved.new(page).encode(errors="surrogateescape"),
+        }
+        tokens = (len(file.data) - len(rest)) // 4 - tokens_in(about)
+        twins = sum(
+            one.title == section.title for one in file.sections if one.lines.start < section.lines.start
+        )
+        return self._advice(
+            rule, file, section.title + "'" * twins, reason, edits | dict(more or {}), tokens, about
+        )
+
+    def _advice(
+        self,
+        rule: AdviceRule,
+        file: File,
+        part: str,
+        reason: str,
+        new: Mapping[str, bytes | None],
+        tokens: int,
+        description: str = "",
+    ) -> Advice:
+        edits = {
+            str(self._top / name): (file.data if name == file.name else None, data)
+            for name, data in new.items()
+        }
+        return Advice(
+            id=id_from(f"{rule} {file.path} {part}".encode(errors="replace")),
+            rule=rule,
+            reason=reason,
+            gist=part.rstrip("'") or file.path.name,
+            tokens=tokens,
+            files=list(edits),
+            description=description,
+            edits=edits,
+        )
+
+
+def _listed(section: Section) -> str:
+    topics = [re.sub(r"\s*\(.*", "", one).replace("@", "") for one in section.topics[:8]]
+    return f" ({', '.join(topics)})"[:300] if topics else ""

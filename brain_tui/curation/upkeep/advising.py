@@ -1,0 +1,129 @@
+"""Finding the advice for a project: on size, on twins, and on rules that stand in several projects."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from brain_tui.checks.advice import size, twins
+from brain_tui.checks.advice.parts import File
+from brain_tui.curation.core import Core, holding
+from brain_tui.curation.sessions import loaded
+from brain_tui.markdown import adding
+from brain_tui.markdown.context import claim_of, conditions
+from brain_tui.markdown.document import Document
+from brain_tui.markdown.revision import Revision
+from brain_tui.model.advice import Advice, AdviceRule
+from brain_tui.model.encoding import decode
+from brain_tui.model.errors import BrainError, InvalidInput
+from brain_tui.model.ids import id_from
+from brain_tui.model.memory import Memory
+from brain_tui.model.results import count
+from brain_tui.model.sections import document_of
+from brain_tui.model.vocabulary import REDACTED
+from brain_tui.repository import changes
+from brain_tui.repository.codebase import Codebase
+from brain_tui.repository.git import GitError
+from brain_tui.sources import files
+from brain_tui.sources.loading import MAIN_FILES, Start
+from brain_tui.text.judge import normalise
+
+_PROJECTS, _RULES = 3, ("correction", "pattern", "preference")
+
+
+def advice_for(core: Core, project: str | None, client: str) -> list[Advice]:
+    """Those that spare most come first."""
+    core.require_person("ask for advice")
+    start = loaded.start_in(core, project)
+    found = list(_everywhere(core, project, client))
+    if top := start.top:
+        found += twins.advice(start, top)
+        if loaded.tokens_at(start, client) >= size.SMALL:
+            with suppress(GitError), Codebase(top) as codebase:
+                found += size.Adviser(start, top, codebase.now).advice(client)
+    return sorted(found, key=lambda one: -one.tokens)
+
+
+def by_hand(core: Core, memory: Memory, rule: AdviceRule, glob: str) -> Advice:
+    """What the rule would do to the section that a passage stands in."""
+    core.require_person("move a section")
+    top = memory.audience and memory.audience.is_shared and memory.audience.checkout
+    if not (top and memory.synced and (path := document_of(memory))):
+        raise InvalidInput("Only a section of a project's shared instructions can be moved there.")
+    file = File(Path(top), Path(path))
+    if not (around := [one for one in file.sections if (memory.line or 0) - 1 in one.lines]):
+        raise InvalidInput("That passage stands under no heading.")
+    try:
+        with Codebase(Path(top)) as codebase:
+            return size.Adviser(Start(Path(top)), Path(top), codebase.now).by_hand(around[-1], rule, glob)
+    except GitError as error:
+        raise BrainError(error.about(Path(top))) from None
+
+
+def _everywhere(core: Core, project: str | None, client: str) -> Iterator[Advice]:
+    """make-global: first the rule goes into the user's own file, and then its copies may go."""
+    if core.caller.is_demo or client not in MAIN_FILES:
+        return
+    by_text = defaultdict[str, list[Memory]](list)
+    with core.reading():
+        live = (
+            one
+            for one in core.store.memories.all()
+            if one.in_use and one.type in _RULES and _stands_alone(one)
+        )
+        for memory in holding.as_held(core, live):
+            if (memory.loading or {}).get(client) == "always" and memory.line:
+                by_text[normalise(claim_of(memory))].append(memory)
+    for group in (own for own in by_text.values() if own[1:] and any(one.project == project for one in own)):
+        copies = [one for one in group if one.project]
+        with suppress(OSError, BrainError):
+            if len(copies) < len(group):
+                yield from _without_copies(copies)
+            elif len({one.project for one in copies}) >= _PROJECTS:
+                yield _made_global(copies, Start(None).files_to_write([client])[0])
+
+
+def _stands_alone(memory: Memory) -> bool:
+    """Whether it means the same in any project: it names no path, and stands under no condition."""
+    text, is_led_in = (
+        memory.content,
+        (memory.context or "").endswith(":") and claim_of(memory) == memory.content,
+    )
+    is_a_sentence = len(text.split()) > 3 and not any(sign in text for sign in ("\n", "/", "@", REDACTED))
+    return is_a_sentence and not (memory.is_step or memory.scope or is_led_in or conditions(memory.context))
+
+
+def _made_global(copies: Sequence[Memory], path: Path) -> Advice:
+    text, old = claim_of(copies[0]), files.load(path) if path.exists() else None
+    saved = decode(old or b"")
+    revision = Revision(Document(saved.text), {})
+    adding.add(revision, [adding.Arrival("new", adding.passage_for(text, None, False), None)], [])
+    names = ", ".join(sorted({str(one.project) for one in copies}))
+    reason = f"“{text}” stands in {names}. Add it to your own {path.name}, for every project"
+    return _advice("add", text, reason, 0, {str(path): (old, saved.encode(revision.finish().text))})
+
+
+def _without_copies(copies: Sequence[Memory]) -> Iterator[Advice]:
+    edits: dict[str, tuple[bytes | None, bytes | None]] = {}
+    for memory in copies:
+        # Another client that loads the file may lack the user's own.
+        is_for_one = len(MAIN_FILES.keys() & (memory.loading or {}).keys()) == 1
+        if is_for_one and changes.is_only_by_the_user(path := Path(memory.source or "")):
+            file = File(path.parent, path)
+            revision = Revision(file.document, {(memory.line or 1) - 1: "copy"})
+            if (passage := revision.passages.get("copy")) and passage.text == memory.content:
+                revision.cut(["copy"])
+                edits[str(path)] = file.data, file.saved.encode(revision.finish().text)
+    if edits:
+        text, own = claim_of(copies[0]), count(len(edits), "file")
+        reason = f"Your own file has “{text}”. Cut it from the {own} that only you have written"
+        yield _advice("cut", text, reason, copies[0].tokens, edits)
+
+
+def _advice(
+    step: str, text: str, reason: str, tokens: int, edits: dict[str, tuple[bytes | None, bytes | None]]
+) -> Advice:
+    name = id_from(f"make-global {step} {normalise(text)} {sorted(edits)}".encode(errors="replace"))
+    return Advice(
+        id=name, rule="make-global", reason=reason, gist=text, tokens=tokens, files=list(edits), edits=edits
+    )

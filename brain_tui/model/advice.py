@@ -1,0 +1,28 @@
+"""Advice on what a session starts with, and the record of files that a step has rewritten."""
+
+from typing import Literal
+
+import msgspec
+
+AdviceRule = Literal["scope-rule", "make-skill", "move-reference", "twins", "make-global"]
+
+
+class Advice(msgspec.Struct, frozen=True, kw_only=True):
+    id: str
+    rule: AdviceRule
+    reason: str
+    gist: str
+    tokens: int
+    """What a session is spared."""
+    files: list[str]
+    description: str = ""
+    """Of the skill that it makes. A person may give another."""
+    edits: dict[str, tuple[bytes | None, bytes | None]] = {}
+    """By path, the bytes before and after. None is no file."""
+
+
+class Rewrite(msgspec.Struct, frozen=True):
+    """Whole files that one step has changed. Their bytes may hold secrets, so they lie apart, in `kept/`."""
+
+    id: str
+    paths: tuple[str, ...]

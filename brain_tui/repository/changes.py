@@ -1,0 +1,59 @@
+"""What a checkout's files hold that is not committed, and who changed a line. No filter of git's is run."""
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from brain_tui.repository import git
+from brain_tui.repository.naming import work_tree_of
+
+
+def uncommitted(top: Path, paths: Sequence[Path]) -> set[Path]:
+    """Those that differ from the last commit in more than their line ends."""
+    if not (paths and (top / ".git").exists()):
+        return set()
+    rows = git.ask(top, "ls-tree", "-z", "HEAD", "--", *map(str, paths)).split("\0")
+    blobs = {top / row.partition("\t")[2]: row.split()[2] for row in rows if row}
+    return {path for path in paths if not _is_blob(path, blobs.get(path, ""))}
+
+
+def _is_blob(path: Path, blob: str) -> bool:
+    with suppress(OSError):
+        data, algorithm = path.read_bytes(), "sha1" if len(blob) == 40 else "sha256"
+        spellings = (data, data.replace(b"\r\n", b"\n"))
+        return any(
+            hashlib.new(algorithm, b"blob %d\0%b" % (len(one), one)).hexdigest() == blob for one in spellings
+        )
+    return not blob
+
+
+def committed_text(path: Path) -> str:
+    top = work_tree_of(path.parent)
+    return git.ask(top, "cat-file", "blob", f"HEAD:{path.relative_to(top).as_posix()}") if top else ""
+
+
+def credit(path: Path, line: str, since: datetime, *, is_gone: bool) -> str:
+    """The commit and author, or the branch switch, by which a file gained or lost a line since a moment."""
+    if not (top := work_tree_of(path.parent)):
+        return ""
+    if (line in committed_text(path)) == is_gone:
+        return "not committed"
+    log = ("log", "-1", "--no-textconv", "--format=%ct %h by %an: %s", f"-S{line}", "HEAD", "--", str(path))
+    time, _, commit = git.ask(top, *log).strip().partition(" ")
+    if commit and int(time) >= since.timestamp():
+        return commit
+    moves = git.ask(top, "reflog", "-20", f"--since={int(since.timestamp())} +0000", "--format=%gs").split(
+        "\n"
+    )
+    switch = next((one.rpartition(" to ")[2] for one in moves if one.startswith("checkout: moving")), None)
+    return f"a switch to {switch}" if switch else commit
+
+
+def is_only_by_the_user(path: Path) -> bool:
+    """Whether nobody else has committed to a file."""
+    if not (top := work_tree_of(path.parent)):
+        return True
+    authors = git.ask(top, "log", "--format=%ae", "HEAD", "--", str(path)).lower().split()
+    return set(authors) <= {git.ask(top, "config", "user.email").strip().lower()}

@@ -1,0 +1,78 @@
+"""`Brain.advice`: the changes that would make a session start with less, and taking one."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from brain_tui.curation.core import Core, projects
+from brain_tui.curation.upkeep import advising
+from brain_tui.markdown import frontmatter_edit
+from brain_tui.model import fields
+from brain_tui.model.advice import Advice, AdviceRule
+from brain_tui.model.encoding import decode
+from brain_tui.model.errors import InvalidInput
+from brain_tui.model.memory import Memory
+from brain_tui.model.results import Changed, FileChange
+from brain_tui.model.vocabulary import CLIENTS
+from brain_tui.sync import rewrites
+from brain_tui.sync.receipts import names_of
+from brain_tui.sync.writing import Write
+
+_DONE: dict[AdviceRule, str] = {
+    "scope-rule": "scoped {}",
+    "make-skill": "made {} a skill",
+    "move-reference": "moved {}",
+    "twins": "joined {}",
+    "make-global": "made {} global",
+}
+_LONGEST_DESCRIPTION = 1_024
+
+
+class Advising:
+    def __init__(self, core: Core, step: Callable[[Callable[[Core], Changed]], Changed]) -> None:
+        self._core, self._step = core, step
+
+    def find(self, advice_id: str) -> Advice | None:
+        """By its id, in the working project and then in the others."""
+        names = dict.fromkeys((projects.working_project(self._core), *projects.checkouts(self._core)))
+        every = (
+            one
+            for name in names
+            for client in CLIENTS
+            for one in advising.advice_for(self._core, name, client)
+        )
+        return next((one for one in every if one.id == advice_id.strip().lower()), None)
+
+    def for_section(self, memory: Memory, rule: AdviceRule, paths: str = "") -> Advice:
+        """What `scope-rule`, `make-skill` or `move-reference` would do to the section around a passage."""
+        return advising.by_hand(self._core, memory, rule, paths)
+
+    def changes(self, advice: Advice) -> list[FileChange]:
+        """The lines that each file would lose and gain."""
+        names = zip(advice.edits.items(), names_of(self._core, advice.files), strict=True)
+        return [FileChange(path, name, *Write(name, *pair).lines()) for (path, pair), name in names]
+
+    def take(self, advice: Advice, description: str | None = None) -> Changed:
+        """Make its changes, as one step. A skill may be given another `description`."""
+        edits = dict(advice.edits)
+        if description is not None:
+            about = fields.line(description, "description") or ""
+            if not (advice.description and 0 < len(about) <= _LONGEST_DESCRIPTION):
+                raise InvalidInput("Only a skill takes a text: its description, of at most 1,024 characters.")
+            saved = decode(edits[path := advice.files[1]][1] or b"")
+            edits[path] = (
+                None,
+                saved.encode(frontmatter_edit.with_value(saved, saved.text, ("description",), about)),
+            )
+        return self._rewrite(_DONE[advice.rule].format(f"“{advice.gist[:60]}”"), edits, advice.rule)
+
+    def note_edit(self, path: Path, before: bytes) -> Changed:
+        """Make a step of what a person has done to a file in their editor, so that it can be undone."""
+        edits = {str(path): (before, path.read_bytes() if path.exists() else None)}
+        return self._rewrite(f"edited {path.name}", edits, f"edit {path.name}")
+
+    def _rewrite(self, done: str, edits: rewrites.Edits, label: str) -> Changed:
+        def work(core: Core) -> Changed:
+            rewrites.record(core, label, edits)
+            return Changed(message=done[0].upper() + done[1:])
+
+        return self._step(work)

@@ -1,0 +1,59 @@
+"""Comparing the passages of two clients' files that may be copies of each other."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+
+from brain_tui.markdown.context import SEPARATOR, forbids
+
+Passages = Sequence[tuple[str | None, str]]
+"""The context and the text of each."""
+TWINS, JOINABLE = 0.5, 0.8
+"""The least share of the longer file's passages that are in both: for twins, and for making them one."""
+_FEWEST, _ALIKE, _ALIKE_UNDER_ONE_HEADING = 4, 80, 60
+_CLIENT = re.compile(r"(?i)\b(?:claude|codex|gemini|agents?)(?: code| cli)?\b(?: \([\w./]+\))?")
+
+
+class Compared(NamedTuple):
+    same: list[tuple[int, int]]
+    """The numbers of two passages that differ at most in spacing and in the client that they name."""
+    differing: list[tuple[int | None, int | None]]
+    """None stands for a passage that its file lacks. Those that both files have come first."""
+    share: float
+
+
+def _meaning(context: str | None, text: str) -> str:
+    return "never " * forbids(context) + " ".join(_CLIENT.sub("agent", text).split())
+
+
+def _heading(context: str | None) -> str:
+    return _CLIENT.sub("", (context or "").rpartition(SEPARATOR)[2])
+
+
+def compared(one: Passages, other: Passages) -> Compared | None:
+    """None unless they are twins."""
+    waiting, same, left = defaultdict(list), [], []
+    for at, passage in enumerate(other):
+        waiting[_meaning(*passage)].append(at)
+    for at, passage in enumerate(one):
+        twins = waiting[_meaning(*passage)]
+        same.append((at, twins.pop(0))) if twins else left.append(at)
+    if len(same) < max(_FEWEST, TWINS / 2 * max(len(one), len(other))):
+        return None
+    rest = {at: other[at][1] for at in sorted(at for own in waiting.values() for at in own)}
+    changed: list[tuple[int | None, int | None]] = []
+    for at in list(left):
+        near = process.extract(one[at][1], rest, scorer=fuzz.ratio, score_cutoff=_ALIKE_UNDER_ONE_HEADING)
+        fitting = (
+            n for _, score, n in near if score >= _ALIKE or _heading(one[at][0]) == _heading(other[n][0])
+        )
+        if (twin := next(fitting, None)) is not None:
+            changed.append((at, twin))
+            left.remove(at)
+            del rest[twin]
+    share = (len(same) + len(changed)) / max(len(one), len(other))
+    alone = [*((at, None) for at in left), *((None, at) for at in rest)]
+    return Compared(same, [*changed, *alone], share) if share >= TWINS else None
