@@ -75,7 +75,7 @@ def test_following_adopts_what_a_release_imported_and_synced(old, tmp_path):
     assert not old.sync.follow(shop).errors
     assert is_clean(shop)
     assert [new for new in verdicts().values() if new not in before.values()] == [
-        ("Orders are kept for seven years.", "candidate", "active")
+        ("Orders are kept for seven years.", "reviewed", "active")
     ]
     assert verdicts().items() >= before.items()
     assert one(old, ".env").context == "Shop › Never"

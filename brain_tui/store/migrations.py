@@ -9,12 +9,14 @@ import msgspec
 
 from brain_tui.model.bookkeeping import LOADED_FORMATS, OWN_FILES, UNREAD
 from brain_tui.model.vocabulary import CLAUDE_TYPES, first_tier
+from brain_tui.store.expecting import digest_of
 from brain_tui.store.journal import Tables
 from brain_tui.text import structure
 from brain_tui.text.classify import type_under
 from brain_tui.text.secrets import redact
 
 Fields = dict[str, Any]
+_GUESSED, _DEFAULTS = ("type", "tier", "is_type_guessed"), (("type", "fact"), ("tier", "episodic"))
 
 
 def _each(tables: Tables, name: str) -> Iterator[Fields]:
@@ -70,6 +72,7 @@ def to_format_2(tables: Tables) -> None:
 
 def _guess_again(tables: Tables) -> None:
     """For passages and notes whose type and tier are the earlier guess, and that no step has set."""
+    guesses = dict[str, tuple[Fields, Fields]]()
     changes = (change for step in list(_each(tables, "steps")) for change in step["changes"])
     chosen = {name for _, name, _, restore in changes if restore and restore.keys() & {"type", "tier"}}
     for memory in _each(tables, "memories"):
@@ -89,7 +92,33 @@ def _guess_again(tables: Tables) -> None:
         )
         if was_guessed and memory.get("tier", "episodic") in tiers:
             name = None if memory.get("line") else PurePath(memory.get("source") or "").name
-            memory |= structure.guessed(memory | {"type": None, "tier": None}, name)
+            guess = structure.guessed(memory | {"type": None, "tier": None}, name)
+            guesses[memory["id"]] = dict(memory), {key: guess[key] for key in _GUESSED}
+            memory |= guesses[memory["id"]][1]
+    _expect_guesses(tables, guesses)
+
+
+def _expect_guesses(tables: Tables, guesses: dict[str, tuple[Fields, Fields]]) -> None:
+    """Keep the steps on those memories undoable. Each has its fields as they were, and its new guess."""
+    done = next((stack.get("done", 0) for stack in list(_each(tables, "stacks"))), 0)
+    steps, expected = {int(step["id"]): step for step in _each(tables, "steps")}, {}
+    for numbers in (range(done, 0, -1), range(done + 1, max(steps, default=0) + 1)):
+        states = {name: was for name, (was, _) in guesses.items()}
+        for table, name, expect, restore in (
+            one for n in numbers if n in steps for one in steps[n]["changes"]
+        ):
+            if table == "memories" and name in states:
+                if expect == digest_of(table, states[name]):
+                    new = (states[name] | guesses[name][1]).items()
+                    expected[expect] = digest_of(
+                        table, {key: one for key, one in new if (key, one) not in _DEFAULTS}
+                    )
+                states[name] = {
+                    key: one for key, one in (states[name] | (restore or {})).items() if one is not None
+                }
+    for step in _each(tables, "steps"):
+        for change in step["changes"]:
+            change[2] = expected.get(change[2], change[2])
 
 
 def _clean(memory: Fields) -> None:

@@ -103,11 +103,9 @@ def step(
             if concerned
             else SyncReport()
         )
-        if mended:
-            _mend(mended, report)
-        if edits:
-            _take_in(core, edits, report)
-            report.files += rewritten
+        report.files += [*rewritten, *(fixed := _mend(mended, report) if mended else [])]
+        if edits or fixed:
+            _take_in(core, [*edits, *fixed], report)
     report.warnings += dict.fromkeys([*notes, *([_DISPUTED] if report.conflicts else [])])
     if is_undo:
         following.update_list(core)
@@ -138,15 +136,13 @@ def _take_in(core: Core, paths: Iterable[str], report: SyncReport) -> None:
             )
 
 
-def _mend(changes: list[tuple[Finding | None, Finding | None]], report: SyncReport) -> None:
-    """Write the fixes on lines that are in no memory, after those that memories carry."""
+def _mend(changes: list[tuple[Finding | None, Finding | None]], report: SyncReport) -> list[str]:
+    """Write the fixes on lines that are in no memory, after those that memories carry. Gives their files."""
     from brain_tui.sync import mending
 
-    for made in mending.make(mending.for_findings(changes)):
-        if isinstance(made, str):
-            report.errors.append(made)
-        elif made.path not in report.files:
-            report.files.append(made.path)
+    made = list(mending.make(mending.for_findings(changes)))
+    report.errors += (one for one in made if isinstance(one, str))
+    return [one.path for one in made if not isinstance(one, str)]
 
 
 def _concerned(core: Core, about: Sequence[str]) -> list[str]:

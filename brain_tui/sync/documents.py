@@ -231,7 +231,7 @@ class SyncedDocument(Reader):
                 passage = origins[source.id].get(memory.id)
             passage = (
                 passage._replace(text=memory.content)
-                if passage
+                if passage and (passage.context or "") == (memory.context or "")
                 else adding.passage_for(memory.content, memory.context, memory.is_step)
             )
             if source and source.paths not in (None, self._file.scope):

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from brain_tui.curation.core import Core, projects, steps
 from brain_tui.model.bookkeeping import Followed
+from brain_tui.store.expecting import digest_of
 from brain_tui.sync import ledger, watching
 
 _PATHS = {"id", "followed", "folder", "home", "source", "source_key", "checkout", "readers", "path"}
@@ -53,8 +54,8 @@ def _keep_undoable(core: Core, moved: Callable[[Any], Any]) -> None:
         for at, change in enumerate(changes):
             if change.table == "memories":
                 state = states.get(change.id) or msgspec.to_builtins(store.memories.get(change.id)) or {}
-                is_untouched = change.expect == steps.digest_of("memories", state)
-                expect = steps.digest_of("memories", moved(state)) if is_untouched else change.expect
+                is_untouched = change.expect == digest_of("memories", state)
+                expect = digest_of("memories", moved(state)) if is_untouched else change.expect
                 changes[at] = replace(change, expect=expect, restore=moved(change.restore))
                 states[change.id] = {
                     name: value

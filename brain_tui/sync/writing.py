@@ -4,7 +4,6 @@ import errno
 import os
 import re
 import stat
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -55,8 +54,12 @@ class Write(NamedTuple):
 
     def lines(self) -> tuple[list[str], list[str]]:
         """Those that the file loses, and those that it gains. Blank ones are left out."""
-        old, new = (Counter(_shown_lines(data)) for data in (self.old, self.new))
-        return list((old - new).elements()), list((new - old).elements())
+        from rapidfuzz.distance import Indel
+
+        old, new = (list(_shown_lines(data)) for data in (self.old, self.new))
+        changes = [one for one in Indel.opcodes(old, new) if one.tag != "equal"]
+        lost = [line for one in changes for line in old[one.src_start : one.src_end]]
+        return lost, [line for one in changes for line in new[one.dest_start : one.dest_end]]
 
 
 def _shown_lines(data: bytes | None) -> Iterator[str]:

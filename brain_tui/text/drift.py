@@ -14,7 +14,7 @@ Passages = Sequence[tuple[str | None, str]]
 TWINS, JOINABLE = 0.5, 0.8
 """The least share of the longer file's passages that are in both: for twins, and for making them one."""
 _FEWEST, _ALIKE, _ALIKE_UNDER_ONE_HEADING = 4, 80, 60
-_CLIENT = re.compile(r"(?i)\b(?:claude|codex|gemini|agents?)(?: code| cli)?\b(?: \([\w./]+\))?")
+_CLIENT = re.compile(r"(?i)\b(?:claude|codex|gemini|agents?)(?:[ -]code| cli)?\b(?: \([\w./]+\))?")
 
 
 class Compared(NamedTuple):

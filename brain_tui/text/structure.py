@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from brain_tui.markdown.context import SEPARATOR, forbids
-from brain_tui.model.vocabulary import CLAUDE_TYPES, MemoryType, Tier
+from brain_tui.model.vocabulary import CLAUDE_TYPES, TYPE_DEFAULTS, MemoryType, Tier
 from brain_tui.text.lazy import lazy_pattern
 from brain_tui.text.terms import data_words
 
@@ -84,7 +84,9 @@ def guessed(fields: Mapping[str, Any], note_name: str | None) -> dict[str, Any]:
     else:
         guess = of_note(fields["content"], note_name, fields.get("title") or "", label)
     is_stated = fields.get("type") not in (None, CLAUDE_TYPES.get(str(label)))
-    kind = {} if is_stated else {"type": guess.type, "is_type_guessed": True}
+    kind: dict[str, Any] = {} if is_stated else {"type": guess.type, "is_type_guessed": True}
+    if kind and label == "feedback":  # It weighs as a correction, however it is worded.
+        kind["importance"] = fields.get("importance") or TYPE_DEFAULTS["correction"].importance
     return kind | {"tier": fields.get("tier") or guess.tier}
 
 

@@ -47,7 +47,7 @@ def names(brain, client, when="start"):
         ("gemini", ".gemini/GEMINI.md code/shop/GEMINI.md", ""),
         (
             "cursor",
-            "code/shop/AGENTS.md code/shop/.cursor/rules/always.mdc",
+            "code/shop/AGENTS.md code/shop/.cursor/rules/always.mdc code/shop/CLAUDE.md",
             "code/shop/.cursor/rules/picked.mdc code/shop/src/AGENTS.md",
         ),
     ],
@@ -73,7 +73,7 @@ def test_settings_and_overrides_change_what_is_loaded(brain, home, shop):
         },
     )
     assert names(brain, "codex") == ".codex/AGENTS.md code/shop/AGENTS.override.md"
-    assert names(brain, "gemini") == "code/shop/AGENTS.md"
+    assert names(brain, "gemini") == ".gemini/GEMINI.md code/shop/AGENTS.md code/shop/GEMINI.md"
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_a_long_path_is_named_as_claude_code_names_it():
 
 def test_the_total_has_the_briefing_once_the_client_is_connected(brain, cli, shop):
     found = cli("context", "--client", "codex", "--json").json
-    assert list(found["files"][0]) == ["path", "when", "tokens", "cut_from_line"]
+    assert list(found["files"][0]) == ["path", "when", "tokens", "cut_from_line", "listed", "sections"]
     assert found["tokens"] == sum(one["tokens"] for one in found["files"] if one["when"] == "start")
     cli("connect", "codex", "--yes")
     said = cli("context", "--client", "codex").out
@@ -126,7 +126,7 @@ def test_the_briefing_has_nothing_that_is_loaded_and_other_clients_rules_once_ap
     brain.remember("The rule of code/shop/CLAUDE.md holds.")
     brain.sync.follow(shop)
     assert briefed(brain, "claude-code") == []
-    brain.approve(query="status:candidate")
+    brain.approve(query="status:candidate,reviewed")
     given = " ".join(briefed(brain, "claude-code"))
     assert "shop/AGENTS.md" in given and ".gemini/GEMINI.md" in given
     assert "CLAUDE.md" not in given and ".claude/" not in given

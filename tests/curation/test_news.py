@@ -5,7 +5,17 @@ import pytest
 from brain_tui import InvalidInput, NotAllowed, NotFound
 from brain_tui.model.sections import Section
 from tests.helpers import texts
-from tests.sync.checkouts import RULES, commit, diff, is_clean, note, one, repository, write_all
+from tests.sync.checkouts import (
+    RULES,
+    commit,
+    diff,
+    follow_unread,
+    is_clean,
+    note,
+    one,
+    repository,
+    write_all,
+)
 
 DEPLOY = "Tag the release.\n\nHold the canary for an hour.\n\nTell support.\n\nClose the milestone."
 
@@ -14,8 +24,7 @@ DEPLOY = "Tag the release.\n\nHold the canary for an hour.\n\nTell support.\n\nC
 def shop(brain, tmp_path):
     files = {"CLAUDE.md": RULES, ".claude/memory/deploy.md": note("Deploy", DEPLOY)}
     files[".claude/memory/MEMORY.md"] = "- [Deploy](deploy.md)\n"
-    brain.sync.follow(folder := repository(tmp_path / "shop", files))
-    return folder
+    return follow_unread(brain, repository(tmp_path / "shop", files))
 
 
 def replace_in(path, old, new):

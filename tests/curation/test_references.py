@@ -194,7 +194,7 @@ def test_a_fix_for_a_line_that_has_changed_is_refused(brain, tmp_path):
     files = {".claude/commands/tax.md": "Read src/a.py\n", "src/a.py": CODE}
     shop = changed(repository(tmp_path / "shop", files), {"src": None, "b.py": CODE})
     brain.sync.follow(shop)
-    (item,) = brain.scan()
+    (item,) = [item for item in brain.scan() if item.fixes]
     write_all(shop, {".claude/commands/tax.md": "We once had src/a.py\n"})
     with pytest.raises(NotFound, match="changed meanwhile"):
         brain.resolve(item, "fix")

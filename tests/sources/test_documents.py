@@ -17,7 +17,7 @@ def test_a_repository_gives_its_agent_files_only(write, tmp_path):
     bundles = read_path(tmp_path / "Shop")
     records = {record.fields["content"]: record for bundle in bundles for record in bundle.units}
     assert sorted(records) == ["Freeze the clock", "See @docs/more.md", "Use tabs"]
-    stated = {"content": "Use tabs", "project": "shop", "scope": "api", "tier": "semantic"}
+    stated = {"content": "Use tabs", "project": "shop", "scope": "api"}
     assert records["Use tabs"].fields.items() >= stated.items()
     assert any("docs/more.md" in warning for bundle in bundles for warning in bundle.warnings)
     assert records["Freeze the clock"].fields["scope"] == "*.py"

@@ -54,6 +54,13 @@ def repository(folder, files):
     return commit(folder, files)
 
 
+def follow_unread(brain, folder):
+    """Follow a checkout whose files are committed only afterwards, so that they wait for a look."""
+    git(folder, "update-ref", "-d", "HEAD")
+    brain.sync.follow(folder)
+    return commit(folder)
+
+
 def diff(folder):
     """The lines that git shows as removed or added."""
     lines = git(folder, "diff", "-U0").splitlines()

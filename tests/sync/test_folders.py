@@ -132,7 +132,13 @@ def test_what_cannot_be_added(brain, bot, claude, tmp_path):
 def test_the_commands(cli, unsynced):
     assert cli("sync", "add", unsynced).out == "Synced: 8 memories added.\n"
     assert cli("sync", "list", "--json").json["folders"] == [
-        {"path": str(unsynced), "format": "claude-memory", "project": "shop-api", "files": 8}
+        {
+            "path": str(unsynced),
+            "format": "claude-memory",
+            "project": "shop-api",
+            "files": 8,
+            "is_uncommitted": False,
+        }
     ]
     cli("remember", "Deploys go out on Tuesdays", "--project", "shop-api")
     assert cli("sync", "send", "--query", "project:shop-api", "--json").json["written"] == 1

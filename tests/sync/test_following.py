@@ -25,7 +25,7 @@ def standing(brain):
     return {m.id: (m.content, m.status, m.state, m.context) for m in brain.list("is:any")}
 
 
-def test_following_changes_no_file_and_an_unread_file_is_one_item(brain, shop):
+def test_following_changes_no_file_and_what_is_committed_is_the_starting_point(brain, shop):
     assert is_clean(shop)
     memory = one(brain, ".env")
     assert (memory.title, memory.context, memory.line) == ("Commit .env", "Shop › Never", 8)
@@ -35,9 +35,7 @@ def test_following_changes_no_file_and_an_unread_file_is_one_item(brain, shop):
         True,
         2025,
     )
-    (item,) = brain.review()
-    assert (item.gist, len(item.memory_ids)) == ("CLAUDE.md, 6 passages", 6)
-    assert len(brain.list(item.query)) == 6
+    assert brain.review() == [] and len(brain.list("status:reviewed")) == 6
     assert counts(brain.sync.run()) == {}
 
 

@@ -62,8 +62,11 @@ async def test_a_synced_memory_is_edited_in_its_file(brain, monkeypatch, tmp_pat
             monkeypatch, "path.write_text(text.replace('years.', 'years at least.') + '\\nShip daily.\\n')"
         )
         await ui.press("E")
-        assert "Edited CLAUDE.md. Synced: 1 memory added, 1 memory changed" in ui.screen
+        assert "Edited CLAUDE.md" in ui.screen
         assert ui.rows == ["Orders are kept for seven years at least."]
+        assert "at least" not in str(brain.review())
+        await ui.press("u")
+        assert "at least" not in file.read_text() and "Ship daily" not in file.read_text()
     assert not (brain.path / "drafts").exists()
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.sync.checkouts import RULES, diff, is_clean, note, one, repository, write_all
+from tests.sync.checkouts import RULES, diff, follow_unread, is_clean, note, one, repository, write_all
 from tests.tui.driver import opened
 
 pytestmark = pytest.mark.anyio
@@ -17,8 +17,7 @@ def shop(brain, tmp_path, monkeypatch):
     files[".claude/memory/MEMORY.md"] = "- [Deploy](deploy.md)\n"
     brain.remember("Be brief.")
     monkeypatch.chdir(folder := repository(tmp_path / "shop", files))
-    brain.sync.follow(folder)
-    return folder
+    return follow_unread(brain, folder)
 
 
 def steps_on(screen):
@@ -98,7 +97,7 @@ async def test_a_passage_moves_to_another_file_or_is_split_off(brain, shop):
     async with opened(brain) as ui:
         await ui.press("3", "4", "j", "M", *"CLAUDE.md", "enter")
         assert STEPS[1] in (shop / "CLAUDE.md").read_text()
-        await ui.press("|")
+        await ui.press("|", "y")
         assert one(brain, "Step 2 ").content == STEPS[2]
         await ui.press("u", "u")
         assert is_clean(shop)

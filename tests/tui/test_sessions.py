@@ -50,9 +50,9 @@ async def test_b_shows_each_clients_files_and_the_cut_and_opens_a_file(brain, ho
     async with opened(brain) as ui:
         await ui.press("b")
         await ui.until(lambda: "is cut off from line 201" in " ".join(ui.screen.replace("│", " ").split()))
-        await ui.press("j", "j")
+        await ui.press("j")
         await ui.until(lambda: "─ cut off from line 201 ─" in ui.screen)
-        await ui.press("j", "enter")
+        await ui.press("j", "j", "enter")
         assert "Briefing for shop, as claude-code gets it" in ui.screen
         await ui.press("escape", "tab")
         assert "What codex starts with in shop" in ui.screen and "CLAUDE.md" not in ui.screen

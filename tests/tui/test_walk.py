@@ -14,9 +14,9 @@ async def test_a_first_day_is_all_there_after_a_restart(tmp_path, cli, size):
     cli("remember", "Use npm for all JavaScript packages.")
     async with opened(Brain.open(tmp_path / "brain"), size) as ui:
         assert len(ui.rows) == 10
-        await ui.press("t", "T", "T", "T")
-        assert "correction · semantic" in ui.screen
-        assert [memory.type for memory in ui.home.panes.memories.items] == ["correction"] * 3
+        await ui.press(*"tttt", *"TTT")
+        assert "pattern · semantic" in ui.screen
+        assert [memory.type for memory in ui.home.panes.memories.items] == ["pattern"] * 2
 
         await ui.press("enter")
         assert "depth 0" in ui.screen

@@ -7,8 +7,7 @@ from typing import Any
 import msgspec
 
 from brain_tui.model.bookkeeping import Change, Step, UndoStack
-from brain_tui.model.ids import digest
-from brain_tui.model.memory import USE_FIELDS
+from brain_tui.store.expecting import digest_of
 from brain_tui.store.store import Store
 
 KEPT_STEPS = 1_000
@@ -25,23 +24,6 @@ _UNDOABLE = (
     "followed",
     "rewrites",
 )
-_CHANGED_BY_SYNC = {
-    "memory_ids",
-    "lines",
-    "digest",
-    "paths",
-    "is_stalled",
-    "loading",
-    "cuts",
-    "tokens",
-    "is_uncommitted",
-    "context",
-    "line",
-    "is_step",
-    "audience",
-}
-_CHANGED_BY_USE = USE_FIELDS | _CHANGED_BY_SYNC | {"active"}
-_FROM_TRANSCRIPTS = {"title", "branch", "wrote", "read"}
 
 
 def stack_of(store: Store) -> UndoStack:
@@ -66,12 +48,6 @@ def _numbered(store: Store, numbers: range) -> Iterator[Step]:
 
 def _fields(record: object) -> dict[str, Any]:
     return dict(msgspec.to_builtins(record))
-
-
-def digest_of(table: str, fields: dict[str, Any]) -> str:
-    passing = _CHANGED_BY_USE | _FROM_TRANSCRIPTS if table == "sessions" else _CHANGED_BY_USE
-    lasting = {name: value for name, value in fields.items() if name not in passing and value != ()}
-    return digest(msgspec.json.encode(lasting, order="deterministic"))
 
 
 def reversal(store: Store) -> tuple[Change, ...]:

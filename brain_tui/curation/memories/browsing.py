@@ -13,7 +13,7 @@ import msgspec
 from brain_tui.curation.core import Core, building, findings, holding, policy
 from brain_tui.curation.memories import links
 from brain_tui.model import fields
-from brain_tui.model.bookkeeping import DOCUMENT_FORMATS, SyncedFile, SyncedFolder
+from brain_tui.model.bookkeeping import DOCUMENT_FORMATS, PROCEDURE_FORMATS, SyncedFile, SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory, Version
 from brain_tui.model.proofs import DISPROVED, Verification
@@ -171,7 +171,8 @@ def sections(core: Core) -> dict[Section, Size]:
 
 
 def _in_file_order(memories: list[Memory]) -> list[Memory]:
-    """A document's passages stand together, where the first of them stood."""
+    """A document's passages stand together, where the first of them stood. Skills and the like come last."""
+    memories = sorted(memories, key=lambda memory: memory.source_format in PROCEDURE_FORMATS)
     if not any(map(attrgetter("line"), memories)):
         return memories
     runs: dict[str, list[Memory]] = defaultdict(list)
@@ -215,6 +216,8 @@ def first(core: Core, count: int, project: str | None) -> list[Memory]:
         made = dict(zip(places, map(_CREATED, places.values()), strict=True))
         for doc in sorted(made, key=made.__getitem__)[::-1]:
             if (memory := table.at(doc)) and memory.is_live(now) and memory.id not in found:
+                if memory.source_format in PROCEDURE_FORMATS:
+                    continue
                 run = document(core, holding.as_held(core, [memory])[0])
                 found |= {one.id: one for one in run if doc_id_of(one.id) in places}
                 if len(found) >= count:

@@ -14,13 +14,13 @@ from brain_tui.curation.core import Core, findings, places, quietly
 from brain_tui.curation.memories import intake
 from brain_tui.curation.proofs import watching
 from brain_tui.curation.review import claims, dismissals, queue
-from brain_tui.curation.review.checks import Scanned, pairs
+from brain_tui.curation.review.checks import Scanned, pairs, twins
 from brain_tui.curation.review.recent import Since
 from brain_tui.curation.review.scan import CHECKS
 from brain_tui.model.errors import BrainError, InvalidInput, NotFound
 from brain_tui.model.ids import id_from
 from brain_tui.model.keywords import Progress
-from brain_tui.model.memory import BYTES_PER_TOKEN, Memory
+from brain_tui.model.memory import BYTES_PER_TOKEN, Memory, tokens_in
 from brain_tui.model.proofs import PROOFS_FILE, Verification
 from brain_tui.model.records import Diagnostic, Finding
 from brain_tui.model.results import Audit, AuditedFile, ReviewItem
@@ -28,7 +28,8 @@ from brain_tui.repository.codebase import Codebase
 from brain_tui.repository.git import GitError
 from brain_tui.repository.naming import label_of, real, work_tree_of
 from brain_tui.repository.trees import is_vendored
-from brain_tui.sources import documents, inventory, recognising
+from brain_tui.sources import documents, inventory, modes, recognising
+from brain_tui.sources.walking import Walker
 
 
 def audit(
@@ -68,6 +69,8 @@ def audit(
         found += pairs.without_a_store(memories, now)
         found += (finding for check in CHECKS for finding in check(Scanned(memories, memories, now)))
         found += (findings.make("junk", [memory], memory.held, now) for memory in memories if memory.held)
+        drifted = [one for one in found if one.variant == "twins"]
+        found = [one for one in found if one.variant or not twins.is_covered(one.texts, drifted)]
         by_id = {memory.id: memory for memory in memories}
         others = [
             _item(one if one.variant else pairs.borne_out(one, codebase), by_id)
@@ -133,7 +136,7 @@ def _measure(result: Audit, memories: list[Memory], outcome: claims.Outcome) -> 
     for memory in memories:
         by_file[memory.source or ""].append(memory)
     result.files = [
-        AuditedFile(file, len(own), sum(m.tokens for m in own)) for file, own in sorted(by_file.items())
+        AuditedFile(file, len(own), _tokens_of(Path(file), own)) for file, own in sorted(by_file.items())
     ]
     procedures = (file for file in outcome.files if file.is_procedure)
     result.files += (
@@ -141,6 +144,12 @@ def _measure(result: Audit, memories: list[Memory], outcome: claims.Outcome) -> 
         for file in procedures
     )
     result.tokens, result.checked = sum(file.tokens for file in result.files), outcome.checked.claims
+
+
+def _tokens_of(path: Path, memories: list[Memory]) -> int:
+    if not memories[0].line:
+        return sum(memory.tokens for memory in memories)
+    return tokens_in(modes.as_claude_reads(Walker().text(path)))
 
 
 def _read(top: Path, now: datetime, result: Audit) -> tuple[list[Memory], list[Finding]]:

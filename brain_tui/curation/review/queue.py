@@ -266,7 +266,9 @@ def item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
         places=finding.places,
         evidence=finding.evidence,
         fixes=fixes if "fix" in verdicts else (),
-        rule=finding.kind if finding.kind in RULES and not finding.said_by else finding.rule,
+        rule=finding.kind
+        if finding.kind in RULES and not (finding.said_by or key == "twins")
+        else finding.rule,
         said_by=finding.said_by,
         lesson=finding.lesson,
         sessions=finding.lesson.sessions if finding.lesson else 0,

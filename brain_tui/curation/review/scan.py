@@ -4,7 +4,7 @@ import zlib
 from datetime import datetime
 from pathlib import Path
 
-from brain_tui.curation.core import Core, building, findings, quietly
+from brain_tui.curation.core import Core, building, findings, holding, quietly
 from brain_tui.curation.memories import comparing
 from brain_tui.curation.memories.comparing import Pair
 from brain_tui.curation.review import kinds
@@ -50,8 +50,16 @@ def scan(core: Core, progress: Progress = quietly) -> dict[Path, str]:
     live = [m.but(held=held[m.id]) if m.id in held else m for m in memories.values() if m.is_live(now)]
     fresh_ids = {memory.id for memory in fresh.values()}
     close = pairs.find(core, [m for m in live if not m.held], fresh_ids, progress) if fresh else []
-    scanned = Scanned(live, list(fresh.values()), now, lambda m: building.past_versions(core, m.id))
+    scanned = Scanned(
+        holding.in_their_files(core, live),
+        list(fresh.values()),
+        now,
+        lambda m: building.past_versions(core, m.id),
+    )
     found = [finding for check in CHECKS for finding in check(scanned)]
+    drifted = [one for one in found if one.variant == "twins"]
+    close = [pair for pair in close if not twins.is_covered((pair.old.id, pair.new.id), drifted)]
+    found = [one for one in found if one.variant or not twins.is_covered(one.texts, drifted)]
     with Checkouts(core, now) as checkouts:
         found += checkouts.check(live, progress)
         _store(core, found, close, held, checkouts, now)

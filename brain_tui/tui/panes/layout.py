@@ -7,7 +7,7 @@ from textual.layout import Layout, WidgetPlacement
 from textual.widget import Widget
 
 Name = Literal["sessions", "memories", "review", "detail"]
-_TINY, _NARROW, _WIDE = 70, 100, 161
+_TINY, _NARROW, _WIDE, _THREE_COLUMNS = 70, 100, 161, 240
 _TABLE = 9
 """The least height of the table, which leaves it five rows."""
 _FOLDED = 2
@@ -71,7 +71,7 @@ def arrange(
         return _stacked(0, left, heights) | {"detail": Region(left, 0, width - left, height)}
     top = max(min(projects, 2 * height // 3 if current == "sessions" else height // 2), height // 4)
     lists = _stacked(0, left, {"sessions": top, "review": height - top})
-    if width < _WIDE:
+    if width < _THREE_COLUMNS:
         return lists | _stacked(left, width - left, {"memories": height - below, "detail": below})
     table = (width - left) * 11 // 20
     return (

@@ -50,8 +50,9 @@ async def _memory_fields(ui: Ui, at: Selection, memory: Memory | None) -> list[F
             value("project") if memory else (at.project if at.section else session and session.project) or "",
             "global",
             await sessions.project_names(ui),
+            half=not memory,
         ),
-        Field("tags", "Tags", value("tags"), guessed),
+        Field("tags", "Tags", value("tags"), guessed, half=not memory),
     ]
 
 
@@ -93,7 +94,6 @@ async def new(ui: Ui, at: Selection) -> Intent:
         return pairs(
             [
                 ("will be", kind),
-                ("goes to", short_path(to) if (to := file_of(values)) else "no file"),
                 ("tags", ", ".join(guess.tags)),
                 (_OUTCOMES[found.verdict], nearest),
             ]

@@ -1,8 +1,9 @@
 """twin-drift: two clients' files that are mostly the same, and the passages in which they differ."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 from pathlib import PurePath
 
@@ -23,11 +24,11 @@ _FOR_ONE_CLIENT = re.compile(r"(?i)\b(?:claude|codex|gemini)\b|^@\S+$")
 def find(scanned: Scanned) -> Iterator[Finding]:
     by_folder = defaultdict[str, defaultdict[str, list[Memory]]](lambda: defaultdict(list))
     for memory in scanned.live:
-        if memory.line and (found := _MAIN(memory.source or "")):
+        if (memory.line or memory.home) and (found := _MAIN(memory.source or "")):
             by_folder[found[1]][found[0]].append(memory)
     for files in by_folder.values():
         for paths in combinations(sorted(files), 2):
-            one, other = (sorted(files[path], key=lambda memory: memory.line or 0) for path in paths)
+            one, other = (sorted(files[path], key=lambda memory: memory.line or math.inf) for path in paths)
             yield from _drift_of(paths, (one, other), scanned)
 
 
@@ -42,7 +43,7 @@ def _drift_of(
     pairs = [
         pair for pair in pairs if all(pair) or not any(_FOR_ONE_CLIENT.search(m.content) for m in pair if m)
     ]
-    if not pairs:
+    if not (compared and pairs):
         return
     shown = tuple(
         places.at(memory, 0, memory.content) if memory else Place("", path, None, "")
@@ -52,8 +53,8 @@ def _drift_of(
     names, first = " and ".join(PurePath(path).name for path in paths), sides[0][0]
     found = findings.make("conflict", [m for pair in pairs for m in pair if m], "", scanned.now, places=shown)
     name = id_from(f"twins {first.project} {first.scope} {names}".encode(errors="replace"))
-    # What only one file has may well be meant for one client.
-    is_sure = all(pairs[0])
+    # Files that share less may well be meant to say more than each other.
+    is_sure = all(pairs[0]) or compared.share >= drift.JOINABLE
     yield _worded(replace(found, id=name, gist=names, variant="twins", rule="twin-drift", hunch=not is_sure))
 
 
@@ -62,6 +63,11 @@ def _worded(finding: Finding) -> Finding:
         finding,
         reason=f"{finding.gist} are twins, but differ in {count(len(finding.places) // 2, 'passage')}",
     )
+
+
+def is_covered(ids: Collection[str], found: Iterable[Finding]) -> bool:
+    """Whether two passages are sides of twins. Their own conflict would retire one, and not mend it."""
+    return len(ids) == 2 and any(one.variant == "twins" and one.texts.keys() >= set(ids) for one in found)
 
 
 def key_of(one: Place, other: Place) -> str:

@@ -1,0 +1,183 @@
+"""Advice on loading less, twins, and taking a rewrite back."""
+
+import re
+
+import pytest
+
+from brain_tui.model.errors import BrainError
+from tests.sync.checkouts import commit, diff, git, is_clean, one, repository, write_all
+
+CODE = {f"{part}/f{n}.py": "" for part in ("billing", "cart", "web", "jobs", "mail") for n in range(5)}
+BULK = "".join(f"- Prefer plain words in case {n}, whatever a tool may propose.\n" for n in range(140))
+FILES = "".join(
+    f"- `{name}` holds one more part of the shop, as [its page](docs/a.md) tells\n" for name in CODE
+)
+STEPS = "".join(f"{n}. Turn the key number {n} and wait for the lamp to light up.\n" for n in range(1, 21))
+BILLING = "".join(f"- Keep `billing/f{n % 5}.py` free of floats in case {n} too.\n" for n in range(20))
+BAN = "- Never commit a generated file.\n"
+HEAVY = f"# Shop\n\n## Style\n\n{BULK}\n## Key files\n\n{FILES}{BAN}"
+HEAVY += f"\n## Releasing\n\n{STEPS}\n## Billing\n\n{BILLING}"
+RULES = [f"- Rule {word} holds for all of the code.\n" for word in "abcdefghij"]
+
+
+@pytest.fixture
+def shop(brain, tmp_path, monkeypatch):
+    def make(files):
+        monkeypatch.chdir(top := repository(tmp_path / "shop", CODE | files))
+        brain.sync.follow(top)
+        return top
+
+    return make
+
+
+def words(top):
+    return {word for path in top.rglob("*.md") for word in re.findall(r"\w+", path.read_text("utf-8-sig"))}
+
+
+def advice(brain, rule, **options):
+    (found,) = [one for one in brain.context(**options).advice if one.rule == rule]
+    return found
+
+
+@pytest.mark.parametrize("spell", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_all_the_advice_loses_no_word_and_undoes_to_the_same_bytes(brain, shop, cli, spell):
+    top = shop({"CLAUDE.md": spell(HEAVY), "docs/a.md": "A page.\n"})
+    before, said, waiting = cli("context", "--json").json, words(top), len(brain.review())
+    assert {one["rule"] for one in before["advice"]} == {"scope-rule", "make-skill", "move-reference"}
+    for piece in before["advice"]:
+        assert cli("resolve", piece["id"], "--fix").code == 0
+    spared = sum(piece["tokens"] for piece in before["advice"])
+    assert abs(before["tokens"] - spared - brain.context().tokens) < 30 and words(top) >= said
+    assert (
+        BAN in (top / "CLAUDE.md").read_text()
+        and "(../a.md)" in (top / "docs/agents/key-files.md").read_text()
+    )
+    assert (one(brain, "case 19 too").loads, one(brain, "case 19 too").scope) == ("paths", "billing/**")
+    assert brain.list("source:skills")[0].loads == "demand" and len(brain.review()) <= waiting
+    brain.undo_to(brain.steps()[2].number)
+    assert is_clean(top) and one(brain, "case 19 too").loads == "always"
+    brain.redo()
+    assert not is_clean(top)
+
+
+def test_a_small_project_and_a_personal_file_get_no_advice(brain, shop):
+    shop({"CLAUDE.md": f"## Releasing\n\n{STEPS}"})
+    assert brain.context().advice == []
+    write_all(brain.path.parent / "shop", {"CLAUDE.md": "Hello.\n", "CLAUDE.local.md": HEAVY})
+    assert brain.context().advice == []
+
+
+@pytest.mark.parametrize(
+    "mark", ["<!-- Generated from x.md; do not edit -->\n", "token = ghp_" + "Zx9Qk3Lm7Vb2" * 3]
+)
+def test_generated_text_and_secrets_stay(brain, shop, mark):
+    shop({"CLAUDE.md": f"## Releasing\n\n{mark}\n\n{STEPS}\n## Style\n\n{BULK}"})
+    assert brain.context().advice == []
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "client", "line"),
+    [
+        (".claude/rules/billing.md", "", "claude-code", '+  - "billing/**"'),
+        (".claude/rules/python-style.md", "", "claude-code", '+  - "**/*.py"'),
+        (".cursor/rules/billing.mdc", "---\nalwaysApply: true\n---\n", "cursor", "+alwaysApply: false"),
+    ],
+)
+def test_a_whole_rule_gets_its_paths(brain, shop, name, header, client, line):
+    top = shop({name: header + BILLING, "CLAUDE.md": BULK})
+    brain.advice.take(advice(brain, "scope-rule", client=client))
+    assert line in diff(top) and one(brain, "case 19 too").loads == "paths"
+
+
+def test_what_codex_loads_stays_within_its_reach(brain, shop):
+    top = shop({"AGENTS.md": HEAVY, "CLAUDE.md": "@AGENTS.md\n"})
+    brain.advice.take(advice(brain, "scope-rule"))
+    brain.advice.take(advice(brain, "make-skill"), "Use it: for a release")
+    assert (top / "billing/CLAUDE.md").read_text() == "@AGENTS.md\n" and BILLING in (
+        top / "billing/AGENTS.md"
+    ).read_text()
+    assert '"Use it: for a release"' in (top / ".agents/skills/releasing/SKILL.md").read_text()
+    assert all(
+        name in (top / "AGENTS.md").read_text() for name in ("billing/AGENTS.md", "releasing/SKILL.md")
+    )
+
+
+def test_an_undo_keeps_later_edits_or_changes_nothing(brain, shop):
+    top = shop({"CLAUDE.md": HEAVY})
+    brain.advice.take(advice(brain, "make-skill"))
+    (top / "CLAUDE.md").write_text((top / "CLAUDE.md").read_text().replace("# Shop", "# Store"))
+    brain.undo()
+    assert diff(top) == ["-# Shop", "+# Store"] and not (top / ".claude/skills/releasing").exists()
+    brain.advice.take(advice(brain, "make-skill"))
+    (skill := top / ".claude/skills/releasing/SKILL.md").write_text("Mine now.\n")
+    assert "has changed since" in brain.undo().notes[0] and skill.read_text() == "Mine now.\n"
+
+
+def test_stale_advice_is_refused_and_a_purge_reaches_what_undo_keeps(brain, bot, shop):
+    top = shop({"CLAUDE.md": HEAVY})
+    old = advice(brain, "make-skill")
+    write_all(top, {"CLAUDE.md": HEAVY.replace("number 3 ", "number three ")})
+    with pytest.raises(BrainError, match="has changed since"):
+        brain.advice.take(old)
+    with pytest.raises(BrainError):
+        bot.advice.take(old)
+    assert not (top / ".claude").exists() and bot.context().advice == []
+    brain.advice.take(advice(brain, "scope-rule"))
+    brain.purge(one(brain, "case 19 too").id)
+    assert list(brain.path.glob("kept/*.rewrite")) == []
+
+
+def test_a_section_is_moved_by_hand_or_a_passage_under_a_heading(brain, shop):
+    top = shop(
+        {
+            "CLAUDE.md": "# Shop\n\n## Mail\n\n- Sign it.\n\n## Tax\n\n- Round once.\n",
+            "GEMINI.md": "- Add VAT.\n",
+        }
+    )
+    brain.advice.take(brain.advice.for_section(one(brain, "Sign it"), "scope-rule", "mail/**"))
+    brain.move(one(brain, "VAT").id, to=top / "CLAUDE.md", under="Shop › Tax")
+    assert (top / "CLAUDE.md").read_text() == "# Shop\n\n## Tax\n\n- Round once.\n- Add VAT.\n"
+    assert one(brain, "Sign it").scope == "mail/**"
+
+
+def test_twins_are_settled_passage_by_passage_and_then_joined(brain, shop):
+    shared = "".join(RULES)
+    left = f"# A\n\nThis guides Codex.\n\n{shared}- The port is 8080 here.\n- Deploys are on Friday.\n"
+    right = f"# C\n\nThis guides Claude Code.\n\n{shared}- The port is 9090 here.\n- Lamps ship in pairs.\n"
+    top = shop({"AGENTS.md": left, "CLAUDE.md": right})
+
+    def settle(verdict, differing):
+        (item,) = [item for item in brain.scan() if item.kind == "conflict"]
+        assert len(item.places) == 2 * differing and not item.hunch
+        brain.resolve(item, verdict)
+
+    assert brain.context().advice == []
+    settle("new", 3)
+    settle("old", 2)
+    settle("both", 1)
+    assert diff(top) == [
+        "-- The port is 8080 here.",
+        "+- The port is 9090 here.",
+        "+- Deploys are on Friday.",
+    ]
+    assert not any(item.rule == "twin-drift" for item in brain.scan())
+    kept = (top / "AGENTS.md").read_text()
+    brain.advice.take(advice(brain, "twins"))
+    assert (
+        top / "CLAUDE.md"
+    ).read_text() == "@AGENTS.md\n\n# C\n\nThis guides Claude Code.\n\n- Lamps ship in pairs.\n"
+    assert (top / "AGENTS.md").read_text() == kept
+
+
+def test_a_rule_of_three_projects_goes_global_and_only_ones_own_copies_go(brain, home, tmp_path):
+    rule = "- Never use emoji in commit messages.\n"
+    tops = [repository(tmp_path / name, {"CLAUDE.md": f"- Build {name} daily.\n{rule}"}) for name in "abc"]
+    for top in tops[:2]:
+        git(top, "config", "user.email", "t@example.com")
+    brain.sync.follow(*tops[:2])
+    assert brain.context("a").advice == []
+    brain.sync.follow(commit(tops[2]))
+    brain.advice.take(advice(brain, "make-global", project="a"))
+    assert (home / ".claude/CLAUDE.md").read_text() == rule and all(map(is_clean, tops))
+    brain.advice.take(advice(brain, "make-global", project="a"))
+    assert [diff(top) for top in tops] == [[f"-{rule.strip()}"]] * 2 + [[]]
