@@ -29,7 +29,7 @@ from benchmarks.processes import (
     run,
     timed,
 )
-from benchmarks.screen import first_rows, keys
+from benchmarks.screen import first_key, keys
 from benchmarks.terminal import Terminal
 
 COLD, WARM = 9, 61
@@ -119,7 +119,7 @@ class Bench:
         yield "First answer of brain mcp", against(*map(median, zip(*pairs, strict=True)))
 
     def ui(self) -> Figures:
-        yield "First rows", first_rows()
+        yield "First key", first_key()
         yield from keys(self.fresh)
 
     def reading(self) -> Figures:

@@ -10,7 +10,7 @@ from pathlib import Path
 import brain_tui
 from benchmarks.corpus import Corpus, write_checkout
 from benchmarks.processes import BRAIN, Figures, against, measured, timed
-from benchmarks.screen import first_rows, keys
+from benchmarks.screen import first_key, keys
 from brain_tui.model.times import iso, utc_now
 from brain_tui.sources.owners import slug_of
 
@@ -86,12 +86,12 @@ class Person:
             self._write_notes(top)
         seconds, peak = measured([BRAIN, "project", "add", *map(str, self.tops)])
         yield "Following them, with a full scan", f"{seconds:.1f} s, {peak:.0f} MB"
-        yield "First rows, with no transcripts", first_rows()
+        yield "First key, with no transcripts", first_key()
         outputs = [self.corpus.note(size) for size in (500, 500, 1_000, 2_000, 8_000)]
         for number in range(TRANSCRIPTS):
             self._write_transcript(number, outputs)
         os.sync()
-        yield "First rows, with all of them unread", first_rows()
+        yield "First key, with all of them unread", first_key()
         seconds, peak = measured([BRAIN, "sync"])
         yield "Reading the transcripts, and learning", f"{seconds:.1f} s, {peak:.0f} MB"
         with brain_tui.Brain.open() as brain:
@@ -101,5 +101,5 @@ class Person:
             brain.sync.run()
             again = timed(lambda _: (brain.sync.read_transcripts(), brain.lessons.refresh()), range(5))
             yield "A second pass", against(again)
-        yield "First rows", first_rows()
+        yield "First key", first_key()
         yield from keys(self.corpus)

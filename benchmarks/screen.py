@@ -7,14 +7,17 @@ from benchmarks.processes import BRAIN, Figures, against
 from benchmarks.terminal import EMPTY_APP, Terminal
 
 
-def first_rows() -> str:
-    empty, rows = [], []
+def first_key() -> str:
+    """From the start until a key that is pressed at the first rows has moved the cursor."""
+    empty, moved = [], []
     for _ in range(11):
         with Terminal(EMPTY_APP) as terminal:
             empty.append(terminal.shows("ready"))
         with Terminal([BRAIN]) as terminal:
-            rows.append(terminal.shows("1 of "))
-    return against(median(rows), median(empty))
+            terminal.shows("1 of ")
+            terminal.send("j")
+            moved.append(terminal.shows("2 of "))
+    return against(median(moved), median(empty))
 
 
 def keys(corpus: Corpus) -> Figures:

@@ -67,7 +67,7 @@ class Lessons:
 
     def _project(self, owner: Followed) -> Project:
         sessions = tracing.sessions_in(self._core, owner, transcripts.marks(self._core))
-        return lessons.project_of(self._core, owner, sessions)
+        return lessons.project_of(self._core, owner, sessions, lessons.loaded_in(self._core, owner))
 
     def _owners(self, project: str | None) -> list[Followed]:
         self._core.require_person("read a transcript")
@@ -88,7 +88,10 @@ class Lessons:
             origin = lessons.origin_of(self._core, memory.id)
             top = origin.checkout if origin else "`" in memory.content and audiences.checkout_of(memory)
             owner = top and (self._core.store.followed.get(top) or Followed(top, memory.project))
-        return effects_of(memory, self._project(owner), origin) if owner else []
+        if not owner:
+            return []
+        sessions = tracing.sessions_in(self._core, owner, transcripts.marks(self._core))
+        return effects_of(memory, lessons.project_of(self._core, owner, sessions, []), origin)
 
     def doings(self, session_id: str) -> Doings:
         """The files that a session edited, its commits and its failed commands."""

@@ -48,6 +48,8 @@ class Home(KeyedScreen[None]):
         )
         self._footer = TextLine(lambda width: Text(" ") + hint_line(self._hints(), width - 2, keep_last=2))
         self._sync_is_due, self._news_seen = asyncio.Event(), datetime.min.replace(tzinfo=UTC)
+        self._opening: Callable[[], Awaitable[None]] | None = None
+        """Waits for the rest of the brain, while only its first rows are shown."""
         self.has_caught_up = False
         """Whether the first sync has been shown, after which the cursor moves only for a key."""
 
@@ -92,6 +94,9 @@ class Home(KeyedScreen[None]):
         return is_taken
 
     async def perform(self, name: str) -> None:
+        rows = self.panes.memories.rows
+        if not (name in ("down", "up") and rows.cursor + 1 < len(rows.items)):
+            await self._finish_opening()
         if self.receipt.content and ACTIONS[name] not in GROUPS["Move"]:
             self.receipt.show("")
         if name == "news":
@@ -311,12 +316,28 @@ class Home(KeyedScreen[None]):
             return  # Reading it all will name the cause.
 
     async def _open(self, first_rows: Callable[[], Awaitable[None]]) -> None:
-        """Paint the first rows, read the rest of the brain and start the watchers. Keys wait meanwhile."""
+        """Paint the first rows, and read the rest of the brain. Meanwhile only the cursor keys work."""
         brain, painted, typed = self.ui.brain, asyncio.Event(), self.ui.keys_typed - len(self.ui.typed_ahead)
         await first_rows()
         self.call_after_refresh(painted.set)
         await painted.wait()
-        await self._attempt(self._look)
+        reading = asyncio.ensure_future(in_thread(partial(read_all, brain, self.view)))
+
+        async def finish() -> None:
+            self._show(await self.ui.wait_for(reading))
+            self._watch(typed)
+
+        self._opening, self.ui.is_opening = finish, True
+        reading.add_done_callback(lambda _: self.ui.later(self._finish_opening))
+
+    async def _finish_opening(self) -> None:
+        if finish := self._opening:
+            self._opening, self.ui.is_opening = None, False
+            await self._attempt(finish)
+
+    def _watch(self, typed: int) -> None:
+        """Start the watchers. `typed` is the number of keys from before the brain was opened."""
+        brain = self.ui.brain
         gc.freeze()  # What is loaded by now stays, so collections need not pause to walk it.
         gc.enable()
 
@@ -324,6 +345,7 @@ class Home(KeyedScreen[None]):
             self._later(partial(self._show_news, news, replacing))
 
         def caught_up() -> None:
+            self.ui.reads_sessions = True
             self._later(partial(self._catch_up, typed))
             for work in (
                 self._look_for_projects(typed),

@@ -71,6 +71,9 @@ class Ui(App[None]):
     """What a job in the background is doing."""
     waiting = var("")
     """What the keys are waiting for, once that is noticeable."""
+    is_opening = False
+    reads_sessions = False
+    """Whether what reads transcripts has been loaded. The first keys do not wait for that."""
     cancel_model: threading.Event | None = None
     """Setting this ends the model that is being asked. None if none is."""
 
@@ -91,7 +94,7 @@ class Ui(App[None]):
     @property
     def is_settled(self) -> bool:
         """Whether every key, and every job that one started, has been seen to."""
-        return self._tasks.empty() and not (self._is_working or self.progress)
+        return self._tasks.empty() and not (self._is_working or self.progress or self.is_opening)
 
     def on_mount(self) -> None:
         self.run_worker(self._work_until(lambda: False))

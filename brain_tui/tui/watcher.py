@@ -72,6 +72,7 @@ async def keep_in_step(
         is_due.clear()
         report, spent = await in_thread(sync)
         if not number:
+            await in_thread(lambda: brain.lessons)
             caught_up()
             with suppress(Exception):  # The first search would try again, and name the cause.
                 await in_thread(brain.prepare_search)

@@ -20,7 +20,7 @@ def effects_of(memory: Memory, project: Project, origin: Finding | None) -> list
         before = f"{what} in {lesson.sessions:,} of {lesson.among:,} sessions before"
         return [before if lesson.is_in_other_words else f"{before}, {sum(since):,} of {len(since):,} since"]
     found = {}
-    for named in commands_named_by(memory):
+    for named in commands_named_by(memory) if sessions else ():
         command, words = named.command, set(signs_of(named.command.words[:2]))
         if skipped_step.is_a_step(named) and any(map(skipped_step.edited_commits, sessions)):
             found[command.head] = f"`{command.head}` {skipped_step.effect_of(named, project)}"

@@ -144,6 +144,10 @@ class Listing(Timed):
                 found.update(Section(memory.project, "session", one) for one in sessions if one != first)
         return found
 
+    def in_order(self, docs: list[int], *, only_live: bool) -> list[Memory]:
+        held = dict(zip(self._live if only_live else self._docs, self._memories, strict=True))
+        return [held[doc] for doc in docs if doc in held]
+
     def pick(self, docs: list[int] | None, *, only_live: bool) -> list[Memory]:
         """Newest first."""
         among = self._live if only_live else self._docs
@@ -248,7 +252,11 @@ def select(
     if query.words:
         docs, ranked, checks = core.index.using(lambda: matching.match_words(core.index, query))
     only_live = filters.only_live(query)
-    if docs is not None and ranked and order in ("newest", "file"):
+    is_ranked = docs is not None and ranked and order in ("newest", "file")
+    if docs and is_ranked and typing:  # Whoever types has the listing already.
+        with core.store.mutex:
+            found = core.projection(Listing).at(core.now()).in_order(docs, only_live=only_live)
+    elif docs is not None and is_ranked:
         found = holding.as_held(core, (m for m in table.at_each(docs) if not only_live or m.is_live(now)))
     else:
         with core.store.mutex:

@@ -222,11 +222,19 @@ def _take_side(core: Core, case: Case) -> str:
         copy = remember.prepare(
             core, source.content, {"type": source.type, "tier": source.tier, "ttl_days": None}
         ).memory
-        context = (source.context or "").partition(SEPARATOR)[2] or source.context
+        context = _below_the_title(core, source)
         core.store.memories.put(homes.housed(copy.but(context=context, is_step=source.is_step), home))
     else:
         raise InvalidInput(f"{other.path} is not synced. Follow its project, so that it can be changed.")
     return f"Took the text of {PurePath(taken.path or '').name}"
+
+
+def _below_the_title(core: Core, passage: Memory) -> str | None:
+    """Its context without a heading that all of its file stands under."""
+    container = holding.container_of(core, passage.id)
+    others = filter(None, map(core.store.memories.get, container.memory_ids if container else ()))
+    first, _, rest = (passage.context or "").partition(SEPARATOR)
+    return rest or None if all((one.context or "").startswith(first) for one in others) else passage.context
 
 
 def _learn(core: Core, case: Case) -> str:

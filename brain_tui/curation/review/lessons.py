@@ -20,12 +20,14 @@ SHOWN = 5
 """Of a project's lessons."""
 
 
-def project_of(core: Core, owner: Followed, sessions: Sequence[PastSession]) -> Project:
+def project_of(
+    core: Core, owner: Followed, sessions: Sequence[PastSession], memories: list[Memory]
+) -> Project:
     def written(memory: Memory) -> datetime:
         edits = building.replaced_texts(core, memory.id)
         return max(edits[-1].at, memory.created) if edits else memory.created
 
-    return Project(Path(owner.id), sessions, loaded_in(core, owner), written)
+    return Project(Path(owner.id), sessions, memories, written)
 
 
 def loaded_in(core: Core, owner: Followed) -> list[Memory]:
@@ -76,7 +78,7 @@ def finding_for(learned: Learned, project: Project, name: str | None, now: datet
 
 def learn(core: Core, owner: Followed, sessions: Sequence[PastSession]) -> None:
     """Replace a checkout's open lessons, except those that a model has found."""
-    project = project_of(core, owner, sessions)
+    project = project_of(core, owner, sessions, loaded_in(core, owner))
     every = found_in(project, owner.project, settled(core, owner.project), core.now())
     found = list(islice((one for one in every if not _was_purged(core, one)), SHOWN))
     with core.operation("lessons", undoable=False):

@@ -107,7 +107,7 @@ def credentials_in(text: str) -> tuple[Span, ...]:
     return tuple(span for span in spans_in(text) if span.kind != PRIVATE) or spans_in(text)
 
 
-@lru_cache(maxsize=2_048)  # An import, its sync and its scan each ask about the same text.
+@lru_cache(maxsize=16_384)  # An import, its sync and its scan each ask about the same text.
 def _spans(text: str) -> tuple[Span, ...]:
     spans = _merged(_found(text))
     spans = _merged([*spans, *_repeats(text, spans)])

@@ -48,7 +48,7 @@ class Panes(Container):
         self.leading: ListPane[Any] = self.memories
         """The list that Detail follows and that verbs act on."""
         self.memories.add_class("-current")  # Once mounted, this would style every widget in it again.
-        self._is_enlarged, self._placed = False, Placed()
+        self._is_enlarged, self._placed, self._needed = False, Placed(), 0
         self._page_of: tuple[object, ...] = ()
         self._is_astray = False
         """Whether the passage cursor is still in a text that the leading list has moved away from."""
@@ -195,7 +195,9 @@ class Panes(Container):
             )
 
         pager.show(page, arranged(0)["detail"].width - _BORDERS)
-        regions = arranged(pager.needs(2 * size.height // 3))
+        # The table keeps its height while a filter is typed.
+        self._needed = self._needed if self.is_filtering else pager.needs(2 * size.height // 3)
+        regions = arranged(self._needed)
         pager.fit(regions["detail"].height - _BORDERS)
         placed: dict[Widget, Region] = {pane: regions[pane.key] for pane in self.all if pane.key in regions}
         if placed != self._placed.regions:

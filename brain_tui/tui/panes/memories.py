@@ -178,9 +178,10 @@ class MemoriesPane(ListPane[Memory]):
             return memory_view.document(brain.document(memory), self.overview, memory, cites=depth == 2)
         cited = []
         if depth == 2:
-            why, effects = brain.why(memory.id), brain.lessons.effects(memory.id)
+            why = brain.why(memory.id) if self.ui.reads_sessions else None
+            effects = brain.lessons.effects(memory.id) if self.ui.reads_sessions else []
             about = memory_view.all_about(brain.detail(memory.id), why, effects, brain.now(), keys)
-            cited = list(proofs.section(memory, partial(brain.proofs.excerpt, memory), keys))
+            cited = list(proofs.section(memory, lambda proof: brain.proofs.excerpt(memory, proof), keys))
         else:
             about = memory_view.about(memory, depth, memory.id in self.overview.disputed, brain.now())
         highlights = Highlights(
