@@ -45,6 +45,7 @@ class DocumentFile:
             raise InvalidInput("It holds git conflict markers. Settle them first.")
         header = saved.text[: frontmatter.parse(saved.text).body_at]
         self._values = frontmatter.parse(redact(header)[0]).values
+        self._is_always = mode_of(place.path, header) == "always"
         self.document = parsed(
             saved.text, find_secrets, len(lines_of(header)), "§" * (place.format == "hermes")
         )
@@ -73,14 +74,14 @@ class DocumentFile:
     def scope(self) -> str | None:
         """The paths that a rule is for, else the folder of a document below the top of its checkout."""
         paths = Raw(self._values).get("paths", "globs", "applyTo", "fileMatchPattern")
-        if self.place.path.suffix != ".mdc" and mode_of(self.place.path, self._values) == "always":
+        if self.place.path.suffix != ".mdc" and self._is_always:
             return self.place.scope
         return ", ".join(map(str, listed(paths) or filter(None, [paths]))) or self.place.scope
 
     @cached_property
     def audience(self) -> Audience | None:
-        own, is_always = self.place.audience, mode_of(self.place.path, self._values) == "always"
-        return own and replace(own, is_at_start=own.is_at_start and is_always)
+        own = self.place.audience
+        return own and replace(own, is_at_start=own.is_at_start and self._is_always)
 
     def passage_near(self, line: int) -> int:
         """The number of the passage that answers for a line: the one on it, else the next, else the last."""

@@ -247,9 +247,9 @@ class Start:
         )
 
     def _as_loaded(self, path: Path, client: str) -> Loaded:
-        values, body = modes.header_of(text := self.walker.text(path))
+        body = modes.header_of(text := self.walker.text(path))[1]
         shown = modes.as_claude_reads(text) if client == "claude-code" else body
-        return Loaded(path, text, shown, when=modes.mode_of(path, values))
+        return Loaded(path, text, shown, when=modes.mode_of(path, text.removesuffix(body)))
 
     def _first_of(self, paths: Iterable[Path]) -> Loaded:
         found = list(map(self._whole, paths))

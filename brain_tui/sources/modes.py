@@ -1,7 +1,6 @@
 """When a rule is loaded, by its frontmatter, and how much of a file reaches the model."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
@@ -18,11 +17,12 @@ _BY_WORD: dict[str, Loads] = {
 }
 """Windsurf's `trigger` and Kiro's `inclusion`. Any other word leaves it to the agent or the person."""
 _LONGEST_DESCRIPTION = 1_536
+_UNQUOTED_ENTRY = re.compile(r"""^[\w-]+:[ \t]+[^\s"'|>].*|^[-.]{3,}[ \t\r]*$""", re.MULTILINE)
 
 
 def header_of(text: str) -> tuple[dict[str, Any], str]:
     """A file's frontmatter and its body."""
-    if text.startswith("---"):
+    if text.lstrip().startswith("---"):
         from brain_tui.markdown import frontmatter
 
         with suppress(BrainError):
@@ -31,7 +31,20 @@ def header_of(text: str) -> tuple[dict[str, Any], str]:
     return {}, text
 
 
-def mode_of(path: PurePath, values: Mapping[str, Any]) -> Loads:
+def _is_read_by_claude(header: str) -> bool:
+    """Claude Code quotes a header's plain values itself, and drops a header that is still not YAML."""
+    import yaml
+
+    try:
+        yaml.load(_UNQUOTED_ENTRY.sub("", header).expandtabs(2), yaml.BaseLoader)
+    except yaml.YAMLError:
+        return False
+    return True
+
+
+def mode_of(path: PurePath, header: str) -> Loads:
+    """When a client loads a file that has this frontmatter."""
+    values = header_of(header)[0]
     if path.suffix == ".mdc":
         is_always = str(values.get("alwaysApply")).lower() == "true"
         return "always" if is_always else "paths" if values.get("globs") else "demand"
@@ -42,6 +55,8 @@ def mode_of(path: PurePath, values: Mapping[str, Any]) -> Loads:
     is_copilots = path.name.endswith(".instructions.md")
     if not (globs := values.get("applyTo" if is_copilots else "paths")):
         return "demand" if is_copilots else "always"
+    if "/.claude/rules/" in path.as_posix() and not _is_read_by_claude(header):
+        return "always"
     return "always" if re.fullmatch(r"""[\['" ]*\*\*(?:/\*)?[\]'" ]*""", str(globs)) else "paths"
 
 

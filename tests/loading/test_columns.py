@@ -50,6 +50,9 @@ def test_a_notes_label_is_weak_and_a_guess_is_never_written(brain, home, tmp_pat
     [
         (".claude/rules/a.md", "", "always"),
         (".claude/rules/a.md", "paths: [src/**]", "paths"),
+        (".claude/rules/a.md", "paths: **/*.ts", "paths"),
+        (".claude/rules/a.md", "paths:\n  - **/*.ts", "always"),
+        (".claude/rules/a.md", 'paths:\n  - "logs/\\*"', "always"),
         (".claude/rules/left-out.md", "", "never"),
         ("src/CLAUDE.md", "", "paths"),
         ("AGENTS.local.md", "", "never"),
