@@ -125,7 +125,9 @@ class FileChange(msgspec.Struct, frozen=True):
 
     @property
     def summary(self) -> str:
-        return f"{self.name} loses {count(len(self.lost), 'line')} and gains {len(self.gained):,}"
+        changes = (("loses", self.lost), ("gains", self.gained))
+        said = " and ".join(f"{verb} {count(len(lines), 'line')}" for verb, lines in changes if lines)
+        return f"{self.name} {said or 'changes'}"
 
     @property
     def marked_lines(self) -> list[str]:

@@ -206,8 +206,8 @@ def test_a_verdict_on_several_passages_shows_their_lines_and_waits(cli, brain, t
     monkeypatch.setattr("sys.stdin", typed := io.StringIO(f"{answer}\n"))
     monkeypatch.setattr(typed, "isatty", lambda: answer is not None)
     outcome = cli("reject", "--query", "Fridays")
-    assert "CLAUDE.md loses 1 line and gains 0:\n- - Ship on Fridays.\n" in outcome.err
-    assert "AGENTS.md loses 1 line and gains 0:\n- - Rest on Fridays.\n" in outcome.err
+    assert "CLAUDE.md loses 1 line:\n- - Ship on Fridays.\n" in outcome.err
+    assert "AGENTS.md loses 1 line:\n- - Rest on Fridays.\n" in outcome.err
     if answer == "y":
         assert (outcome.code, sorted(diff(folder))) == (0, ["-- Rest on Fridays.", "-- Ship on Fridays."])
     else:

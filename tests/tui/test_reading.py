@@ -79,7 +79,7 @@ async def test_a_verdict_on_several_passages_shows_their_lines_and_waits(brain, 
         await ui.filter("Fridays")
         await ui.press("*", "r", "enter")
         for name, line in (("CLAUDE.md", "- - Ship on Fridays."), ("AGENTS.md", "- - Rest on Fridays.")):
-            assert re.search(rf"{name} loses 1 line and gains 0.*\n.*{line}", ui.screen)
+            assert re.search(rf"{name} loses 1 line.*\n.*{line}", ui.screen)
         await ui.press("escape")
         assert is_clean(folder) and not brain.list("status:rejected is:any")
         await ui.press("r", "y")

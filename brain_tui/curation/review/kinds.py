@@ -110,8 +110,8 @@ KINDS = {
         1,
         {**dict.fromkeys(("old", "new", "both"), "take_side"), "dismiss": "dismiss"},
         (
-            Offer("keep_old", "old", "take the left", "make the right file say this too"),
-            Offer("keep_new", "new", "take the right", "make the left file say this too"),
+            Offer("keep_old", "old", "take the first", "make the second file say this too"),
+            Offer("keep_new", "new", "take the second", "make the first file say this too"),
             Offer("keep_both", "both", "keep both", "they are meant to differ"),
         ),
     ),

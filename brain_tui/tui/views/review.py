@@ -193,14 +193,15 @@ def twins_page(item: ReviewItem, keys: Keys) -> Page:
     pieces = []
     for at, pair in enumerate(list(zip(item.places[::2], item.places[1::2], strict=True))[:LISTED]):
         names = (PurePath(one.path or "").name + f":{one.line}" * bool(one.line) for one in pair)
-        drawn = zip(word_diff(pair[0].text, pair[1].text), pair, strict=True)
-        texts = (text if one.text else Text("It lacks this.", "muted") for text, one in drawn)
+        texts = [literal(one.text) if one.text else Text("It lacks this.", "muted") for one in pair]
+        if all(one.text for one in pair):
+            texts = list(word_diff(pair[0].text, pair[1].text))
         sides = zip((literal(name, "secondary") for name in names), texts, strict=True)
         pieces += [Piece(SideBySide(*sides), sign="" if at else "▌"), GAP]
     left, right = item.places[:2]
     effects = {
-        "keep_old": f"{PurePath(right.path or '').name} {'gets the left text' if left.text else 'loses it'}",
-        "keep_new": f"{PurePath(left.path or '').name} {'gets the right text' if right.text else 'loses it'}",
+        "keep_old": f"{PurePath(right.path or '').name} {'gets the first text' if left.text else 'loses it'}",
+        "keep_new": f"{PurePath(left.path or '').name} {'gets the second text' if right.text else 'loses it'}",
         "keep_both": "they are meant to differ",
     }
     foot = pairs(((keys[action], literal(effect, "muted")) for action, effect in effects.items()), "key")

@@ -56,7 +56,7 @@ def top_bar(brain: Brain, overview: Overview, view: View, busy: str, keys: Keys,
     unread, tokens = len(overview.queue) - findings, overview.size_of(section).tokens
     right = [Text(count(findings, "finding"), "warning")] if findings else []
     right += [Text(f"{unread:,} to read", "secondary")] if unread else []
-    right += [Text(f"{short_number(tokens)} tokens", "muted")] if tokens else []
+    right += [Text(f"{short_number(tokens)} tokens stored", "muted")] if tokens else []
     start = Text("   ").join(left + news)
     while right and start.cell_len + dotted(*right).cell_len + 3 > width:
         right.pop()

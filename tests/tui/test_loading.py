@@ -1,0 +1,74 @@
+"""Loading less, twins and git's part, by keys and as pictures at three sizes."""
+
+from functools import partial
+from random import Random
+from types import SimpleNamespace
+
+import pytest
+
+from brain_tui.tui.app import BrainApp
+from scripts.staging import play
+from tests.loading.test_advice import CODE, HEAVY, RULES
+from tests.sync.checkouts import diff, is_clean, repository, write_all
+from tests.tui.driver import opened
+
+SHARED = "".join(RULES)
+FILES = {
+    "CLAUDE.md": HEAVY,
+    "AGENTS.md": f"{SHARED}- The port is 8080 here.\n- Deploys are on Friday.\n",
+    "GEMINI.md": f"{SHARED}- The port is 9090 here.\n",
+    ".claude/rules/mail.md": "---\npaths: mail/**\n---\n## Now\n\n- Sign each mail. Then send it.\n",
+    ".claude/skills/tax/SKILL.md": "---\nname: tax\ndescription: Working out VAT\n---\nRound once.\n",
+}
+SCENES = {
+    "table": [],
+    "advice": ["b", "j"],
+    "twins": ["3", "j"],
+    "new": ["n", *"Never use tabs"],
+    "uncommitted": ["/", *"Friday", "enter", "x", "escape", "1", "j", "j", "j"],
+    "split": ["/", *"Round once", "enter", "escape", "n", *"Use tabs.", "enter", "enter", *"Sort imports.", "ctrl+s", "|"],
+    "move": ["/", *"Sign each", "enter", "M"],
+}
+
+
+@pytest.fixture
+def shop(brain, home, monkeypatch):
+    monkeypatch.setattr("brain_tui.model.ids.os", SimpleNamespace(urandom=Random(1).randbytes))
+    monkeypatch.chdir(top := repository(home / "shop", CODE | FILES))
+    brain.sync.follow(top)
+    brain.scan()
+    return top
+
+
+@pytest.mark.parametrize(("width", "height"), [(80, 24), (120, 36), (200, 50)])
+@pytest.mark.parametrize("scene", SCENES)
+def test_view(snap_compare, brain, shop, scene, width, height):
+    keys = partial(play, keys=SCENES[scene])
+    assert snap_compare(BrainApp(brain), terminal_size=(width, height), run_before=keys)
+
+
+@pytest.mark.anyio
+async def test_one_key_takes_advice_and_one_takes_it_back(brain, shop):
+    before = brain.context().tokens
+    async with opened(brain) as ui:
+        await ui.press("b", "j", "f")
+        assert brain.context().tokens < before and not is_clean(shop)
+        await ui.press("u")
+        assert is_clean(shop)
+
+
+@pytest.mark.anyio
+async def test_twins_are_settled_a_passage_at_a_time(brain, shop):
+    async with opened(brain) as ui:
+        await ui.press("3", "j")
+        assert "AGENTS.md:11" in ui.screen and "GEMINI.md:11" in ui.screen
+        await ui.press("<")
+        assert diff(shop) == ["-- The port is 9090 here.", "+- The port is 8080 here."]
+
+
+@pytest.mark.anyio
+async def test_a_new_memory_goes_to_a_file_that_loads(brain, shop):
+    write_all(shop, {"CLAUDE.md": "# Shop\n"})
+    async with opened(brain) as ui:
+        await ui.press("n", *"Never use tabs", "ctrl+s")
+        assert "Never use tabs" in (shop / "CLAUDE.md").read_text()
