@@ -225,9 +225,11 @@ class Brain:
             else "No agent gets it until `brain connect`."
         )
 
-    def preview(self, content: str, **fields: Unpack[MemoryFields]) -> r.Preview:
+    def preview(
+        self, content: str, *, file: Where | None = None, **fields: Unpack[MemoryFields]
+    ) -> r.Preview:
         """The guessed type and tags of a text, and the nearest memory. Stores nothing."""
-        return jobs.remember.preview(self._core, content, fields)
+        return jobs.remember.preview(self._core, content, fields, is_for_a_file=bool(file))
 
     def compare(self, old: str, new: str) -> Judgement:
         return jobs.comparing.compare(self._core, old, new)

@@ -77,7 +77,8 @@ def root(context: click.Context) -> None:
 def run_command(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            # A pipe on Windows has the local code page, which cannot hold most text.
+            stream.reconfigure(encoding="utf-8" if sys.platform == "win32" else None, errors="replace")
     try:
         code = root.main(arguments, prog_name="brain", standalone_mode=False, obj=Invocation())
         sys.stdout.flush()

@@ -10,6 +10,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from brain_tui.repository import executables
+
 # The user's own settings would otherwise apply when a scan reads the history.
 _CONFIG = "[core]\nabbrev = 7\nexcludesFile =\nattributesFile =\n"
 
@@ -72,7 +74,7 @@ class Checkout:
     def _git(self, *arguments: str, given: bytes = b"") -> None:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-        command = ["git", "--git-dir=.git", *arguments]
+        command = executables.command(["git", "--git-dir=.git", *arguments], self.top)
         subprocess.run(
             command, cwd=self.top, env=environment, input=given, capture_output=True, check=True, timeout=10
         )

@@ -1,14 +1,14 @@
 """Times are held in UTC and shown in local time."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime
 
 from brain_tui.model.errors import InvalidInput
 
 Clock = Callable[[], datetime]
 
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2\d{4}")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
 _ZONES = {"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 """Those that a mail header may name."""
 _AGE_UNITS = ((365 * 86400, "y"), (30 * 86400, "mo"), (7 * 86400, "w"), (86400, "d"), (3600, "h"), (60, "m"))
@@ -62,6 +62,20 @@ def _read_spelled(text: str) -> datetime:
     if found and found[2] != "." and one.day != one.month and one.day <= 12:
         raise InvalidInput(f"{text!r} could be day or month first; write it as 2031-02-03.")
     return one
+
+
+def in_one_order(dates: Sequence[str]) -> list[str]:
+    """Dates of one table, with the year first if any of them shows whether the day or the month leads."""
+    found = [_YEAR_LAST.match(text.strip()) for text in dates]
+    numbers = [(int(one[1]), int(one[3])) for one in found if one]
+    is_day_first, is_month_first = (any(pair[at] > 12 >= pair[1 - at] for pair in numbers) for at in (0, 1))
+    if is_day_first == is_month_first:
+        return list(dates)
+    day, month = (1, 3) if is_day_first else (3, 1)
+    return [
+        f"{one[4]}-{one[month]:0>2}-{one[day]:0>2}{one.string[one.end() :]}" if one else text
+        for text, one in zip(dates, found, strict=True)
+    ]
 
 
 def _zone(name: str | None, offset: int | None) -> int:

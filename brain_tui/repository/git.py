@@ -1,12 +1,12 @@
 """Asking git, read-only. Nothing that a repository's config names is run."""
 
 import os
-import shutil
 import subprocess
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from brain_tui.repository import executables
 from brain_tui.repository.naming import real, work_tree_of
 
 _SETTINGS = (
@@ -32,19 +32,12 @@ def start(top: Path, *arguments: str, has_patterns: bool = False) -> "subprocess
     own |= _ENVIRONMENT | ({} if has_patterns else {"GIT_LITERAL_PATHSPECS": "1"})
     settings, pipe = [word for setting in _SETTINGS for word in ("-c", setting)], subprocess.PIPE
     try:
-        command = [_program(top), "-C", str(top), *settings, *arguments]
+        command = executables.command(["git", "-C", str(top), *settings, *arguments], top)
         return subprocess.Popen(command, env=own, stdin=pipe, stdout=pipe, stderr=pipe)
+    except FileNotFoundError:
+        raise GitError("git is not installed") from None
     except (OSError, ValueError) as error:
         raise GitError(str(error)) from None
-
-
-def _program(top: Path) -> str:
-    """The git on PATH. Given a bare name, Windows would first try the working folder."""
-    for folder in map(Path, os.get_exec_path()):
-        found = folder.is_absolute() and shutil.which(folder / ("git.exe" if os.name == "nt" else "git"))
-        if found and not real(folder).is_relative_to(real(top)):
-            return str(found)
-    raise GitError("git is not installed")
 
 
 def run(top: Path, *arguments: str, given: str = "", has_patterns: bool = False) -> str:

@@ -24,7 +24,7 @@ CODEX_BYTES = 32 * 1024
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _CLAUDE_SETTINGS = ("settings.json", "settings.local.json")
 MAIN_FILES = {"claude-code": "CLAUDE.md", "codex": "AGENTS.md", "gemini": "GEMINI.md"}
-_IS_MAIN = re.compile(r"(?:CLAUDE|AGENTS(?:\.override)?|GEMINI)\.md").fullmatch
+_IS_MAIN = re.compile(r"(?:CLAUDE|AGENTS(?:\.override)?|GEMINI)\.md", re.IGNORECASE).fullmatch
 _AT_THE_TOP = {
     "cursor": ("CLAUDE.md",),
     "windsurf": ("AGENTS.md",),
@@ -257,7 +257,7 @@ class Start:
 
     def _whole(self, path: Path) -> Loaded:
         text = self.walker.text(path)
-        return Loaded(path, text, text)
+        return Loaded(self.walker.as_spelled(path) if text else path, text, text)
 
     def _with_imports(
         self, paths: Iterable[Path], depth: int = 0, seen: set[Path] | None = None

@@ -147,9 +147,9 @@ class Search:
         return location._replace(is_users_own=bool(folder) and not location.checkout)
 
     def _in_folder(self, folder: Path, top: Path | None) -> Iterator[Location]:
-        listing = self.walker.listing(folder)
         for place in PLACES:
-            if place.root not in (ANY_FOLDER, TOP) or place.pattern.partition("/")[0] not in listing:
+            first = place.pattern.partition("/")[0]
+            if place.root not in (ANY_FOLDER, TOP) or not self.walker.spelling(folder, first):
                 continue
             root = top or work_tree_of(folder) or real(folder)
             below = real(folder).relative_to(root).as_posix() if real(folder) != root else None

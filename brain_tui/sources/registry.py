@@ -69,6 +69,7 @@ FORMATS = (
     Format("json", "tools.backup", writable=True),
     Format("jsonl", "tools.json_lines", writable=True),
     Format("csv", "tools.spreadsheet", writable=True),
+    Format("tsv", "tools.tab_separated", writable=True),
     Format("text", "tools.plain_text", writable=True),
     Format("markdown", "tools.our_markdown", writable=True, synced_as="FOLDER", folder=True),
     Format("claude-md", "documents", document=True),
@@ -86,7 +87,6 @@ ALIASES = {
     "claude-code": "claude-memory",
     "bikky-ui": "bikky",
     "md": "markdown",
-    "tsv": "csv",
     "txt": "text",
 }
 BY_NAME = {row.name: row for row in FORMATS}

@@ -25,6 +25,7 @@ class Walker:
         self.stamps: dict[str, int] = {}
         """The `files.changed_at` of every path that the answers so far depend on."""
         self._listings: dict[Path, dict[str, os.DirEntry[str]]] = {}
+        self._folded: dict[Path, dict[str, str]] = {}
 
     def note(self, path: Path) -> None:
         self.stamps.setdefault(str(path), files.changed_at(str(path)))
@@ -37,6 +38,19 @@ class Walker:
             with suppress(OSError):
                 self._listings[folder] = {entry.name: entry for entry in files.entries(folder)}
         return self._listings[folder]
+
+    def spelling(self, folder: Path, name: str) -> str | None:
+        """The entry that opening a name would open. On macOS and Windows it may differ in case."""
+        if name in (listing := self.listing(folder)):
+            return name
+        if folder not in self._folded:
+            self._folded[folder] = {one.casefold(): one for one in listing}
+        other = self._folded[folder].get(name.casefold())
+        return other if other and os.path.lexists(folder / name) else None
+
+    def as_spelled(self, path: Path) -> Path:
+        """A file's path with the name that its folder lists."""
+        return path.parent / (self.spelling(path.parent, path.name) or path.name)
 
     def text(self, path: Path) -> str:
         """A file's text. Empty if it cannot be read."""
@@ -72,7 +86,8 @@ class Walker:
                     yield from self.glob(Path(entry), pattern)
             return
         is_literal = "*" not in first and "[" not in first
-        names = [first] if is_literal else [n for n in listing if n[0] != "." and fnmatchcase(n, first)]
+        matching = (name for name in listing if name[0] != "." and fnmatchcase(name, first))
+        names = [self.spelling(folder, first) or first] if is_literal else matching
         for entry in filter(None, map(listing.get, names)):
             with suppress(OSError):
                 if rest and entry.is_dir():

@@ -31,12 +31,14 @@ def _notify(command: str | list[str], line: bytes) -> None:
     import tempfile
     import threading
 
+    from brain_tui.repository import executables
+
     # A file, not a pipe: a listener that never reads cannot hold us up.
     with tempfile.TemporaryFile() as given:
         given.write(line)
         given.seek(0)
         process = subprocess.Popen(
-            command,
+            command if isinstance(command, str) else executables.command(command),
             shell=isinstance(command, str),
             stdin=given,
             stdout=subprocess.DEVNULL,

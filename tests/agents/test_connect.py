@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from brain_tui import Brain
 from brain_tui.agents.connect import changes, json_edit
+from brain_tui.agents.connect.entries import files_of
 from brain_tui.agents.connect.launch import Launch, is_our_hook
 from brain_tui.cli.invocation import Invocation
 from brain_tui.model.vocabulary import CLIENTS
@@ -290,10 +291,34 @@ def test_codex_waits_for_the_server_unless_the_user_chose_how_long(connect, home
     [
         ("gemini", "& 'C:/My Tools/$x/brain.exe' hook"),
         ("cursor", "& 'C:/My Tools/$x/brain.exe' hook"),
-        ("claude-code", '"C:/My Tools/$x/brain.exe" hook'),
+        ("codex", "& 'C:/My Tools/$x/brain.exe' hook"),
     ],
 )
 def test_on_windows_a_hook_is_written_for_the_clients_shell(monkeypatch, client, opening):
     monkeypatch.setattr(sys, "platform", "win32")
     line = Launch(("C:\\My Tools\\$x\\brain.exe",), (), {}).hook_line("start", client)
     assert line.startswith(opening) and is_our_hook(line)
+
+
+def test_on_windows_claude_code_runs_a_hook_without_a_shell(home, monkeypatch):
+    launch, file = Launch(("C:\\Users\\O'Neil & Co\\brain.exe",), (), {}), files_of("claude-code")[1]
+    monkeypatch.setattr(sys, "platform", "linux")
+    as_a_line = file.connected(LAYOUTS["spaces"], launch)
+    with monkeypatch.context() as patched:
+        patched.setattr(sys, "platform", "win32")
+        text = file.connected(as_a_line, launch)
+        assert file.connected(text, launch) == text
+    theirs, ours = json.loads(text)["hooks"]["SessionStart"]
+    assert theirs == THEIR_HOOK and ours["hooks"][0]["command"] == launch.program[0]
+    assert ours["hooks"][0]["args"] == ["hook", "start", "--client", "claude-code"]
+    assert json.loads(file.disconnected(text)) == THEIRS
+    assert json.loads(file.connected(text, launch)) == json.loads(as_a_line)
+
+
+@pytest.mark.parametrize(("tagged", "is_refused"), [("uv", True), ("uv/archive/env", False)])
+def test_a_program_in_a_cache_is_not_connected(connect, home, monkeypatch, tagged, is_refused):
+    monkeypatch.setattr(sys, "argv", [str(write(home / "uv/archive/env/bin/brain", ""))])
+    write(home / tagged / "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55")
+    outcome = connect("gemini")
+    assert ("lies in the cache" in outcome.err) == is_refused != (home / GEMINI).exists()
+    assert connect("gemini", "--remove").code == 0

@@ -232,3 +232,43 @@ def test_a_secret_in_a_stream_is_redacted_and_names_no_file_to_clean(brain):
     report = brain.import_(io.BytesIO(b"Log in with password=Tr0ub4dor-x91 on staging."))
     assert "Tr0ub4dor" not in brain.list()[0].content and "redacted" in report.warnings[0]
     assert [item.kind for item in brain.review() if item.kind == "secret"] == []
+
+
+@pytest.mark.parametrize(
+    "last", ["Total,,13", ",TOTAL:,13", "Grand total,2 rows,", ",Total: 2 notes,", "Sum,,6.5"]
+)
+def test_a_total_row_is_no_memory(read, last):
+    memories, report = read("a.csv", f'project,note,importance\nshop,"{PNPM}",6\nshop,{PORT},7\n{last}\n')
+    assert [one.content for one in memories] == [PNPM, PORT] and not report.skipped
+
+
+@pytest.mark.parametrize("text", ["Total is rounded to 2 places", "Count 3 retries as a failure"])
+def test_a_text_that_starts_like_a_total_is_a_memory(read, text):
+    assert [one.content for one in read("a.csv", f"note,importance\n{text},6\n")[0]] == [text]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "month"),
+    [
+        ("03/04/2024,", "25/04/2024,", 4),
+        ("03/04/2024 10:30,", "4/25/2024,", 3),
+        ("03-04-2024,", "05-04-2024,25-04-2024", 4),
+        ("03/04/2024,", "05/04/2024,", None),
+    ],
+)
+def test_one_date_settles_day_and_month_for_its_table(read, first, second, month):
+    (memory, _), report = read("a.csv", f'note,created,updated\n"{PNPM}",{first}\n{PORT},{second}\n')
+    if month:
+        assert (memory.created.month, memory.created.day) == (month, 7 - month) and not report.warnings
+    else:
+        assert "day or month first" in report.warnings[0]
+
+
+@pytest.mark.parametrize(("name", "opening"), [("a.tsv", '"id"\t"content"\t'), ("a.TXT", f"- {PNPM}\n")])
+def test_an_export_is_what_its_ending_says(brain, tmp_path, name, opening):
+    brain.remember(PNPM)
+    brain.export(path := tmp_path / name)
+    assert path.read_text(encoding="utf-8-sig").startswith(opening)
+    with Brain.open(tmp_path / "other") as other:
+        other.import_(path)
+        assert [one.content for one in other.list()] == [PNPM]

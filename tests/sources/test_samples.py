@@ -58,7 +58,7 @@ def test_a_folder_above_finds_every_store(samples):
     formats = sorted(bundle.format for bundle in read_path(samples))
     assert formats == sorted(name.removesuffix("-ui") for name in NAMES)
     by_content = {name for name in READABLE if not BY_NAME[name].by_place}
-    assert by_content - set(formats) == {"json", "jsonl", "markdown", "amem-mirror", "csv", "text"}
+    assert by_content - set(formats) == {"json", "jsonl", "markdown", "amem-mirror", "csv", "tsv", "text"}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])

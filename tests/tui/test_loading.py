@@ -1,5 +1,6 @@
 """Loading less, twins and git's part, by keys and as pictures at three sizes."""
 
+import os
 from functools import partial
 from random import Random
 from types import SimpleNamespace
@@ -20,13 +21,14 @@ FILES = {
     ".claude/rules/mail.md": "---\npaths: mail/**\n---\n## Now\n\n- Sign each mail. Then send it.\n",
     ".claude/skills/tax/SKILL.md": "---\nname: tax\ndescription: Working out VAT\n---\nRound once.\n",
 }
+WRITTEN = 1_740_830_400
 SCENES = {
     "table": [],
     "advice": ["b", "j"],
     "twins": ["3", "j"],
     "new": ["n", *"Never use tabs"],
     "uncommitted": ["/", *"Friday", "enter", "x", "escape", "1", "j", "j", "j"],
-    "split": ["/", *"Round once", "enter", "escape", "n", *"Use tabs.", "enter", "enter", *"Sort imports.", "ctrl+s", "|"],
+    "split": ["n", *"Use tabs.", "enter", "enter", *"Sort imports.", "ctrl+s", "|"],
     "move": ["/", *"Sign each", "enter", "M"],
 }
 
@@ -35,6 +37,7 @@ SCENES = {
 def shop(brain, home, monkeypatch):
     monkeypatch.setattr("brain_tui.model.ids.os", SimpleNamespace(urandom=Random(1).randbytes))
     monkeypatch.chdir(top := repository(home / "shop", CODE | FILES))
+    os.utime(top / ".claude/skills/tax/SKILL.md", (WRITTEN, WRITTEN))
     brain.sync.follow(top)
     brain.scan()
     return top

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from brain_tui.model.errors import InvalidInput
-from brain_tui.tui.verbs import own_editor
+from brain_tui.tui import own_editor
 from tests.helpers import BRAIN, texts
 from tests.sync.checkouts import RULES, repository
 from tests.tui.driver import opened
@@ -45,7 +45,7 @@ def test_each_editor_is_given_the_line_in_its_own_way(monkeypatch, tmp_path, nam
     monkeypatch.setenv("VISUAL", " ")
     monkeypatch.setenv("EDITOR", name)
     path = tmp_path / "a {line} $HOME; b.md"
-    assert own_editor.editor_command(path, line) == [word.replace("FILE", str(path)) for word in words]
+    assert own_editor.command(path, line) == [word.replace("FILE", str(path)) for word in words]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="The editor is a shell script.")

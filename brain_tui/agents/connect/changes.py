@@ -37,6 +37,11 @@ class SettingsChange(NamedTuple):
 
 
 def plan(client: str, launch: Launch, *, remove: bool) -> list[SettingsChange]:
+    if not remove and (cache := launch.cache):
+        raise BrainError(
+            f"This copy of brain-tui lies in the cache {cache}, and its hooks would break when that "
+            "is cleared. Install it with `pipx install` or `uv tool install`, and connect with that."
+        )
     changes = []
     for file in files_of(client):
         try:

@@ -103,7 +103,7 @@ class SettingsFile:
         for event in events if isinstance(events, dict) else ():
             for outer in _items(settings, ("hooks", event)):
                 for place in (outer, *_items(settings, (*outer, "hooks"))):
-                    if is_our_hook(_at(settings, (*place, "command"))):
+                    if is_our_hook(_at(settings, (*place, "command")), _at(settings, (*place, "args"))):
                         yield place
 
     def _with_server(self, text: str, key: str, launch: Launch) -> str:
@@ -128,19 +128,23 @@ class SettingsFile:
         return text
 
     def _with_hook(self, text: str, hook: str, event: str, launch: Launch) -> str:
-        settings, line = self._read(text), launch.hook_line(hook, self.client)
+        settings, wanted = self._read(text), launch.hook_fields(hook, self.client)
         _expect(settings, ("hooks",), dict)
         others = _expect(settings, ("hooks", event), list)
         ours = [place for place in self._our_places(settings) if place[:2] == ("hooks", event)]
         if not ours:
-            entry: dict[str, Any] = {"command": line}
+            entry: dict[str, Any] = wanted
             if self.client != "cursor":
                 entry = {"hooks": [{"type": "command", **entry, "timeout": _TIMEOUTS[self.client][hook]}]}
             return self.syntax.put(text, ("hooks", event, len(others)), entry)
         for place in reversed(ours[1:]):
             text = self._without(text, place)
-        place = (*ours[0], "command")
-        return text if _at(settings, place) == line else self.syntax.put(text, place, line)
+        if "args" not in wanted and _at(settings, (*ours[0], "args")) is not None:
+            text = self.syntax.delete(text, (*ours[0], "args"))
+        for name, value in wanted.items():
+            if _at(settings, (*ours[0], name)) != value:
+                text = self.syntax.put(text, (*ours[0], name), value)
+        return text
 
     def _without(self, text: str, place: Place) -> str:
         """The text without an entry, and without each object or list that this leaves empty."""

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import subprocess
 import sys
 import sysconfig
 from collections.abc import Sequence
@@ -13,7 +12,6 @@ from typing import NamedTuple
 from brain_tui.config import expanded
 
 _SCRIPTS = ("brain", "brain-tui", "brain.exe", "brain-tui.exe")
-_USE_POWERSHELL = ("gemini", "cursor")
 _CONFIG_VARIABLES = ("BRAIN_CONFIG", "XDG_CONFIG_HOME")
 
 
@@ -26,14 +24,26 @@ class Launch(NamedTuple):
         return [*self.program, *arguments, *self.options]
 
     def hook_line(self, hook: str, client: str) -> str:
+        """The hook as a line for the client's shell: on Windows, PowerShell or Claude Code's Git Bash."""
         words = self.words("hook", hook, "--client", client)
-        if sys.platform != "win32":
+        if sys.platform != "win32" or client == "claude-code":
             return shlex.join(words)
-        # Forward slashes, because some clients run hooks in Git Bash.
-        words = [word.replace("\\", "/") for word in words]
-        if client not in _USE_POWERSHELL:
-            return subprocess.list2cmdline(words)
-        return " ".join(["&", *map(_for_powershell, words)])
+        return " ".join(["&", *(_for_powershell(word.replace("\\", "/")) for word in words)])
+
+    def hook_fields(self, hook: str, client: str) -> dict[str, str | list[str]]:
+        """The hook as a client's settings hold it."""
+        if sys.platform == "win32" and client == "claude-code":
+            # It has PowerShell where Git Bash is missing. With `args` it uses neither.
+            command, *arguments = self.words("hook", hook, "--client", client)
+            return {"command": command, "args": arguments}
+        return {"command": self.hook_line(hook, client)}
+
+    @property
+    def cache(self) -> Path | None:
+        """The cache that the program lies in, as after `uvx` or `pipx run`."""
+        # Its own environment is passed over: uv tags every one, so that backups skip it.
+        above = Path(self.program[0]).parents[2:]
+        return next((folder for folder in above if (folder / "CACHEDIR.TAG").is_file()), None)
 
 
 def _for_powershell(word: str) -> str:
@@ -64,10 +74,12 @@ def runs_us(words: Sequence[object], subcommand: str) -> bool:
     return PureWindowsPath(str(words[0])).name in _SCRIPTS or "brain_tui" in words[1:4]
 
 
-def is_our_hook(line: object) -> bool:
-    """Whether a command line runs our hook and nothing else."""
+def is_our_hook(line: object, arguments: object = None) -> bool:
+    """Whether a command line, or a program with a list of arguments, runs our hook and nothing else."""
     if not isinstance(line, str):
         return False
+    if isinstance(arguments, list):
+        return runs_us([line, *arguments], "hook")
     reader = shlex.shlex(line.removeprefix("& "), posix=True, punctuation_chars=True)
     reader.whitespace_split = True
     try:

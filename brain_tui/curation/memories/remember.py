@@ -18,7 +18,7 @@ from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.memory import Link, Memory
 from brain_tui.model.records import Proposal, Session
 from brain_tui.model.results import Preview, Remembered
-from brain_tui.text import quoting
+from brain_tui.text import quoting, structure
 from brain_tui.text.classify import guess_type
 from brain_tui.text.judge import normalise
 from brain_tui.text.lead_in import drop_lead_in
@@ -39,7 +39,9 @@ class Statement:
     session: Session | None
 
 
-def prepare(core: Core, content: str, given: Mapping[str, object]) -> Statement:
+def prepare(
+    core: Core, content: str, given: Mapping[str, object], *, is_for_a_file: bool = False
+) -> Statement:
     agent = core.caller.agent
     stated = {name: value for name, value in given.items() if value is not None or name == "ttl_days"}
     text = drop_lead_in(validate.content(content))
@@ -48,6 +50,8 @@ def prepare(core: Core, content: str, given: Mapping[str, object]) -> Statement:
     values = dict(fields)
     if "scope" not in fields and core.config.default_scope:
         values = validate.clean_fields({"scope": core.config.default_scope}) | fields
+    if is_for_a_file:
+        values = {"tier": structure.of_passage(fields["content"], None).tier, "ttl_days": None} | values
     with core.reading() as now:
         session = sessions.current(core, values.get("project"))
         if "project" not in values:
@@ -65,8 +69,8 @@ def prepare(core: Core, content: str, given: Mapping[str, object]) -> Statement:
     return Statement(memory.but(held=building.junk_reason(memory)), fields, redacted, session)
 
 
-def preview(core: Core, content: str, given: Mapping[str, object]) -> Preview:
-    memory, now = prepare(core, content, given).memory, core.now()
+def preview(core: Core, content: str, given: Mapping[str, object], *, is_for_a_file: bool) -> Preview:
+    memory, now = prepare(core, content, given, is_for_a_file=is_for_a_file).memory, core.now()
     pairs = [pair for pair in comparing.surroundings(core, memory) if pair.old.is_live(now)]
     telling = [pair for pair in pairs if pair.judgement.verdict != "distinct"]
     telling = telling or [pair for pair in pairs if pair.judgement.similarity >= _WORTH_SHOWING]
@@ -85,10 +89,10 @@ def remember(
 ) -> Remembered:
     text = validate.content(content)
     said = quoting.without_echo(text, lambda quoted: bool(comparing.same_text(core, quoted)))
-    statement = prepare(core, said or text, given)
+    statement = prepare(core, said or text, given, is_for_a_file=bool(home))
     if home:
         core.require_person("write into a file")
-        statement.memory = homes.housed(statement.memory, home).but(ttl_days=statement.given.get("ttl_days"))
+        statement.memory = homes.housed(statement.memory, home)
     edge = links.relation_from(relation, statement.memory.project) if relation else None
     if not said:
         return answer(core, "skipped", statement.memory, "it repeats the briefing", stored=False)

@@ -259,7 +259,8 @@ def _write(core: Core, text: str, rule: str, home: SyncedFolder) -> str:
         "tier": "semantic",
         "ttl_days": None,
     }
-    return core.store.memories.put(homes.housed(remember.prepare(core, text, given).memory, home)).id
+    memory = remember.prepare(core, text, given, is_for_a_file=True).memory
+    return core.store.memories.put(homes.housed(memory, home)).id
 
 
 def _answer(core: Core, case: Case) -> str:

@@ -4,10 +4,9 @@ import atexit
 import json
 import os
 import re
-import shlex
-import shutil
 import signal
 import subprocess
+import sys
 import time
 import tomllib
 from collections.abc import Callable
@@ -17,6 +16,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
 from brain_tui.model.errors import BrainError, InvalidInput
+from brain_tui.repository import executables
 from brain_tui.sources.known_places import tool_folder
 from brain_tui.text.secrets import redact
 
@@ -35,7 +35,7 @@ PRESETS = {
     + "".join(f" -c {setting}" for setting in _CODEX_SETTINGS.split()),
 }
 """With no hooks, servers or saved session, as far as each client allows."""
-_NO_TOOLS = {"claude": "--tools ''", "codex": "--disable shell_tool --disable unified_exec -"}
+_NO_TOOLS = {"claude": '--tools ""', "codex": "--disable shell_tool --disable unified_exec -"}
 _READING_TOOLS = {"claude": "--tools Read,Grep,Glob", "codex": "-"}
 _LONGEST_ANSWER, _POLL, _STARTS_TRIED = 2**20, 0.1, 20
 
@@ -44,7 +44,7 @@ def words_of(program: str, *, reads: bool = False) -> list[str]:
     """The command for a preset or a command line. With `reads`, a preset may read and search files."""
     tools = (_READING_TOOLS if reads else _NO_TOOLS).get(program, "")
     try:
-        words = shlex.split(f"{PRESETS.get(program, program)} {tools}")
+        words = executables.words(PRESETS.get(program, program)) + executables.words(tools)
     except ValueError as error:
         raise InvalidInput(f"The command cannot be read: {error}.") from error
     if not words:
@@ -93,11 +93,9 @@ def run(
         given.seek(0)
         # In a checkout, a client would load the very files that it is asked about.
         folder = code or (empty if program in PRESETS else None)
-        if not (found := shutil.which(words[0])):
-            raise BrainError(f"{words[0]} could not be started: there is no such program.")
         try:
             process = subprocess.Popen(
-                [Path(found).absolute(), *words[1:]],
+                executables.command(words),
                 stdin=given,
                 stdout=out,
                 stderr=errors,
@@ -126,7 +124,12 @@ def _wait(
 
     def end() -> None:
         with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
+            if sys.platform == "win32":  # The client is a child of its `.cmd` shim.
+                ending = executables.command(["taskkill", "/F", "/T", "/PID", str(process.pid)])
+                subprocess.run(ending, capture_output=True)
+            else:
+                os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
         process.wait()
 
     deadline = time.monotonic() + seconds

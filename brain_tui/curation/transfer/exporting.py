@@ -15,7 +15,14 @@ from brain_tui.store.private_files import read_if_there, write_atomic
 
 _OURS = re.compile(rb'\{\s*"format":\s*"brain-tui"|\{"id":"\w{8}","content":')
 """How our JSON and JSON Lines begin. An earlier export may be replaced without asking."""
-_BY_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".md": "text"}
+_BY_ENDING = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".md": "text",
+    ".txt": "text",
+}
 _KEEP_STATE = ("json", "jsonl", "markdown")
 """These record whether a memory is live. Another tool would load whatever it is given."""
 
@@ -42,7 +49,7 @@ def export(
     guess = _BY_ENDING.get(path.suffix.lower() if path else "", "json")
     format = canonical(format or ("markdown" if path and path.is_dir() else guess), WRITABLE)
     contents = contents_of(core, query, format)
-    if format not in (*_KEEP_STATE, "csv"):  # These have a field for the context.
+    if format not in (*_KEEP_STATE, "csv", "tsv"):  # These have a field for the context.
         contents.memories = list(map(standing_alone, contents.memories))
     rendered = writer(format).render(contents)
     result = Exported(

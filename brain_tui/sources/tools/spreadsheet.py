@@ -11,7 +11,7 @@ from brain_tui.model import fields as valid
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.fields import folded
 from brain_tui.model.memory import Memory, title_of
-from brain_tui.model.times import iso
+from brain_tui.model.times import in_one_order, iso
 from brain_tui.model.vocabulary import MAX_FILE_BYTES
 from brain_tui.sources.mapping import Raw, skipping
 from brain_tui.sources.source import Source
@@ -25,6 +25,9 @@ _LOOKED_AT = 20
 _KNOWN = frozenset(map(folded, ("id", "created_at", *valid.IMPORTABLE, *TEXT_NAMES, *DATE_NAMES)))
 _COLUMNS = ("id", "content", "title", "context", "project", "scope", "type", "tier", "status", "importance",
     "confidence", "ttl_days", "tags", "source", "created", "updated")  # fmt: skip
+_DATES = frozenset(map(folded, ("created", "created_at", "updated", "updated_at", *DATE_NAMES)))
+_TOTAL = re.compile(r"(?i)(?:grand |sub-? ?)?totals?|sum|count")
+_FIGURE = re.compile(r"(?i)[\s:=]*(?:\d[\d\s.,%]*(?:rows?|items?|records?|entries|notes?|memories|facts?)?)?")
 _ONE_WORD = re.compile(r"[\w-]* *", re.ASCII)
 _FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]|'*[\t\r]")
 """The start of a cell that a spreadsheet would run, unless an apostrophe goes before it."""
@@ -98,19 +101,38 @@ def read(source: Source) -> Bundle:
     if len(named := [folded(name) for name in names if name]) > len(set(named)):
         raise InvalidInput(f"Two columns in line {first:,} have the same name.")
     bundle = source.bundle("csv")
-    for line, cells in _rows(source.pasted, separator):
-        if line > first and [cell.strip() for cell in cells] != names:
-            with skipping(bundle, where := f"{source.path}:{line}"):
-                if any(map(str.strip, cells[len(names) :])):
-                    raise InvalidInput(
-                        "It has more cells than the header. Quote a text that holds the separator."
-                    )
-                pairs = enumerate(zip(names, cells, strict=False), 1)
-                given = {
-                    name or f"column {at}": _value(name, cell) for at, (name, cell) in pairs if cell.strip()
-                }
-                bundle.units.append(record(Raw(given), where, source.keys))
+    rows = [
+        (line, cells)
+        for line, cells in _rows(source.pasted, separator)
+        if line > first and [cell.strip() for cell in cells] != names and not _is_a_total(cells)
+    ]
+    _settle_dates(names, [cells for _, cells in rows])
+    for line, cells in rows:
+        with skipping(bundle, where := f"{source.path}:{line}"):
+            if any(map(str.strip, cells[len(names) :])):
+                raise InvalidInput(
+                    "It has more cells than the header. Quote a text that holds the separator."
+                )
+            pairs = enumerate(zip(names, cells, strict=False), 1)
+            given = {name or f"column {at}": _value(name, cell) for at, (name, cell) in pairs if cell.strip()}
+            bundle.units.append(record(Raw(given), where, source.keys))
     return bundle
+
+
+def _is_a_total(cells: list[str]) -> bool:
+    """Whether a row holds a word such as "Total", and beside it nothing but figures."""
+    first, *others = filter(None, map(str.strip, cells))
+    word = _TOTAL.match(first)
+    return word is not None and all(map(_FIGURE.fullmatch, (first[word.end() :], *others)))
+
+
+def _settle_dates(names: list[str], rows: list[list[str]]) -> None:
+    """Rewrite the dates in the order that one of them shows: for the table, or else for each column."""
+    columns = [at for at, name in enumerate(names) if folded(name) in _DATES]
+    for group in (columns, *([at] for at in columns)):
+        places = [(row, at) for row in rows for at in group if at < len(row)]
+        for (row, at), date in zip(places, in_one_order([row[at] for row, at in places]), strict=True):
+            row[at] = date
 
 
 def _value(name: str, cell: str) -> str:
@@ -130,9 +152,9 @@ def _cell(memory: Memory, name: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def render(contents: Contents) -> bytes:
-    """CSV with a byte order mark, without which Excel assumes a local code page."""
-    writer = csv.writer(written := io.StringIO(), quoting=csv.QUOTE_ALL)
+def render(contents: Contents, separator: str = ",") -> bytes:
+    """The table with a byte order mark, without which Excel assumes a local code page."""
+    writer = csv.writer(written := io.StringIO(), delimiter=separator, quoting=csv.QUOTE_ALL)
     writer.writerows(
         [_COLUMNS, *([_cell(memory, name) for name in _COLUMNS] for memory in contents.memories)]
     )

@@ -1,7 +1,6 @@
 """A picker whose field takes a path and completes it. While it is empty, rows can be marked."""
 
 import os
-import shlex
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -13,6 +12,7 @@ from rich.text import Text
 from textual.widgets import Input
 
 from brain_tui.config import expanded
+from brain_tui.repository import executables
 from brain_tui.text.literal import one_line
 from brain_tui.tui.screens.picker import Choice, Picker
 from brain_tui.tui.views.formatting import Hint, literal
@@ -66,7 +66,7 @@ def matches(typed: str, list_folder: Callable[[Path], list[str]] = names_in) -> 
     found = _matches(typed, list_folder)
     if not found.every:
         with suppress(ValueError):
-            if (again := _matches(" ".join(shlex.split(typed)) or typed, list_folder)).every:
+            if (again := _matches(" ".join(executables.words(typed)) or typed, list_folder)).every:
                 return again
     return found
 

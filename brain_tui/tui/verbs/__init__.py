@@ -8,13 +8,13 @@ if TYPE_CHECKING:
     from brain_tui.tui.verbs import (
         agent_start,
         curating,
+        editing,
         exploring,
         forms,
         general,
         importing,
         models,
         moving,
-        own_editor,
         reports,
         sessions,
     )

@@ -48,7 +48,9 @@ def _choices(
         lead = Text(f"{'cut off' if file.cut_from_line else file.when:<8}", _style_of(file))
         name = fit_path(file_name(file.path, checkout), _NAME, keep=1 + file.path.endswith("SKILL.md"))
         options = [Option("enter", "open it", file), *common]
-        return Choice(name.rstrip(), options, lead, short_number(file.tokens), partial(loading.file_page, file))
+        return Choice(
+            name.rstrip(), options, lead, short_number(file.tokens), partial(loading.file_page, file)
+        )
 
     def advised(advice: Advice) -> Choice[Chosen]:
         options: list[Option[Chosen]] = [Option(keys["fix"], "take it", ("fix", advice))]

@@ -16,7 +16,7 @@ from brain_tui.text.merging import merged
 from brain_tui.tui.intents import Intent, Receipt, Selection, ShowMemory
 from brain_tui.tui.screens.form import Field, Form, Objection, Values
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.verbs import curating, lessons, own_editor, sessions
+from brain_tui.tui.verbs import curating, editing, lessons, sessions
 from brain_tui.tui.views.formatting import TYPE_STYLES, dotted, fit, pairs, short_path
 from brain_tui.tui.views.memory import name_of
 from brain_tui.tui.views.review import changed_meanwhile
@@ -80,7 +80,7 @@ async def new(ui: Ui, at: Selection) -> Intent:
         return Path(at.overview.checkouts.get(name, ".")) / expanded(typed) if typed else None
 
     def preview(values: Values) -> RenderableType:
-        found = ui.brain.preview(**given(values))
+        found = ui.brain.preview(**given(values), file=file_of(values))
         guess = found.memory
         lasts = guess.ttl_days and f"lasts {count(guess.ttl_days, 'day')}"
         kind = dotted(
@@ -116,7 +116,7 @@ async def edit(ui: Ui, at: Selection) -> Intent:
     if at.item and at.item.lesson:
         return await lessons.edit(ui, at, at.item)
     if at.item and not at.item.memory_ids and at.item.verdicts:
-        return await own_editor.edit(ui, at)
+        return await editing.edit(ui, at)
     if at.is_reading and at.item and at.item.kind == "candidate":
         at = at._replace(item=None)  # To mend one passage is not to approve the rest.
     offer = at.item.offer_for("edit") if at.item else None

@@ -1,6 +1,5 @@
 """Asking the user's own model, to verify or for a second opinion: whom, what it gets, and cancelling."""
 
-import shutil
 from collections.abc import Callable
 from threading import Event
 
@@ -9,6 +8,7 @@ from brain_tui.model.keywords import Progress
 from brain_tui.model.lessons import SessionsQuestion
 from brain_tui.model.proofs import DISPROVED, PROOF_LOST, Which
 from brain_tui.model.results import Question, Task
+from brain_tui.repository import executables
 from brain_tui.tui.intents import Background, Intent, Receipt, Say, Selection, ShowItem
 from brain_tui.tui.screens.dialog import Confirm
 from brain_tui.tui.screens.form import Field, Form, Values
@@ -22,7 +22,7 @@ def _project(at: Selection) -> str:
 
 
 def _fields(ui: Ui, at: Selection) -> list[Field]:
-    program = ui.preferences.program or next(filter(shutil.which, ("claude", "codex")), "")
+    program = ui.preferences.program or next(filter(executables.find, ("claude", "codex")), "")
     return [
         Field("program", "Program", program, "claude, codex or a command"),
         Field("project", "Project", _project(at), choices=list(at.overview.checkouts)),

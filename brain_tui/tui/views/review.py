@@ -199,9 +199,10 @@ def twins_page(item: ReviewItem, keys: Keys) -> Page:
         sides = zip((literal(name, "secondary") for name in names), texts, strict=True)
         pieces += [Piece(SideBySide(*sides), sign="" if at else "▌"), GAP]
     left, right = item.places[:2]
+    first, second = (PurePath(one.path or "").name for one in (left, right))
     effects = {
-        "keep_old": f"{PurePath(right.path or '').name} {'gets the first text' if left.text else 'loses it'}",
-        "keep_new": f"{PurePath(left.path or '').name} {'gets the second text' if right.text else 'loses it'}",
+        "keep_old": f"{second} {'gets the first text' if left.text else 'loses it'}",
+        "keep_new": f"{first} {'gets the second text' if right.text else 'loses it'}",
         "keep_both": "they are meant to differ",
     }
     foot = pairs(((keys[action], literal(effect, "muted")) for action, effect in effects.items()), "key")
