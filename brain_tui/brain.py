@@ -543,6 +543,8 @@ class Brain:
             if verdict in ("fix", "merge") and (advice := self.advice.find(str(item))):
                 return self.advice.take(advice, text)
             raise
+        if found.variant == "twins" and verdict in ("old", "new"):
+            return self.advice.take(self.advice.for_twins(found, verdict))
         homes = self.lessons.homes_for(found, verdict, file) if found.lesson or file else []
         return self._step(
             lambda core: jobs.verdicts.resolve(core, self._eraser(), found, verdict, text, homes),

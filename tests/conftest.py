@@ -35,7 +35,8 @@ def home(tmp_path_factory, monkeypatch):
             )
         ):
             monkeypatch.delenv(name)
-    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
+    # platformdirs asks Windows itself for its folders, unless the last of these is set.
+    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(folder))
     (folder / "workspace").mkdir()
     monkeypatch.chdir(folder / "workspace")

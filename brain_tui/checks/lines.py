@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from brain_tui.markdown import frontmatter
 from brain_tui.markdown.blocks import fences_in, without_comments
 from brain_tui.markdown.context import forbids
 from brain_tui.markdown.document import Document
+from brain_tui.model.caching import cached_property
 from brain_tui.model.records import Diagnostic
 from brain_tui.repository.log import Commit
 from brain_tui.text.secrets import redact, spans_in

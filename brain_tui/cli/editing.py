@@ -106,7 +106,7 @@ def split(run: Invocation, id: str) -> None:
 @click.argument("type")
 @click.argument("target", metavar="ID")
 def relate(run: Invocation, source: str, type: str, target: str) -> None:
-    """Link two memories: related, supports, contradicts, depends-on or any word."""
+    """Link two memories. TYPE is related, supports, contradicts, depends-on or any word."""
     memory = run.brain.relate(source, type, target)
     run.answer(memory, f"Linked: {memory.id} {memory.links[-1].type} {memory.links[-1].target}.")
 

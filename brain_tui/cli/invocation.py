@@ -7,13 +7,13 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from brain_tui.cli import output
+from brain_tui.model.caching import cached_property
 from brain_tui.model.errors import BrainError, InvalidInput
 from brain_tui.text.literal import one_line
 

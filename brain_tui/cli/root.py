@@ -14,32 +14,37 @@ from brain_tui.cli import output
 from brain_tui.cli.invocation import Invocation, command, shared_options
 from brain_tui.model.errors import BrainError
 
-SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
-    "Start": {"audit": ("audit",), "verify": ("verify",), "root": ("demo",)},
-    "Memories": {"memories": ("remember", "recall", "list", "show", "history", "entity", "compare")},
-    "Curate": {
-        "editing": (
-            *("edit", "approve", "check", "reject", "forget", "archive", "restore", "promote", "demote"),
-            *("move", "split", "purge", "relate", "unrelate", "clear", "undo", "redo"),
-        ),
-        "review": ("review", "scan", "resolve", "consolidate"),
-    },
-    "Sessions": {
-        "sessions": ("session", "start", "stop", "context", "briefing", "identity"),
-        "runs": ("runs",),
-    },
-    "Files": {"sync": ("project", "sync"), "transfer": ("import", "export", "dump")},
-    "Agents": {"agents": ("connect", "mcp", "hook")},
-    "Upkeep": {"upkeep": ("status", "health", "doctor", "models")},
+_SECTIONS = {
+    "Every day": "audit verify project review resolve context recall remember forget undo",
+    "Memories": "list show history entity compare",
+    "Curate": "edit approve check reject archive restore promote demote move split purge relate unrelate"
+    " clear redo scan consolidate",
+    "Sessions": "session start stop briefing identity runs",
+    "Files": "sync import export dump",
+    "Agents": "connect mcp hook",
+    "Upkeep": "status health doctor models demo",
 }
-_MODULES = {
-    name: module for section in SECTIONS.values() for module, names in section.items() for name in names
+_COMMANDS = {
+    "agents": "connect mcp hook",
+    "audit": "audit",
+    "editing": "edit approve check reject forget archive restore promote demote move split purge relate"
+    " unrelate clear undo redo",
+    "memories": "remember recall list show history entity compare",
+    "review": "review scan resolve consolidate",
+    "root": "demo",
+    "runs": "runs",
+    "sessions": "session start stop context briefing identity",
+    "sync": "project sync",
+    "transfer": "import export dump",
+    "upkeep": "status health doctor models",
+    "verify": "verify",
 }
+_MODULES = {name: module for module, names in _COMMANDS.items() for name in names.split()}
 
 
 class Root(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return " ".join(_SECTIONS.values()).split()
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
@@ -48,8 +53,8 @@ class Root(click.Group):
         return next(one for one in members if isinstance(one, click.Command) and one.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, modules in SECTIONS.items():
-            commands = {name: self.get_command(ctx, name) for names in modules.values() for name in names}
+        for title, names in _SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names.split()}
             with formatter.section(title):
                 formatter.write_dl(
                     [(name, one.get_short_help_str(70)) for name, one in commands.items() if one]

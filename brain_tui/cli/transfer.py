@@ -20,7 +20,7 @@ from brain_tui.sources.registry import READABLE, WRITABLE
 @click.option("--approve", is_flag=True, help="Import as approved, not as candidates")
 @click.option("--dry-run", is_flag=True, help="Only count what would be imported")
 def import_(run: Invocation, paths: tuple[str, ...], **options: Any) -> None:
-    """Bring in memories from a file, a store's folder, a folder above it, or standard input (-)."""
+    """Bring in memories. PATH is a file, a store's folder, a folder above it, or - for standard input."""
     given = [sys.stdin.buffer if path == "-" else path for path in paths]
     with output.progress() as progress:
         report = run.brain.import_(*given, progress=progress, **options)

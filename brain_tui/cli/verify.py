@@ -41,7 +41,7 @@ def verify(
     timeout: float,
     dry_run: bool,
 ) -> None:
-    """Have your own model check a checkout's agent memories against its code."""
+    """Have your own model check each claim against the code."""
     ways, context = (program is not None) + prompt + bool(answer), click.get_current_context()
     if ways > 1 or not (ways or save or dry_run):
         raise click.UsageError("Give one of --with, --prompt and --answer, or --save.", context)

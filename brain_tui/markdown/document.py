@@ -6,7 +6,7 @@ that it introduces. Its context is its headings, the tags around it and its list
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ from brain_tui.markdown.blocks import (
     without_comments,
 )
 from brain_tui.markdown.context import joined
+from brain_tui.model.caching import cached_property
 from brain_tui.model.memory import title_of
 from brain_tui.model.vocabulary import PRIVATE, REDACTED
 

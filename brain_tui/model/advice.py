@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-AdviceRule = Literal["scope-rule", "make-skill", "move-reference", "twins", "make-global"]
+AdviceRule = Literal["scope-rule", "make-skill", "move-reference", "twins", "twin-drift", "make-global"]
 
 
 class Advice(msgspec.Struct, frozen=True, kw_only=True):

@@ -1,11 +1,11 @@
 """Records that the core keeps for itself: undo steps and the state of synced folders."""
 
 from datetime import datetime
-from functools import cached_property
 from typing import Any
 
 import msgspec
 
+from brain_tui.model.caching import cached_property
 from brain_tui.model.memory import Audience
 from brain_tui.model.vocabulary import Loads
 

@@ -4,13 +4,14 @@ import posixpath
 from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any, Self
 
 from rapidfuzz import fuzz
 
+from brain_tui.model.caching import cached_property
 from brain_tui.repository import git
 from brain_tui.repository.blobs import Blobs
 from brain_tui.repository.log import Commit, Edit, Log

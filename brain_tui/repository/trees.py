@@ -5,11 +5,11 @@ import re
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from sys import intern
 from typing import Any, TypeVar
 
+from brain_tui.model.caching import cached_property
 from brain_tui.repository import git
 from brain_tui.repository.blobs import LARGEST, Blobs
 

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from brain_tui.markdown.blocks import lines_of
 from brain_tui.markdown.conflicts import split_conflict
 from brain_tui.markdown.document import FindSecrets, Passage, parsed, passages_of
 from brain_tui.model.bookkeeping import INDEX_FORMAT, INSTRUCTIONS
+from brain_tui.model.caching import cached_property
 from brain_tui.model.encoding import Text, decode
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from functools import cached_property
 from itertools import accumulate, filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from brain_tui.markdown.blocks import lines_of
+from brain_tui.model.caching import cached_property
 from brain_tui.model.errors import BrainError
 from brain_tui.model.vocabulary import Loads
 from brain_tui.repository.naming import main_checkout_of, real, work_tree_of

@@ -14,6 +14,7 @@ from brain_tui.sources import files, owners, registry
 from brain_tui.sources.known_places import (
     ANY_FOLDER,
     CLAUDE_NOTES,
+    PAGES,
     PLACES,
     PROCEDURES,
     TOOL_FOLDERS,
@@ -28,6 +29,7 @@ from brain_tui.text.secrets import redact
 
 _IMPORT = re.compile(r"(?<!\S)@((?:[\w~./-]|\\ )+\.(?:md|markdown))\b")
 _ANY_IMPORT = re.compile(r"(?<!\S)@((?:[\w~./-]|\\ )*\w)")
+_POINTER = re.compile(rf"\bRead `({PAGES}/[\w-]+\.md)`")
 _CODE_SPAN = re.compile(r"(`+).*?\1")
 EXPAND_IMPORTS = ("claude-code", "gemini")
 IMPORT_DEPTH = 4
@@ -215,7 +217,7 @@ class Search:
                 self._folders.append(path)
                 self.walker.note(path)
             elif location.format == INSTRUCTIONS and depth < IMPORT_DEPTH:
-                found += self._new(self._imports(location), depth + 1)
+                found += self._new((*self._imports(location), *self._pages(location)), depth + 1)
         return found
 
     def imports_of(self, file: Path, *, of_any_kind: bool = False) -> Iterator[tuple[str, Path]]:
@@ -245,6 +247,14 @@ class Search:
                 self.refused[real(path)] = (
                     f"{importer.path} pulls in {name} from outside its checkout; name that file to read it."
                 )
+
+    def _pages(self, pointing: Location) -> Iterator[Location]:
+        if top := pointing.checkout:
+            names = _POINTER.findall(self.walker.text(pointing.path))
+            paths = (path for name in names for path in self.walker.glob(top, name))
+            yield from (
+                pointing._replace(path=path, when="demand") for path in paths if self._stays_in(top, path)
+            )
 
     def _notes_around(self, path: Path) -> Location | None:
         """The folder of notes that holds a file, if any. An imported note still belongs to its folder."""

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from brain_tui.model import fields as valid
+from brain_tui.model.caching import cached_property
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.fields import folded
 from brain_tui.model.ids import digest, id_from

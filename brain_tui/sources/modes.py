@@ -8,6 +8,7 @@ from typing import Any
 from brain_tui.markdown.blocks import without_comments
 from brain_tui.model.errors import BrainError
 from brain_tui.model.vocabulary import Loads
+from brain_tui.sources.known_places import PAGES
 
 _BY_WORD: dict[str, Loads] = {
     "always_on": "always",
@@ -50,6 +51,8 @@ def mode_of(path: PurePath, header: str) -> Loads:
         return "always" if is_always else "paths" if values.get("globs") else "demand"
     if "/.cursor/rules/" in path.as_posix():
         return "never"
+    if path.match(f"{PAGES}/*.md"):
+        return "demand"
     if word := values.get("trigger") or values.get("inclusion"):
         return _BY_WORD.get(str(word).lower(), "demand")
     is_copilots = path.name.endswith(".instructions.md")

@@ -4,7 +4,6 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from brain_tui.markdown import frontmatter
 from brain_tui.markdown.blocks import fences_in
 from brain_tui.model import json_text
+from brain_tui.model.caching import cached_property
 from brain_tui.model.encoding import Text, decode
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest

@@ -11,7 +11,7 @@ from brain_tui.model.advice import Advice, AdviceRule
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import Memory
-from brain_tui.model.results import Changed, FileChange
+from brain_tui.model.results import Changed, FileChange, ReviewItem
 from brain_tui.model.vocabulary import CLIENTS
 from brain_tui.sync import rewrites
 from brain_tui.sync.receipts import names_of
@@ -22,6 +22,7 @@ _DONE: dict[AdviceRule, str] = {
     "make-skill": "made {} a skill",
     "move-reference": "moved {}",
     "twins": "joined {}",
+    "twin-drift": "took the text of {}",
     "make-global": "made {} global",
 }
 _LONGEST_DESCRIPTION = 1_024
@@ -45,6 +46,10 @@ class Advising:
     def for_section(self, memory: Memory, rule: AdviceRule, paths: str = "") -> Advice:
         """What `scope-rule`, `make-skill` or `move-reference` would do to the section around a passage."""
         return advising.by_hand(self._core, memory, rule, paths)
+
+    def for_twins(self, item: ReviewItem, verdict: str, *, is_for_all: bool = False) -> Advice:
+        """What taking the first file's side (`old`) or the second's (`new`) would do."""
+        return advising.for_twins(self._core, item, int(verdict == "new"), is_for_all=is_for_all)
 
     def changes(self, advice: Advice) -> list[FileChange]:
         """The lines that each file would lose and gain."""

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Collection, Iterable
-from functools import cached_property
 from pathlib import Path
 
 from brain_tui.curation.core import Core, holding, projects
 from brain_tui.model.bookkeeping import OWN_FILES, SyncedFile, SyncedFolder
+from brain_tui.model.caching import cached_property
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 
 from brain_tui.markdown.revision import Revision
 from brain_tui.model.bookkeeping import INDEX_FORMAT, SyncedFile
+from brain_tui.model.caching import cached_property
 from brain_tui.model.encoding import decode
 from brain_tui.model.memory import Memory, title_of
 from brain_tui.sources import memory_index

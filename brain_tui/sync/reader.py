@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
@@ -20,6 +19,7 @@ from brain_tui.model.bookkeeping import (
     SyncedFile,
     SyncedFolder,
 )
+from brain_tui.model.caching import cached_property
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.fields import SETTABLE
 from brain_tui.model.keywords import Progress

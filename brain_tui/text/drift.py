@@ -15,6 +15,7 @@ TWINS, JOINABLE = 0.5, 0.8
 """The least share of the longer file's passages that are in both: for twins, and for making them one."""
 _FEWEST, _ALIKE, _ALIKE_UNDER_ONE_HEADING = 4, 80, 60
 _CLIENT = re.compile(r"(?i)\b(?:claude|codex|gemini|agents?)(?:[ -]code| cli)?\b(?: \([\w./]+\))?")
+_FOR_ONE_CLIENT = re.compile(r"(?i)\b(?:claude|codex|gemini)\b|^@\S+$")
 
 
 class Compared(NamedTuple):
@@ -25,8 +26,17 @@ class Compared(NamedTuple):
     share: float
 
 
+def without_clients(text: str) -> str:
+    """The text as it would be for any client, however it is spaced."""
+    return " ".join(_CLIENT.sub("agent", text).split())
+
+
+def is_for_one_client(text: str) -> bool:
+    return _FOR_ONE_CLIENT.search(text) is not None
+
+
 def _meaning(context: str | None, text: str) -> str:
-    return "never " * forbids(context) + " ".join(_CLIENT.sub("agent", text).split())
+    return "never " * forbids(context) + without_clients(text)
 
 
 def _heading(context: str | None) -> str:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from brain_tui.markdown.blocks import MARKER, Block, blocks_of
+from brain_tui.model.caching import cached_property
 from brain_tui.text.terms import terms
 
 _END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\s\d\.)\s+(?=[A-Z*`\"(])|(?<=[。！？])")

@@ -131,7 +131,7 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("session_start", "s", "Start a session", _verb(lambda: verbs.sessions.start)),
         Action("session_end", "S", "End the session", _verb(lambda: verbs.sessions.end)),
         Action("identity", "i", "Edit the identities", _verb(lambda: verbs.sessions.edit_identity)),
-        Action("briefing", "b", "What the agent starts with", _verb(lambda: verbs.agent_start.context)),
+        Action("briefing", "b", "What agents load; load less", _verb(lambda: verbs.agent_start.context)),
     ),
     "App": (
         Action("news", "w", "What changed, and your steps", _verb(lambda: verbs.reports.news)),

@@ -261,7 +261,7 @@ class Home(KeyedScreen[None]):
     def _first_view(self) -> View:
         visit = None if self._since else self.ui.preferences.visits.get(str(self.ui.brain.path))
         return (
-            View(since=visit.at, known=visit.projects)
+            View(since=visit.at, known=visit.projects, tokens_then=visit.tokens)
             if visit
             else View(since=self._since or self.ui.brain.now())
         )
@@ -273,7 +273,9 @@ class Home(KeyedScreen[None]):
             # What is new or changed waits in the queue, but only the news tells that a rule is gone.
             gone = (one for one in self.overview.news.events if one.what == "gone" and one.memory.protected)
             unseen = [one.at - timedelta(seconds=1) for one in gone if one.at > self._news_seen]
-            self.ui.preferences.visits[str(brain.path)] = Visit(min([brain.now(), *unseen]), known)
+            sizes = self.overview.sizes
+            tokens = {one.project: sizes[one].tokens for one in sizes if one.project and one.by == "project"}
+            self.ui.preferences.visits[str(brain.path)] = Visit(min([brain.now(), *unseen]), known, tokens)
             self.ui.preferences.save()
 
     async def _catch_up(self, keys_typed: int) -> None:

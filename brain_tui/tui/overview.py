@@ -17,6 +17,8 @@ from brain_tui.model.sections import Section, Size
 if TYPE_CHECKING:
     from brain_tui.sources.units import FoundStore
 
+_NOTABLE_GAIN = 500
+
 
 class Discovery(NamedTuple):
     projects: list[FoundProject]
@@ -73,6 +75,8 @@ class View(NamedTuple):
     """The projects on this computer that were not followed when the UI opened."""
     known: frozenset[str] = frozenset()
     """The paths of the projects that were on this computer at the last visit."""
+    tokens_then: Mapping[str, int] = {}
+    """What each project's memories came to at the last visit."""
 
 
 class Rows(NamedTuple):
@@ -103,6 +107,8 @@ class Overview(NamedTuple):
     with_lessons: frozenset[str] = frozenset()
     """The sessions that an open lesson has been seen in."""
     news: News = News()
+    grown: Mapping[str, int] = {}
+    """The tokens that projects have gained since the last visit. A file may bring them with no event."""
     failure: str = ""
     """Why the brain cannot be read."""
 
@@ -148,7 +154,9 @@ def _read_overview(brain: Brain, view: View) -> Overview:
     offered = [one for one in view.projects if Section(one.name) not in sizes]
     chosen = [one for one in offered if view.section == Section(one.name)]
     found = Discovery(chosen, []) if chosen else None if sizes or brain.list("is:any") else discover(brain)
+    gains = {name: sizes.get(Section(name), Size()).tokens - then for name, then in view.tokens_then.items()}
     return Overview(
+        grown={name: gain for name, gain in gains.items() if gain >= _NOTABLE_GAIN},
         revision=revision,
         sizes=sizes,
         uncommitted=frozenset(one.path for one in brain.sync.list() if one.is_uncommitted),

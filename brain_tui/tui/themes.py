@@ -2,7 +2,6 @@
 
 import tomllib
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from rich.console import Console
@@ -12,6 +11,7 @@ from textual.color import Color, ColorParseError
 from textual.theme import BUILTIN_THEMES, Theme
 
 from brain_tui.config import config_folder
+from brain_tui.model.caching import cached_property
 
 DEFAULT = "dark"
 _PACKAGE = Path(__file__).parent.parent

@@ -1,10 +1,12 @@
 """Advice on loading less, twins, and taking a rewrite back."""
 
 import re
+from pathlib import Path
 
 import pytest
 
 from brain_tui.model.errors import BrainError
+from tests.helpers import TOKEN
 from tests.sync.checkouts import commit, diff, git, is_clean, one, repository, write_all
 
 CODE = {f"{part}/f{n}.py": "" for part in ("billing", "cart", "web", "jobs", "mail") for n in range(5)}
@@ -167,6 +169,60 @@ def test_twins_are_settled_passage_by_passage_and_then_joined(brain, shop):
         top / "CLAUDE.md"
     ).read_text() == "@AGENTS.md\n\n# C\n\nThis guides Claude Code.\n\n- Lamps ship in pairs.\n"
     assert (top / "AGENTS.md").read_text() == kept
+
+
+def twins_of(brain):
+    return next((item for item in brain.scan() if item.rule == "twin-drift"), None)
+
+
+FULL = (
+    f"# CLAUDE.md\n\n## Rules\n\n{''.join(RULES)}\n### Lint\n\nRun the linter first.\n\n**Do NOT:**\n"
+    "- skip a hook\n\n## Release\n\n1. Tag it.\n2. Build it.\n3. Ship it.\n\n"
+    "## Last\n\nThe port is 8080 here.\n"
+)
+THIN = f"# GEMINI.md\n\n## Rules\n\n{''.join(RULES)}\n## Release\n\n1. Tag it.\n2. Ship it.\n\n## Last\n\n"
+THIN += "The port is 9090 here.\n"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("is_for_all", [True, False])
+@pytest.mark.parametrize("verdict", ["old", "new"])
+def test_a_side_arrives_in_its_place_and_as_it_was_written(brain, shop, verdict, is_for_all, newline):
+    top = shop({"CLAUDE.md": FULL, "GEMINI.md": THIN.replace("\n", newline)})
+    steps = 0
+    while item := twins_of(brain):
+        brain.advice.take(brain.advice.for_twins(item, verdict, is_for_all=is_for_all))
+        steps += 1
+    assert steps == (1 if is_for_all else 3)
+    wanted = (FULL if verdict == "old" else THIN).partition("\n")[2]
+    assert (top / "CLAUDE.md").read_bytes().decode() == f"# CLAUDE.md\n{wanted}"
+    assert (top / "GEMINI.md").read_bytes().decode() == f"# GEMINI.md\n{wanted}".replace("\n", newline)
+    assert brain.review() == []
+    for _ in range(steps):
+        brain.undo()
+    assert is_clean(top) and len(twins_of(brain).places) == 6
+
+
+def test_a_secret_does_not_spread_to_a_twin(brain, shop):
+    top = shop({"CLAUDE.md": FULL.replace("Run the linter first.", f"Use {TOKEN}."), "GEMINI.md": THIN})
+    item = twins_of(brain)
+    with pytest.raises(BrainError, match="holds a secret"):
+        brain.resolve(item, "old")
+    assert is_clean(top) and TOKEN not in repr(item)
+
+
+def test_text_that_is_moved_to_a_page_is_still_checked(brain, shop):
+    top = shop({"CLAUDE.md": HEAVY})
+    git(top, "rm", "-q", "web/f1.py")
+    commit(top)
+    brain.advice.take(advice(brain, "move-reference"))
+    for items in (brain.scan(), brain.audit(top).items):
+        places = [place for item in items if "web/f1.py" in item.reason for place in item.places]
+        assert [Path(place.path).name for place in places] == ["key-files.md"]
+    assert [memory.loads for memory in brain.list("content:web/f1.py")] == ["demand"]
+    brain.undo()
+    assert is_clean(top) and not brain.sync.run().errors
+    assert [memory.loads for memory in brain.list("content:web/f1.py")] == ["always"]
 
 
 def test_a_rule_of_three_projects_goes_global_and_only_ones_own_copies_go(brain, home, tmp_path):

@@ -26,6 +26,7 @@ SCENES = {
     "table": [],
     "advice": ["b", "j"],
     "twins": ["3", "j"],
+    "one-side": ["3", "j", "m"],
     "new": ["n", *"Never use tabs"],
     "uncommitted": ["/", *"Friday", "enter", "x", "escape", "1", "j", "j", "j"],
     "split": ["n", *"Use tabs.", "enter", "enter", *"Sort imports.", "ctrl+s", "|"],
@@ -75,3 +76,20 @@ async def test_a_new_memory_goes_to_a_file_that_loads(brain, shop):
     async with opened(brain) as ui:
         await ui.press("n", *"Never use tabs", "ctrl+s")
         assert "Never use tabs" in (shop / "CLAUDE.md").read_text()
+
+
+@pytest.mark.anyio
+async def test_one_side_settles_every_difference(brain, shop):
+    async with opened(brain) as ui:
+        await ui.press("3", "j", "m", "enter")
+        assert (shop / "GEMINI.md").read_text() == FILES["AGENTS.md"]
+
+
+@pytest.mark.anyio
+async def test_the_news_tells_of_a_project_that_has_grown(brain, shop):
+    async with opened(brain):
+        pass
+    write_all(shop, {"README.md": HEAVY.replace("words", "names"), "CLAUDE.md": f"{HEAVY}\n@README.md\n"})
+    async with opened(brain) as ui:
+        await ui.press("w")
+        assert "shop has grown by 3," in ui.screen

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from pathlib import Path
 
 from brain_tui.markdown import generated
@@ -11,6 +10,7 @@ from brain_tui.markdown.blocks import fenced_lines, lines_of
 from brain_tui.markdown.document import Document, Frame, Passage
 from brain_tui.markdown.revision import Revision
 from brain_tui.model.bookkeeping import INSTRUCTIONS
+from brain_tui.model.caching import cached_property
 from brain_tui.model.encoding import decode
 from brain_tui.model.memory import tokens_in
 from brain_tui.sources import files

@@ -3,8 +3,8 @@
 import posixpath
 import re
 from collections import Counter
-from functools import cached_property
 
+from brain_tui.model.caching import cached_property
 from brain_tui.repository.trees import Tree, is_vendored
 from brain_tui.sources.procedures import is_for_agents
 

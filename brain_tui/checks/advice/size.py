@@ -19,6 +19,7 @@ from brain_tui.model.memory import tokens_in
 from brain_tui.repository.naming import real
 from brain_tui.repository.trees import Tree
 from brain_tui.sources import modes
+from brain_tui.sources.known_places import PAGES
 from brain_tui.sources.loading import MAIN_FILES, Start
 from brain_tui.text import structure
 
@@ -200,7 +201,7 @@ class Adviser:
         return self._page(section, _directs) if is_due else None
 
     def _page(self, section: Section, stays: _Staying) -> Advice:
-        name = self._free("docs/agents/{}.md", section)
+        name = self._free(f"{PAGES}/{{}}.md", section)
         reason = (
             f"Move “{section.title}” of {section.file.name} to {name}, and leave a line that points there"
         )

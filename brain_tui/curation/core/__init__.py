@@ -4,13 +4,13 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from brain_tui.config import Config
 from brain_tui.curation.core import policy, steps
 from brain_tui.curation.core.policy import Caller
+from brain_tui.model.caching import cached_property
 from brain_tui.model.errors import InvalidInput, NotAllowed, NotFound, StoreError
 from brain_tui.model.fields import shown
 from brain_tui.model.ids import new_id

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -12,7 +11,7 @@ from brain_tui.curation.memories import audiences, comparing, duplicates, editin
 from brain_tui.curation.memories.editing import Targets
 from brain_tui.curation.review import evidence, kinds
 from brain_tui.curation.review.checks import twins
-from brain_tui.markdown.context import SEPARATOR, forbids
+from brain_tui.markdown.context import forbids
 from brain_tui.markdown.rewriting import replaced
 from brain_tui.model import fields
 from brain_tui.model.bookkeeping import SyncedFile, SyncedFolder
@@ -204,37 +203,16 @@ def _confirm(core: Core, case: Case) -> str:
     return "Kept as it is"
 
 
-def _take_side(core: Core, case: Case) -> str:
-    """Settle the first difference between twins. A side that lacks the passage gains it, or has it cut."""
+def _keep_apart(core: Core, case: Case) -> str:
+    """Let the first difference between twins stand. Taking a side rewrites a file, and is no effect."""
     assert case.finding
-    stored, pair = core.store.findings.get(case.finding.id) or case.finding, case.finding.places[:2]
-    core.store.findings.put(replace(stored, settled=(*stored.settled, twins.key_of(*pair))))
-    if case.verdict == "both":
-        return _DONE["both"]
-    taken, other = pair if case.verdict == "old" else pair[::-1]
-    if not taken.memory_id:
-        return editing.apply_verb(core, "forget", Targets([other.memory_id])).message
-    source = core.memory(taken.memory_id)
-    if other.memory_id:
-        _change(core, core.memory(other.memory_id), source.content)
-    elif home := homes.container_at(core, other.path or ""):
-        homes.refuse_secrets(core, source, "copied")
-        copy = remember.prepare(
-            core, source.content, {"type": source.type, "tier": source.tier, "ttl_days": None}
-        ).memory
-        context = _below_the_title(core, source)
-        core.store.memories.put(homes.housed(copy.but(context=context, is_step=source.is_step), home))
-    else:
-        raise InvalidInput(f"{other.path} is not synced. Follow its project, so that it can be changed.")
-    return f"Took the text of {PurePath(taken.path or '').name}"
-
-
-def _below_the_title(core: Core, passage: Memory) -> str | None:
-    """Its context without a heading that all of its file stands under."""
-    container = holding.container_of(core, passage.id)
-    others = filter(None, map(core.store.memories.get, container.memory_ids if container else ()))
-    first, _, rest = (passage.context or "").partition(SEPARATOR)
-    return rest or None if all((one.context or "").startswith(first) for one in others) else passage.context
+    if case.verdict != "both":
+        raise InvalidInput("Twins are settled one pair at a time.")
+    stored = core.store.findings.get(case.finding.id) or case.finding
+    core.store.findings.put(
+        replace(stored, settled=(*stored.settled, twins.key_of(*case.finding.places[:2])))
+    )
+    return _DONE["both"]
 
 
 def _learn(core: Core, case: Case) -> str:
@@ -323,7 +301,7 @@ EFFECTS: dict[kinds.Effect, Callable[[Core, Case], str]] = {
     "confirm": _confirm,
     "list": _list,
     "learn": _learn,
-    "take_side": _take_side,
+    "keep_apart": _keep_apart,
 }
 
 

@@ -32,7 +32,7 @@ Effect = Literal[
     "confirm",
     "list",
     "learn",
-    "take_side",
+    "keep_apart",
 ]
 """Each is a function of `effects`, except `redact`, which is no undo step."""
 
@@ -108,11 +108,12 @@ KINDS = {
     "twins": Kind(
         "conflict",
         1,
-        {**dict.fromkeys(("old", "new", "both"), "take_side"), "dismiss": "dismiss"},
+        {**dict.fromkeys(("old", "new", "both"), "keep_apart"), "dismiss": "dismiss"},
         (
             Offer("keep_old", "old", "take the first", "make the second file say this too"),
             Offer("keep_new", "new", "take the second", "make the first file say this too"),
             Offer("keep_both", "both", "keep both", "they are meant to differ"),
+            Offer("merge", None, "all at once", "take one file's side in every difference"),
         ),
     ),
     "proposed change": Kind("conflict", 0, dict.fromkeys(_SIDES, "answer"), _SIDE_OFFERS),

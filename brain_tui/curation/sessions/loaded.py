@@ -1,12 +1,12 @@
 """What a client loads by itself, and so which memories it need not be given."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from brain_tui.curation.core import Core, holding, projects
 from brain_tui.model.bookkeeping import DOCUMENT_FORMATS
+from brain_tui.model.caching import cached_property
 from brain_tui.model.memory import Memory, tokens_in
 from brain_tui.model.vocabulary import CLIENTS
 from brain_tui.repository.naming import real

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from brain_tui.checks.advice import size, twins
+from brain_tui.checks.advice.differences import Twins
 from brain_tui.checks.advice.parts import File
 from brain_tui.curation.core import Core, holding
 from brain_tui.curation.sessions import loaded
@@ -15,10 +16,10 @@ from brain_tui.markdown.document import Document
 from brain_tui.markdown.revision import Revision
 from brain_tui.model.advice import Advice, AdviceRule
 from brain_tui.model.encoding import decode
-from brain_tui.model.errors import BrainError, InvalidInput
+from brain_tui.model.errors import BrainError, InvalidInput, NotFound
 from brain_tui.model.ids import id_from
 from brain_tui.model.memory import Memory
-from brain_tui.model.results import count
+from brain_tui.model.results import ReviewItem, count
 from brain_tui.model.sections import document_of
 from brain_tui.model.vocabulary import REDACTED
 from brain_tui.repository import changes
@@ -58,6 +59,29 @@ def by_hand(core: Core, memory: Memory, rule: AdviceRule, glob: str) -> Advice:
             return size.Adviser(Start(Path(top)), Path(top), codebase.now).by_hand(around[-1], rule, glob)
     except GitError as error:
         raise BrainError(error.about(Path(top))) from None
+
+
+def for_twins(core: Core, item: ReviewItem, side: int, *, is_for_all: bool) -> Advice:
+    """Giving one twin the other's lines, for the first difference of the item or for all of them."""
+    core.require_person("settle a review item")
+    shown = [(one.text, other.text) for one, other in zip(item.places[::2], item.places[1::2], strict=True)]
+    try:
+        pair = Twins([place.path or "" for place in item.places[:2]])
+    except OSError as error:
+        raise BrainError(f"{error.filename}: {files.cause(error)}") from None
+    chosen = [one for one in pair.differences() if one.texts in shown[: None if is_for_all else 1]]
+    if not chosen:
+        raise NotFound("That item was settled or has changed meanwhile.")
+    source, target = pair.files[side], pair.files[1 - side]
+    return Advice(
+        id=item.id,
+        rule="twin-drift",
+        reason=f"Make {target.name} say what {source.name} says",
+        gist=source.name,
+        tokens=0,
+        files=[str(target.path)],
+        edits={str(target.path): (target.data, pair.taking(side, chosen[: None if is_for_all else 1]))},
+    )
 
 
 def _everywhere(core: Core, project: str | None, client: str) -> Iterator[Advice]:
@@ -100,6 +124,7 @@ def _made_global(copies: Sequence[Memory], path: Path) -> Advice:
     adding.add(revision, [adding.Arrival("new", adding.passage_for(text, None, False), None)], [])
     names = ", ".join(sorted({str(one.project) for one in copies}))
     reason = f"“{text}” stands in {names}. Add it to your own {path.name}, for every project"
+    reason += ". Copies in files that others have written to will stay, since they need them"
     return _advice("add", text, reason, 0, {str(path): (old, saved.encode(revision.finish().text))})
 
 

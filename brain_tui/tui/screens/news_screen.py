@@ -37,7 +37,7 @@ class NewsRow(NamedTuple):
     events: Sequence[Event] = ()
     is_heading: bool = False
     project: str | FoundProject | None = None
-    """The new project that the row announces."""
+    """The project that the row announces as new or grown."""
 
 
 def _rows(overview: Overview) -> Iterator[NewsRow]:
@@ -45,6 +45,8 @@ def _rows(overview: Overview) -> Iterator[NewsRow]:
         yield NewsRow(f"New project: {name}", is_heading=True, project=name)
     for found in overview.newly_offered:
         yield NewsRow(f"New project: {welcome.project_name(found)}", is_heading=True, project=found)
+    for name, gain in sorted(overview.grown.items(), key=lambda pair: -pair[1]):
+        yield NewsRow(f"{name} has grown by {count(gain, 'token')}", is_heading=True, project=name)
     groups: dict[tuple[str | None, str | None], list[Event]] = defaultdict(list)
     for event in overview.news.events:
         groups[event.memory.project, event.session].append(event)

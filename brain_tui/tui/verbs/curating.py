@@ -1,17 +1,20 @@
 """One-key verdicts on memories and on review items, and undoing them."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import PurePath
 
 from brain_tui.brain import Brain
+from brain_tui.model.advice import Advice
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.results import Changed, FileChange, ReviewItem, count
 from brain_tui.model.vocabulary import Verdict
 from brain_tui.tui.intents import Intent, ReadOn, Receipt, Selection, ShowReturned, WriteStep
 from brain_tui.tui.screens.dialog import Confirm, ConfirmChanges
 from brain_tui.tui.screens.form import Field, Form, Values
+from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.views import review
+from brain_tui.tui.views import loading, review
 from brain_tui.tui.views.formatting import fit
 
 _MERGED = 8
@@ -150,11 +153,24 @@ async def _agrees_to(ui: Ui, item: ReviewItem) -> bool:
 async def merge(ui: Ui, at: Selection) -> Intent:
     if not at.items:
         return at.its_item
+    if at.items[0].variant == "twins":
+        return await _take_one_side(ui, at.items[0])
     if not (offer := at.items[0].offer_for("merge")):
         raise _not_for(ui, at.items[0])
     return (
         await merge_by_editing(ui, at.items[0], at.text_row) if offer.needs_text else _settle(ui, at, "merge")
     )
+
+
+async def _take_one_side(ui: Ui, item: ReviewItem) -> Intent:
+    def choice(verdict: str) -> Choice[Advice]:
+        advice = ui.brain.advice.for_twins(item, verdict, is_for_all=True)
+        page = partial(loading.advice_page, advice, ui.brain.advice.changes(advice))
+        return Choice(f"As in {advice.gist}", [Option("enter", "take it", advice)], preview=page)
+
+    choices = await ui.read(lambda: [choice("old"), choice("new")])
+    chosen = await ui.ask(Picker("Settle every difference", choices, layout="beside", is_wide=True))
+    return WriteStep(lambda: Receipt.of(ui.brain.advice.take(chosen))) if chosen else None
 
 
 async def merge_by_editing(ui: Ui, item: ReviewItem, row: int | None) -> Intent:

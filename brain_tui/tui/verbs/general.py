@@ -14,6 +14,7 @@ from brain_tui.tui.views.formatting import Columns, pairs
 from brain_tui.tui.views.proofs import MARKS
 from brain_tui.tui.views.rows import NEW, SIGNS
 
+_DAILY = ("review", "fix", "approve", "trash", "edit", "undo", "filter", "verify", "briefing", "news")
 _FILTERS = (
     ("a b", "both words"),
     ('"a b"', "the phrase"),
@@ -29,17 +30,20 @@ async def show_help(ui: Ui, at: Selection) -> None:
     def section(title: str, rows: list[tuple[str, str]]) -> Group:
         return Group(Text(title, "heading"), pairs(((f"{keys:<5}", what) for keys, what in rows), "key"), "")
 
+    actions = {action.name: action for group in ui.keys.groups.values() for action in group}
+    groups = {"Every day": [actions[name] for name in _DAILY]}
+    groups |= {title: [a for a in group if a.name not in _DAILY] for title, group in ui.keys.groups.items()}
     sections = {
-        title: section(title, [(keys[0], a.title) for a in actions if (keys := ui.keys.keys_of(a.name))])
-        for title, actions in ui.keys.groups.items()
+        title: section(title, [(keys[0], a.title) for a in group if (keys := ui.keys.keys_of(a.name))])
+        for title, group in groups.items()
     }
     sections["Filter"] = section("In the filter", list(_FILTERS))
     signs = [(glyph, name) for name, (glyph, _) in SIGNS.items()]
     signs += [(glyph, meaning) for glyph, _, meaning in MARKS.values()]
     sections["Signs"] = section("Signs", [*signs, (NEW, "new or changed"), ("⇅ ⧉", "a synced file; a copy")])
     columns = (
-        ("Review", "Curate", "Mark", "Sessions"),
-        ("Find", "Filter", "Write"),
+        ("Every day", "Review", "Curate", "Mark"),
+        ("Find", "Filter", "Write", "Sessions"),
         ("App", "Move", "Signs"),
     )
     await ui.ask(

@@ -233,7 +233,9 @@ def all_about(
     ]
     last = detail.versions[-1] if detail.versions[1:] else None
     parts: list[RenderableType] = [badges(memory, detail.disputed, now), *_loads(memory)]
-    parts += [dotted(f"Last changed by {memory.author or 'its file'}", ago(last.at, now))] if last else []
+    is_by_its_file = not memory.author or (memory.source or "").endswith(memory.author)
+    who = "in its file" if is_by_its_file else f"by {memory.author}"
+    parts += [dotted(f"Last changed {who}", ago(last.at, now))] if last else []
     parts += ["", *reasons(why, memory, now)] if why else []
     parts += ["", Text("Before and after", "heading"), *map(inline, effects)] if effects else []
     parts += ["", pairs(facts), _numbers(memory)]

@@ -189,21 +189,23 @@ def item_page(
 
 
 def twins_page(item: ReviewItem, keys: Keys) -> Page:
-    """Each passage in which two files differ, side by side. The keys settle the first."""
-    pieces = []
-    for at, pair in enumerate(list(zip(item.places[::2], item.places[1::2], strict=True))[:LISTED]):
-        names = (PurePath(one.path or "").name + f":{one.line}" * bool(one.line) for one in pair)
-        texts = [literal(one.text) if one.text else Text("It lacks this.", "muted") for one in pair]
-        if all(one.text for one in pair):
-            texts = list(word_diff(pair[0].text, pair[1].text))
-        sides = zip((literal(name, "secondary") for name in names), texts, strict=True)
-        pieces += [Piece(SideBySide(*sides), sign="" if at else "▌"), GAP]
-    left, right = item.places[:2]
+    """The first difference of two files side by side, which the keys settle, and a line for each other."""
+    left, right, *later = item.places
+    names = [PurePath(one.path or "").name + f":{one.line}" * bool(one.line) for one in (left, right)]
+    texts = [literal(one.text) if one.text else Text("It lacks this.", "muted") for one in (left, right)]
+    texts = list(word_diff(left.text, right.text)) if left.text and right.text else texts
+    sides = zip((literal(name, "secondary") for name in names), texts, strict=True)
+    pieces = [Piece(SideBySide(*sides), sign="▌"), GAP]
+    for one, other in list(zip(later[::2], later[1::2], strict=True))[:LISTED]:
+        opening = literal(f"then  {' '.join((one.text or other.text).split())[:200]}", "muted")
+        opening.no_wrap, opening.overflow = True, "ellipsis"
+        pieces.append(Piece(opening))
     first, second = (PurePath(one.path or "").name for one in (left, right))
     effects = {
         "keep_old": f"{second} {'gets the first text' if left.text else 'loses it'}",
         "keep_new": f"{first} {'gets the second text' if right.text else 'loses it'}",
         "keep_both": "they are meant to differ",
+        "merge": "take one side in every difference",
     }
     foot = pairs(((keys[action], literal(effect, "muted")) for action, effect in effects.items()), "key")
     return Page("twins", pieces, literal(item.reason, "warning"), foot, range(1), subject=item.places[0])

@@ -30,7 +30,8 @@ def news_counts(overview: Overview) -> str:
     happened = Counter(event.what for event in overview.news.events)
     parts = [f"{happened[what]:,} {what}" for what in ("new", "changed", "gone") if happened[what]]
     projects = len(overview.news.projects) + len(overview.newly_offered)
-    return ", ".join(parts + [count(projects, "new project")] * bool(projects))
+    parts += [count(projects, "new project")] * bool(projects)
+    return ", ".join(parts + [f"+{short_number(sum(overview.grown.values()))} tokens"] * bool(overview.grown))
 
 
 def top_bar(brain: Brain, overview: Overview, view: View, busy: str, keys: Keys, width: int) -> Text:

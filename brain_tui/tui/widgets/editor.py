@@ -1,7 +1,6 @@
 """A text area for Markdown."""
 
 import re
-from functools import cached_property
 from itertools import count
 
 from rich.text import Text
@@ -10,6 +9,7 @@ from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
 from brain_tui.markdown.blocks import fences_in
+from brain_tui.model.caching import cached_property
 from brain_tui.text.literal import printable
 from brain_tui.tui.widgets.themed import console_of
 

@@ -1,7 +1,6 @@
 """Widgets that draw Rich text in the current theme: one line, a block, or a block that scrolls."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import cast
 
 from rich.console import Console, RenderableType
@@ -13,6 +12,7 @@ from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
+from brain_tui.model.caching import cached_property
 from brain_tui.tui.ui import Ui
 
 

@@ -1,16 +1,17 @@
-"""twin-drift: two clients' files that are mostly the same, and the passages in which they differ."""
+"""twin-drift: two clients' files that are mostly the same, and the places in which they differ."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from itertools import combinations
 from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from brain_tui.curation.core import findings, places
+from brain_tui.curation.core import findings
 from brain_tui.curation.review.checks import Scanned
+from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import digest, id_from
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding, Place
@@ -18,7 +19,6 @@ from brain_tui.model.results import count
 from brain_tui.text import drift
 
 _MAIN = re.compile(r"(.*)[/\\](?:AGENTS|CLAUDE|GEMINI)\.md").fullmatch
-_FOR_ONE_CLIENT = re.compile(r"(?i)\b(?:claude|codex|gemini)\b|^@\S+$")
 
 
 def find(scanned: Scanned) -> Iterator[Finding]:
@@ -28,41 +28,36 @@ def find(scanned: Scanned) -> Iterator[Finding]:
             by_folder[found[1]][found[0]].append(memory)
     for files in by_folder.values():
         for paths in combinations(sorted(files), 2):
-            one, other = (sorted(files[path], key=lambda memory: memory.line or math.inf) for path in paths)
-            yield from _drift_of(paths, (one, other), scanned)
+            with suppress(OSError, InvalidInput):
+                yield from _drift_of(paths, [files[path] for path in paths], scanned)
 
 
-def _drift_of(
-    paths: tuple[str, str], sides: tuple[list[Memory], list[Memory]], scanned: Scanned
-) -> Iterator[Finding]:
-    compared = drift.compared(*([(one.context, one.content) for one in side] for side in sides))
-    pairs = [
-        [None if at is None else side[at] for side, at in zip(sides, pair, strict=True)]
-        for pair in (compared.differing if compared else ())
-    ]
-    pairs = [
-        pair for pair in pairs if all(pair) or not any(_FOR_ONE_CLIENT.search(m.content) for m in pair if m)
-    ]
-    if not (compared and pairs):
+def _drift_of(paths: tuple[str, str], sides: list[list[Memory]], scanned: Scanned) -> Iterator[Finding]:
+    if not drift.compared(*([(one.context, one.content) for one in side] for side in sides)):
         return
-    shown = tuple(
-        places.at(memory, 0, memory.content) if memory else Place("", path, None, "")
-        for pair in pairs
-        for memory, path in zip(pair, paths, strict=True)
-    )
+    from brain_tui.checks.advice.differences import Twins
+
+    twins = Twins(paths)
+    if not (twins.compared and (runs := twins.differences())):
+        return
+    shown, members = [], []
+    for difference in runs:
+        for path, side, lines, text in zip(paths, sides, difference.lines, difference.texts, strict=True):
+            own = [one for one in side if one.line and one.line - 1 in lines]
+            first = min(own, key=lambda one: one.line or 0, default=None)
+            shown.append(Place(first.id if first else "", path, first.line if first else None, text))
+            members += own
     names, first = " and ".join(PurePath(path).name for path in paths), sides[0][0]
-    found = findings.make("conflict", [m for pair in pairs for m in pair if m], "", scanned.now, places=shown)
+    found = findings.make("conflict", members, "", scanned.now, places=tuple(shown))
     name = id_from(f"twins {first.project} {first.scope} {names}".encode(errors="replace"))
     # Files that share less may well be meant to say more than each other.
-    is_sure = all(pairs[0]) or compared.share >= drift.JOINABLE
+    is_sure = any(all(one.lines) for one in runs) or twins.compared.share >= drift.JOINABLE
     yield _worded(replace(found, id=name, gist=names, variant="twins", rule="twin-drift", hunch=not is_sure))
 
 
 def _worded(finding: Finding) -> Finding:
-    return replace(
-        finding,
-        reason=f"{finding.gist} are twins, but differ in {count(len(finding.places) // 2, 'passage')}",
-    )
+    where = count(len(finding.places) // 2, "place")
+    return replace(finding, reason=f"{finding.gist} are twins, but differ in {where}")
 
 
 def is_covered(ids: Collection[str], found: Iterable[Finding]) -> bool:
