@@ -1,5 +1,8 @@
 import json
 import os
+from contextlib import suppress
+from functools import partialmethod
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -41,6 +44,26 @@ def home(tmp_path_factory, monkeypatch):
     (folder / "workspace").mkdir()
     monkeypatch.chdir(folder / "workspace")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def files_on_windows(monkeypatch):
+    """A test's file is UTF-8 with the line ends that it is given, and a link may be out of reach."""
+    if os.name != "nt":
+        return
+    read, link = Path.read_text, Path.symlink_to
+
+    def link_or_skip(path, *arguments, **options):
+        with suppress(OSError):
+            link(path, *arguments, **options)
+        if not path.is_symlink():
+            pytest.skip("This account cannot make symbolic links.")
+
+    monkeypatch.setattr(Path, "write_text", partialmethod(Path.write_text, encoding="utf-8", newline=""))
+    monkeypatch.setattr(
+        Path, "read_text", lambda path, encoding="utf-8", errors=None: read(path, encoding, errors)
+    )
+    monkeypatch.setattr(Path, "symlink_to", link_or_skip)
 
 
 @pytest.fixture

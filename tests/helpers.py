@@ -1,13 +1,17 @@
 import json
+import os
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import pytest
+
 DATA = Path(__file__).parent / "data"
 ROOT = Path(__file__).parents[1]
 SAMPLES = DATA / "samples"
 BRAIN = [sys.executable, "-m", "brain_tui"]
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs file modes, links, signals or sh")
 TOKEN = "ghp_" + "FAKE" * 9
 
 

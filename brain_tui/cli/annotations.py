@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from brain_tui import __version__
 from brain_tui.model.ids import digest
 from brain_tui.model.records import Diagnostic, Place
 from brain_tui.model.results import Audit, ReviewItem
@@ -44,12 +45,10 @@ def _inside(path: str, top: str) -> str | None:
 
 
 def sarif(audit: Audit, items: list[ReviewItem]) -> dict[str, Any]:
-    from importlib.metadata import version
-
     rules = [{"id": name, "shortDescription": {"text": text}} for name, text in RULES.items()]
     warnings = [{"level": "warning", "message": _message(text)} for text in audit.warnings]
     run = {
-        "tool": {"driver": {"name": "brain-tui", "version": version("brain-tui"), "rules": rules}},
+        "tool": {"driver": {"name": "brain-tui", "version": __version__, "rules": rules}},
         "originalUriBaseIds": {"SRCROOT": {"uri": Path(audit.path).as_uri().rstrip("/") + "/"}},
         "invocations": [{"executionSuccessful": audit.is_complete, "toolExecutionNotifications": warnings}],
         "results": [result for item in items for result in _results(item, audit.path)],

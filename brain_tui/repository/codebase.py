@@ -63,7 +63,8 @@ class Codebase:
 
     def is_ignored(self, path: str) -> bool:
         options = ("check-ignore", "--no-index", "-z", "--stdin")
-        return bool(git.ask(self.top, *options, given=f"./{path}\0./{path}/\0", has_patterns=True))
+        # As a file or as a folder. A closing slash would match a blank line of a `.gitignore` with CRLF.
+        return bool(git.ask(self.top, *options, given=f"./{path}\0./{path}/x\0", has_patterns=True))
 
     def commits_around(self, moment: datetime) -> list[str]:
         """The last commit before a moment and the first after it, which has the work that was under way."""

@@ -1,6 +1,7 @@
 """Where agents keep what they load. A new tool of a known shape is one row."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -151,5 +152,6 @@ def hooks_file(client: str) -> Path:
 
 def has_our_hooks(client: str) -> bool:
     with suppress(OSError, KeyError):
-        return f"hook start --client {client}".encode() in hooks_file(client).read_bytes()
+        words = rf"hook\W+start\W+--client\W+{client}"  # In one line, or as a list of arguments.
+        return re.search(words.encode(), hooks_file(client).read_bytes()) is not None
     return False

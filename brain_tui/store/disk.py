@@ -64,6 +64,8 @@ class Disk:
         # The journal first: compaction replaces the snapshot first, so this pair always fits together.
         entries, data = read_if_there(self.journal_path), read_if_there(self.snapshot_path)
         if data is None:
+            if self.folder.is_file():  # Windows reports what lies below a file as missing.
+                raise NotADirectoryError
             # Only an interrupted first write leaves a journal with nothing in it, and no other trace.
             was_used = acknowledged or (self.folder / BACKUPS / SNAPSHOT).exists()
             if was_used or entries not in (None, journal.header(0)):

@@ -20,26 +20,30 @@ awaited: list[Path] = []
 if sys.platform == "win32":
     from filelock import FileLock
 
-    def _acquire(path: Path, timeout: float, pause: Pause, held: ExitStack) -> None:
-        held.enter_context(FileLock(path).acquire(timeout=timeout, poll_interval=_POLL))
+    def _taker(path: Path, held: ExitStack) -> Callable[[], object]:
+        return lambda: held.enter_context(FileLock(path).acquire(blocking=False))
 
 else:
     import fcntl
 
-    def _acquire(path: Path, timeout: float, pause: Pause, held: ExitStack) -> None:
+    def _taker(path: Path, held: ExitStack) -> Callable[[], object]:
         """Lock with `flock`, as filelock does. Importing that would add a sixth to every command's time."""
         descriptor = held.enter_context(opened(path, os.O_RDWR | os.O_CREAT))
-        deadline = time.monotonic() + timeout
-        while True:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() >= deadline:
-                    raise TimeoutError from None
-                pause(_POLL)
         # Closing would not be enough if a child were forked meanwhile.
         held.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
+        return lambda: fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def _acquire(path: Path, timeout: float, pause: Pause, held: ExitStack) -> None:
+    take, deadline = _taker(path, held), time.monotonic() + timeout
+    while True:
+        try:
+            take()
+            return
+        except (BlockingIOError, TimeoutError):
+            if time.monotonic() >= deadline:
+                raise TimeoutError from None
+            pause(_POLL)
 
 
 @contextmanager

@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 import tomllib
@@ -15,6 +14,8 @@ from brain_tui.agents.connect.entries import files_of
 from brain_tui.agents.connect.launch import Launch, is_our_hook
 from brain_tui.cli.invocation import Invocation
 from brain_tui.model.vocabulary import CLIENTS
+from brain_tui.sources.known_places import has_our_hooks
+from tests.helpers import posix_only
 
 THEIR_HOOK = {"matcher": "startup", "hooks": [{"type": "command", "command": "say héllo"}]}
 THEIRS = {
@@ -29,7 +30,6 @@ LAYOUTS = {
 }
 CODEX = '# Mine.\nmodel = "o9"\n\n[mcp_servers.github.env]\nTOKEN = "hunter2"  # work\n\n[tui]\nbell = true\n'
 GEMINI = ".gemini/settings.json"
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs file modes, symlinks and sh")
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_connecting_twice_adds_once_and_removing_leaves_no_file(connect, home, c
     first = files(home)
     assert "already connected" in connect(client).out
     assert files(home) == first
-    assert b"".join(first.values()).count(f"--client {client}".encode()) == 3
+    assert b"".join(first.values()).count(b"--client") == 3 and has_our_hooks(client)
     assert connect(client, "--remove").code == 0
     assert files(home) == {}
     assert "not connected" in connect(client, "--remove").out

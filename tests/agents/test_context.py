@@ -1,7 +1,7 @@
 """What each client starts with, and a briefing that adds only what it lacks."""
 
 import json
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pytest
 
@@ -99,7 +99,7 @@ def test_codex_cuts_the_projects_files_at_32_kib(brain, shop):
 
 
 def test_a_long_path_is_named_as_claude_code_names_it():
-    assert slug_of(Path("/" + "a" * 200)) == "-" + "a" * 199 + "-b6ymvl"
+    assert slug_of(PurePosixPath("/" + "a" * 200)) == "-" + "a" * 199 + "-b6ymvl"
 
 
 def test_the_total_has_the_briefing_once_the_client_is_connected(brain, cli, shop):

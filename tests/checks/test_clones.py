@@ -1,12 +1,14 @@
 """Unusual clones and settings of git give a right answer, or say why there is none."""
 
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 from brain_tui import Brain
 from tests.checks.tools import CODE, changed, evidence_in, history, package
-from tests.helpers import items_of
+from tests.helpers import items_of, posix_only
 from tests.sync.checkouts import commit, git, repository, write_all
 
 FIRST = {"CLAUDE.md": "- Reports are in `src/report.py`.\n", "src/report.py": CODE}
@@ -87,6 +89,7 @@ def test_a_commit_brings_a_scan_however_git_keeps_it(brain, tmp_path, option):
     assert [item.evidence[0].fix for item in items_of(brain, "stale")] == ["src/summary.py"]
 
 
+@posix_only
 def test_a_checkout_of_another_user_is_read_where_git_allows_it(origin, tmp_path, monkeypatch):
     wrapper = write_all(
         tmp_path / "bin",
@@ -102,10 +105,10 @@ def test_a_checkout_of_another_user_is_read_where_git_allows_it(origin, tmp_path
 
 
 def test_a_git_in_the_checkout_is_never_run(origin, monkeypatch):
-    ran, real = origin / "ran", shutil.which("git").rpartition("/")[0]
+    ran, real = origin / "ran", Path(shutil.which("git")).parent
     write_all(origin, {"git": f"#!/bin/sh\n: > {ran}\n"}).joinpath("git").chmod(0o755)
     monkeypatch.chdir(origin)
-    monkeypatch.setenv("PATH", f".::{origin}:{real}")
+    monkeypatch.setenv("PATH", os.pathsep.join([".", "", str(origin), str(real)]))
     assert (evidence_in(origin), ran.exists()) == (MOVED, False)
 
 
@@ -115,3 +118,10 @@ def test_the_users_settings_change_nothing(brain, origin):
         git(origin, "config", name, value)
     brain.sync.follow(origin)
     assert (evidence_in(origin), brain.list()[0].created.month) == (MOVED, 3)
+
+
+def test_a_clone_with_crlf_line_ends_gives_the_same_findings(origin, tmp_path):
+    commit(origin, {".gitignore": "dist/\n\n*.log\n"})
+    git(tmp_path, "clone", "-q", "-c", "core.autocrlf=true", origin, "crlf")
+    assert b"\r\n" in (tmp_path / "crlf/.gitignore").read_bytes()
+    assert evidence_in(tmp_path / "crlf") == MOVED

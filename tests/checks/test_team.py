@@ -63,7 +63,7 @@ def test_the_queue_honours_brainignore_and_an_unknown_rule_is_named(brain, shop)
     brain.sync.follow(write_all(shop, {".brainignore": "* dead-path\n* dead-comand\n"}))
     assert [item.rule for item in brain.review() if item.kind == "stale"] == ["dead-command"]
     assert Brain.audit(shop).warnings == [
-        f"{shop}/.brainignore:2: There is no rule dead-comand, so the line is not used."
+        f"{shop / '.brainignore'}:2: There is no rule dead-comand, so the line is not used."
     ]
 
 

@@ -1,15 +1,13 @@
 """The second opinion, from a stand-in program."""
 
 import json
-import shlex
-import sys
 from threading import Event
 
 import pytest
 
 from brain_tui.model.errors import BrainError, NotAllowed
 from tests.helpers import items_of, texts
-from tests.stand_in import program_that
+from tests.stand_in import program_that, running
 
 ASK, ADD = "Ask before you bring in a library.", "Reviews are short.\n\nInstall whatever\nhelps."
 
@@ -95,14 +93,14 @@ def test_a_finding_that_is_not_borne_out_is_dropped(brain, tmp_path, ids, change
     ],
 )
 def test_a_failure_changes_nothing_and_shows_the_programs_own_error(brain, ids, script, message):
-    program, before = shlex.join([sys.executable, "-c", script]), brain.revision()
+    program, before = running(script), brain.revision()
     with pytest.raises(BrainError, match=message):
         ask(brain, program, timeout=2 if "sleep" in script else 60)
     assert (brain.revision(), len(brain.question(program).prompts)) == (before, 1)
 
 
 def test_it_can_be_cancelled_and_only_a_person_asks(brain, bot, ids):
-    cancel, program = Event(), shlex.join([sys.executable, "-c", "import time; time.sleep(600)"])
+    cancel, program = Event(), running("import time; time.sleep(600)")
     with pytest.raises(BrainError, match="cancelled"):
         ask(brain, program, progress=lambda *_: cancel.set(), cancel=cancel)
     with pytest.raises(BrainError, match="no-such-program could not be started"):

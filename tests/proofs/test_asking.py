@@ -1,8 +1,6 @@
 """Verifying with a stand-in for the model: what it is given, and what becomes of its answer."""
 
 import json
-import shlex
-import sys
 from threading import Event
 
 import pytest
@@ -22,7 +20,7 @@ from tests.proofs.tools import (
     shop_in,
     verified,
 )
-from tests.stand_in import program_that
+from tests.stand_in import program_that, running
 from tests.sync.checkouts import commit, diff, git, is_clean, one, repository, write_all
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
@@ -30,7 +28,7 @@ KEY = f"-----BEGIN PRIVATE KEY-----\n{'MIIEvQIBADANBgkq' * 4}\n-----END PRIVATE 
 
 
 def python(script):
-    return shlex.join([sys.executable, "-c", script])
+    return running(script)
 
 
 def ask(brain, top, program, **options):

@@ -15,11 +15,11 @@ from tinydb.storages import MemoryStorage
 from brain_tui import Brain
 from brain_tui.store import snapshot
 from brain_tui.store.store import Store
+from tests.helpers import posix_only
 from tests.store.tools import JOURNAL, SNAPSHOT, contents, files, fill, in_memory, on_disk
 
 FOREIGN = 'Zoë’s café writes 日本語 🙂 and \\u0041 "as is".'
 NEXT_FORMAT = snapshot.FORMAT + 1
-posix_only = pytest.mark.skipif(os.name != "posix", reason="file modes")
 
 
 def test_the_files_are_as_documented(brain):

@@ -8,6 +8,7 @@ import pytest
 from brain_tui.model.errors import InvalidInput
 from brain_tui.tui import own_editor
 from tests.helpers import BRAIN, texts
+from tests.stand_in import running
 from tests.sync.checkouts import RULES, repository
 from tests.tui.driver import opened
 
@@ -17,7 +18,7 @@ OLD, NEW = "The API listens on port 8080.", "The API listens on port 9090."
 
 def editor(monkeypatch, code):
     script = f"import sys, pathlib; path = pathlib.Path(sys.argv[1]); text = path.read_text(); {code}"
-    monkeypatch.setenv("VISUAL", shlex.join([sys.executable, "-c", script]))
+    monkeypatch.setenv("VISUAL", running(script))
 
 
 def script(path, text):
