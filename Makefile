@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-old-python lint eval bench stress docs screenshots wheel-check
+.PHONY: run test test-lowest test-old-python lint eval bench stress docs screenshots wheel-check
 
 run: .venv/.run
 	$(BIN)/brain demo
 
 test: .venv/.dev
 	$(BIN)/pytest -q -n auto
+
+# The pictures are those of the newest versions, so they are left out.
+test-lowest: .venv/.dev
+	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip compile -q --python $(BIN)/python --resolution lowest-direct --only-binary :all: pyproject.toml -o .venv/lowest/pins.txt
+	$(BIN)/uv pip install -q --python .venv/lowest -r .venv/lowest/pins.txt -e '.[test]'
+	.venv/lowest/bin/pytest -q -n auto -m 'not picture'
 
 # Before 3.11.5 the regex engine differs, and Debian 12 has 3.11.2. It borrows the packages of a 3.11 venv.
 OLD_PYTHON ?= /usr/bin/python3.11

@@ -1,6 +1,5 @@
 import json
 import os
-from contextlib import suppress
 from functools import partialmethod
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +15,12 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in (one for one in items if "snap_compare" in one.fixturenames):
+        item.add_marker("picture")
 
 
 @pytest.fixture(autouse=True)
@@ -48,22 +53,13 @@ def home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def files_on_windows(monkeypatch):
-    """A test's file is UTF-8 with the line ends that it is given, and a link may be out of reach."""
-    if os.name != "nt":
-        return
-    read, link = Path.read_text, Path.symlink_to
-
-    def link_or_skip(path, *arguments, **options):
-        with suppress(OSError):
-            link(path, *arguments, **options)
-        if not path.is_symlink():
-            pytest.skip("This account cannot make symbolic links.")
-
-    monkeypatch.setattr(Path, "write_text", partialmethod(Path.write_text, encoding="utf-8", newline=""))
-    monkeypatch.setattr(
-        Path, "read_text", lambda path, encoding="utf-8", errors=None: read(path, encoding, errors)
-    )
-    monkeypatch.setattr(Path, "symlink_to", link_or_skip)
+    """On Windows too, a test's file is UTF-8 with the line ends that the test gives it."""
+    if os.name == "nt":
+        read = Path.read_text
+        monkeypatch.setattr(
+            Path, "read_text", lambda path, encoding="utf-8", errors=None: read(path, encoding, errors)
+        )
+        monkeypatch.setattr(Path, "write_text", partialmethod(Path.write_text, encoding="utf-8", newline=""))
 
 
 @pytest.fixture

@@ -38,6 +38,8 @@ CALLS = """
     proofs.answer(text path)  proofs.save(path)  proofs.excerpt(memory proof)  proofs.is_followed(path)
     lessons.effects(_)  lessons.doings(_)  lessons.files_for(item)  lessons.question(program project)
     lessons.ask(question cancel= timeout=)
+    advice.changes(_)  advice.take(_ description)  advice.for_twins(item verdict is_for_all=)
+    list(query client=)  move(_ to= under=)  resolve(item verdict text= file=)
     session_start(project id=)  session_end(summary id=)  current_session()  sessions()  why(_)
     context(project client=)  briefing(project client=)  reminder(prompt)  identity()  projects()
     import_(_ _)  export(path format= query= overwrite=)  open()
@@ -126,7 +128,7 @@ TOOL_ARGUMENTS = {
 QUERIES = """type:correction,decision,preference,pattern,gotcha,topology,discovery,fact,procedural
     tier:working,episodic,semantic status:candidate,reviewed,approved,rejected
     is:active,expired,superseded,archived,trashed,any,synced,disputed,unused,unlinked,stale,junk,empty,global
-    verified:holds,false,outdated,unsure,none
+    verified:holds,false,outdated,unsure,none loads:always,paths,demand,never
     state:active kind:fact category:product domain:research method:manual subtype:convention
     tag:a tags:a entity:a entities:a people:a meta.key:a project:none session:none scope:a
     file:a source:a title:a content:a repo:a branch:a task_key:a episode_id:a workstream_key:a

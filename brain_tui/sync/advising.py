@@ -65,10 +65,11 @@ class Advising:
                 raise InvalidInput("Only a skill takes a text: its description, of at most 1,024 characters.")
             saved = decode(edits[path := advice.files[1]][1] or b"")
             edits[path] = (
-                None,
+                edits[path][0],
                 saved.encode(frontmatter_edit.with_value(saved, saved.text, ("description",), about)),
             )
-        return self._rewrite(_DONE[advice.rule].format(f"“{advice.gist[:60]}”"), edits, advice.rule)
+        label = f"rewrite {' and '.join(Path(path).name for path in advice.files[:2])}"
+        return self._rewrite(_DONE[advice.rule].format(f"“{advice.gist[:60]}”"), edits, label)
 
     def note_edit(self, path: Path, before: bytes) -> Changed:
         """Make a step of what a person has done to a file in their editor, so that it can be undone."""

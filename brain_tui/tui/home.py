@@ -196,9 +196,9 @@ class Home(KeyedScreen[None]):
             panes.unmark()
         if isinstance(then, intents.ShowReturned):
             panes.detail.awaits_return = bool(panes.detail.current)
-            known = {item.id for item in before}
+            known = {item.id: item.places for item in before}
             ids = (
-                (item.id for item in panes.review.items if item.id not in known)
+                (item.id for item in panes.review.items if known.get(item.id) != item.places)
                 if panes.item
                 else iter(then.ids)
             )

@@ -225,6 +225,23 @@ def test_text_that_is_moved_to_a_page_is_still_checked(brain, shop):
     assert [memory.loads for memory in brain.list("content:web/f1.py")] == ["always"]
 
 
+def test_a_section_that_has_come_back_goes_to_its_page_again(brain, shop):
+    top = shop({"CLAUDE.md": HEAVY})
+    brain.advice.take(advice(brain, "make-skill"))
+    commit(top, {"CLAUDE.md": HEAVY.replace("number 20", "number 21")})
+    brain.advice.take(advice(brain, "make-skill"))
+    (skill,) = top.glob(".claude/skills/*/SKILL.md")
+    assert "number 21" in skill.read_text()
+    brain.undo()
+    assert is_clean(top)
+
+
+def test_commands_are_not_scoped_to_the_files_that_they_name(brain, shop):
+    commands = "".join(f"python billing/f{n % 5}.py --month {n} --with-all-accounts\n" for n in range(30))
+    shop({"CLAUDE.md": f"# Shop\n\n## Style\n\n{BULK}\n## Billing\n\n```sh\n{commands}```\n"})
+    assert "scope-rule" not in [one.rule for one in brain.context().advice]
+
+
 def test_a_rule_of_three_projects_goes_global_and_only_ones_own_copies_go(brain, home, tmp_path):
     rule = "- Never use emoji in commit messages.\n"
     tops = [repository(tmp_path / name, {"CLAUDE.md": f"- Build {name} daily.\n{rule}"}) for name in "abc"]

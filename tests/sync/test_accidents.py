@@ -7,7 +7,7 @@ import pytest
 
 from brain_tui import Brain
 from brain_tui.sync import writing
-from tests.helpers import BRAIN, files_holding
+from tests.helpers import BRAIN, files_holding, posix_only
 from tests.sync.tools import OLD, OURS, contents, counts, disputes, reword, swap
 
 
@@ -36,6 +36,7 @@ def test_a_half_written_file_is_neither_a_delete_nor_overwritten(brain, topic, m
     assert counts(brain.sync.add(topic.parent)) == {"written": 1}
 
 
+@posix_only
 def test_an_edit_that_keeps_the_size_and_the_time_is_seen(brain, topic):
     status = topic.stat()
     swap(topic, "real database.\n\n", "fake database.\n\n")

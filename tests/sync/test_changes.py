@@ -1,6 +1,6 @@
 import pytest
 
-from tests.helpers import TOKEN, files_holding, items_of, texts
+from tests.helpers import TOKEN, files_holding, items_of, posix_only, texts
 from tests.sync.tools import OLD, OURS, THEIRS, contents, counts, disputes, file_of, reword, swap
 
 
@@ -54,10 +54,10 @@ def test_a_renamed_file_is_the_same_memory(brain, claude, topic, mocks):
 def test_an_edit_here_keeps_the_other_keys_and_line_ends(brain, topic, mocks):
     swap(topic, "\n", "\r\n")
     topic.chmod(0o640)
-    before = topic.read_bytes()
+    before, mode = topic.read_bytes(), topic.stat().st_mode
     reword(brain, mocks, OLD, OURS)
     assert topic.read_bytes() == before.replace(OLD.encode(), OURS.encode())
-    assert topic.stat().st_mode & 0o777 == 0o640
+    assert topic.stat().st_mode == mode
 
 
 @pytest.mark.parametrize("verb", ["forget", "reject", "archive"])
@@ -270,6 +270,7 @@ def test_a_secret_stays_in_the_file_until_a_person_redacts_it(brain, claude, lea
     assert (items_of(brain, "secret"), disputes(brain)) == ([], [])
 
 
+@posix_only
 def test_a_secret_returns_with_its_file_and_is_kept_only_outside_the_store(brain, claude, leak):
     before = leak.read_bytes()
     (memory_id,) = brain.forget(query="deploy runner").changed

@@ -65,8 +65,8 @@ def test_a_write_at_any_moment_up_to_the_rename_wins(tmp_path, monkeypatch, mome
     def interrupted(*arguments):
         if not calls:
             calls.append(arguments)
-            with path.open("a") as file:
-                file.write("theirs\n")
+            with path.open("ab") as file:
+                file.write(b"theirs\n")
         return real(*arguments)
 
     monkeypatch.setattr(os, moment, interrupted)

@@ -122,6 +122,8 @@ def test_another_repository_at_the_same_path_is_another_project(brain, home, has
 
 def test_undo_does_not_bring_back_a_checkout_that_was_deleted(brain, second):
     brain.forget(next(m.id for m in brain.list("seven") if m.source.startswith(str(second))))
+    for path in second.rglob("*"):
+        path.chmod(0o700)  # Windows deletes no read-only file.
     shutil.rmtree(second)
     assert "Its checkout is missing" in brain.undo().notes[0]
     brain.restore(query="is:archived")

@@ -3,7 +3,7 @@
 import pytest
 
 from brain_tui.model.errors import InvalidInput, NotAllowed, NotFound
-from tests.helpers import TOKEN, files_holding, items_of, texts
+from tests.helpers import TOKEN, files_holding, items_of, posix_only, texts
 from tests.sync.checkouts import (
     RULES,
     claude_folder,
@@ -45,6 +45,7 @@ def test_an_emptied_heading_or_lead_in_goes_and_returns_with_either_passage(brai
     assert is_clean(shop)
 
 
+@posix_only
 def test_an_edit_keeps_marker_line_ends_encoding_and_mode(brain, tmp_path):
     before = "# A\r\n\r\n7)  Reset the sandbox <!-- why -->\r\n    twice\r\n8)  Last".encode("utf-16")
     path = write_all(tmp_path / "shop", {"CLAUDE.md": before}) / "CLAUDE.md"

@@ -71,7 +71,7 @@ class Twins:
                 yield from (
                     ([a], [b]) for a, b in zip(first, second, strict=True) if (a.passage, b.passage) in pairs
                 )
-            elif change == "replace" and all(part.passage is not None for part in (*first, *second)):
+            elif change == "replace" and _stand_apart(first, second, one[stop : stop + 1]):
                 yield from ((first, _nothing(other, other_start)), (_nothing(one, stop), second))
             else:
                 yield first or _nothing(one, start), second or _nothing(other, other_start)
@@ -113,6 +113,14 @@ def _parts(document: Document, alike: dict[int | None, str]) -> Iterator[_Part]:
         if text.strip():
             yield _Part(range(done, at), alike.get(number) or drift.without_clients(text), number)
             done = at
+
+
+def _stand_apart(first: list[_Part], second: list[_Part], following: list[_Part]) -> bool:
+    """Whether a file can have both runs: they are passages under one heading, or whole sections."""
+    if all(part.passage is not None for part in (*first, *second)):
+        return True
+    has_passages = all(any(part.passage is not None for part in run) for run in (first, second))
+    return has_passages and all(part.meaning.startswith("#") for part in (first[0], second[0], *following))
 
 
 def _nothing(parts: Sequence[_Part], at: int) -> list[_Part]:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -84,8 +85,16 @@ class Section:
 
         Raises WouldChangeMeaning.
         """
-        lists = {one.list for one in self.passages if one.is_step and stays(one)}
-        staying = [one for one in self.passages if stays(one) or (one.is_step and one.list in lists)]
+        # A list that mostly stays is not torn, and steps keep what stands with them under their heading.
+        chosen = list(filter(stays, self.passages))
+        sizes, staying_in = (
+            Counter(one.list for one in own if one.marker) for own in (self.passages, chosen)
+        )
+        lists = {name for name, size in staying_in.items() if 2 * size > sizes[name]}
+        procedures = {_headings(one) for one in chosen if one.is_step}
+        staying = [
+            one for one in self.passages if one in chosen or one.list in lists or _headings(one) in procedures
+        ]
         heading = "".join(lines_of(self.text)[: self.heading.end - self.heading.start])
         kept = self._without([one for one in self.passages if one not in staying]) if staying else ""
         parts = filter(None, (pointer, kept.removeprefix(heading).strip("\n")))
@@ -100,6 +109,10 @@ class Section:
         revision = Revision(self._alone, {one.start: str(one.start) for one in passages})
         revision.cut([str(one.start) for one in passages])
         return revision.finish().text
+
+
+def _headings(passage: Passage) -> tuple[Frame, ...]:
+    return tuple(frame for frame in passage.frames if frame.level)
 
 
 def as_a_page(text: str, old: str, new: str) -> str:

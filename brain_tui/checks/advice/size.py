@@ -16,9 +16,10 @@ from brain_tui.model.advice import Advice, AdviceRule
 from brain_tui.model.errors import InvalidInput, WouldChangeMeaning
 from brain_tui.model.ids import id_from
 from brain_tui.model.memory import tokens_in
+from brain_tui.repository import changes
 from brain_tui.repository.naming import real
 from brain_tui.repository.trees import Tree
-from brain_tui.sources import modes
+from brain_tui.sources import files, modes
 from brain_tui.sources.known_places import PAGES
 from brain_tui.sources.loading import MAIN_FILES, Start
 from brain_tui.text import structure
@@ -51,6 +52,7 @@ _FOR_ANY_TASK = re.compile(
     r"|\b(?:every|each|any) (?:task|session|commit)"
     r"|\b(?:never|not|n['’]t) (?:\w+ ){0,2}(?:commit|push|force|merge|deploy|publish|release)\b|--no-verify"
 )
+_A_SHELL_BLOCK = re.compile(r"```(?:(?:ba|z)?sh|shell|console)\b")
 _A_LISTING = re.compile(r"```|\|\s*:?--|\A\W*`|\A\*\*[^*\n]+\*\*|\A\W*\[|\Ahttp")
 _IS_A_RULE = re.compile(r"(?:^|/)\.claude/rules/|\.mdc$").search
 _Staying = Callable[[Passage], bool]
@@ -147,11 +149,12 @@ class Adviser:
         return self._scopes.globs_for(section.title, section.text)
 
     def _scoped_if_due(self, section: Section) -> Advice | None:
-        return (
-            None
-            if _A_WAY_OF_WORKING.search(section.title) or _IS_A_RULE(section.file.name)
-            else self._scoped(section, self._globs_for(section))
-        )
+        """A scoped rule loads when a file is read, and running a command reads none."""
+        commands = sum(len(one.text) for one in section.passages if _A_SHELL_BLOCK.search(one.text))
+        is_for_files = commands < len(section.text) / 3 and not _A_WAY_OF_WORKING.search(section.title)
+        if is_for_files and not _IS_A_RULE(section.file.name):
+            return self._scoped(section, self._globs_for(section))
+        return None
 
     def _scoped(self, section: Section, globs: list[str]) -> Advice | None:
         file, readers = section.file, self._readers(section.file)
@@ -211,7 +214,7 @@ class Adviser:
             reason,
             name,
             stays,
-            f"Read `{name}` when you need this{_listed(section)}.",
+            f"Read `{name}` before you work on this{_listed(section)}.",
         )
 
     def _without_imports(self, file: File) -> Iterator[Advice]:
@@ -252,7 +255,15 @@ class Adviser:
         title = section.title.encode("ascii", "ignore").decode() if "SKILL" in shape else section.title
         slug = slug_of(title) or "notes"
         names = (shape.format(slug + f"-{number}" * (number > 1)) for number in count(1))
-        return next(name for name in names if not os.path.lexists(self._top / name))
+        return next(one for one in names if not os.path.lexists(self._top / one) or self._holds(one, section))
+
+    def _holds(self, name: str, section: Section) -> bool:
+        """Whether a committed file is where a section was moved before a merge brought it back."""
+        with suppress(OSError, InvalidInput):
+            earlier = {one.text for one in File(self._top, self._top / name).document.passages}
+            is_the_same = len(earlier & {one.text for one in section.passages}) > _MOSTLY * len(earlier)
+            return is_the_same and not changes.uncommitted(self._top, [self._top / name])
+        return False
 
     def _moved(
         self,
@@ -292,10 +303,9 @@ class Adviser:
         tokens: int,
         description: str = "",
     ) -> Advice:
-        edits = {
-            str(self._top / name): (file.data if name == file.name else None, data)
-            for name, data in new.items()
-        }
+        old = {name: files.load(path) for name in new if (path := self._top / name).is_file()}
+        old[file.name] = file.data
+        edits = {str(self._top / name): (old.get(name), data) for name, data in new.items()}
         return Advice(
             id=id_from(f"{rule} {file.path} {part}".encode(errors="replace")),
             rule=rule,

@@ -108,11 +108,11 @@ def as_a_rule(project: Project, words: str, signs: Sequence[int], seen: Sequence
 
 
 def _saying(memories: Sequence[Memory], words: str) -> Iterator[tuple[Memory, int]]:
-    """The lines that have a request's verb as it is, and all its terms within a few words of each other."""
+    """The lines that have a request's verb as it is, and its other terms within a few words after that."""
     wanted, verb = telling_terms(words), re.compile(rf"\b{re.escape(words.split()[0].lower())}\b")
     for memory in memories if wanted else ():
         lower = memory.content.lower()
         for row, line in enumerate(lower.split("\n") if all(term[:-1] in lower for term in wanted) else ()):
-            own, reach = terms(line), 2 * len(wanted) + 1
-            if verb.search(line) and any(wanted <= set(own[at : at + reach]) for at in range(len(own))):
+            following = (terms(line[one.start() :])[: 2 * len(wanted) + 1] for one in verb.finditer(line))
+            if any(map(wanted.issubset, following)):
                 yield memory, row

@@ -140,7 +140,8 @@ def _worded(
         f"{place_of(step.memory, step.row)} says to run `{typed(step)}` before a commit; "
         f"{len(seen):,} of {len(sessions):,} sessions that committed edits did not{more}"
     )
-    steps = " && ".join(typed(one) for one, _ in sorted(skips, key=lambda pair: pair[0].row))
+    in_order = sorted((one for one, _ in skips), key=lambda one: (one.memory.line or 0, one.row))
+    steps = " && ".join(map(typed, in_order))
     lesson = replace(
         lesson_of(seen, sessions, [sign]), hook=f"#!/bin/sh\n{steps}\n", effect=effect_of(step, project)
     )

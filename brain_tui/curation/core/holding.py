@@ -1,5 +1,6 @@
 """Which synced file holds a memory, and what else a reader is told of it."""
 
+import os
 from collections.abc import Callable, Iterable
 from operator import attrgetter
 from pathlib import Path
@@ -112,7 +113,7 @@ def _as_held(
     core: Core, memory: Memory, container: SyncedFolder, sessions: dict[str, Session] | None
 ) -> Memory:
     entry = None if container.is_document else core.store.files.get(SyncedFile(container.id, memory.id).id)
-    source = f"{container.id}/{entry.name}" if entry else container.id
+    source = f"{container.id}{os.sep}{entry.name}" if entry else container.id
     session = memory.session or (min(sessions.values(), key=attrgetter("started")).id if sessions else None)
     line = container.line_of.get(memory.id)
     return memory.but(

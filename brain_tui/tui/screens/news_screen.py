@@ -26,7 +26,7 @@ from brain_tui.tui.widgets.themed import TextLine
 from brain_tui.tui.widgets.virtual_list import VirtualList
 
 _STYLES = {"new": "success", "changed": "warning", "gone": "error"}
-_SHOWN = 50
+_SHOWN, _NEW_ROWS = 50, 5
 _AROUND = 2
 
 
@@ -54,7 +54,12 @@ def _rows(overview: Overview) -> Iterator[NewsRow]:
         session = overview.sessions.get(session_id or "")
         where = sections.session_title(session) if session else "outside a session"
         yield NewsRow(f"{project or 'Global'} · {where}", events, is_heading=True)
-        yield from (NewsRow(headline(one.memory.context, one.memory.title), [one]) for one in events)
+        # What is new also waits in the queue, so a flood of it need not hide the other projects.
+        events.sort(key=lambda one: one.what == "new")
+        listed = events[: sum(one.what != "new" for one in events) + _NEW_ROWS]
+        yield from (NewsRow(headline(one.memory.context, one.memory.title), [one]) for one in listed)
+        if rest := events[len(listed) :]:
+            yield NewsRow(f"  … and {len(rest):,} more", rest, is_heading=True)
 
 
 def _row_text(row: NewsRow, width: int, now: datetime) -> Text:
