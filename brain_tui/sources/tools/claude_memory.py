@@ -114,7 +114,9 @@ def recognises(source: Source) -> bool:
 
 def _is_usual_place(folder: Path) -> bool:
     return (
-        folder.name == "memory" and folder.parent.name[:1] == "-" and folder.parent.parent.name == "projects"
+        folder.name == "memory"
+        and owners.is_slug(folder.parent.name)
+        and folder.parent.parent.name == "projects"
     )
 
 
