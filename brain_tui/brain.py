@@ -122,7 +122,7 @@ class Brain:
             return not self.agent and len(store.folders) + len(store.followed) + len(store.rewrites) > 0
 
     def _with_writes(self, work: Callable[[Core], T], **options: Any) -> tuple[T, Changed]:
-        """The answer of a step, and what became of the synced files."""
+        """Run a step. Gives its answer, and what became of the synced files."""
         if not (options.pop("rewrites", False) or self._writes_files()):
             return work(self._core), Changed()
         from brain_tui.sync import acting
@@ -140,7 +140,7 @@ class Brain:
         return result
 
     def _bulk_step(self, work: Callable[..., Changed], ids: Sequence[str], dry_run: bool) -> Changed:
-        """A dry run also tries the step out, to tell what it would do to the files."""
+        """Take a step on many memories. A dry run only tries it out, to tell what it would do to files."""
         if not dry_run:
             return self._step(work, about=ids)
         result = work(self._core, dry_run=True)
@@ -162,7 +162,7 @@ class Brain:
         return Eraser(self._core)
 
     def _container_at(self, path: Where) -> SyncedFolder:
-        """A file that is not synced yet is from now on."""
+        """The container at a path. A file that is not synced yet is added."""
         from brain_tui.sync import destinations
 
         return destinations.at(self._core, path)
@@ -268,7 +268,7 @@ class Brain:
         )
 
     def first(self, count: int, project: str | None = None) -> builtins.list[Memory]:
-        """The start of `list(order="file")`, without reading the rest. Of the project, if it has any."""
+        """The start of `list(order="file")`, without reading the rest. Keeps to `project` if that has any."""
         return jobs.browsing.first(self._core, count, project)
 
     def sections(self) -> dict[Section, Size]:
@@ -276,7 +276,7 @@ class Brain:
         return jobs.browsing.sections(self._core)
 
     def document(self, memory: Memory) -> builtins.list[Memory]:
-        """A passage with the live ones around it, in file order. Of a note, only itself."""
+        """A passage with the live ones around it, in file order. A note is given alone."""
         return jobs.browsing.document(self._core, memory)
 
     def news(self, since: datetime) -> News:
@@ -291,14 +291,14 @@ class Brain:
         return jobs.browsing.show(self._core, memory_id)
 
     def show_view(self, memory_id: str) -> dict[str, Any]:
-        """`detail` in its JSON shape; for a person, with `why` and `effects`."""
+        """`detail` in its JSON shape. A person also gets `why` and `effects`."""
         shape = jobs.json_shapes.shown(self._core, memory_id)
         if self.agent:
             return shape
         return shape | {"why": plain(self.why(memory_id)), "effects": self.lessons.effects(memory_id)}
 
     def why(self, memory_id: str) -> r.Reason | None:
-        """The person's words just before an agent wrote it, read from that session's transcript."""
+        """The person's words just before an agent wrote a memory, read from that session's transcript."""
         self._core.require_person("read a transcript")
         if not (memory := self.show(memory_id)).session:
             return None
@@ -310,11 +310,11 @@ class Brain:
         return jobs.browsing.detail(self._core, memory_id)
 
     def history(self, memory_id: str) -> builtins.list[Version]:
-        """Oldest first, the current text last."""
+        """A memory's versions, oldest first, with the current text last."""
         return jobs.browsing.history(self._core, memory_id)
 
     def line_of(self, memory: Memory, row: int = 0) -> int | None:
-        """The line of its file, from 1, that holds a line of its text, from 0."""
+        """The line in a memory's file, from 1, that holds line `row` of its text, from 0."""
         return jobs.places.at(memory, row, "").line
 
     def entity(self, name: str) -> r.Entity:
@@ -381,7 +381,7 @@ class Brain:
         return jobs.purge.purge(self._core, self._eraser(), jobs.editing.Targets(ids, query), dry_run=dry_run)
 
     def move(self, *ids: str, to: Where, under: str | None = None) -> Changed:
-        """To a project, to `global`, or into a file, there `under` a context. It goes from file to file."""
+        """Move memories to a project, to `global`, or into a file `under` a context. Their files follow."""
         from brain_tui.sync import destinations
 
         target = destinations.for_move(self._core, ids, to)
@@ -390,7 +390,7 @@ class Brain:
     # Passages are counted from 1. Given as a `Memory`, the memory must still have that text.
 
     def passages(self, memory: Memory) -> builtins.list[range]:
-        """The lines of each passage of its text, from 0."""
+        """The lines of each passage of a memory's text, counted from 0."""
         return [range(one.start, one.end) for one in jobs.moving.passages(memory)]
 
     def split(self, memory_id: str | Memory, *numbers: int) -> Changed:
@@ -424,7 +424,7 @@ class Brain:
         return self._step(lambda core: jobs.drafts.save_draft(core, opened))
 
     def clear(self, part: str) -> Changed:
-        """`all`, a type, `sessions`, `identity` or `index`."""
+        """Clear a part of the brain: `all`, a type, `sessions`, `identity` or `index`."""
         result = self._step(lambda core: jobs.clearing.clear(core, part))
         self.lessons.refresh()
         return result
@@ -453,11 +453,11 @@ class Brain:
         return [self.lessons.with_examples(one) if one.lesson else one for one in items]
 
     def earlier_text(self, item: r.ReviewItem | Memory) -> str | None:
-        """For a candidate whose text was changed, the text that it had."""
+        """The text that a changed candidate had before."""
         return jobs.queue.earlier_text(self._core, item)
 
     def survivor(self, item: r.ReviewItem) -> str | None:
-        """For duplicates, the id of the one that `merge` keeps."""
+        """The id of the duplicate that `merge` keeps. None for any other kind of item."""
         return jobs.verdicts.survivor(self._core, item) if item.variant == "duplicate" else None
 
     def scan(
@@ -516,7 +516,7 @@ class Brain:
         cancel: Cancel | None = None,
         timeout: float = 300,
     ) -> r.Opinion:
-        """Run its program on each prompt, for up to `timeout` seconds each, and queue what it finds."""
+        """Run the question's program for up to `timeout` seconds a prompt, and queue what it finds."""
         return jobs.opinion.ask(self._core, question, progress, cancel, timeout)
 
     @property
@@ -534,7 +534,7 @@ class Brain:
     def resolve(
         self, item: str | r.ReviewItem, verdict: str, text: str | None = None, *, file: Where | None = None
     ) -> Changed:
-        """`verdict` is one of the item's `verdicts`; `merge` may take the text, and a lesson its `file`."""
+        """Settle an item with one of its `verdicts`. `merge` may take the `text`, and a lesson its `file`."""
         self._core.require_person("settle a review item")
         self._catch_up([item])
         try:
@@ -631,7 +631,7 @@ class Brain:
         return jobs.projects.list_projects(self._core)
 
     def checkouts(self) -> dict[str, str]:
-        """The path of each project that has one."""
+        """The path of each project's checkout, for the projects that have one."""
         return jobs.projects.checkouts(self._core)
 
     def rename_project(self, old: str, new: str) -> Changed:

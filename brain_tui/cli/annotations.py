@@ -22,7 +22,7 @@ class Annotation(NamedTuple):
 
 
 def notes_on(item: ReviewItem) -> list[Annotation]:
-    """One for each line that is wrong; for an item about whole texts, one at the first."""
+    """An item's annotations: one for each wrong line, or one at the first text if it is about whole texts."""
     if item.evidence and item.variant != "log":
         return [Annotation(one.path or "", one.line or 1, _with_fix(one)) for one in item.evidence]
     first = item.places[0] if item.places else Place("", None, None, "")
@@ -57,13 +57,13 @@ def sarif(audit: Audit, items: list[ReviewItem]) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    """SARIF reads braces as placeholders, and square brackets as a link."""
+    """A SARIF message, with braces and square brackets escaped so that they are no placeholders or links."""
     escaped = {"{": "{{", "}": "}}", "[": "\\[", "]": "\\]"}
     return {"text": one_line(text).translate(str.maketrans(escaped))}
 
 
 def _results(item: ReviewItem, top: str) -> Iterator[dict[str, Any]]:
-    """A viewer marks only a result's first location, so each line is a result."""
+    """An item's SARIF results, one for each line, since a viewer marks only a result's first location."""
     seen: list[str] = []
     for path, line, message in notes_on(item):
         name = _inside(path or top, top)

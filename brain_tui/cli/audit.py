@@ -101,7 +101,7 @@ def _name(path: str | None) -> str:
 
 
 def _lines_of(item: ReviewItem) -> Iterator[tuple[str, str, str]]:
-    """Where, what kind, and why. A conflict or a duplicate goes on with its two sides."""
+    """An item's report lines, each as place, kind and reason. A conflict or duplicate adds its two sides."""
     for note in annotations.notes_on(item):
         rule = "" if item.rule == item.kind else f" [{item.rule}]"
         yield (

@@ -26,7 +26,7 @@ _MANY_LINES = 10
 
 
 def _rehearsing(core: Core, rehearse: Callable[[], None]) -> Core:
-    """The same core, which calls `rehearse` before it stores an operation."""
+    """A copy of the core that calls `rehearse` before it stores an operation."""
     rehearsed = Core(core.shared, core.caller, core.now)
     rehearsed.before_commit = rehearse
     return rehearsed
@@ -48,10 +48,10 @@ def tried_out(core: Core, work: Callable[[Core], object]) -> list[FileChange]:
 def step(
     core: Core, work: Callable[[Core], T], *, about: Sequence[str] = (), sides: int = 1, is_undo: bool = False
 ) -> tuple[T, Changed]:
-    """Gives the step's answer, and what became of the files.
+    """Take a person's step. Gives its answer, and what became of the files.
 
-    The files of the memories that it is `about` get what they lack, even if it changes nothing.
-    A verdict may change its `sides` without being one on many.
+    The files of the memories in `about` get what they lack, even if the step changes nothing.
+    `sides` is how many passages a verdict may change without having to ask first.
     """
     following.update_list(core)
     concerned, notes = set[str](), list[str]()
@@ -196,7 +196,7 @@ def _is_disputed(core: Core) -> bool:
 
 
 def _writes(core: Core, ids: Sequence[str]) -> "dict[str, Write]":
-    """By path, what would be written. A write that would change other passages refuses the whole step."""
+    """The writes that would be made, by path. One that would change other passages refuses the step."""
     found: dict[str, Write] = {}
     for record in (one for one in core.store.folders.all() if one.id in ids and not one.is_mirror):
         container = running.opened(core, record, SyncReport())
@@ -213,7 +213,7 @@ def _writes(core: Core, ids: Sequence[str]) -> "dict[str, Write]":
 
 
 def _takes_most(write: "Write") -> bool:
-    """Whether it takes most of a file that stays, which a person who chose one passage may not expect."""
+    """Whether a write removes most of a file that stays, which may surprise whoever chose one passage."""
     old, new = ((data or b"").count(b"\n") for data in (write.old, write.new))
     return write.new is not None and old - new >= max(_MANY_LINES, new)
 

@@ -33,7 +33,7 @@ class Advising:
         self._core, self._step = core, step
 
     def find(self, advice_id: str) -> Advice | None:
-        """By its id, in the working project and then in the others."""
+        """The advice with this id, looked for in the working project and then in the others."""
         names = dict.fromkeys((projects.working_project(self._core), *projects.checkouts(self._core)))
         every = (
             one
@@ -57,7 +57,7 @@ class Advising:
         return [FileChange(path, name, *Write(name, *pair).lines()) for (path, pair), name in names]
 
     def take(self, advice: Advice, description: str | None = None) -> Changed:
-        """Make its changes, as one step. A skill may be given another `description`."""
+        """Make the changes of a piece of advice as one step. A skill may be given another `description`."""
         edits = dict(advice.edits)
         if description is not None:
             about = fields.line(description, "description") or ""

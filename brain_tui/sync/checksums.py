@@ -29,7 +29,7 @@ def view(memory: Memory) -> dict[str, Any]:
 
 
 def version(memory: Memory | None) -> str:
-    """Recall and reinforcement leave it as it is."""
+    """A checksum of a memory's fields, which recall and reinforcement do not change."""
     return digest(_encode(_values(memory))) if memory else "gone"
 
 

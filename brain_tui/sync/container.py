@@ -40,7 +40,7 @@ class Container:
 
     @cached_property
     def entries(self) -> dict[str, SyncedFile]:
-        """By memory id."""
+        """The container's entries, by memory id."""
         return holding.entries_in(self.core, self.id)
 
     @property
@@ -51,7 +51,7 @@ class Container:
         return self.id if self.record.is_document else f"{self.id}{os.sep}{name}"
 
     def listing(self) -> dict[str, os.stat_result]:
-        """Its files by name. Raises if it is out of reach, which must not look like empty."""
+        """The status of each file, by name. A container that is out of reach raises, not to seem empty."""
         if self.record.is_document:
             if (target := self._document()) and target.exists():
                 return {self.path.name: target.stat()}
@@ -83,12 +83,12 @@ class Container:
         return self.record.followed not in (None, OWN_FILES) and not Path(str(self.record.followed)).is_dir()
 
     def require_its_repository(self) -> None:
-        """Raise if another repository has taken its checkout's place. This asks git."""
+        """Raise if another repository has replaced the container's checkout. This asks git."""
         if (top := self.record.followed) and projects.is_replaced(self.core, Path(top), self.project):
             raise NotFound(f"{top} is no longer {self.project}, so it was not synced. {_FOLLOW_ANEW}")
 
     def _leads_outside(self) -> bool:
-        """Another branch may have a link where this one had a file."""
+        """Whether a link leads the path out of its checkout, as one may after a change of branch."""
         top = Path(self.record.followed or OWN_FILES)
         if not self.path.is_relative_to(top) or real(self.path).is_relative_to(top):
             return False
@@ -108,7 +108,7 @@ class Container:
         )
 
     def target(self, name: str) -> Path:
-        """Where one of its files is read and written. No link inside a folder is followed."""
+        """The path at which a file of the container is read and written. No link in a folder is followed."""
         if self.record.is_document:
             if not (target := self._document()):
                 raise InvalidInput("It is a link to another file, so it was left as it is.")
@@ -170,7 +170,7 @@ class Container:
         return str(moving.home) in store.folders and not (there and there.seen)
 
     def successor(self, memory: Memory) -> Memory:
-        """The memory that has replaced it in the end; itself if none has."""
+        """The last memory in the chain of a memory's replacements, or the memory itself if it has none."""
         passed = set[str]()
         while memory.state == "superseded" and memory.id not in passed:
             passed.add(memory.id)

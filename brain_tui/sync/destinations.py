@@ -41,7 +41,7 @@ def loaded_by(core: Core, clients: Sequence[str], top: Path | None) -> list[Path
 
 
 def main_file(core: Core, project: str) -> Path | None:
-    """That of the client of its last session; else the first that any client has; else a new AGENTS.md."""
+    """A project's main file: that of its last session's client, else any client's, else a new AGENTS.md."""
     with core.reading():
         followed = core.store.followed.where(project=project)
         sessions = [one for one in core.store.sessions.where(project=project) if one.agent in MAIN_FILES]
@@ -56,7 +56,7 @@ def main_file(core: Core, project: str) -> Path | None:
 
 
 def for_move(core: Core, ids: Sequence[str], to: enrolling.Where) -> Destination:
-    """A note or a file's container; or the name as it is, once its project has a file for each memory."""
+    """The target of a move: a note, a container, or a project once it has a file for each memory."""
     core.require_person("move a memory")
     with core.reading():
         memories = [core.memory(name) for name in ids]
@@ -85,7 +85,7 @@ def _looks_like_a_path(text: str) -> bool:
 
 
 def _first_file(core: Core, now: SyncedFolder, project: str | None, is_personal: bool) -> Location | None:
-    """Where the agent that loads `now` would look: among the user's own files, or in a followed checkout."""
+    """The file that the agent loading `now` would read, in a followed checkout or the user's own files."""
     folders = {} if core.caller.is_demo else Search().tools
     if project:
         followed = core.store.followed.where(project=project)

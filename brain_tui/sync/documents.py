@@ -118,7 +118,7 @@ class SyncedDocument(Reader):
         )
 
     def lose(self, entry: SyncedFile) -> SyncedFile:
-        """A passage that is now inside `<private>` tags must not stay behind in the brain."""
+        """Note that a passage has left its file. One now inside `<private>` tags leaves the brain too."""
         document, memory = self._file.document, self.core.store.memories.get(entry.memory_id)
         hidden = " ".join("".join(document.lines[at] for at in sorted(document.private)).split())
         entry = super().lose(entry)
@@ -127,7 +127,7 @@ class SyncedDocument(Reader):
         return entry
 
     def _keys(self, *, only_to_cut: bool = False) -> dict[int, str]:
-        """By line, the memory of each passage that is as it was last seen."""
+        """The memory id of each unchanged passage, by its first line."""
         self._load(only_to_cut=only_to_cut)
         if self._digest == self.record.digest:
             return {line - 1: name for name, line in self.record.line_of.items()}
@@ -206,7 +206,7 @@ class SyncedDocument(Reader):
         return Revision(document, keys, ledger.copy_of_lines(without=stale))
 
     def _reword(self, revision: Revision, ledger: Ledger, entry: SyncedFile, text: str) -> None:
-        """The secrets of a passage stay in its file. Those that an edit drops are kept for its undo."""
+        """Rewrite a passage. Its secrets stay in the file, and any that the edit drops are kept for undo."""
         document, passage = revision.document, revision.passages[entry.memory_id]
         raw, safe = document.lines[passage.start : passage.end], document.safe[passage.start : passage.end]
         if not (lines := ledger.wording(entry.memory_id, text)):
@@ -219,7 +219,7 @@ class SyncedDocument(Reader):
         revision.rewrite(entry.memory_id, lines)
 
     def _arrivals(self, new: list[tuple[SyncedFile, Memory]]) -> list[Arrival]:
-        """Those that come from another document keep its order, and the form that they have there."""
+        """The passages to add. Any from another document keep the order and form that they have there."""
         origins: dict[str, dict[str, Passage]] = {}
         found = []
         for entry, memory in new:
@@ -241,7 +241,7 @@ class SyncedDocument(Reader):
         return [arrival for _, arrival in sorted(found, key=lambda pair: pair[0])]
 
     def passages(self) -> dict[str, Passage]:
-        """By memory id. Empty if the document cannot be read."""
+        """The document's passages by memory id. Empty if it cannot be read."""
         with suppress(OSError, BrainError):
             keys = self._keys()
             return {keys[one.start]: one for one in self._file.passages if one.start in keys}

@@ -52,7 +52,7 @@ def _overlap(one: Path, other: Path) -> bool:
 
 
 def enrol(core: Core, records: Sequence[SyncedFolder]) -> list[str]:
-    """Add those that no synced container covers yet. Gives the ids under which they are synced."""
+    """Add the records that no synced container covers yet. Gives the ids under which they are synced."""
     store, ids = core.store, []
     if not records:
         return []
@@ -149,7 +149,7 @@ def add(core: Core, given: Where, format: str | None, project: str | None, progr
 
 
 def _shared_project(folder: Path, given: str | None) -> str | None:
-    """A folder for one project says so, or a teammate who joins it would write their whole brain there."""
+    """A shared folder's project, noted in it so that a teammate does not write their whole brain there."""
     mark = folder / _PROJECT_FILE
     with explained("sync", folder):
         if mark.is_file() and not mark.is_symlink():
@@ -226,7 +226,7 @@ def _refuse_overlap(core: Core, path: Path) -> None:
 def _first_import(
     core: Core, path: Path, layout: str, project: str | None, report: SyncReport, progress: Progress
 ) -> str | None:
-    """Import also brings what lies beside the files, such as links and use. Gives the folder's project."""
+    """Import a folder, with what lies beside its files, such as links and use. Gives its project."""
 
     from brain_tui.curation.transfer import importing
 

@@ -40,14 +40,14 @@ class Eraser:
         sync.run()
 
     def _entries(self, ids: set[str]) -> Iterator[tuple[Reader, list[SyncedFile]]]:
-        """Documents come first, since a MEMORY.md is both a document and its folder's index."""
+        """Each container's entries for these ids. Documents come first, as a MEMORY.md is an index too."""
         for record in sorted(self._core.store.folders.all(), key=lambda one: not one.is_document):
             container = running.opened(self._core, record, SyncReport())
             if own := [entry for name, entry in container.entries.items() if name in ids]:
                 yield container, own
 
     def purge(self, memories: Sequence[Memory]) -> Callable[[], list[str]]:
-        """Remove their entries and kept copies. What it gives changes the files, and says what it missed."""
+        """Remove the memories' entries and kept copies. Gives a call that edits files and lists misses."""
         ids = {memory.id for memory in memories}
         store, containers = self._core.store, list(self._entries(ids))
         with explained("clean", store.folder):
@@ -77,7 +77,7 @@ class Eraser:
         ]
 
     def redact(self, ids: set[str], secrets: list[str]) -> tuple[set[str], list[str]]:
-        """Take secrets out of their entries and kept copies. Gives their paths, and what was not reached."""
+        """Take secrets out of the memories' files and kept copies. Gives the paths, and what it missed."""
         core, synced, unreached = self._core, set[str](), []
         for container, entries in self._entries(ids):
             unreached += _made(container, entries, partial(container.redactions, found=secrets), "the secret")
@@ -113,7 +113,7 @@ def _made(
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
-    """Hidden ones too, such as an editor's copy."""
+    """Every file under a folder, including hidden ones such as an editor's copy."""
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name not in files.NEVER_SEARCHED]
         yield from (Path(parent, name) for name in names)

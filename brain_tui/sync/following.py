@@ -62,7 +62,7 @@ def _is_lost(core: Core, followed: Followed) -> bool:
 
 
 def _notice_move(core: Core, top: Path) -> None:
-    """A checkout of a project whose followed checkout is missing is that one, moved."""
+    """Treat a checkout as moved here if a followed checkout of the same project is missing."""
     name = projects.name_of(core, top)
     with core.reading():
         kin = [] if str(top) in core.store.followed else core.store.followed.where(project=name)
@@ -86,7 +86,7 @@ def update_list(core: Core) -> None:
 
 
 def unfollow(core: Core, name: str) -> None:
-    """By project or path. The user's own files go by `global`, and with the last project."""
+    """Stop following a project or a path. The user's own files go by `global`, or with the last project."""
     core.require_person("stop following a project")
     with core.operation("unfollow", "stop following a project"):
         every = core.store.followed.all()
@@ -117,7 +117,7 @@ Found = Iterable[tuple[Location, Followed]]
 
 
 def _in_checkout(core: Core, followed: Followed, search: Search) -> Found:
-    """The user's own files are looked for first, so that one which is linked from here stays theirs."""
+    """A checkout's stores. The user's own files are found first, so one linked from here stays theirs."""
     top = Path(followed.id)
     if _is_lost(core, followed):
         return ()

@@ -46,7 +46,7 @@ class IndexLines:
 
     @cached_property
     def _links(self) -> dict[str, list[int]]:
-        """By file, the lines that link to it."""
+        """The numbers of the index lines that link to each file."""
         found = defaultdict(list)
         for at, line in enumerate(self._file.document.lines):
             for name in dict.fromkeys(linked_in(line)):
@@ -54,7 +54,7 @@ class IndexLines:
         return found
 
     def _lines_of(self, name: str) -> list[int]:
-        """A mention in the index's own text is no line for the note."""
+        """The numbers of the lines that list a note. A mention in the index's own text does not count."""
         lines = self._file.document.lines
         return [at for at in self._links.get(name, ()) if without_note(lines[at], name, ()) != lines[at]]
 
@@ -78,7 +78,7 @@ class IndexLines:
         return None if own or self._ledger.holds(entry.memory_id) else ""
 
     def _line_for_successor(self, entry: SyncedFile) -> str:
-        """An unlisted note that replaces a listed one takes its line, or the agent would find neither."""
+        """Give a listed note's line to its unlisted replacement, or the agent would find neither."""
         memory = self._folder.memory_of(entry)
         heir = self._folder.successor(memory) if memory else None
         there = self._folder.entries.get(heir.id) if heir and heir.in_use and heir is not memory else None
@@ -103,7 +103,7 @@ class IndexLines:
             )
 
     def _reword(self, memory: Memory, old: Unit, new: Unit) -> None:
-        """What a line repeats from its file follows the file. Someone's own words are left alone."""
+        """Update what an index line repeats from its file. Someone's own words are left alone."""
 
         def parts(unit: Unit) -> tuple[str, ...]:
             said = {

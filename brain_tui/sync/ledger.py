@@ -149,14 +149,14 @@ def _meaning(document: Document) -> str:
 
 @lru_cache(maxsize=2**16)
 def _fingerprint(line: str) -> int:
-    """The same after a formatter has restyled or renumbered the line. It is 0 for a blank one."""
+    """A checksum of a line that survives restyling and renumbering. It is 0 for a blank line."""
     marker = MARKER.match(line)
     words = _NO_WORD.sub("", line[marker.end() if marker else 0 :]) or line.strip()
     return zlib.crc32(words.encode(errors="replace"))
 
 
 def _without_texts(lines: Sequence[Line]) -> list[Line]:
-    """The file itself has the visible lines, and a fingerprint finds each there."""
+    """The lines with a fingerprint in place of each visible text, which the file itself holds."""
     return [
         replace(line, text="", starts="", crc=_fingerprint(line.text))
         if line.text and not line.is_hidden
@@ -206,7 +206,7 @@ def _aligned(saved: Sequence[Line], document: Document) -> list[Line]:
 
 
 def _edits(new: str, old: str) -> list[tuple[int, int, str]]:
-    """What turns one text into another. Of a line that was only renumbered or indented, it holds no word."""
+    """The edits from one text to another, with no word of a line that was only renumbered or indented."""
     ours, theirs = lines_of(new), lines_of(old)
     offsets, edits = [0, *accumulate(map(len, ours))], []
     for tag, start, end, first, last in Levenshtein.opcodes(

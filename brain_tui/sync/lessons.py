@@ -136,7 +136,7 @@ class Lessons:
         cancel: Event | None = None,
         timeout: float = 300,
     ) -> Opinion:
-        """Run its program on each prompt, and queue the corrections that quote turns of two sessions."""
+        """Run the question's program on each prompt, and queue the corrections that quote two sessions."""
         core, result = self._core, Opinion(program=jobs.programs.name_of(question.program))
         owners = {one.id: one for one in self._owners(None)}
         for done, (checkout, prompt) in enumerate(zip(question.checkouts, question.prompts, strict=True)):

@@ -77,7 +77,7 @@ def _write(path: Path, mends: list[_Mend]) -> Write:
 
 
 def make(writes: dict[str, Write]) -> Iterator[FileChange | str]:
-    """Gives what each write changed, or else a sentence that says why it was not made."""
+    """Make the writes. Gives what each changed, or a sentence that says why it was not made."""
     for path, write in writes.items():
         try:
             is_made = swap(Path(path), write.old, write.new)

@@ -37,12 +37,12 @@ class Note(NamedTuple):
 
 
 class SyncedNotes(Reader):
-    """An entry's `name` is its file's, and `kept` is a redacted copy of that, to bring it back from."""
+    """A folder of notes. An entry's `name` is its file's, and `kept` a redacted copy to restore it from."""
 
     _data: dict[str, bytes]
 
     def changes(self, progress: Progress) -> Changes:
-        """Nothing is concluded about a file that cannot be read, least of all that it was deleted."""
+        """Read and reconcile the changed files. An unreadable one is left out, and not taken as deleted."""
         known = {entry.name: entry.seen for entry in self.entries.values() if entry.seen}
         names, self._data = [name for name, seen in self.files.items() if known.get(name) != seen], {}
         units = {}
@@ -81,7 +81,7 @@ class SyncedNotes(Reader):
         return bundle.units[0]
 
     def _adopt_known(self, units: list[Unit]) -> None:
-        """A file may be one that we wrote, or that was imported, before it was synced or before a crash."""
+        """Link files to the memories they were written from or imported as before a first sync or a crash."""
         linked, memories = {entry.name for entry in self.entries.values()}, self.core.store.memories
         if not (units := [unit for unit in units if unit.id or unit.name not in linked]):
             return
@@ -142,7 +142,7 @@ class SyncedNotes(Reader):
         )
 
     def take(self, entry: SyncedFile, outcome: Outcome) -> SyncedFile:
-        """A file that says what it said, as with other line ends, stands in the way of no change."""
+        """Take in a file. One that says the same as before, as with other line ends, counts as unchanged."""
         if entry.seen not in ("", UNREAD) and (memory := self.memory_of(entry)):
             now = self.agreeing(entry, outcome.unit, memory)
             if now.agreed.said == entry.agreed.said:
@@ -176,7 +176,7 @@ class SyncedNotes(Reader):
         return self.listed(record, {}, is_read=True)
 
     def writes(self, due: Sequence[SyncedFile]) -> Iterator[Write]:
-        """The index is written first, so that a crash leaves a note that is still out of step."""
+        """The writes for these entries. The index comes first, so that a crash leaves a note out of step."""
         index, writes, self._data = IndexLines(self), [], {}
         for entry in due:
             try:
@@ -250,7 +250,7 @@ class SyncedNotes(Reader):
         return data
 
     def free_name(self, wanted: str, memory: Memory) -> str:
-        """The name that it had, unless another file has taken it meanwhile."""
+        """A name for a memory's file: `wanted`, or a new one if another file has taken that."""
         stem = self.layout.file_name(memory).removesuffix(".md")
         names = (wanted, f"{stem}.md", *(f"{number}-{stem[-54:]}.md" for number in range(2, 100)))
         return next(name for name in names if name and not os.path.lexists(self.path / name))

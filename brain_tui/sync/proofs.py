@@ -53,7 +53,7 @@ class Proofs:
         return "".join(jobs.verifying.task_for_a_session(self._core, Path(path), which).prompts)
 
     def answer(self, text: str, path: Where = ".") -> Tally:
-        """Test and keep that agent's answer."""
+        """Test and keep an agent's answer to `prompt`."""
         self._scan()
         return jobs.verifying.answer(self._core, Path(path), text)
 

@@ -77,7 +77,7 @@ class Reader(Container, ABC):
             return reconcile(known, units, lambda name: intake.earlier_texts(self.core, name))
 
     def audience_of(self, stated: Audience | None) -> Audience | None:
-        """The container's, unless its file says that it is not loaded at the start."""
+        """A unit's audience: the container's, but not loaded at the start if its file says so."""
         own = self.record.audience
         return (
             msgspec.structs.replace(own, is_at_start=False)
@@ -190,7 +190,7 @@ class Reader(Container, ABC):
         return entry
 
     def _placed(self, unit: Unit, memory: Memory) -> dict[str, Any]:
-        """A scope that a person gave a passage stays, until its document's own changes."""
+        """The fields that place a memory. A scope set by a person stays until the document's own changes."""
         placed = intake.placement(unit)
         if placed.get("scope") == self.record.paths and not memory.is_missing:
             placed.pop("scope", None)
@@ -241,7 +241,7 @@ class Reader(Container, ABC):
         return self.contest(entry, memory, memory.content, unit) if is_refused else entry
 
     def _is_the_starting_point(self, unit: Unit, memory: Memory) -> bool:
-        """Whether it was a committed instruction, or a skill, when its project was first followed."""
+        """Whether a unit was a committed instruction, or a skill, when its project was first followed."""
         followed = self.core.store.followed.get(self.record.followed or "")
         is_an_instruction = (
             self.record.format == INSTRUCTIONS and unit.is_committed and not self.record.digest
@@ -316,7 +316,7 @@ class Reader(Container, ABC):
         return core.store.findings.put(reopened).id
 
     def withdraw(self, entry: SyncedFile) -> SyncedFile:
-        """The file has moved on, so the question about it no longer stands."""
+        """Remove the question about an entry, since its file has changed again."""
         if question := self.question_on(entry):
             self.core.store.findings.remove(question.id)
         return entry.but(dispute=None)

@@ -46,7 +46,7 @@ def relocate(core: Core, old: Followed, top: Path) -> None:
 
 
 def _keep_undoable(core: Core, moved: Callable[[Any], Any]) -> None:
-    """A step is undone only if its memories are as it left them, paths included."""
+    """Put the new path into the undo steps, since undo needs memories as a step left them, paths included."""
     store, states = core.store, dict[str, dict[str, Any]]()
     steps.forget_redo(store)
     for step in list(steps.to_undo(store)):

@@ -25,7 +25,7 @@ def _kept(core: Core, name: str) -> Path:
 
 
 def record(core: Core, label: str, edits: Edits) -> None:
-    """Take the step. Its files are written with it, as they are when it is redone."""
+    """Store a rewrite as a step. The step then writes its files, just as a redo does."""
     core.require_person("rewrite a file")
     with core.operation("rewrite", label), explained("write", core.store.folder):
         rewrite = core.store.rewrites.put(Rewrite(core.fresh_id(), tuple(edits)))
@@ -72,7 +72,7 @@ def _with_later_edits(path: str, before: bytes | None, after: bytes | None, now:
 
 
 def make(edits: Edits) -> list[str]:
-    """Gives the files that were changed. One that gains text comes first, so that a crash loses none."""
+    """Write the edits, and give the changed files. Files that gain text go first, so a crash loses none."""
     done: list[str] = []
     try:
         for path, (old, new) in sorted(

@@ -36,7 +36,7 @@ class Act(NamedTuple):
 
 
 def as_agent(core: Core, name: str) -> Core:
-    """What a file brings in is an agent's doing, whoever asked for the sync."""
+    """The core acting as an agent, since what a file brings in is an agent's doing, whoever ran the sync."""
     return Core(core.shared, replace(core.caller, agent=name, session=None, is_sync=True), core.now)
 
 
@@ -97,7 +97,7 @@ def _sync(
     *,
     takes_new: bool,
 ) -> bool:
-    """Whether anything was changed."""
+    """Sync one container if it needs it. Gives whether anything was changed."""
     errors = len(report.errors)
     if not act:
         with core.reading():  # An earlier container may have changed its record.
@@ -189,7 +189,7 @@ def _state(core: Core) -> tuple[str, ...]:
 
 
 def _is_still_in_step(container: Container, in_step_at: tuple[str, ...]) -> bool:
-    """Agents recall all day, and that must not cost a comparison of every memory."""
+    """Whether a container is still in step, going by changed memories alone, so that recalls stay cheap."""
     store = container.core.store
     if (
         in_step_at[1:] != _state(container.core)[1:]

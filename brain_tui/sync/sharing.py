@@ -72,7 +72,7 @@ class SharedFolder(SyncedNotes):
         return is_current and not (entry.dispute and entry.dispute.settled == bool(self.question_on(entry)))
 
     def parse(self, name: str, data: bytes) -> Unit:
-        """Of a file with git's conflict markers, the first side."""
+        """A file as a unit. If it has git's conflict markers, only the first side is read."""
         unit = self._sides(name, data)[0]
         held = self.entries.get(unit.id or "")
         is_a_copy = held and held.seen and held.name != name and held.name in self.files
@@ -109,7 +109,7 @@ class SharedFolder(SyncedNotes):
         return bool(seal), bool(seal) and seal == _seal_of(unit.fields | self._said(unit))
 
     def sealed(self, data: bytes, memory: Memory, previous: bytes | None) -> bytes:
-        """The seal shares the status line, so that git has no extra line to clash on."""
+        """A file with the memory's seal on its status line, where it gives git no extra line to clash on."""
         saved, seal = decode(data), _seal_of({name: getattr(memory, name) for name in _JUDGED})
         text = _STATUS_LINE.sub(
             lambda line: line[1] + (f" # seal {seal}" if seal else ""), saved.text, count=1
@@ -121,7 +121,7 @@ class SharedFolder(SyncedNotes):
         return entry.but(name=unit.name, agreed=checksums.agreed(unit.digest, self._said(unit), memory))
 
     def adopt_note(self, memory: Memory, unit: Unit) -> None:
-        """There is no last synced state, so one is worked out from what the memory has been through."""
+        """Give an entry to a note that was never synced, with an agreed state from its memory's past."""
         said, agreed = self._said(unit), checksums.agreed(unit.digest, self._said(unit), memory)
         if all(value == getattr(memory, name) for name, value in said.items() if name != "links"):
             self.adopt(memory, unit.name, replace(agreed, digest=UNREAD))
@@ -207,7 +207,7 @@ class SharedFolder(SyncedNotes):
         return self.withdraw(entry).but(agreed=replace(checksums.agreed("", {}, memory), said=said))
 
     def _with_markers(self, entry: SyncedFile, memory: Memory, unit: Unit) -> SyncedFile | None:
-        """Git's "ours" is the other machine's side during a rebase, so the memory tells which is which."""
+        """Queue a file with conflict markers. The memory tells which side is ours, as a rebase swaps them."""
         if not split_conflict(data := self._data[unit.name]):
             return None
         held, sides = checksums.view(memory), map(self._said, self._sides(unit.name, data))
@@ -356,6 +356,6 @@ class SharedFolder(SyncedNotes):
         )
 
     def _keep_retired_folder(self) -> None:
-        """Git takes a folder that empties for one that was renamed, and misplaces what others add."""
+        """Keep the retired folder from emptying, or git takes it for renamed and misplaces new files."""
         (keeper := self.target(f"{_RETIRED}.gitkeep")).parent.mkdir(exist_ok=True)
         keeper.touch()

@@ -37,7 +37,7 @@ class Seen(msgspec.Struct, frozen=True):
 
 @contextmanager
 def lock(core: Core) -> Iterator[None]:
-    """One sync at a time. Not the store's lock, so others can work meanwhile; take it before that one."""
+    """Hold the sync lock. Take it before the store's lock, which stays free so that others can work."""
     if (folder := core.store.folder / _OWN) in _held.get():
         yield
         return
@@ -97,7 +97,7 @@ def look(container: Container) -> Seen:
 
 
 def may_change_unseen(changed_at: int, now: int) -> bool:
-    """A second edit within one tick of the file system's clock leaves the same stamp."""
+    """Whether a file is so new that another edit in the same clock tick would leave the same stamp."""
     tick = 2 * _SECOND if changed_at % (_SECOND // 100) == 0 else _SECOND // 20
     return now - changed_at <= tick
 
@@ -109,6 +109,6 @@ def note_in_step(container: Container, seen: Seen, state: tuple[str, ...], error
 
 
 def forget(core: Core) -> None:
-    """File names are made from titles, so they too must go in a purge."""
+    """Delete what was noted about the files. A purge needs this, since file names are made from titles."""
     for path in (core.store.folder / _OWN).glob("*.json*"):
         path.unlink(missing_ok=True)

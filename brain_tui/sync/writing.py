@@ -46,14 +46,14 @@ class Write(NamedTuple):
     """The writes after it are not made without it."""
 
     def check(self) -> None:
-        """Raise if it would drop what an unclosed tag hides. Nobody who chose it has seen those lines."""
+        """Raise if the write would drop lines that an unclosed tag hides, since nobody was shown them."""
         hidden = unclosed_private(decode(self.old).text) if self.old and self.new is not None else None
         if hidden and hidden[1] not in decode(self.new or b"").text:
             tag = f"the <private> on line {hidden[0]} is never closed"
             raise WouldChangeMeaning(f"{tag}, so all that follows would go with it")
 
     def lines(self) -> tuple[list[str], list[str]]:
-        """Those that the file loses, and those that it gains. Blank ones are left out."""
+        """The lines that the file loses, and those that it gains. Blank ones are left out."""
         from rapidfuzz.distance import Indel
 
         old, new = (list(_shown_lines(data)) for data in (self.old, self.new))
@@ -63,14 +63,14 @@ class Write(NamedTuple):
 
 
 def _shown_lines(data: bytes | None) -> Iterator[str]:
-    """Redacted, with a mark for each line that a secret takes up."""
+    """A file's lines without the blank ones, redacted, with a mark for each line that a secret takes up."""
     document = Document(decode(data or b"").text, spans_in)
     pairs = zip(document.lines, document.safe, strict=True)
     return (safe.rstrip() or REDACTED for line, safe in pairs if line.strip())
 
 
 def make(container: Container, write: Write, *, durable: bool = True) -> bool:
-    """False, with a warning, if someone else got there first."""
+    """Make one write. Gives False, with a warning, if someone else changed the file first."""
     path, report = container.target(write.name or write.renamed or ""), container.report
     moved = container.target(write.renamed) if write.renamed and write.new is not None else path
     if write.old == write.new and moved == path:
@@ -145,7 +145,7 @@ def fit_to_undo(container: Container, due: Sequence[SyncedFile]) -> list[SyncedF
 def _why_not_back(
     container: Container, entry: SyncedFile, memory: Memory, twin: datetime | None
 ) -> str | None:
-    """`twin` is when an equal text arrived from the container."""
+    """Why a text must not return to its file, or None. `twin` is when an equal text arrived from there."""
     if container.has_lost_its_checkout:
         return "Its checkout is missing"
     if container.record.is_document and not container.path.exists():
@@ -175,7 +175,7 @@ def swap(path: Path, old: bytes | None, new: bytes | None, *, durable: bool = Tr
 
 
 def _temporary(path: Path) -> Path:
-    """One name for each file, so that a crash leaves no pile of them for a purge to miss."""
+    """A file's temporary path. It is always the same, so that crashes leave no pile for a purge to miss."""
     return path.with_name(f".{path.name}.tmp")
 
 

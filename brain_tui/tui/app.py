@@ -44,7 +44,7 @@ class BrainApp(Ui):
 
 
 def _end_with_the_terminal() -> None:
-    """No SIGHUP may come, and Textual would spin on the dead terminal. A write that is cut short is safe."""
+    """Exit once the terminal is gone, as Textual would spin if no SIGHUP came. A write cut short is safe."""
     while os.isatty(0):
         time.sleep(1)
     os._exit(129)

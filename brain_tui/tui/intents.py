@@ -42,7 +42,7 @@ class Selection(NamedTuple):
 
     @property
     def memory_id(self) -> str:
-        """The cursor's row, or what the review item is about."""
+        """The id of the memory that the review item is about, else of the cursor's row."""
         of_item = self.item.memory_ids[0] if self.item and self.item.memory_ids else None
         if self.objection or not (memory_id := of_item if self.item else self.row and self.row.id):
             raise InvalidInput(self.objection or "There is no memory here to act on.")

@@ -33,7 +33,7 @@ _WORDS = 1_000
 
 
 class _Bookmarks(msgspec.Struct, frozen=True):
-    """Without them everything is read again, which changes nothing."""
+    """The bookmarks of all transcripts. If they are lost, everything is read again with the same result."""
 
     by_path: dict[str, Bookmark] = {}
     followed: list[str] = []
@@ -50,7 +50,7 @@ def marks(core: Core) -> Mapping[str, Bookmark]:
 
 
 def grown(core: Core) -> list[Transcript]:
-    """Those with something new. Ask before a sync and read after it, so that what they wrote is known."""
+    """The transcripts that have grown. Ask before a sync and read after it, so their writes are known."""
     if not core.config.transcripts or not (ids := [one.id for one in followed(core)]):
         return []
     known, listed = watching.recall(core, _NAME, _Bookmarks), list(transcripts.listed())
@@ -96,7 +96,7 @@ def _is_rewritten(transcript: Transcript, mark: Bookmark) -> bool:
 
 
 def reason_for(core: Core, memory_id: str) -> Reason | None:
-    """From the first and the last session that wrote it, of those whose transcripts are still there."""
+    """Why a memory was written, from the first and last session that wrote it and still has a transcript."""
     found = [
         Reason(turn.prompt, turn.at, mark.session, mark.client)
         for path, mark in marks(core).items()

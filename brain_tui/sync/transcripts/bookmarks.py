@@ -45,7 +45,7 @@ class _Call(NamedTuple):
 def read_on(
     transcript: Transcript, before: Bookmark, owner: Followed, links: Links, tracer: Tracer
 ) -> tuple[Bookmark, Stretch]:
-    """The tracer is given what it lacks in the same reading."""
+    """Read a transcript from its bookmark on, and give the tracer the turns it lacks in the same pass."""
     mark = msgspec.structs.replace(before, owner=owner.id, reasons=dict(before.reasons))
     reader, first = _Reader(mark, owner, links), min(before.start, traced_to := tracer.trace.done)
     for start, end, turn in transcripts.read_turns(

@@ -27,7 +27,7 @@ class Links:
         self._found: dict[tuple[str, str], tuple[Path, SyncedFolder | None]] = {}
 
     def memories_in(self, access: Access, folder: str, at: datetime) -> list[str]:
-        """A document is loaded whole, so to read it is no use of any one passage."""
+        """The ids of the memories that a call read or wrote. Reading a whole document uses no one passage."""
         if not access.path.lower().endswith(_ENDINGS) or "\0" in access.path + folder:
             return []
         path, container = self._locate(access, folder)
@@ -40,14 +40,14 @@ class Links:
         return [entry.memory_id for entry in [one for one in named if one.seen] or named]
 
     def has_happened(self, access: Access, folder: str, at: datetime) -> bool:
-        """For a call whose result is not in the transcript."""
+        """Whether a call with no result in the transcript took effect, going by its file's time."""
         with suppress(OSError, ValueError):
             saved = files.modified(self._locate(access, folder)[0].stat())
             return access.written is None or at - saved <= _SLACK
         return False
 
     def saved_in(self, session_id: str) -> list[Memory]:
-        """Through our own tools."""
+        """The memories that a session saved through our own tools."""
         return [one for one in sessions.saved_in(self._core, session_id) if not one.imported]
 
     def _locate(self, access: Access, folder: str) -> tuple[Path, SyncedFolder | None]:

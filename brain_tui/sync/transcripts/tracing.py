@@ -20,7 +20,7 @@ class _Traces(msgspec.Struct, frozen=True):
 
 
 def kept(core: Core, owner_id: str) -> Mapping[str, Trace]:
-    """By the path of each transcript."""
+    """The stored traces of a checkout, by the path of each transcript."""
     known = watching.recall(core, f"traces {owner_id}", _Traces)
     return known.by_path if known.edition == EDITION else {}
 
@@ -32,7 +32,7 @@ def keep(core: Core, owner_id: str, traces: dict[str, Trace]) -> None:
 def sessions_in(
     core: Core, owner: Followed, marks: Mapping[str, Bookmark], progress: Progress | None = None
 ) -> list[PastSession]:
-    """With `progress`, traces that are missing are made first, and those of no transcript dropped."""
+    """A checkout's past sessions. With `progress`, missing traces are made first, and orphans dropped."""
     traces, cleared = kept(core, owner.id), owner.cleared
     own = {
         path: mark

@@ -73,7 +73,7 @@ class MemoriesPane(ListPane[Memory]):
         return rows.memory_row(memory, width, self._table, is_disputed=is_disputed, is_new=is_new)
 
     def _alike(self) -> frozenset[str]:
-        """A column that says one thing in every row gives its room to the text."""
+        """The columns that say the same in every row, and so give their room to the text."""
         alike = {
             name
             for name, of in _COLUMNS.items()

@@ -41,7 +41,7 @@ class ReviewPane(ListPane[ReviewItem]):
         self.rows.when_empty = states.no_items(self.overview, self.ui.keys)
 
     def _hunch_rows(self) -> Iterator[ReviewItem]:
-        """A project's hunches are one row, until that is opened."""
+        """The rows for hunches: one for each project, or one for each hunch once that row is opened."""
         by_project = defaultdict(list)
         for item in self.overview.hunches:
             by_project[item.project].append(item)

@@ -81,7 +81,7 @@ def _choices(
 
 
 async def context(ui: Ui, at: Selection) -> Intent:
-    """Closing it leaves the table's Loads to the client that was last chosen."""
+    """Show what each client loads. Afterwards the table's Loads column is for the client last chosen."""
     brain, project, checkouts = ui.brain, await _project(ui, at), at.overview.checkouts
     client = (at.session and at.session.agent) or at.client
     first = number = CLIENTS.index(client) if client in CLIENTS else 0

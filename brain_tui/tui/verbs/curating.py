@@ -34,7 +34,7 @@ def _ids(ui: Ui, at: Selection) -> list[str]:
 
 
 async def approve(ui: Ui, at: Selection) -> Intent:
-    """A folded row asks first, unless all of it is in view."""
+    """Approve the selection. A folded row asks first, unless all of it is in view."""
     if at.item and at.item.query and at.is_cut_off and len(at.items) == 1:
         question = f"Approve all {count(len(at.item.memory_ids), 'memory')}?"
         why = f"Not all of them are in view. {ui.keys['mark']} reads on, and {ui.keys['open']} lists them."
@@ -139,7 +139,7 @@ async def fix(ui: Ui, at: Selection) -> Intent:
 
 
 async def _agrees_to(ui: Ui, item: ReviewItem) -> bool:
-    """For a fix that is not all in view. One on several memories is asked about anyway."""
+    """Ask about a fix that is not all in view. A fix on several memories is asked about anyway."""
     changed = [(place, new) for place, new in zip(item.places, item.fixes, strict=False) if new != place.text]
     if not changed:
         return True

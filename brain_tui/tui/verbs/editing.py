@@ -39,7 +39,7 @@ async def edit(ui: Ui, at: Selection) -> Intent:
 
 
 async def _what_to_open(ui: Ui, at: Selection, memory: Memory) -> Memory | Excerpt | None:
-    """A memory that has proofs in the code offers those too. None if nothing is chosen."""
+    """The memory to open, or the code of one of its proofs if the person picks that. None if they cancel."""
     own = [one for claim in memory.claims or () for one in claim.proof]
     cited = [proof for one in at.item.evidence for proof in one.proofs] if at.item else own
     choices: list[Choice[Memory | Excerpt]] = [

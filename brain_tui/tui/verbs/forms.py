@@ -73,7 +73,7 @@ async def new(ui: Ui, at: Selection) -> Intent:
         return {name: value for name, value in stated.items() if name != "file"}
 
     def file_of(values: Values) -> str | Path | None:
-        """The file that was offered goes with the project that it was offered for."""
+        """The file to save into. The suggested file counts only with the project it was suggested for."""
         typed, name = values["file"].strip(), values["project"].strip()
         if typed == shown:
             return usual if name == project else None

@@ -30,7 +30,7 @@ def _fields(ui: Ui, at: Selection) -> list[Field]:
 
 
 def _checkout(at: Selection, project: str) -> str:
-    """That of the row, since a project may have several."""
+    """A project's checkout. The row's own comes first, since a project may have several."""
     own = at.row.audience.checkout if at.row and at.row.audience and at.row.project == project else None
     if not (path := own or at.overview.checkouts.get(project)):
         raise InvalidInput(

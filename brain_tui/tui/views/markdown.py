@@ -136,7 +136,7 @@ def _shown(lines: Sequence[str], block: Block) -> Iterator[ShownBlock]:
 
 
 def _paragraphs(lines: Sequence[str], rows: range) -> Iterator[ShownBlock]:
-    """A line break is kept, unless an editor seems to have made it by wrapping."""
+    """The blocks of some prose. A line break is kept, unless an editor seems to have made it by wrapping."""
     starts = [row for at, row in enumerate(rows) if not (at % _RUN and _goes_on(lines[row - 1], lines[row]))]
     for start, end in pairwise([*starts, rows.stop]):
         yield from _prose(start, lines[start:end])

@@ -91,7 +91,7 @@ class Editor(TextArea):
         return {row: "secondary" if row in fence.code else "muted" for row, fence in rows}
 
     def edit(self, edit: Edit) -> EditResult:
-        """Keeps the fences while words are typed within a line, since a long text is slow to parse."""
+        """Apply an edit. Typing words within a line keeps the fences, as a long text is slow to parse."""
         (row, column), fenced = edit.top, vars(self).get("_fenced")
         before, result = self.document[row], super().edit(edit)
         in_words = edit.bottom[0] == row == result.end_location[0] and any(map(str.isalpha, before[:column]))
@@ -100,7 +100,7 @@ class Editor(TextArea):
         return result
 
     def _build_highlight_map(self) -> None:
-        """TextArea calls this at each edit, undo and redo, and forgets the lines that it drew."""
+        """Forget the fences. TextArea calls this at each edit, undo and redo, and drops its drawn lines."""
         super()._build_highlight_map()
         vars(self).pop("_fenced", None)
         self.refresh()

@@ -112,7 +112,7 @@ class Pager(Themed, can_focus=True, inherit_bindings=False):
         return range(spots[0][0], spots[-1][0] + 1) if spots else range(0)
 
     def runs_on(self, pieces: range | None = None) -> bool:
-        """Whether some of these pieces, or of all, lies below what is in view."""
+        """Whether any of these pieces, by default the whole page, lies below what is in view."""
         return any(islice(self._spots(self._top, pieces.stop if pieces else None), self.rows, None))
 
     def starts_above(self, pieces: range) -> bool:
