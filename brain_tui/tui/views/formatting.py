@@ -1,5 +1,6 @@
 """Stored text as literal, fitted and highlighted Rich text."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -130,7 +131,7 @@ def file_name(path: str, checkout: str | None) -> str:
 
 def fit_path(path: str, width: int, keep: int = 1) -> str:
     """A path in exactly `width` cells. Its first folders are dropped, down to `keep` parts, then its end."""
-    parts = one_line(path).rstrip("/").split("/")
+    parts = one_line(path).replace(os.sep, "/").rstrip("/").split("/")
     shorter = ("…/" + "/".join(parts[at:]) for at in range(1, len(parts) - keep + 1))
     fitting = (one for one in (path, *shorter) if cell_len(one) <= width)
     return fit(next(fitting, "/".join(parts[-keep:])), width)
