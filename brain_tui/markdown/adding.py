@@ -25,13 +25,13 @@ _NEW_SECTION = Frame("Notes", level=2)
 class Arrival(NamedTuple):
     key: str
     passage: Passage
-    """As its old file has it."""
+    """The passage as its old file has it."""
     neighbour: str | None = None
     """The key of the passage that it follows or replaces."""
 
 
 def passage_for(text: str, context: str | None, is_step: bool = False) -> Passage:
-    """For a text that stands in no document."""
+    """A passage for a text that stands in no document."""
     frames = (
         tuple(Frame(part, level=level) for level, part in enumerate(context.split(SEPARATOR), 1))
         if context
@@ -71,7 +71,7 @@ def under_their_labels(passages: dict[str, Passage], moving: set[str]) -> dict[s
 
 
 def add(revision: Revision, arrivals: Sequence[Arrival], leaving: Sequence[str] = ()) -> None:
-    """In the given order, and never between another tool's markers. `leaving` are about to be cut."""
+    """Add passages in order, never between another tool's markers. `leaving` are about to be cut."""
     if not arrivals:
         return
     document, newline = revision.document, revision.newline
@@ -147,7 +147,7 @@ def _titles(frames: Sequence[Frame]) -> tuple[str, ...]:
 
 
 def _headed(passage: Passage) -> tuple[Frame, ...]:
-    """Its frames, without the title of its old file unless that is all it has."""
+    """A passage's frames, without the title of its old file unless that is all it has."""
     title, *rest = passage.frames or [_NEW_SECTION]
     is_dropped = title.level == 1 and any(frame.level for frame in rest) and not forbids(title.text)
     return passage.frames[is_dropped:]
@@ -156,7 +156,7 @@ def _headed(passage: Passage) -> tuple[Frame, ...]:
 def _add_below(
     revision: Revision, kin: Passage, key: str, passage: Passage, *, takes_its_place: bool
 ) -> Passage:
-    """In the manner of its neighbour. Gives the neighbour of whatever is to follow it."""
+    """Add a passage below `kin`, in the same style. Gives the neighbour for the next passage."""
     would_lead_in = passages_of(f"{kin.text}\n\n- item")[-1].context and not passage.is_step
     is_in_its_manner = kin.marker or takes_its_place or would_lead_in
     prefix, newline = kin.prefix if is_in_its_manner else passage.prefix.lstrip(), revision.newline
@@ -175,7 +175,7 @@ def _usable(prefix: str, text: str) -> str:
 
 
 def _add_sections(revision: Revision, passages: Sequence[tuple[str, Passage]]) -> None:
-    """At the end, each under its own headings, since the last heading there may speak of something else."""
+    """Add passages at the end under their own headings, as the last heading there may not fit them."""
     document, newline, end = revision.document, revision.newline, len(revision.document.lines)
     above = document.passages[-1].frames if document.passages else ()
     is_foreign = any(
@@ -216,5 +216,5 @@ def _add_sections(revision: Revision, passages: Sequence[tuple[str, Passage]]) -
 
 
 def _is_a_heading(frame: Frame) -> bool:
-    """Whether it is written as one. A lead-in that would be a passage by itself is, too."""
+    """Whether a frame is written as a heading. So is a lead-in that would be a passage by itself."""
     return not is_a_label(frame.markdown) or bool(frame.level and frame.end)

@@ -25,7 +25,7 @@ _CODE_OR_COMMENT = re.compile(r"(?<!`)(`+)(?!`).*?\1|(?P<comment><!--.*?-->)", r
 _WORDS = re.compile(r"^([^\n`~<|A-Za-z]*+)[A-Za-z][^\n|>]*+$", re.MULTILINE)
 _BREAK = re.compile(r"(?<=\n\n)(?=[a#])|(?<=\n- a\n)(?=- a\n)")
 _DEEPEST = 2 * MAX_NESTING + 2
-"""In the parser's levels, of which a list and its item take one each."""
+"""The nesting limit in the parser's levels, of which a list and its item take one each."""
 _KINDS: dict[str, Kind] = {
     "heading_open": "heading",
     "list_item_open": "item",

@@ -28,7 +28,7 @@ def joined(parts: Iterable[str | None]) -> str | None:
 
 @lru_cache(maxsize=4096)
 def forbids(context: str | None) -> bool:
-    """Whether it is a bare "Never". A heading such as "Never edit by hand" says nothing of what follows."""
+    """Whether a context is a bare "Never". A heading like "Never edit by hand" forbids nothing below it."""
     for part in reversed((context or "").lower().replace("’", "'").split(SEPARATOR)):
         words = " ".join(re.findall(r"[a-z']+", _FILLERS.sub(" ", part)))
         if _FORBIDS.fullmatch(words) or _ALLOWS.fullmatch(words):

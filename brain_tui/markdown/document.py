@@ -66,7 +66,7 @@ class Passage(NamedTuple):
     start: int
     end: int
     text: str
-    """Without its list marker, indent, comments and secrets."""
+    """The text without its list marker, indent, comments and secrets."""
     frames: tuple[Frame, ...] = ()
     context: str | None = None
     prefix: str = ""
@@ -98,7 +98,7 @@ class Document:
         self.text, self.lines, self.separator = text, lines_of(text), separator
         self._find_secrets, self._first = find_secrets, first
         self.secrets: list[tuple[int, str]] = []
-        """The line and the kind of each."""
+        """The line and the kind of each secret."""
         self.safe = self._redacted()
         """The lines with their secrets redacted. One that a secret has swallowed whole is empty."""
 
@@ -195,7 +195,7 @@ class Document:
             at = end
 
     def rows_of(self, passage: Passage) -> list[Row]:
-        """Its lines without their indent and marker."""
+        """A passage's lines without their indent and marker."""
         own, width = range(passage.start, passage.end), len(passage.prefix.expandtabs(4))
         rows = without_comments([self.safe[at].rstrip() for at in own])
         for at, (text, comment) in zip(own, rows, strict=True):

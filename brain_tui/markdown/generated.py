@@ -45,7 +45,7 @@ def marked_blocks(document: Document) -> list[Generated]:
 
 
 def sources_of(document: Document, lines: Sequence[int]) -> list[str | None]:
-    """The files that the generated ones of these lines are made from; None for an unnamed file."""
+    """The source files of the generated lines among `lines`; None for a source that is not named."""
     opening = (
         block
         for block in document.top_blocks[:_OPENING_BLOCKS]
@@ -64,7 +64,7 @@ def sources_of(document: Document, lines: Sequence[int]) -> list[str | None]:
 
 
 def _comments(document: Document) -> list[tuple[int, str]]:
-    """Those that stand on lines of their own."""
+    """The HTML comments that stand on lines of their own, each with its line."""
     blocks = (block for block in document.blocks if block.kind == "html")
     texts = (
         (block.start, " ".join("".join(document.safe[block.start : block.end]).split())) for block in blocks

@@ -26,7 +26,7 @@ def number_of(line: str) -> int | None:
 
 
 def renumbered(before: Document, lines: Sequence[NewLine]) -> list[str]:
-    """A list that counted up goes on doing so, and one that repeated its number too. Any other stays."""
+    """The lines with lists renumbered: one that counted up or repeated its number still does. Others stay."""
     texts, old = [line.text for line in lines], _counters(before)
     counters = {at: old[line.was_at] for at, line in enumerate(lines) if line.was_at in old}
     starts = [at for at, line in enumerate(lines) if line.starts_a_passage] if old else []

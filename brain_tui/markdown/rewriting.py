@@ -27,7 +27,7 @@ def part_at(text: str, line: int) -> tuple[int, str]:
 
 
 def is_all_of(text: str, quotes: list[str]) -> bool:
-    """Whether nothing but headings and signs is left without them."""
+    """Whether a text has nothing but headings and signs once the quotes are taken out."""
     for quote in quotes:
         text = text.replace(quote, "", 1)
     return not re.search(r"[^\W\d]", re.sub(r"(?m)^(?:#+ |\s*```|\s*~~~).*", "", text))
@@ -68,7 +68,7 @@ def reworded(document: Document, passage: Passage, text: str, newline: str) -> l
 
 
 def bullet_for(text: str) -> str:
-    """Before `---`, one more dash would only lengthen the rule."""
+    """The list marker for a text: `*` if it starts with dashes, which one more dash could make a rule."""
     return "* " if text.startswith("--") else "- "
 
 
@@ -130,6 +130,6 @@ def _with_comment(line: str, comment: str) -> str:
 
 
 def _ending_as(lines: list[str], last: str, newline: str) -> list[str]:
-    """Every line is ended, but the last only if the old last one was."""
+    """The lines with line ends. The last gets one only if `last`, the old last line, had one."""
     ended = [line if line.endswith("\n") else line + newline for line in lines]
     return ended if last.endswith("\n") else [*ended[:-1], ended[-1].rstrip("\r\n")]

@@ -16,7 +16,7 @@ class Advice(msgspec.Struct, frozen=True, kw_only=True):
     """What a session is spared."""
     files: list[str]
     description: str = ""
-    """Of the skill that it makes. A person may give another."""
+    """The description of the skill that it makes. A person may give another."""
     edits: dict[str, tuple[bytes | None, bytes | None]] = {}
     """By path, the bytes before and after. None is no file."""
 

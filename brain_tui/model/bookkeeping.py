@@ -29,7 +29,7 @@ class Step(msgspec.Struct, frozen=True):
 
 
 class UndoStack(msgspec.Struct, frozen=True):
-    """Steps are numbered. Those after `oldest` up to `done` can be undone, the rest up to `newest` redone."""
+    """The undo position. Steps after `oldest` up to `done` can be undone, the rest up to `newest` redone."""
 
     id: str = "undo"
     oldest: int = 0
@@ -57,9 +57,9 @@ INDEX_FORMAT = "memory-index"
 INSTRUCTIONS = "claude-md"
 DOCUMENT_FORMATS = (INSTRUCTIONS, INDEX_FORMAT, "codex-memory", "hermes", "openclaw")
 PROCEDURE_FORMATS = ("skills", "procedures")
-"""Of skills, and of commands and subagents. The clients offer these to agents, so the brain does not."""
+"""The formats of skills, commands and subagents. Clients offer these to agents, so the brain does not."""
 LOADED_FORMATS = (*DOCUMENT_FORMATS, "claude-memory", "notes", "indexed-notes", *PROCEDURE_FORMATS)
-"""Of the files that agents load."""
+"""The formats of the files that agents load."""
 
 
 class SyncedFolder(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
@@ -93,7 +93,7 @@ class SyncedFolder(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
     cuts: dict[str, int] = {}
     """By client: when it loads this, and the line from which it loads no more."""
     tokens: int = 0
-    """Of a document, as its first client loads it."""
+    """A document's tokens, as its first client loads it."""
     is_uncommitted: bool = False
 
     def loading_at(self, line: int | None) -> dict[str, Loads] | None:
@@ -118,13 +118,13 @@ class Agreed(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A file and its memory when they were last in step, as checksums only."""
 
     digest: str = ""
-    """Of the file's bytes; empty if there was no file."""
+    """The digest of the file's bytes; empty if there was no file."""
     version: str = ""
-    """Of the memory; empty if the file has yet to catch up with it."""
+    """The digest of the memory; empty if the file has yet to catch up with it."""
     said: dict[str, int] = {}
-    """Of each field as the file gave it."""
+    """The checksum of each field as the file gave it."""
     held: dict[str, int] = {}
-    """Of each field as the memory had it."""
+    """The checksum of each field as the memory had it."""
 
 
 class Dispute(msgspec.Struct, frozen=True):

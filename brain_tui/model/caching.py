@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 else:
 
     class cached_property:
-        """Python 3.11's holds one lock for all instances while it works, and deadlocks with the store's."""
+        """A cached property without Python 3.11's lock on all instances, which deadlocks with the store's."""
 
         def __init__(self, work: Callable[[Any], Any]) -> None:
             self._work, self.__doc__ = work, work.__doc__

@@ -35,7 +35,7 @@ class Text(NamedTuple):
 
 
 def decode(data: bytes) -> Text:
-    """UTF-8 with a few damaged bytes stays UTF-8, so that only the records that hold them are refused."""
+    """Decode a file. UTF-8 with a few bad bytes stays UTF-8, so only the records with them are refused."""
     encoding, readable = "utf-8", data.decode(errors="ignore")
     is_wide = _STARTS_WIDE.match(data)
     damaged = len(data) - len(readable.encode())

@@ -76,7 +76,7 @@ def choice(allowed: Iterable[str], value: object, name: str) -> str:
 
 
 def number(value: object) -> float:
-    """NaN for whatever is not a number, so that every range check refuses it."""
+    """A value as a float, or NaN if it is not a number, so that every range check refuses it."""
     try:
         return math.nan if isinstance(value, bool) else float(str(value))
     except ValueError:
@@ -112,7 +112,7 @@ def _ttl_days(value: object, name: str) -> int | None:
 
 
 def names(value: object, name: str) -> tuple[str, ...]:
-    """Lower-case and unique, from a list or from text with commas."""
+    """The unique, lower-case names in a list or in text with commas."""
     if value is None:
         return ()
     items = value if isinstance(value, list | tuple | set | frozenset) else [value]

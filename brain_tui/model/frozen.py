@@ -34,6 +34,6 @@ def _frozen(value: Any) -> Any:
 
 
 def freeze(record: Any, field: str) -> None:
-    """For the `__post_init__` of a record."""
+    """Make a record's mapping field read-only. Call it in `__post_init__`."""
     if not isinstance(value := getattr(record, field), FrozenDict):
         force_setattr(record, field, _frozen(value))

@@ -11,7 +11,7 @@ _ID = re.compile(f"[{_LETTERS}][{_ALPHABET}]{{7}}")
 
 
 def id_from(seed: bytes) -> str:
-    """Eight characters; the first is a letter, so that no format reads an id as a number."""
+    """An id of eight characters. The first is a letter, so that no format reads it as a number."""
     first, *rest = blake2b(seed, digest_size=8).digest()
     return _LETTERS[first % len(_LETTERS)] + "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in rest)
 

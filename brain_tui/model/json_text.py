@@ -23,7 +23,7 @@ class TooDeep(InvalidInput):
 
 
 def loads(text: str, wrapping: int = 0) -> Any:
-    """One value. `wrapping` is how many outer levels do not count towards the nesting limit."""
+    """Parse one JSON value. `wrapping` is how many outer levels do not count towards the nesting limit."""
     if len(text) > _PREVIEW:
         _check_depth(text[:_PREVIEW], MAX_NESTING + wrapping)
     _check_depth(text, MAX_NESTING + wrapping)
@@ -82,5 +82,5 @@ def dumps(value: object, indent: int | None = None) -> str:
 
 
 def without_comments(text: str) -> str:
-    """With spaces in their place, so that positions hold."""
+    """JSON text with spaces in place of its comments, so that positions hold."""
     return re.sub(_STRING_OR_COMMENT, lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)

@@ -68,7 +68,7 @@ class Doings(msgspec.Struct, frozen=True):
     commits: list[str] = []
     failed: list[Example] = []
     counts: tuple[int, int, int] = (0, 0, 0)
-    """Of each, since the lists hold only the first few."""
+    """The full length of each list, since the lists hold only the first few."""
 
 
 class SessionsQuestion(msgspec.Struct, frozen=True):
@@ -77,7 +77,7 @@ class SessionsQuestion(msgspec.Struct, frozen=True):
     program: str
     prompts: list[str]
     checkouts: list[str]
-    """The one that each prompt is about."""
+    """The checkout that each prompt is about."""
     turns: int
 
     @property

@@ -12,7 +12,7 @@ from brain_tui.model.proofs import Claim, Proof, Verified, worst
 from brain_tui.model.vocabulary import LOADS, REDACTED, TITLE_LENGTH, Loads, MemoryType, State, Status, Tier
 
 BYTES_PER_TOKEN = 4
-"""An estimate."""
+"""The estimated size of a token."""
 _SESSIONS_KEPT = 8
 _MARKS = re.compile(r"\A(?:```|~~~).*|\A\[[xX]\]|\]\([^)]*\)|[\W_]")
 
@@ -52,7 +52,7 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
     tags: tuple[str, ...] = ()
     entities: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
-    """Those of `entities` that are known to be people."""
+    """The `entities` that are known to be people."""
     method: str = "unknown"
     project: str | None = None
     scope: str | None = None
@@ -127,12 +127,12 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
 
     @property
     def protected(self) -> bool:
-        """A person has vouched for it, so an agent may only propose a change."""
+        """Whether a person has vouched for the memory, so that an agent may only propose a change."""
         return self.status in ("approved", "reviewed")
 
     @property
     def in_use(self) -> bool:
-        """Neither retired nor rejected. An expired memory counts, because expiry only queues."""
+        """Whether the memory is neither retired nor rejected. An expired one counts: expiry only queues."""
         return self.state == "active" and self.status != "rejected"
 
     @property
@@ -163,7 +163,7 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
 
     @property
     def proofs(self) -> list[Proof]:
-        """Those of its proofs that hold."""
+        """The memory's proofs that still hold."""
         own = (one for claim in self.claims or () for one in claim.proof if not one.loss)
         return list(dict.fromkeys(own))
 
@@ -176,7 +176,7 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
 
     @property
     def is_empty(self) -> bool:
-        """Nothing in it but signs and redactions."""
+        """Whether the text has nothing but signs and redactions."""
         return not any(map(str.isalnum, self.content.replace(REDACTED, "")))
 
     @property
@@ -193,7 +193,7 @@ class Memory(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=F
 
     @property
     def last_sign_of_life(self) -> datetime:
-        """Where the stale and archive clocks start."""
+        """When the memory was last added, vouched for or used. The stale and archive clocks start then."""
         moments = (self.created, self.imported, self.confirmed, self.reinforced, self.recalled)
         return max(moment for moment in moments if moment)
 

@@ -15,14 +15,14 @@ class Event(msgspec.Struct, frozen=True):
     earlier: str | None = None
     """The text that it had, if that was another."""
     session: str | None = None
-    """The one in which it happened, as far as that can be told."""
+    """The session in which it happened, as far as that can be told."""
 
 
 class News(msgspec.Struct, frozen=True):
     events: list[Event] = []
     """Newest first."""
     projects: list[str] = []
-    """Those that the brain knew nothing of. Their memories are no events."""
+    """The projects that the brain knew nothing of. Their memories are no events."""
     since: datetime | None = None
 
 
@@ -33,7 +33,7 @@ class OwnStep(msgspec.Struct, frozen=True):
     label: str
     at: datetime
     events: list[Event]
-    """Of its first few memories."""
+    """The events of the step's first few memories."""
 
 
 class Work(msgspec.Struct, frozen=True):
@@ -42,6 +42,6 @@ class Work(msgspec.Struct, frozen=True):
     saved: list[Memory]
     read: list[Memory]
     rejected: list[Memory]
-    """Those that it saved, and that a person has rejected or trashed."""
+    """The memories that the session saved, and that a person has rejected or trashed."""
     gone: list[Memory] = []
-    """Those that it wrote or took out, and that their files no longer hold."""
+    """The memories that the session wrote or took out, and that their files no longer hold."""

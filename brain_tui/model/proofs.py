@@ -28,7 +28,7 @@ class Loss(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Proof(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One of: a file has a `quote`; a `path` exists; a path is `absent`; a `glob` matches `count` paths."""
+    """One check on code: a `quote` in a file, a `path`, an `absent` path, or a `glob` with `count` paths."""
 
     path: str = ""
     quote: str = ""
@@ -80,7 +80,7 @@ class Verification(msgspec.Struct, frozen=True, omit_defaults=True):
     """The claims of one memory. It has none if the memory claims nothing about the code."""
 
     id: str
-    """The memory's."""
+    """The memory's id."""
     passage: str
     """The `fingerprint` of the memory when it was verified."""
     said_by: str

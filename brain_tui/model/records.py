@@ -136,10 +136,10 @@ class Diagnostic(msgspec.Struct, frozen=True, omit_defaults=True):
     row: int = 0
     """In its memory, from 0."""
     commit: str | None = None
-    """The one that made it wrong."""
+    """The commit that made the reference wrong."""
     date: datetime | None = None
     subject: str | None = None
-    """Of the commit."""
+    """The subject line of that commit."""
     fix: str | None = None
     """What the reference should read."""
     is_sure: bool = True
@@ -187,11 +187,11 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Its row in the table of kinds, if that is not its kind."""
     rule: str = ""
     edition: int = 0
-    """Of the rules that found it."""
+    """The edition of the rules that found it."""
     said_by: str | None = None
     """The program that found it, if no rule did."""
     checkout: str | None = None
-    """For one against the code: where that lies, and its `project`."""
+    """For a finding against the code, the checkout of that code. `project` is its project."""
     project: str | None = None
     is_mended: bool = False
     """Its fixes outside memories have been written to their files."""
@@ -201,7 +201,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def is_by_line(self) -> bool:
-        """Each of its diagnostics stays open while its own line has the reference, whatever else changes."""
+        """Whether each diagnostic stays open while its own line has the reference, whatever else changes."""
         return bool(self.places and self.evidence and self.evidence[0].rule) and self.variant != "log"
 
     def evidence_at(self, place: Place) -> list[Diagnostic]:

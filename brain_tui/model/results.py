@@ -373,7 +373,7 @@ class LoadedFile(msgspec.Struct, frozen=True):
     path: str
     when: Literal["start", "demand"]
     tokens: int
-    """Of the part that is loaded."""
+    """The tokens of the part that is loaded."""
     cut_from_line: int | None = None
     """The first line, from 1, that the client does not load whole."""
     whole_text: str = ""
@@ -393,7 +393,7 @@ class Context(msgspec.Struct):
     is_briefed: bool
     """The client has our hooks."""
     tokens: int
-    """Of the files and descriptions that are loaded at the start, and the briefing if it is given."""
+    """The tokens of the files and descriptions loaded at the start, and of the briefing if it is given."""
     advice: list[Advice] = []
 
 
@@ -545,7 +545,7 @@ class FoundProject(msgspec.Struct, frozen=True):
     followed: bool = False
     tokens: int = 0
     sizes: dict[str, StoreSize] = {}
-    """Of each of the stores."""
+    """The size of each store."""
 
 
 class Exported(msgspec.Struct, kw_only=True):

@@ -27,11 +27,11 @@ class Section(NamedTuple):
 
 
 class Size(NamedTuple):
-    """Of the live memories of a section."""
+    """The number and tokens of a section's live memories."""
 
     memories: int = 0
     tokens: int = 0
-    """Of those that lie in a file."""
+    """The tokens of the memories that lie in a file."""
     synced: int = 0
 
 
@@ -56,6 +56,6 @@ def document_of(memory: Memory) -> str | None:
 
 
 def name_of_file(memory: Memory) -> str:
-    """A skill goes by its folder."""
+    """The name of a memory's source file, or of its folder for a skill."""
     path = PurePath(memory.source or "")
     return path.parent.name if path.name == "SKILL.md" else path.name

@@ -10,7 +10,7 @@ Clock = Callable[[], datetime]
 
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
 _ZONES = {"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
-"""Those that a mail header may name."""
+"""The time zones that a mail header may name, in hours from UTC."""
 _AGE_UNITS = ((365 * 86400, "y"), (30 * 86400, "mo"), (7 * 86400, "w"), (86400, "d"), (3600, "h"), (60, "m"))
 
 
@@ -91,7 +91,7 @@ def local(moment: datetime) -> str:
 
 
 def age(moment: datetime, now: datetime) -> str:
-    """A few characters: now, 5m, 3h, 2d, 3w, 2mo, 1y."""
+    """The time since a moment in a few characters: now, 5m, 3h, 2d, 3w, 2mo, 1y."""
     seconds = (now - moment).total_seconds()
     return next((f"{int(seconds // size)}{unit}" for size, unit in _AGE_UNITS if seconds >= size), "now")
 

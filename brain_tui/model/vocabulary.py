@@ -152,4 +152,4 @@ def first_tier(importance: int) -> Tier:
 
 
 CLIENTS = ("claude-code", "codex", "gemini", "cursor")
-"""Those that can be connected."""
+"""The clients that can be connected."""

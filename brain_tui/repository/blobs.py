@@ -7,7 +7,7 @@ from pathlib import Path
 from brain_tui.repository import git
 
 LARGEST = 1_000_000
-"""Bytes. A larger file is data or generated, and is read as empty."""
+"""The most bytes that are read of a file. A larger one is data or generated, and is read as empty."""
 
 
 class Blobs:
@@ -19,7 +19,7 @@ class Blobs:
         """Git was asked for a file that a partial clone has not fetched."""
 
     def read(self, blob: str) -> bytes | None:
-        """By its id, or as `COMMIT:PATH`. None if git does not have it."""
+        """The bytes of a blob, named by its id or as `COMMIT:PATH`. None if git does not have it."""
         if "\n" in blob or (self._present is not None and blob not in self._present):
             return None
         self._git = process = self._git or git.start(self._top, "cat-file", "--batch")
@@ -40,7 +40,7 @@ class Blobs:
         return b""
 
     def _note_gap(self) -> None:
-        """In a partial clone git may die of trying to fetch a file, so it is asked only for those it has."""
+        """After a failed read, limit a partial clone to the blobs it has: git may die trying to fetch one."""
         self.close()
         options = ("--batch-check=%(objectname)", "--batch-all-objects", "--unordered")
         if git.ask(self._top, "config", "--get-regexp", r"^remote\..*\.promisor$"):

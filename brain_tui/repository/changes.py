@@ -11,7 +11,7 @@ from brain_tui.repository.naming import work_tree_of
 
 
 def uncommitted(top: Path, paths: Sequence[Path]) -> set[Path]:
-    """Those that differ from the last commit in more than their line ends."""
+    """The paths that differ from the last commit in more than their line ends."""
     if not (paths and (top / ".git").exists()):
         return set()
     rows = git.ask(top, "ls-tree", "-z", "HEAD", "--", *map(str, paths)).split("\0")

@@ -23,7 +23,7 @@ _SAME_TEXT, _SAME_NAME = 80, 60
 
 
 class Codebase:
-    """Raises GitError if git cannot read the checkout. Close it after use."""
+    """A checkout's files and history. Raises GitError if git cannot read them. Close it after use."""
 
     def __init__(self, top: Path) -> None:
         self.top, self._blobs = top, Blobs(top)
@@ -92,7 +92,7 @@ class Codebase:
         return Tree(self._blobs, dict.fromkeys(self._removals, ""), [], {})
 
     def _edits_of(self, path: str) -> list[Edit]:
-        """Those of a file, the newest first, without later ones that a merge has thrown away."""
+        """A file's edits, newest first, without later ones that a merge has thrown away."""
         blob = self.at(self.head).files.get(path, "") if self.head else ""
         return list(dropwhile(lambda edit: edit.after != blob, self._log.of(path)))
 
@@ -129,7 +129,7 @@ class Codebase:
         before = f"{commit.id}^" if commit else "HEAD"
 
         def is_new(folder: str) -> bool:
-            """One that was there before has only taken in some files, and is not the new name."""
+            """Whether the commit made a folder. An older one only took in files, and is not the new name."""
             return self._blobs.read(f"{before}:{folder}") is None
 
         # A module that became a package of its name is all of that, and not the part most like it.

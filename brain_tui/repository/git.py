@@ -16,7 +16,7 @@ _SETTINGS = (
 )
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 _KEPT = ("GIT_CONFIG_", "GIT_EXEC_PATH")
-"""The first may carry `safe.directory`. Inside a git hook, other variables point at another repository."""
+"""The `GIT_` variables to pass on, as for `safe.directory`. In a hook, others point at another repository."""
 
 
 class GitError(Exception):
@@ -27,7 +27,7 @@ class GitError(Exception):
 
 
 def start(top: Path, *arguments: str, has_patterns: bool = False) -> "subprocess.Popen[bytes]":
-    """Git, with three pipes. `has_patterns` is only for paths that we spell ourselves."""
+    """Start git with three pipes. `has_patterns` is only for paths that we spell ourselves."""
     own = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name.startswith(_KEPT)}
     own |= _ENVIRONMENT | ({} if has_patterns else {"GIT_LITERAL_PATHSPECS": "1"})
     settings, pipe = [word for setting in _SETTINGS for word in ("-c", setting)], subprocess.PIPE
@@ -103,14 +103,14 @@ def head(path: Path) -> str:
 
 
 def branch_left(path: Path, then: str) -> str | None:
-    """The branch of the `head` of then, if the work tree is now on one that has not merged it."""
+    """The branch of `then`, an earlier `head`, if the work tree is now on one that has not merged it."""
     top, branch = work_tree_of(path.parent), then.partition(" ")[2]
     unmerged = ask(top, "for-each-ref", "--no-merged=HEAD", f"refs/heads/{branch}") if top and branch else ""
     return branch if unmerged else None
 
 
 def is_foreign(line: str, path: Path, then: str) -> bool:
-    """Whether the work tree has left the `head` of then, for a branch whose file never had a line."""
+    """Whether the work tree has left `then`, an earlier `head`, for a branch whose file never had `line`."""
     top = work_tree_of(path.parent)
     if not (top and then) or not set(then.split()).isdisjoint(set(head(path).split()) - {"HEAD"}):
         return False

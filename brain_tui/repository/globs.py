@@ -45,7 +45,7 @@ def matching(tree: Tree, glob: str) -> list[str]:
 
 
 def _inside(tree: Tree, folder: str, pattern: str) -> list[str]:
-    """A name such as `[id]` stands for itself if the folder has it."""
+    """The paths in a folder that match. A name such as `[id]` stands for itself if the folder has it."""
     names, start = tree.children.get(folder, []), f"{folder}/" if folder else ""
     if tree.has(start + pattern):
         return [start + pattern]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from brain_tui.repository import git
 
 _MOST_COMMITS = 50_000
-"""What is older is not read, which bounds the memory."""
+"""The most commits that are read. Older ones are left out, which bounds the memory."""
 _OPTIONS = ("--raw", "--no-abbrev", "-z", "-c", "--no-renames", "--topo-order", "--format=%x01%H %ct %s")
 _HEADER = re.compile(r"([0-9a-f]{40,64}) (\d{1,10}) ([^\0]*)\0[\0\n]*")
 
@@ -30,7 +30,7 @@ class Edit(NamedTuple):
 
 
 class Log:
-    """Git would try each of many paths on each file of each commit, so it is given none. Newest first."""
+    """The commits, newest first. Git is given no paths, as it would try each on each file of each commit."""
 
     def __init__(self, top: Path, head: str) -> None:
         self._rows: dict[Commit, str] = {}
@@ -60,7 +60,7 @@ class Log:
 
 
 def _edit(commit: Commit, about: str, path: str) -> Edit:
-    """From git's raw format. For a merge, that has a colon, a mode and a blob for each parent."""
+    """An edit from git's raw format, which for a merge has a colon, a mode and a blob for each parent."""
     parents, words = about.count(":"), about.split()
     before, after = (blob if blob.strip("0") else "" for blob in (words[parents + 1], words[-2]))
     return Edit(commit, path, before, after)

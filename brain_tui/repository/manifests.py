@@ -40,9 +40,9 @@ _SAME = {
 
 class Requirement(NamedTuple):
     name: str
-    """As `key_of` spells it."""
+    """The name as `key_of` spells it."""
     lowest: Number
-    """Empty if any version will do, or another file decides."""
+    """The lowest version allowed. Empty if any will do, or another file decides."""
 
 
 def key_of(name: str) -> str:
@@ -121,7 +121,7 @@ def _go_mod(text: str) -> _Pairs:
 
 
 def _gems(text: str) -> _Pairs:
-    """A Gemfile is a Ruby program, so only its literal lines can be read."""
+    """The gems and versions on a Gemfile's literal lines. The rest is Ruby, and cannot be read."""
     yield from re.findall(
         r"""(?m)^\s*(?:gem|\w+\.add_\w*dependency)\W+([\w-]+)["'](?:, *["']([^"']+))?""", text
     )
@@ -152,7 +152,7 @@ MANIFEST = re.compile("|".join((*_STRUCTURED, *_PLAIN)))
 
 
 def requirements_in(name: str, text: str) -> list[Requirement] | None:
-    """None if the manifest cannot be parsed."""
+    """The requirements in a manifest's text. None if it cannot be parsed."""
     if plain := next((read for pattern, read in _PLAIN.items() if re.fullmatch(pattern, name)), None):
         pairs = plain(text)
     elif (data := structured(name, text)) is None:
@@ -171,7 +171,7 @@ def _lowest(wanted: object) -> Number:
 
 
 def requirements(tree: Tree) -> Iterator[tuple[str, Requirement]]:
-    """All of a tree's, each with its manifest, the topmost first."""
+    """All of a tree's requirements, each with its manifest, the topmost first."""
     for path in tree.named(MANIFEST):
         yield from ((path, one) for one in tree.parse(path, requirements_in) or ())
 

@@ -7,7 +7,7 @@ from brain_tui.model import fields
 
 
 def real(path: str | os.PathLike[str]) -> Path:
-    """Absolute, with `~` and links resolved. Unlike `Path.resolve`, this cannot raise."""
+    """A path made absolute, with `~` and links resolved. Unlike `Path.resolve`, this cannot raise."""
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 

@@ -30,7 +30,7 @@ def leads_outside(path: Path, top: Path) -> bool:
 
 
 def ignored(paths: Sequence[Path], top: Path) -> set[Path]:
-    """Those of a checkout's files that git ignores, which teammates therefore do not get."""
+    """The given files that git ignores in a checkout, which teammates therefore do not get."""
     if not paths or not (top / ".git").exists():
         return set()
     listed = git.ask(

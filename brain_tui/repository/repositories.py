@@ -15,14 +15,14 @@ _LOCAL = "local"
 
 
 def identify(path: Path, *, quickly: bool = False) -> Repository:
-    """Finding the first commit walks all of history, so `quickly` leaves it out where a remote will do."""
+    """A checkout's repository. `quickly` skips the slow search for its first commit if a remote will do."""
     remotes = _remotes(path)
     roots = "" if quickly and _hosted(remotes) else _ask(path, "rev-list", "--max-parents=0", "HEAD")
     return Repository(str(path), remotes, roots.split()[-1] if roots.strip() else None)
 
 
 def which(path: Path, known: Sequence[Repository]) -> Repository | None:
-    """The one that the checkout at a path is: as it was, as a clone, or moved."""
+    """The known repository that the checkout at a path is: as it was, as a clone, or moved."""
     remotes = _remotes(path) if any(one.remotes or one.first_commit for one in known) else ()
 
     def rank(one: Repository) -> int:
@@ -52,14 +52,14 @@ def _is_cut_loose(remotes: Sequence[str], others: Sequence[str]) -> bool:
 
 
 def _ask(path: Path, *arguments: str, given: str = "") -> str:
-    """In a plain folder, git would answer for a repository above it, such as one at home."""
+    """What git prints for a repository. Empty in a plain folder, where git would answer for one above."""
     return (
         git.ask(path, *arguments, given=given) if (path / ".git").exists() or (path / "HEAD").exists() else ""
     )
 
 
 def _remotes(path: Path) -> tuple[str, ...]:
-    """Each as host and path, without credentials. Beside `origin` none counts, as many share an upstream."""
+    """Each remote's host and path, without credentials. Only `origin` if set, as many share an upstream."""
     lines = _ask(path, "config", "--local", "--get-regexp", r"^remote\..*\.url$").splitlines()
     own = [line for line in lines if line.startswith("remote.origin.url ")]
     urls = (line.partition(" ")[2] for line in own or lines)

@@ -26,7 +26,7 @@ def is_vendored(path: str) -> bool:
 
 
 class Tree:
-    """Paths are relative to the top, with `/` between their parts."""
+    """The files of one state of a repository. Paths are relative to the top, with `/` between their parts."""
 
     def __init__(
         self, blobs: Blobs, files: dict[str, str], submodules: list[str], parsed: dict[Any, Any]
@@ -85,7 +85,7 @@ class Tree:
         return self._matches[name]
 
     def read(self, path: str) -> bytes | None:
-        """None if the file is not there, or git has not fetched it."""
+        """A file's bytes. None if it is not there, or git has not fetched it."""
         return self._blobs.read(self.files[path]) if path in self.files else None
 
     def text(self, path: str) -> str:
@@ -130,7 +130,7 @@ class WorkingTree(Tree):
                 self._left_out.update([path] if tag == "S" else ())
 
     def _entries(self) -> Iterator[tuple[str, str, str, str]]:
-        """The status, mode, blob and path of each. A new file has only a path."""
+        """The status, mode, blob and path of each file. A new file has only a path."""
         listed = git.run(
             self._top, "ls-files", "-z", "-t", "-s", "--cached", "--others", "--exclude-standard"
         )
@@ -140,7 +140,7 @@ class WorkingTree(Tree):
             yield tag, mode, blob, row[2:] if tag == "?" else path
 
     def read(self, path: str) -> bytes | None:
-        """A link is not followed, since it may lead anywhere."""
+        """A file's bytes on disk. A link is not followed, since it may lead anywhere."""
         if path not in self.files:
             return None
         with suppress(OSError):

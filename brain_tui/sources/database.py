@@ -16,7 +16,7 @@ _ATTEMPTS = 5
 
 
 def tables(path: Path, *names: str) -> dict[str, list[dict[str, Any]]]:
-    """The rows of those of the named tables that exist, without their binary columns."""
+    """The rows of each named table that exists, without its binary columns."""
     try:
         with _private_copy(path.resolve()) as copy, closing(sqlite3.connect(copy)) as database:
             database.row_factory = sqlite3.Row

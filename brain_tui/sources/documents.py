@@ -54,7 +54,7 @@ class DocumentFile:
 
     @cached_property
     def passages(self) -> list[Passage]:
-        """Those that are memories."""
+        """The passages that are memories."""
         return [
             one for one in self.document.passages if one.text != REDACTED and not self._is_bookkeeping(one)
         ]
@@ -115,7 +115,7 @@ class DocumentFile:
         return units
 
     def _checkout_for(self, passage: Passage) -> Path | None:
-        """Codex keeps all projects in one file, and names the folder at the top of each group."""
+        """The checkout of a passage in Codex's one file for all projects, which names it above each group."""
         if self.place.format == "codex-memory" and passage.frames:
             group = "".join(self.document.safe[passage.frames[0].end : passage.start])
             if (found := _CODEX_FOLDER.search(group)) and re.match(r"[/~]|[A-Za-z]:", found[1]):
@@ -124,7 +124,7 @@ class DocumentFile:
 
 
 def recognises(source: Source) -> bool:
-    """Inside a folder only the files that agents load count, or every README would be imported."""
+    """Whether a source is a document. In a folder only agents' files count, or every README would come in."""
     if source.path.suffix.lower() not in _SUFFIXES:
         return False
     if _AGENT_FILE.fullmatch(source.path.name) or (source.named and source.path.suffix == ".mdc"):

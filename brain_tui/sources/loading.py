@@ -162,7 +162,7 @@ class Start:
 
     @cached_property
     def _claude_settings(self) -> list[dict[str, Any]]:
-        """The weakest first."""
+        """The contents of Claude Code's settings files, the weakest first."""
         own = (top / ".claude" / name for top in self._from_top[:1] for name in _CLAUDE_SETTINGS)
         return list(map(self.walker.settings, (self._tools["claude"] / "settings.json", *own)))
 
@@ -274,7 +274,7 @@ class Start:
                     yield from self._with_imports(imported, depth + 1, seen)
 
     def _may_be_read(self, path: Path, importer: Path) -> bool:
-        """A clone's file must not have any file of this computer shown."""
+        """Whether an import may be read. A clone's file must not expose just any file of this computer."""
         is_in_the_checkout = self.top and real(importer).is_relative_to(self.top)
         return path.suffix == ".md" or not is_in_the_checkout or real(path).is_relative_to(self.top or "")
 

@@ -289,7 +289,7 @@ def _is_users_own(file: Path, top: Path) -> bool:
 
 
 def _is_text(path: Path) -> bool:
-    """False for a link whose target is not named like an agent's file, since a link may lead anywhere."""
+    """Whether a path may be read. A link may lead anywhere, so its target needs an agent's file name."""
     name = real(path).name
     return name == path.name or files.is_markdown(name) or name.endswith((".mdc", "rules"))
 

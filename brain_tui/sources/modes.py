@@ -33,7 +33,7 @@ def header_of(text: str) -> tuple[dict[str, Any], str]:
 
 
 def _is_read_by_claude(header: str) -> bool:
-    """Claude Code quotes a header's plain values itself, and drops a header that is still not YAML."""
+    """Whether Claude Code accepts a header: it quotes plain values, then drops one that is still not YAML."""
     import yaml
 
     try:
@@ -64,7 +64,7 @@ def mode_of(path: PurePath, header: str) -> Loads:
 
 
 def as_claude_reads(text: str) -> str:
-    """Claude Code leaves out frontmatter and comments."""
+    """A text as Claude Code loads it, without frontmatter and comments."""
     body = header_of(text)[1]
     if "<!--" not in body:
         return body

@@ -33,7 +33,7 @@ def is_for_agents(path: str) -> bool:
 
 
 def in_tree(tree: Tree) -> Iterator[str]:
-    """The project's own. An installed skill is in a lock file, or brings its own licence."""
+    """The paths of a project's own procedures. A skill in a lock file or with a licence was installed."""
     installed = {name for path in tree.named(_LOCK) for name in table(tree.parse(path, structured), "skills")}
     for path in tree.named(_TEXT):
         if (found := _PROCEDURE.search(path)) and not _ELSEWHERE.search(path[: found.start() + 1]):
@@ -44,7 +44,7 @@ def in_tree(tree: Tree) -> Iterator[str]:
 
 
 def broken_links(top: Path, tree: Tree) -> Iterator[str]:
-    """Those that lead into a submodule or out of the checkout may work on another computer."""
+    """The instruction files that are broken links. One into a submodule or outside may work elsewhere."""
     for name in tree.named(_INSTRUCTIONS):
         if (
             (path := top / name).is_symlink()

@@ -9,7 +9,7 @@ from brain_tui.sources.units import Bundle, Location
 
 
 def read(place: Location, source: Source | Mapping[str, bytes] | None = None) -> Bundle:
-    """All of a store; or, given the bytes of some of its files by name, only those."""
+    """Read all of a store, or only the files whose bytes are given by name."""
     row = registry.BY_NAME[place.format]
     if isinstance(source, Mapping) and row.synced_as:
         bundle = Bundle(format=row.name, path=str(place.path))

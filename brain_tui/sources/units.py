@@ -50,7 +50,7 @@ class Unit(msgspec.Struct, kw_only=True):
     name: str = ""
     """For a note, its path in its folder."""
     digest: str = ""
-    """Of a passage's text or a note's bytes."""
+    """The digest of a passage's text or a note's bytes."""
     secrets: list[str] = []
     """The kinds of secret that were taken out of its file before that was parsed."""
     audience: Audience | None = None
@@ -88,7 +88,7 @@ class Bundle(msgspec.Struct, kw_only=True):
     skipped: list[Skipped] = []
     warnings: list[str] = []
     project_warnings: list[str] = []
-    """Those of the warnings that do not apply if the caller names the project."""
+    """The warnings that do not apply if the caller names the project."""
 
 
 Measure = Callable[[Sequence[Unit]], StoreSize]
@@ -127,7 +127,7 @@ class Location(NamedTuple):
 
     @property
     def audience(self) -> Audience | None:
-        """None for a file that the table of places does not know."""
+        """Who loads the store. None for a file that the table of places does not know."""
         if not self.when:
             return None
         # Codex reads an override in place of AGENTS.md, so no other file can stand in for it.

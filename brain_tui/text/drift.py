@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 from brain_tui.markdown.context import SEPARATOR, forbids
 
 Passages = Sequence[tuple[str | None, str]]
-"""The context and the text of each."""
+"""The context and the text of each passage."""
 TWINS, JOINABLE = 0.5, 0.8
 """The least share of the longer file's passages that are in both: for twins, and for making them one."""
 _FEWEST, _ALIKE, _ALIKE_UNDER_ONE_HEADING = 4, 80, 60
@@ -44,7 +44,7 @@ def _heading(context: str | None) -> str:
 
 
 def compared(one: Passages, other: Passages) -> Compared | None:
-    """None unless they are twins."""
+    """Two documents' passages, paired up. None unless the documents are twins."""
     waiting, same, left = defaultdict(list), [], []
     for at, passage in enumerate(other):
         waiting[_meaning(*passage)].append(at)

@@ -49,7 +49,7 @@ class Sentence:
 
     @property
     def is_a_statement(self) -> bool:
-        """False for a lead-in, a question, a link, a rule with a condition, or an unnamed subject."""
+        """Whether the sentence is no lead-in, question, link or conditional rule, and names its subject."""
         return not (self.bare.endswith((":", "?")) or _ASIDE.search(self.bare))
 
     @property

@@ -32,7 +32,7 @@ class SimpleCommand(NamedTuple):
     launcher: str
     """What starts it, such as `uv run`, with a space at the end."""
     program: str
-    """Without its folder."""
+    """The program's name, without its folder."""
     arguments: tuple[str, ...]
 
     @property
@@ -54,14 +54,14 @@ class SimpleCommand(NamedTuple):
         return bool(_LOOKS(self.program) or _LOOKS(" ".join(self.words[:2])))
 
     def does(self, program: str, subcommand: str) -> bool:
-        """Also behind a wrapper, or options such as git's `-C`."""
+        """Whether the command runs a subcommand, even behind a wrapper or options such as git's `-C`."""
         words = self.words
         return program in words[:2] and subcommand in words[words.index(program) + 1 :][:2]
 
 
 @lru_cache(maxsize=1_024)
 def simple_commands(line: str) -> tuple[SimpleCommand, ...]:
-    """In order. This is no shell: it is enough for telling commands apart, and never raises."""
+    """The commands of a shell line, in order. It parses only enough to tell them apart, and never raises."""
     groups: list[list[str]] = [[]]
     for token in _TOKEN.finditer(_HERE_DOCUMENT.sub(r"\3", line[: 10 * _LONGEST])[:_LONGEST]):
         if token["end"]:

@@ -91,7 +91,7 @@ def guessed(fields: Mapping[str, Any], note_name: str | None) -> dict[str, Any]:
 
 
 def of_passage(text: str, context: str | None) -> Guess:
-    """The first heading is mostly the file's title, which says nothing of one passage."""
+    """A passage's type and tier. The first of several headings is left out: it is mostly the file's title."""
     parts = (context or "").lower().split(SEPARATOR)
     above, text = (parts[1:] or parts)[::-1], text.lower().replace("’", "'")
     if len(parts) == 1 and re.search(r"\.md\b|guidelines|instructions|guidance", parts[0]):
@@ -101,7 +101,7 @@ def of_passage(text: str, context: str | None) -> Guess:
 
 
 def of_note(text: str, name: str, title: str, label: str | None) -> Guess:
-    """`name` is the file's, and `label` the type that Claude Code gave it."""
+    """A note's type and tier. `name` is the file's, and `label` the type that Claude Code gave it."""
     name, text = re.sub(r"\.\w+$|^(?:project|feedback|reference)[-_]", "", name).lower(), text.lower()
     names, opening = [re.sub(r"[-_]", " ", name), title.lower()], re.sub(r"\A#.*\s*", "", text)
     subject = _subject_of(names[:1] if label else names)
@@ -152,7 +152,7 @@ def _imperatives() -> frozenset[str]:
 
 
 def _tier_of(text: str, names: list[str], kind: MemoryType) -> Tier:
-    """An order holds whatever it stands under, and a checklist is no plan."""
+    """The tier of a text under its headings. An order holds under any heading; a checklist is no plan."""
     if _done().match(text):
         return "episodic"
     if _to_do().match(text):

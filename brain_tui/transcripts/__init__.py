@@ -67,7 +67,7 @@ def read_turns(client: str, path: str, start: int, end: int) -> Iterator[tuple[i
 
 
 def turn_at(client: str, path: str, start: int) -> Turn | None:
-    """None if no line that parses starts there."""
+    """The turn at a byte offset of a transcript. None if no line that parses starts there."""
     with suppress(OSError, ValueError, RecursionError), Path(path).open("rb") as file:
         file.seek(start)
         return CLIENTS[client].parse(file.readline(LONGEST_LINE))

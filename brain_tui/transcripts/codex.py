@@ -108,7 +108,7 @@ def parse(data: bytes) -> Turn:
 
 
 def _result_of(call: str, text: str) -> Result:
-    """Codex puts the exit code, or the id of a process that is still running, above the output."""
+    """A call's result. Above the output, Codex puts the exit code or the id of a running process."""
     head, _, output = text.partition("\nOutput:\n")
     ending = _ENDING.search(head[:500])
     return Result(call, not (ending and int(ending[1] or 0)), output, (ending and ending[2]) or "")

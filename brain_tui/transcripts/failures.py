@@ -94,7 +94,7 @@ class Failure(NamedTuple):
 
     @property
     def cause(self) -> str:
-        """What is the same when it happens again."""
+        """The part of a failure that is the same when it happens again."""
         is_of_its_command = self.kind in ("usage", "other")
         return f"{self.kind} {self.command.program * is_of_its_command} {self.culprit}"
 
@@ -120,7 +120,7 @@ def has_not_run(output: str) -> bool:
 def failure_of(
     commands: Sequence[SimpleCommand], output: str, has_worked: bool, folder: str
 ) -> Failure | None:
-    """A pipe hides the exit code, so the start and the end of any output are read too."""
+    """The failure in an output, if any. A pipe hides exit codes, so even a success's ends are read."""
     size = _EDGE if has_worked else _WHOLE
     text = output if len(output) <= 2 * size else f"{output[:size]}\n{output[-size:]}"
     text = _COLOUR.sub("", text) if "\x1b" in text else text
@@ -135,7 +135,7 @@ def failure_of(
 
 
 def _stopped_commit(commands: Sequence[SimpleCommand], text: str) -> Failure | None:
-    """A linter that stops commits for the same reason knows a rule that the agent does not."""
+    """The failure of a commit that a linter stopped. If it recurs, there is a rule that the agent lacks."""
     commit = next((one for one in commands if one.does("git", "commit")), None)
     if not (commit and (found := _LINTED.search(text))):
         return None
@@ -175,7 +175,7 @@ def _shows_a_file(command: SimpleCommand) -> bool:
 
 
 def _blamed(commands: Sequence[SimpleCommand], error: str, name: str = "") -> SimpleCommand:
-    """The one that the error names, else the last that does more than look."""
+    """The command that the error names, else the last that does more than look."""
 
     def blame(command: SimpleCommand) -> tuple[bool, ...]:
         typed = (
@@ -191,7 +191,7 @@ def _blamed(commands: Sequence[SimpleCommand], error: str, name: str = "") -> Si
 
 
 def _other(commands: Sequence[SimpleCommand], text: str, has_worked: bool) -> Failure | None:
-    """A command that stops with a few lines has not got far. A test or a compiler says much more."""
+    """A failure of no known kind, if the output is short. A test or compiler that got far says much more."""
     if text.count("\n") > 3 * _FEW_LINES or (has_worked and len(text) > _LONGEST_LINE):
         return None
     stripped = (line.strip()[:_LONGEST_LINE] for line in _MESSAGE.sub(r"\1", text).split("\n"))

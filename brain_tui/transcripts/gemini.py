@@ -74,7 +74,7 @@ def parse(data: bytes) -> Turn:
 
 
 def _result_of(call: _ToolCall) -> Result:
-    """A command that exits with an error is a call that has succeeded."""
+    """A call's result. The exit code is checked too, as Gemini reports a failed command as a success."""
     text = ""
     with suppress(msgspec.DecodeError):
         answers = (

@@ -25,7 +25,7 @@ _SHOWN, _LISTED = 200, 30
 
 
 class Traced(NamedTuple):
-    """One transcript."""
+    """A transcript with its trace."""
 
     client: str
     path: str
@@ -34,7 +34,7 @@ class Traced(NamedTuple):
 
     @property
     def sign(self) -> int:
-        """It stays when a transcript is archived."""
+        """A number that identifies the transcript, even after it is archived."""
         return sign_of(PurePath(self.path).name)
 
     @property
@@ -45,7 +45,7 @@ class Traced(NamedTuple):
         return transcripts.turn_at(self.client, self.path, start)
 
     def shown(self, text: str, length: int = _SHOWN) -> str:
-        """On one line, without secrets, and with no path of the checkout or of a home."""
+        """A text on one line, without secrets, and with no path of the checkout or of a home."""
         text = redact(text[: length + SEARCHED_BEYOND])[0]
         text = text.replace(f"{self.folder}/", "").replace(self.folder, ".") if self.folder[1:] else text
         text = text.replace(home, "~") if len(home := str(Path.home())) > 1 else text
@@ -59,7 +59,7 @@ class Traced(NamedTuple):
         return (line, result.output, result.has_worked) if result else (line, "", True)
 
     def failure_at(self, spot: Spot) -> Failure | None:
-        """Told from the redacted texts, since a part of a line may not show that it holds a secret."""
+        """The failure at a spot, from redacted texts: a part of a line may not show that it is a secret."""
         line, output, has_worked = self.run_at(spot)
         return failure_of(
             simple_commands(redact(line)[0]), redact(output[:100_000])[0], has_worked, self.folder
@@ -69,7 +69,7 @@ class Traced(NamedTuple):
         return simple_commands(redact(self.run_at(spot)[0])[0])
 
     def example(self, spot: Spot) -> Example | None:
-        """None if the transcript no longer has it."""
+        """What happened at a spot, as an example. None if the transcript no longer has it."""
         if not ((turn := self.turn_at(spot.start)) and turn.at):
             return None
         if not spot.result:
@@ -120,7 +120,7 @@ def _commit_at(traced: Traced, spot: Spot) -> str:
 
 
 def sessions_of(traced: Iterable[Traced]) -> list[PastSession]:
-    """Oldest first."""
+    """Traced transcripts grouped into sessions, oldest first."""
     found: dict[str, PastSession] = {}
     for one in sorted(
         (one for one in traced if one.trace.began and one.trace.session), key=lambda one: one.began
@@ -130,7 +130,7 @@ def sessions_of(traced: Iterable[Traced]) -> list[PastSession]:
 
 
 def tracer_for(transcript: transcripts.Transcript, folder: str, before: Trace | None) -> Tracer:
-    """One that goes on from a copy of an earlier trace, unless the transcript has been rewritten."""
+    """A tracer that goes on from a copy of an earlier trace, unless the transcript has been rewritten."""
     client, path, size, modified = transcript
     trace = deepcopy(before) if before and before.size < size else Trace()
     trace.size, trace.modified = size, modified
@@ -148,7 +148,7 @@ def traced(transcript: transcripts.Transcript, folder: str, before: Trace | None
 
 
 def sessions_at(top: Path) -> list[PastSession]:
-    """Those of a checkout and its worktrees, traced from their start."""
+    """The past sessions of a checkout and its worktrees, traced from their start."""
     main, folders = main_checkout_of(top), {one: transcripts.folder_of(one) for one in transcripts.listed()}
     own = {folder for folder in set(folders.values()) if transcripts.checkout_at(folder) == main}
     return sessions_of(traced(one, folder) for one, folder in folders.items() if folder in own)

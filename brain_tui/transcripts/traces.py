@@ -47,7 +47,7 @@ class Ran(msgspec.Struct, array_like=True, gc=False):
 
 
 class Trace(msgspec.Struct, omit_defaults=True, gc=False):
-    """A moment is a time in milliseconds, raised where needed so that each is later than the last."""
+    """What a transcript has shown so far. A moment is in milliseconds, raised to be later than the last."""
 
     session: str = ""
     is_of_subagent: bool = False
@@ -135,7 +135,7 @@ class Tracer:
             self.trace.pending[new] = self.trace.pending.pop(old)
 
     def _line_of(self, call: str, start: int) -> str:
-        """A call that an earlier reading met is read again."""
+        """A call's command line, read from the transcript again if an earlier reading met the call."""
         if call in self._lines:
             return self._lines.pop(call)
         return command_in(self._turn_at(start), call)
@@ -177,6 +177,6 @@ def like_it(failure: Failure, commands: Iterable[SimpleCommand]) -> SimpleComman
 
 
 def command_in(turn: Turn | None, call: str) -> str:
-    """A command that was still running has ended under the id of another call, and stood alone."""
+    """A call's command line, else the turn's first: a command left running ends under another call's id."""
     lines = dict(turn.commands) if turn else {}
     return lines.get(call) or next(iter(lines.values()), "")

@@ -73,7 +73,7 @@ class Turn(msgspec.Struct, kw_only=True, gc=False):
     continues: Sequence[tuple[str, str]] = ()
     """Calls that wait for a running command, each with the name that this goes on as."""
     results: Sequence[Result] = ()
-    """Of calls on this line or an earlier one."""
+    """The results of calls on this line or an earlier one."""
 
 
 class Part(msgspec.Struct, gc=False):

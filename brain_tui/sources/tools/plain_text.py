@@ -72,5 +72,5 @@ def _entries(passage: Passage) -> Iterator[tuple[int, str]]:
 
 
 def render(contents: Contents) -> bytes:
-    """One Markdown list."""
+    """The memories as one Markdown list."""
     return "".join(line for one in contents.memories for line in as_lines(one.content, "- ", "\n")).encode()

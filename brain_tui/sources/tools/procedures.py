@@ -31,7 +31,7 @@ class Procedures(NoteFolder):
 
 
 class Skills(Procedures):
-    """The other files of a skill are its own, and those below `synced` are managed copies."""
+    """A folder of skills. Only each SKILL.md is a memory; those below `synced` are managed copies."""
 
     name = "skills"
 
