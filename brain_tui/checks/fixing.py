@@ -11,7 +11,7 @@ _AFTER = r"(?!\w|\.\w)(?:(?<=[/\d])|(?![/-]))"
 
 
 def _whole(references: Iterable[str]) -> str:
-    """A name may stand between dots, as in `cart.total.cents`. There a path or a number would be a part."""
+    """A pattern for whole references. Only a name may stand between dots, as in `cart.total.cents`."""
     longest_first = sorted(references, key=len, reverse=True)
     return "|".join(
         rf"(?<![\w/]){one}(?![\w/])" if one.isidentifier() else _BEFORE + re.escape(one) + _AFTER

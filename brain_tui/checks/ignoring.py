@@ -22,7 +22,7 @@ class _Entry(NamedTuple):
 
 
 class Ignored:
-    """Each line has a pattern as in `.gitignore`, then optionally a rule or `*`, and then a reference."""
+    """A `.brainignore`. A line has a `.gitignore` pattern, then optionally a rule or `*`, and a reference."""
 
     def __init__(self, top: Path) -> None:
         self._top, self._entries = top, list[_Entry]()

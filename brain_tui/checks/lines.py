@@ -75,7 +75,7 @@ class AgentFile:
 
     @cached_property
     def lines(self) -> list["Line"]:
-        """Those that hold something, without their secrets and comments."""
+        """The lines that are not empty, without their secrets and comments."""
         return list(_lines_of(self))
 
 

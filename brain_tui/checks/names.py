@@ -37,7 +37,7 @@ _IMPORT = re.compile(r"^\s*(?:import|from|use|using|#include)\s|require\(")
 
 
 def is_compound(name: str) -> bool:
-    """In camelCase or snake_case, or a flag, which no word of prose is."""
+    """Whether a name is in camelCase or snake_case, or is a flag, and so is no word of prose."""
     return bool(_COMPOUND.search(name))
 
 

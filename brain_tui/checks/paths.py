@@ -88,7 +88,7 @@ def _is_a_path(text: str, line: Line) -> bool:
 
 
 def target_of(named: NamedPath, line: Line, tree: Tree) -> Target | None:
-    """A path is tried from its drawn tree, from its file's folder and those above, and then as an ending."""
+    """Where a path leads: from its drawn tree, from its file's folder and those above, or as an ending."""
     if named.is_drawn:
         whole, inside = ("/".join(line.drawn[start:]).strip("/").removeprefix("./") for start in (0, 1))
         found = _from(line.file.folders, whole, tree) or _ending(whole, line, tree)

@@ -28,7 +28,7 @@ class Checked(NamedTuple):
 
 
 def run(files: Sequence[AgentFile], codebase: Codebase | None, known: Known, progress: Progress) -> Checked:
-    """Raises GitError if git stops answering."""
+    """Run every rule on the files. Raises GitError if git stops answering."""
     current = [file for file in files if codebase and not _SET_ASIDE.search(file.name or "")]
     # A story about the past stays true when its subject goes.
     keys = {
@@ -64,7 +64,7 @@ def _key(line: Line) -> str:
 
 
 def _once_each(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Without those about words that an earlier rule has accused on the same line."""
+    """The diagnostics, less any about words that an earlier rule has accused on the same line."""
     by_line: dict[object, list[Diagnostic]] = defaultdict(list)
     for one in diagnostics:
         own = by_line[one.path, one.memory_id, one.line]
@@ -74,7 +74,7 @@ def _once_each(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
 
 
 def _covers(earlier: Diagnostic, later: Diagnostic) -> bool:
-    """One path may be a part of another, and each has its own fix."""
+    """Whether an earlier diagnostic makes a later one needless. Nested dead paths each keep their own fix."""
     if earlier.rule == later.rule == "dead-path":
         return earlier.reference == later.reference
     return earlier.is_sure >= later.is_sure and names(earlier.reference, later.reference)

@@ -95,7 +95,7 @@ def _versions(codebase: Codebase, name: str) -> list[Edit]:
 
 
 def _since_first(codebase: Codebase, versions: list[Edit], holds: Callable[[str], object]) -> list[Edit]:
-    """The versions of a file from the one that brought in some words. None if its last lacks them."""
+    """A file's versions from the one that brought in some words; empty if the last lacks them."""
     if not (versions and holds(codebase.flat_text(versions[-1].after))):
         return []
     return versions[

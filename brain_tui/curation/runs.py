@@ -109,7 +109,7 @@ class Runs:
             return add(core, [run])[0]
 
     def _readable(self) -> list[Run]:
-        """Oldest first; of two with one time, the later write is last."""
+        """The runs that the caller may read, oldest first. Of two with one time, the later write is last."""
         scope = self._core.caller.scope
         self._core.store.refresh()
         runs = self._core.store.runs.all()
@@ -155,7 +155,7 @@ class Runs:
         key: str | None = None,
         include_stale: bool = False,
     ) -> list[Run]:
-        """Oldest first. Of the matching records with one key, only the latest."""
+        """The matching runs, oldest first, with only the latest of each key."""
         if key is not None:
             _check_scope(self._core, key, "read")
         wanted = {"pipeline": pipeline, "skill": skill, "key": key}

@@ -14,7 +14,7 @@ from brain_tui.text import drift
 
 
 class Difference(NamedTuple):
-    """One entry for each file. Where a file lacks the text, its lines are none, at the place for them."""
+    """A run in which twins differ, with an entry per file. A file that lacks it has an empty range there."""
 
     lines: tuple[range, ...]
     texts: tuple[str, ...]
@@ -40,7 +40,7 @@ class Twins:
         )
 
     def differences(self) -> list[Difference]:
-        """In the order of the files. A passage that has only moved, or is for one client, is none."""
+        """The differences in file order, without passages that only moved or are for one client."""
         if not self.compared:
             return []
         pairs = {(one, other) for one, other in self.compared.differing if None not in (one, other)}
@@ -104,7 +104,7 @@ class Twins:
 
 
 def _parts(document: Document, alike: dict[int | None, str]) -> Iterator[_Part]:
-    """`alike` has a meaning for each passage that it shares with its counterpart."""
+    """A document's parts. `alike` has a meaning for each passage that it shares with its counterpart."""
     starts = {one.start: (number, one) for number, one in enumerate(document.passages)}
     done = at = document.top_blocks[0].start
     while at < len(document.lines):

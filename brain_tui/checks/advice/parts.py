@@ -67,7 +67,7 @@ class Section:
 
     @property
     def may_move(self) -> bool:
-        """Not with a secret or an import in it, a tool that writes it, or a tag that reaches beyond it."""
+        """Whether it is free of secrets, imports, generated text and tags that reach beyond it."""
         document = self.file.document
         above = (one for one in document.passages if one.start in self.lines)
         return not (

@@ -57,7 +57,7 @@ class Scopes:
         return Counter(path[:at] for path in self._files for at, sign in enumerate(path) if sign == "/")
 
     def globs_for(self, name: str, text: str) -> list[str]:
-        """Empty if it is about much of the tree. `name` is the rule's or the section's."""
+        """The globs for the rule or section called `name`; none if it is about much of the tree."""
         subject = _FILLER.sub("", re.sub(r"[\W\d_]+", " ", name.lower())).strip()
         if endings := _LANGUAGES.get(subject):
             present = {posixpath.splitext(path)[1] for path in self._files}
@@ -95,7 +95,7 @@ class Scopes:
         }
 
     def _covering(self, named: set[str], own: list[str], limit: float) -> list[str]:
-        """With no folders of its `own`, the one that holds most. Else those, and what else it names often."""
+        """The folders to scope to: `own` and others often named, or else the one that holds most paths."""
         folders = [one for one in own if not _is_in(posixpath.dirname(one), own)]
         for _ in range(2 if own else 1):
             left = (f"{path}/" for path in named if not _is_in(path, folders))

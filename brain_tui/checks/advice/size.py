@@ -77,7 +77,7 @@ class Adviser:
         self._start, self._top, self._tree, self._scopes = start, top, tree, Scopes(tree)
 
     def advice(self, client: str) -> Iterator[Advice]:
-        """For the files that a client starts with and that git does not ignore. No two pieces overlap."""
+        """Advice on the files that a client starts with and git does not ignore. No two pieces overlap."""
         paths = (real(one.path) for one in self._start.files(client))
         names = (path.relative_to(self._top).as_posix() for path in paths if path.is_relative_to(self._top))
         for name in (one for one in names if self._tree.has(one) and ".local." not in one):
@@ -90,7 +90,7 @@ class Adviser:
                     )
 
     def by_hand(self, section: Section, rule: AdviceRule, glob: str) -> Advice:
-        """For a section that a person has chosen. Only what binds every task stays."""
+        """Advice on a section that a person has chosen. Only what binds every task stays."""
         if not section.may_move:
             raise InvalidInput(
                 "That section holds a secret, an import, a tag or generated text, so it stays."
@@ -149,7 +149,7 @@ class Adviser:
         return self._scopes.globs_for(section.title, section.text)
 
     def _scoped_if_due(self, section: Section) -> Advice | None:
-        """A scoped rule loads when a file is read, and running a command reads none."""
+        """Advice to scope a section, unless it is about commands: only reading a file loads such a rule."""
         commands = sum(len(one.text) for one in section.passages if _A_SHELL_BLOCK.search(one.text))
         is_for_files = commands < len(section.text) / 3 and not _A_WAY_OF_WORKING.search(section.title)
         if is_for_files and not _IS_A_RULE(section.file.name):
@@ -193,7 +193,7 @@ class Adviser:
     # move-reference
 
     def _page_if_due(self, section: Section) -> Advice | None:
-        """A text in another language may direct unseen, so its title or its shape must show a reference."""
+        """Advice to move a reference. Its title or shape must show it, as other languages direct unseen."""
         described = [one.text for one in section.passages if not _directs(one)]
         whole, size = sum(len(one.text) for one in section.passages), sum(map(len, described))
         listed = sum(len(text) for text in described if _A_LISTING.search(text))
@@ -218,7 +218,7 @@ class Adviser:
         )
 
     def _without_imports(self, file: File) -> Iterator[Advice]:
-        """A long page that was written for people is pointed at, and no longer imported."""
+        """Advice to point at each long page that was written for people, instead of importing it."""
         for name, path in self._start.imports_of(file.path):
             if (
                 path.name in MAIN_FILES.values()

@@ -15,7 +15,7 @@ from brain_tui.text import drift
 
 
 def advice(start: Start, top: Path) -> Iterator[Advice]:
-    """Codex expands no import, so AGENTS.md stays as it is. Twins that have drifted are settled first."""
+    """Advice to join twins that have not drifted. AGENTS.md stays as it is, since Codex expands no import."""
     for name, client in (("CLAUDE.md", "claude-code"), ("GEMINI.md", "gemini")):
         if client in start.readers_of(top / "AGENTS.md") or (top / name).is_symlink():
             continue

@@ -7,7 +7,7 @@ from brain_tui.checks.lessons.project import Learned, Project
 
 
 def learn(project: Project, settled: Set[int]) -> Iterator[Learned]:
-    """The strongest first, without those that have a settled sign. Words are read only as they are taken."""
+    """The lessons with no settled sign, strongest first. Transcripts are read only as each is taken."""
     rules = (repeated_failure, repeated_request, skipped_step)
     every = [one for rule in rules for one in rule.check(project) if settled.isdisjoint(one.signs)]
     every.sort(key=lambda one: (not one.is_recent, -one.sessions, one.signs))

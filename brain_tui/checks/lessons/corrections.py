@@ -53,7 +53,7 @@ class _Correction(msgspec.Struct):
 
 
 def turns_of(project: Project) -> dict[str, Said]:
-    """By id, the person's short turns, redacted: those of as many of the newest sessions as have room."""
+    """The person's short turns by id, redacted, from as many of the newest sessions as fit."""
     found, size = list[tuple[str, Said]](), 0
     for number, session in reversed(list(enumerate(project.sessions, 1))):
         own = [
@@ -74,7 +74,7 @@ def prompt_for(turns: Mapping[str, Said]) -> str:
 
 
 def learned_from(said: object, turns: Mapping[str, Said], project: Project) -> Learned | None:
-    """None unless it quotes turns of two sessions."""
+    """The lesson in a model's correction; None unless it quotes turns of two sessions."""
     try:
         msgspec.json.encode(correction := msgspec.convert(said, _Correction))
     except (msgspec.ValidationError, UnicodeError):

@@ -11,7 +11,7 @@ _SHOWN = 4
 
 
 def effects_of(memory: Memory, project: Project, origin: Finding | None) -> list[str]:
-    """`origin` is the lesson that the memory came from, if any. These are counts, and claim no cause."""
+    """Counts from before and since a memory, which claim no cause. `origin` is the lesson it came from."""
     written, sessions = project.written(memory), project.sessions
     if origin and (lesson := origin.lesson) and origin.rule != SKIPPED_STEP:
         # Clients delete old transcripts, so the counts of before are those that the lesson had.

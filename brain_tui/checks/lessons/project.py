@@ -122,7 +122,7 @@ def lesson_of(seen: Sequence[Seen], among: Sequence[PastSession], signs: Sequenc
 def before_and_since(
     what: str, sessions: Sequence[PastSession], moment: datetime, ids: Collection[str]
 ) -> str:
-    """Such as "failed in 9 of 40 sessions before, 0 of 22 since". `ids` are the sessions that had it."""
+    """A count such as "failed in 9 of 40 sessions before, 0 of 22 since", of the sessions in `ids`."""
     before, since = (
         [one.id in ids for one in sessions if (one.began >= moment) == side] for side in (False, True)
     )

@@ -79,7 +79,7 @@ def _worded(project: Project, sign: int, seen: list[Seen]) -> Learned | None:
 
 
 def _draft(failure: Failure, error: str) -> str:
-    """An error is a stranger's text, so only its first clause is quoted."""
+    """A line that warns of a failure. An error is untrusted text, so only its first clause is quoted."""
     said = re.split(r"(?<=[.!?;])\s", re.sub(r"(?i)^(?:[\w.()/-]+:(?:\d+:)? )+", "", error))[0].rstrip(".")
     said = said.replace('"', "'").replace("`", "'").replace("@", "").lstrip("* ")
     quoted = "" if len(said) > _QUOTED or GETS_ROUND_A_GUARD.search(said) else f' with "{said}"'
@@ -129,7 +129,7 @@ def _warns(named: Named) -> bool:
 
 
 def _passage_behind(project: Project, failure: Failure, seen: Sequence[Seen]) -> Named | None:
-    """One that names the command. One that orders its program for everything must have come first."""
+    """A passage that names the failed command, or ordered its program for everything before the failures."""
     typed, is_a_misuse = failure.shown.split(), failure.kind in ("program", "usage")
     if failure.kind == "program":
         typed = [failure.culprit]

@@ -77,7 +77,7 @@ def _worded(
 
 
 def as_a_rule(project: Project, words: str, signs: Sequence[int], seen: Sequence[Seen]) -> Learned | None:
-    """None for a request to get round a guard, which is the person's to make each time."""
+    """A request as a lesson. None if it gets round a guard, which the person must ask for each time."""
     words = re.sub(r"(?<!\w)@(?=[\w./~])", "", words).rstrip(".")  # In a file, that would be an import.
     is_a_ban = re.match(r"(?i)never|do(?:n['’]?t| not)", words)
     if not words or REDACTED in words or (GETS_ROUND_A_GUARD.search(words) and not is_a_ban):

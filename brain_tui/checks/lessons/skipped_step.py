@@ -101,7 +101,7 @@ def edited_commits(session: PastSession) -> list[tuple[int, int, Seen]]:
 
 
 def skipped_in(sessions: Sequence[PastSession], step: Named, top: Path) -> list[Seen]:
-    """The first commit without it of each session that has one. None has, if a hook runs the step."""
+    """Each session's first commit that skipped the step; none if a hook runs the step."""
     name, walker = step.command.words[:2][-1], Walker()
     names_it = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])").search
     hooks = (*(top / one for one in _HOOKS), git_folder_of(main_checkout_of(top)) / "hooks/pre-commit")

@@ -86,7 +86,7 @@ class Code:
         return path
 
     def redacted(self, text: str, cited: Iterable[Proof]) -> str:
-        """A model's words without secrets. Those of the files that it cited go even where they stand bare."""
+        """A model's words without secrets, including bare copies of the secrets in the files it cited."""
         for path in {proof.path for proof in cited if text and proof.path}:
             for _, secret in find_secrets(self.text(path)):
                 text = text if _IS_A_WORD(secret) else text.replace(secret, REDACTED)

@@ -109,7 +109,7 @@ def _checked(stated: _Stated, paths: list[str], codebase: Codebase) -> Iterator[
 
 
 def _may_replace(line: Line, value: str, new: str) -> bool:
-    """No version is lowered, and none is changed whose line goes on to say what it brought."""
+    """Whether a fix is safe. It lowers no version, and changes none whose line says what it brought."""
     if len(re.findall(rf"(?<![\d.]){re.escape(value)}(?!\d)", line.text)) > 1:
         return False
     if re.search("[a-z]", new):

@@ -90,7 +90,7 @@ def _checked(
 
 
 def _is_plainly_behind(line: Line, found: re.Match[str], lowest: Number) -> bool:
-    """A version that never held may be a count, or be of another project."""
+    """Whether a version that never held is outdated, and not a count or another project's."""
     behind = lowest[0] - manifests.number_of(found["number"])[0]
     is_a_claim = not (found["plus"] or line.is_code or line.file.is_procedure or line.illustrates(found[0]))
     return is_a_claim and 0 < behind <= _MOST_MAJORS and not may_tell_of_a_change(line, found[0])

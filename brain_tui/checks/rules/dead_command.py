@@ -37,7 +37,7 @@ def check(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnostic | No
 
 
 def _in_its_module(command: TypedCommand, tree: Tree) -> TypedCommand:
-    """`just db migrate` runs `migrate`, if `db` is a module."""
+    """The command with a `just` module resolved: `just db migrate` runs `migrate`, if `db` is a module."""
     if command.tool == "just" and (recipe := "".join(command.arguments[:1])).replace("-", "").isalnum():
         for path in scripts.files_of(tree, "just"):
             if scripts.is_a_module(tree.text(path), command.name):
@@ -46,7 +46,7 @@ def _in_its_module(command: TypedCommand, tree: Tree) -> TypedCommand:
 
 
 def _is_a_program(command: TypedCommand, tree: Tree) -> bool:
-    """Most package managers also run a dependency's program by its name."""
+    """Whether the command names a dependency's program, which most package managers also run."""
     key = manifests.key_of(command.name)
     runs_programs = command.tool in ("pnpm", "yarn", "bun", "uv", "poetry", "pdm")
     return runs_programs and any(

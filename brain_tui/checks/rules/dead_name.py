@@ -45,13 +45,13 @@ def check(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnostic | No
 
 
 def _is_its_own_sample(line: Line, name: str) -> bool:
-    """A skill's sample is often meant for any project."""
+    """Whether a skill's own sample defines the name. Samples are often meant for any project."""
     samples = (one.text for one in line.file.lines if one.is_code and name in one.text)
     return line.file.is_procedure and any(defines(Mention("", text, name)) for text in samples)
 
 
 def _is_worth_telling(line: Line, mention: Mention) -> bool:
-    """A name that the code only used is a library's, unless it stood there as a key or a string."""
+    """Whether a lost name was the project's own: the code defined it, or had it as a key or a string."""
     name = mention.word
     if is_a_test(mention.path) or _is_its_own_sample(line, name):
         return False
@@ -70,12 +70,12 @@ def _folded(name: str) -> str:
 
 
 def _file_names(tree: Tree) -> set[str]:
-    """A component, a package or a workflow may be known by the name of its file alone."""
+    """The folded names of files and folders, by which a component, package or workflow may be known."""
     return {_folded(stem_of(path)) for path in (*tree.files, *tree.folders)}
 
 
 def _may_be_anothers(line: Line, mention: Mention) -> bool:
-    """Other programs have the same flags, and read the same variables."""
+    """Whether a flag or a variable may belong to another program."""
     commands = [
         span.split()[0] for span in line.code if mention.word in span and mention.word.startswith("--")
     ]

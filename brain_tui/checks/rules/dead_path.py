@@ -76,7 +76,7 @@ def _is_only_a_name(named: NamedPath) -> bool:
 
 
 def _as_meant(line: Line, named: NamedPath, codebase: Codebase) -> NamedPath:
-    """A diagram may group files under labels that are no folders."""
+    """The path, taken out of its drawn tree if the diagram's labels above it are no folders."""
     if not (named.is_drawn and has_file_ending(named.name)) or line.drawn[2:] == ():
         return (
             named
@@ -109,7 +109,7 @@ def _once_there(line: Line, named: NamedPath, codebase: Codebase) -> _Gone | Non
 
 
 def _is_on_disk(line: Line, named: NamedPath, codebase: Codebase) -> bool:
-    """Git does not list what it ignores, or what lies behind a link. An empty folder is in no fresh clone."""
+    """Whether a path exists, even if ignored or behind a link. No clone has an empty folder."""
     folders = [codebase.top / folder for folder in line.file.folders]
     folders += [line.file.path.parent] if line.file.path else []
     name = "/".join(line.drawn) if named.is_drawn else named.name.lstrip("/")
@@ -134,7 +134,7 @@ def _still_holds(one: _Gone, now: Target | None, tree: Tree) -> bool:
 
 
 def _is_a_claim(one: _Gone, codebase: Codebase) -> bool:
-    """Not an example of a name, one that many files had, a place for new files, or what is now generated."""
+    """Whether a lost path counts: no example, name of many files, place for new files or generated file."""
     line, named, target, tree, _ = one
     if _is_only_a_name(named) and (target.paths[1:] or _shows_a_style(line, named)):
         return False
@@ -200,7 +200,7 @@ def _fix(one: _Gone, new: str, now: Tree) -> str | None:
 
 
 def _is_plainly_meant(line: Line, named: NamedPath) -> bool:
-    """For a path that did not hold when it was written, only the words around it can tell."""
+    """Whether the words around a path that did not hold when written show that it should exist."""
     sentence = f"{line.context.rpartition('›')[2]} {line.sentence_with(named.text)}"
     is_unreal = _MAKES_IT.search(sentence) or _SUPPOSES.search(sentence) or _PLACEHOLDER.search(named.name)
     return not (line.file.is_procedure or is_unreal or may_tell_of_a_change(line, named.text))
@@ -225,7 +225,7 @@ def _should_be_here(line: Line, named: NamedPath, codebase: Codebase) -> bool:
 
 
 def _never_held(line: Line, named: NamedPath, now: Tree) -> Diagnostic:
-    """A link is a claim for certain. Anything else may be meant for another checkout."""
+    """The diagnostic for a path that never held. Only a link is sure; others may mean another checkout."""
     namesakes = now.ending_in(posixpath.basename(named.name))
     problem = "is not in the checkout" + (f", but {namesakes[0]} is" if len(namesakes) == 1 else "")
     fix = None

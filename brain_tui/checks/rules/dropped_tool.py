@@ -93,7 +93,7 @@ def _dependencies(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnos
 
 
 def _is_a_name(word: str, line: Line) -> bool:
-    """Many packages are named by a common word, which is their name only as code or with a capital."""
+    """Whether a word names a package. A common word does so only as code or with a capital."""
     is_marked = (
         word in line.code
         or not word.isalpha()

@@ -15,7 +15,7 @@ _HIDDEN = re.compile(
 
 
 def check(file: AgentFile, codebase: Codebase | None) -> Iterator[Diagnostic]:
-    """Comments are searched too. The words are not decoded, since an agent may read the report."""
+    """Report invisible characters, in comments too. They are not decoded, as an agent may read the report."""
     for number, text in enumerate(() if file.text.isascii() else file.document.safe, 1):
         if size := sum(map(len, _HIDDEN.findall(_FLAG.sub("", text)))):
             problem = (

@@ -40,6 +40,6 @@ def _is_defined(name: str, path: str, text: str) -> bool:
 
 
 def _new_homes(name: str, edit: Edit, codebase: Codebase) -> list[str]:
-    """Of the files of the commit that took the name away, those that define it now."""
+    """The files that define a name now, among those changed by the commit that took it away."""
     changed = (one.path for one in codebase.edits_by(edit.commit) if one.after and is_code(one.path))
     return [path for path in changed if _is_defined(name, path, codebase.now.text(path))]

@@ -39,14 +39,14 @@ def check(file: AgentFile, codebase: Codebase | None) -> Iterator[Diagnostic]:
 
 
 def _needs_a_description(file: AgentFile) -> bool:
-    """One that only a person starts needs none."""
+    """Whether a skill lacks a description. A skill that only a person starts needs none."""
     values = file.header.values
     is_a_skill = file.is_procedure and (file.name or "").endswith("/SKILL.md")
     return is_a_skill and not (values.get("description") or values.get("disable-model-invocation"))
 
 
 def _dead_imports(file: AgentFile, path: Path, codebase: Codebase | None) -> Iterator[Diagnostic]:
-    """A personal file, and one outside the checkout, may be missing on purpose."""
+    """Report missing imports, except personal or outside files, which may be missing on purpose."""
     names = [] if file.is_note or set(file.clients).isdisjoint(EXPAND_IMPORTS) else imported_names(file.text)
     for name in (name for name in names if not os.path.lexists(path.parent / below_home(name, Path.home()))):
         old = posixpath.normpath(posixpath.join(file.folders[0], name))
@@ -63,7 +63,7 @@ def _dead_imports(file: AgentFile, path: Path, codebase: Codebase | None) -> Ite
 
 
 def _dead_globs(file: AgentFile, codebase: Codebase) -> Iterator[Diagnostic]:
-    """A rule loads while any of its globs matches."""
+    """Report a rule that never loads because none of its globs matches."""
     values = file.header.values
     given = next(filter(None, map(values.get, ("paths", "globs", "applyTo"))), None)
     if not given or not file.name or file.is_note or str(values.get("alwaysApply")).lower() == "true":
@@ -81,7 +81,7 @@ def _dead_globs(file: AgentFile, codebase: Codebase) -> Iterator[Diagnostic]:
 
 
 def _matches(globs: list[str], file: AgentFile, tree: Tree) -> Iterator[str]:
-    """From the rule's own project or any folder above it."""
+    """The paths that globs match, from the rule's own project or any folder above it."""
     from pathspec import GitIgnoreSpec
 
     with suppress(ValueError):
@@ -102,7 +102,7 @@ def _without_braces(glob: str) -> list[str]:
 
 
 def _past_the_cut(file: AgentFile, path: Path) -> Iterator[Diagnostic]:
-    """A project may set Codex's limit higher, and may not use Codex at all."""
+    """Report a file that a client cuts off. That is unsure for Codex, which may be unused or set higher."""
     cause = f"cut {file.name or path}"
     if path.name == memory_index.NAME and "claude-code" in file.clients:
         if cut := memory_index.loaded_part(file.text)[1]:

@@ -32,7 +32,7 @@ def _folded(name: str) -> str:
 
 
 def _has_a_note(folder: Path, wanted: str) -> bool:
-    """By the name of its file, or else by the name in its frontmatter."""
+    """Whether a folder has the note, by its file name or else by the name in its frontmatter."""
     paths = list(folder.rglob("*.md"))
     return any(_folded(path.name).endswith(wanted) for path in paths) or any(
         _folded(name).endswith(wanted) for path in paths for name in _names_in(path)

@@ -35,7 +35,7 @@ def check(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnostic | No
 
 
 def _lines(line: Line, text: str, said: int, path: str, codebase: Codebase) -> Iterator[Diagnostic | None]:
-    """A size in lines is always a round figure, so only a large difference counts."""
+    """Check a size in lines. That is always a round figure, so only a large difference counts."""
     now = codebase.now.text(path).count("\n")
     if abs(now - said) <= _FAR * said:
         yield None

@@ -99,7 +99,7 @@ class Core:
 
     @contextmanager
     def reading(self) -> Iterator[datetime]:
-        """A view that is up to date and that no other thread changes. Gives the time."""
+        """Hold the store up to date and unchanged by other threads, and yield the time."""
         self._refuse_if_scoped()
         with self.store.mutex:
             self.store.refresh()
@@ -134,7 +134,7 @@ class Core:
                 self.finish_scrubbing()
 
     def demand_scrubbing(self) -> None:
-        """Before a text is destroyed: a mark that outlives a crash, until no file holds the text."""
+        """Before a text is destroyed, leave a mark that outlives a crash and stays until no file holds it."""
         with explained("write to", self.store.folder):
             write_atomic(self.store.folder / SCRUB_MARK, b"")
 

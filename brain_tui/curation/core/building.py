@@ -33,7 +33,7 @@ def redacted(value: Any, found: list[str]) -> Any:
 
 
 def _redacted_entry(key: object, value: Any, found: list[str]) -> Any:
-    """A password is known by the key it stands under."""
+    """A value redacted together with its key, since a password is known by the key it stands under."""
     if isinstance(value, list | tuple):
         return [_redacted_entry(key, inner, found) for inner in value]
     if isinstance(value, str) and key not in validate.IMPORTABLE:
@@ -194,7 +194,7 @@ def keep_wording(core: Core, memory: Memory, wording: str, now: datetime) -> Non
 
 
 def keep_declined(core: Core, memory: Memory, text: str | None, author: str | None, now: datetime) -> None:
-    """A file's text is about to be overwritten, so it goes into the memory's history."""
+    """Put a file's text that is about to be overwritten into the memory's history."""
     if text and text != memory.content and all(v.content != text for v in past_versions(core, memory.id)):
         _add_version(core, memory.id, Version(text, now, author, DECLINED))
 

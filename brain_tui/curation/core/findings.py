@@ -27,7 +27,7 @@ def make(
     places: tuple[Place, ...] = (),
     evidence: tuple[Diagnostic, ...] = (),
 ) -> Finding:
-    """The id follows from what was found, so finding it again adds nothing."""
+    """A new finding. Its id follows from what was found, so finding it again adds nothing."""
     texts = {memory.id: digest(memory.content) for memory in memories}
     asked = proposal and (proposal.action, proposal.fields.get("content") or proposal.fields)
     where = [proposal.folder, proposal.fields] if proposal and proposal.folder else []
@@ -67,7 +67,7 @@ def file(core: Core, finding: Finding) -> Finding:
 
 
 def _covers(old: Finding, new: Finding) -> bool:
-    """A dismissal holds for the passages that were shown, whatever else changes in their notes."""
+    """Whether a dismissal covers a new finding. It holds for the passages shown, whatever else changes."""
     if not old.dismissed or old.kind != new.kind or old.proposal:
         return False
     if not old.places:
@@ -82,7 +82,7 @@ def dismiss(core: Core, finding: Finding) -> None:
 
 
 def members(core: Core, finding: Finding, now: datetime, *, in_any_state: bool = False) -> list[Memory]:
-    """The memories that are still as it found them; none if only one of several is left."""
+    """The memories that are still as a finding found them; none if only one of several is left."""
     # A change that a synced file already shows matters for a retired memory too.
     in_any_state = in_any_state or bool(finding.proposal and finding.proposal.folder)
     found = [

@@ -31,7 +31,7 @@ def _container_id(entry: SyncedFile) -> list[str]:
 
 
 def entries_in(core: Core, container_id: str) -> dict[str, SyncedFile]:
-    """By memory id."""
+    """A container's entries, by memory id."""
     return {entry.memory_id: entry for entry in core.group(core.store.files, _container_id, container_id)}
 
 
@@ -62,7 +62,7 @@ def writers(core: Core) -> dict[str, dict[str, Session]]:
 
 
 def test_for(core: Core, section: Section) -> Callable[[Memory], bool]:
-    """For memories as held. A session also holds those that it only changed."""
+    """A test of whether a memory, as held, is in a section. A session also has those it only changed."""
     session = core.store.sessions.get(section.key) if section.by == "session" and section.key else None
     if not (changed := set(session.wrote if session else ())):
         return section.holds
@@ -98,7 +98,7 @@ def _overruled(finding: Finding) -> list[tuple[str, str]]:
 
 
 def _with_claims(core: Core, memory: Memory) -> Memory:
-    """A false claim is left out once a person has said that it is still true."""
+    """The memory with its claims, less any false claim that a person has said is still true."""
     if not (found := core.store.verifications.get(memory.id)) or found.passage != memory.fingerprint:
         return memory
     kept = (

@@ -9,7 +9,7 @@ from brain_tui.model.records import Finding, Place
 
 
 def at(memory: Memory, row: int, text: str) -> Place:
-    """`row` is the line of the memory on which the text starts, from 0."""
+    """The place of a text in a memory. `row` is the memory's line on which it starts, from 0."""
     path = memory.source if memory.imported or memory.home else None
     if path and os.path.islink(path):  # noqa: PTH114  # It cannot raise.
         path = os.path.realpath(path)

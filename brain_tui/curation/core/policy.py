@@ -30,12 +30,12 @@ class Caller:
 
     @property
     def is_hook(self) -> bool:
-        """A hook has no time to ask git or to load the model."""
+        """Whether the caller is a hook, which has no time to ask git or to load the model."""
         return self.interface == "hook"
 
     @property
     def is_demo(self) -> bool:
-        """The demo keeps away from the user's own files."""
+        """Whether the caller is the demo, which keeps away from the user's own files."""
         return self.interface == "demo"
 
     @property

@@ -42,7 +42,7 @@ def name_of(core: Core, folder: Path) -> str | None:
 
 
 def _settings_stamp(main: Path) -> int:
-    """Changes when a remote does."""
+    """The time at which git's config last changed, as it does when a remote changes."""
     with suppress(OSError):
         return (git_folder_of(main) / "config").stat().st_mtime_ns
     return 0
@@ -114,7 +114,7 @@ def note_checkout(core: Core, project: str | None) -> None:
 
 
 def is_for_this_checkout(core: Core) -> Callable[[Memory], bool]:
-    """Leaves out the files of a project's other checkouts, if the one that we work in is followed itself."""
+    """A test that leaves out the files of a project's other checkouts, if the current one is followed."""
     followed = core.store.followed
     here = followed.get(str(checkout_of(working_folder(core)))) if len(followed) > 2 else None
     others = tuple(

@@ -31,7 +31,7 @@ def stack_of(store: Store) -> UndoStack:
 
 
 def to_undo(store: Store) -> Iterator[Step]:
-    """Newest first."""
+    """The steps that can be undone, newest first."""
     stack = stack_of(store)
     return _numbered(store, range(stack.done, stack.oldest, -1))
 
@@ -42,7 +42,7 @@ def to_redo(store: Store) -> Iterator[Step]:
 
 
 def _numbered(store: Store, numbers: range) -> Iterator[Step]:
-    """A purge can leave a step with nothing in it, which is passed over."""
+    """The steps with these numbers, except any that a purge has left empty."""
     return (step for number in numbers if (step := store.steps.get(str(number))) and step.changes)
 
 

@@ -21,7 +21,7 @@ def redo(core: Core) -> Changed:
 
 
 def numbers_back_to(core: Core, number: int) -> list[int]:
-    """Of the steps that must be undone for this one to be, newest first."""
+    """The numbers of the steps to undo in order to undo this one, newest first."""
     with core.reading():
         numbers = list(
             takewhile(lambda one: one >= number, (int(step.id) for step in steps.to_undo(core.store)))
@@ -82,6 +82,6 @@ def _travel(core: Core, verb: str, direction: int) -> Changed:
 
 
 def _would_drop_a_file(core: Core, change: Change) -> bool:
-    """Undoing an import must not take away what has been synced with its file since."""
+    """Whether undoing an import would take away a memory that has been synced with its file since."""
     memory = change.table == "memories" and change.restore is None and core.store.memories.get(change.id)
     return bool(memory and steps.is_untouched(core.store, change) and holding.is_from_a_file(core, memory))

@@ -10,7 +10,7 @@ def checkout_of(memory: Memory) -> str | None:
 
 
 def are_of_two_checkouts(one: Memory, other: Memory) -> bool:
-    """Clones and worktrees hold the same texts, or other branches' texts, and no agent loads both."""
+    """Whether two memories are from different clones or worktrees, so that no agent loads both."""
     return len({checkout_of(one), checkout_of(other)} - {None}) == 2
 
 

@@ -149,14 +149,14 @@ class Listing(Timed):
         return [held[doc] for doc in docs if doc in held]
 
     def pick(self, docs: list[int] | None, *, only_live: bool) -> list[Memory]:
-        """Newest first."""
+        """The memories with these document ids, or all of them, newest first."""
         among = self._live if only_live else self._docs
         wanted = among if docs is None else map(set(docs).__contains__, among)
         return list(compress(self._memories, wanted))[::-1]
 
 
 def _add(sizes: dict[Section, Size], alike: list[Memory], sign: int) -> None:
-    """The memories are all of the same sections."""
+    """Add or subtract the sizes of some memories, which are all in the same sections."""
     first, store = alike[0], store_of(alike[0])
     more = len(alike), sum(memory.tokens for memory in alike) if store else 0, len(alike) * first.synced
     project = first.project
@@ -175,7 +175,7 @@ def sections(core: Core) -> dict[Section, Size]:
 
 
 def _in_file_order(memories: list[Memory]) -> list[Memory]:
-    """A document's passages stand together, where the first of them stood. Skills and the like come last."""
+    """The memories with each document's passages together at its first one, and skills and the like last."""
     memories = sorted(memories, key=lambda memory: memory.source_format in PROCEDURE_FORMATS)
     if not any(map(attrgetter("line"), memories)):
         return memories
@@ -204,7 +204,7 @@ def document(core: Core, memory: Memory) -> list[Memory]:
 
 
 class _Place(msgspec.Struct, gc=False):
-    """Of a memory, what decides where it stands in a list."""
+    """The fields of a memory that decide where it stands in a list."""
 
     created: datetime
     project: str | None = None
@@ -282,7 +282,7 @@ def show(core: Core, memory_id: str) -> Memory:
 
 
 def history(core: Core, memory_id: str) -> list[Version]:
-    """Oldest first, the current text last."""
+    """A memory's versions, oldest first, with the current text last."""
     with core.reading():
         memory = show(core, memory_id)
         return [

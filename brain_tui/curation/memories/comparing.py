@@ -28,12 +28,12 @@ class Pair(NamedTuple):
 
     @property
     def clashes(self) -> bool:
-        """When nothing is patched, a changed value is a conflict too."""
+        """Whether the two conflict when nothing is patched, in which case a changed value counts too."""
         return self.judgement.verdict == "conflict" or self.judgement.changed_value
 
     @property
     def is_same(self) -> bool:
-        """Each says all that the other does."""
+        """Whether each memory says all that the other does."""
         return self.judgement.verdict == "duplicate" and self.judgement.rule != "already-said"
 
     @property
@@ -46,7 +46,7 @@ class Pair(NamedTuple):
 
     @property
     def is_duplicate(self) -> bool:
-        """Passages of documents are often alike on purpose, so there only a copy counts."""
+        """Whether the two are duplicates. Documents' passages are often alike on purpose, so need a copy."""
         is_loose = not (sorts.is_document(self.old) or sorts.is_document(self.new))
         return self.overlaps and (self.is_same or is_loose) and sorts.are_copies(self.old, self.new)
 
@@ -137,7 +137,7 @@ def conflicts_in(pairs: Iterable[Pair], now: datetime) -> list[tuple[Pair, Findi
 
 
 def _conflicts_of(pair: Pair, now: datetime) -> Iterator[Finding]:
-    """Two plain memories are judged whole, and any others statement by statement."""
+    """A pair's conflicts. Two plain memories are judged whole, and any others statement by statement."""
     old, new, judgement = pair
     if are_of_two_checkouts(old, new):
         return

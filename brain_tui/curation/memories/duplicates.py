@@ -30,7 +30,7 @@ def best(memories: Iterable[Memory]) -> Memory:
 
 
 def file(core: Core, certain: Pairs, doubtful: Pairs, now: datetime) -> None:
-    """A is like B and B like C does not make A like C, so a doubt is always between two."""
+    """File sure duplicates as clusters, and doubtful ones in pairs, since likeness is not transitive."""
     # Before anything is filed, while the look-up of findings by memory is still cached.
     certain, doubtful = (
         [pair for pair in pairs if not findings.was_dismissed(core, "duplicate", *pair[:2])]

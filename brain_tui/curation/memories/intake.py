@@ -44,7 +44,7 @@ class Incoming(NamedTuple):
 
 
 def accept(unit: Unit, format: str, file: str | None = None) -> Incoming:
-    """`file` is the store, if that is one file of many units."""
+    """Validate and redact a unit. `file` is the store, if that is one file of many units."""
     fields, found = building.safe_fields(unit.fields, validate.IMPORTABLE)
     secrets = unit.secrets + found
     if secrets and fields["content"] == REDACTED:
@@ -103,7 +103,7 @@ def flag_secrets(core: Core, kinds: list[str], source: str, memory: Memory, now:
 
 
 def secret_in(memory: Memory, kinds: list[str], reason: str, now: datetime) -> Finding:
-    """A password in a committed block of code is mostly a sample, so that is a hunch."""
+    """The finding for a secret. A password in a committed block of code is mostly a sample, so a hunch."""
     is_committed = bool(memory.audience and memory.audience.is_shared)
     is_a_sample = (
         is_committed and set(kinds) == {"password"} and "```" in memory.content.partition(REDACTED)[0]

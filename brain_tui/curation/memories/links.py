@@ -102,7 +102,7 @@ def put_relation(core: Core, relation: Relation, memory_id: str) -> None:
 
 
 def state_relation(core: Core, relation: Relation, memory_id: str, now: datetime) -> None:
-    """A relation lives as long as its memory, so an agent may not move a standing one to its own."""
+    """Tie a relation to the memory that it will live as long as. An agent cannot take over a standing one."""
     known = core.store.relations.get(relation.id)
     if not (core.caller.agent and known and _stands(core, known, now)):
         put_relation(core, relation, memory_id)

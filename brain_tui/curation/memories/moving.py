@@ -86,7 +86,7 @@ def _in_file_order(core: Core, ids: Sequence[str]) -> list[Memory]:
 
 
 def _meaning(memory: Memory) -> str:
-    """Equal words under two headings are two rules. A file's title is no such heading."""
+    """A memory's claim with its heading, since equal words under two are two rules. A title is no heading."""
     return "\n".join([claim_of(memory), *(memory.context or "").casefold().split(SEPARATOR)[1:][-1:]])
 
 
@@ -96,7 +96,7 @@ def _texts_in(core: Core, container: SyncedFolder) -> dict[str, Memory]:
 
 
 def _join(core: Core, ids: Sequence[str], note: Memory) -> Changed:
-    """Each text goes to the end of the note, which takes its memory's place."""
+    """Append each memory's text to a note, which takes that memory's place."""
     with core.operation("move", f"move {count(len(ids), 'memory')}") as operation:
         memories = _in_file_order(core, ids)
         if retired := next((memory for memory in memories if not memory.in_use), None):
@@ -149,7 +149,7 @@ def passages(memory: Memory) -> list[Passage]:
 
 
 def _as_seen(core: Core, given: str | Memory) -> Memory:
-    """Passages are counted in the text that the person saw."""
+    """The stored memory. Raises NotFound if its text is not the one in which the person counted passages."""
     if isinstance(given, str):
         return core.memory(given)
     if (memory := core.memory(given.id)).content != given.content:
@@ -170,7 +170,7 @@ def _parted(memory: Memory, numbers: Sequence[int]) -> tuple[list[Passage], str]
 
 
 def split(core: Core, given: str | Memory, numbers: Sequence[int] = ()) -> Changed:
-    """Each of these passages becomes a memory beside it. With no numbers, all but the first do."""
+    """Make each of these passages a memory beside this one. With no numbers, take all but the first."""
     core.require_person("split a memory")
     with core.operation("split", "split a memory") as operation:
         memory = _as_seen(core, given)
@@ -200,7 +200,7 @@ def _split(core: Core, memory: Memory, numbers: Sequence[int], home: SyncedFolde
 
 
 def move_passages(core: Core, given: str | Memory, numbers: Sequence[int], to: Destination) -> Changed:
-    """Each leaves the memory, and arrives at the end of a note, or else as a memory of its own."""
+    """Move passages out of a memory, to the end of a note or else into memories of their own."""
     core.require_person("move a passage")
     with core.operation("move", f"move {count(len(numbers), 'passage')}") as operation:
         memory = _as_seen(core, given)
@@ -217,7 +217,7 @@ def move_passages(core: Core, given: str | Memory, numbers: Sequence[int], to: D
 
 
 def _part(memory: Memory, part: Passage, home: SyncedFolder | None) -> dict[str, str | None]:
-    """In a file, headings from inside the memory have no place but the text."""
+    """The fields of a passage as a memory. In a file, its inner headings can only go into its text."""
     text = f"{part.marker} {part.text}" if part.is_step and home and not home.is_document else part.text
     content = with_context(part.context, text) if home else text
     context = memory.context if home else joined([memory.context, part.context])

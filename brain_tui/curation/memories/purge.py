@@ -58,7 +58,7 @@ _NAMED = 10
 
 
 class SyncedFiles(Protocol):
-    """What reaches into synced files."""
+    """The operations that a purge needs on synced files."""
 
     def in_step(self) -> AbstractContextManager[None]: ...
 
@@ -108,7 +108,7 @@ def purge(core: Core, files: SyncedFiles, targets: Targets, *, dry_run: bool = F
 
 
 def _erase(core: Core, memories: list[Memory]) -> tuple[set[str], list[str]]:
-    """Take them out of the brain. Gives their texts, and the ids of others that hold one."""
+    """Take memories out of the brain. Gives their texts, and the ids of others that hold one."""
     texts = {memory.id: _texts_of(core, memory) for memory in memories}
     tombstones.add(core, dict(texts))
     every = {text for group in texts.values() for text in group}
@@ -182,7 +182,7 @@ def _texts_of(core: Core, memory: Memory) -> list[str]:
 
 
 def _remove(core: Core, ids: set[str], texts: set[str]) -> None:
-    """A proposal of one of the texts goes too: its tags and gist give the text away."""
+    """Remove memories and their records, and any proposal of their texts, whose tags and gist reveal them."""
     store = core.store
     store.memories.remove(*ids)
     store.histories.remove(*ids)
@@ -220,7 +220,7 @@ def _drop_changes(core: Core, unwanted: Callable[[Change], bool]) -> None:
 
 
 def _forget_versions(core: Core, texts: set[str]) -> None:
-    """Another memory may once have had the very same text. What merely contains it is that memory's own."""
+    """Drop these exact texts from other memories' histories. A version that only contains one stays."""
     for history in _holding(core.store.histories, texts):
         kept = tuple(version for version in history.versions if version.content not in texts)
         core.store.histories.put(History(history.id, kept))
@@ -233,7 +233,7 @@ def _forget_versions(core: Core, texts: set[str]) -> None:
 
 
 def _forget_titles(core: Core, memories: list[Memory], texts: set[str]) -> None:
-    """A session's title is the start of a prompt, which may have dictated a text, in whole or in part."""
+    """Forget session titles that reveal a text: a title starts a prompt, which may have dictated it."""
     store, ids = core.store, {memory.id for memory in memories}
     saved_in, lowered = (
         {memory.session for memory in memories},
@@ -288,7 +288,7 @@ def _mask(core: Core, tables: Sequence[str], traces: Sequence[str], mask: str) -
 
 
 def _still_holding(core: Core, texts: set[str]) -> list[str]:
-    """Other memories that say it among other things. They are the person's to purge or edit."""
+    """The ids of other memories that contain a text. They are the person's to purge or edit."""
     if len(texts) > 20:
         return sorted({twin.id for text in texts for twin in comparing.same_text(core, text)})
     telling = {text for text in texts if len(text) >= DISTINCTIVE}
@@ -314,7 +314,7 @@ def _finish(core: Core) -> None:
 
 
 def _mask_kept_files(core: Core, traces: list[str], mask: str) -> None:
-    """Before the commit, since afterwards nobody knows the texts any more."""
+    """Mask the traces in kept files. This precedes the commit, after which the texts are unknown."""
     core.demand_scrubbing()
     spellings = {
         spelling.encode()

@@ -69,7 +69,7 @@ def remind(core: Core, prompt: str) -> str:
 
 
 def _fitting(core: Core, prompt: str) -> list[Hit]:
-    """For a prompt, which is prose and no query. One shared word is chance, unless there are few."""
+    """The hits for a prompt, read as prose. One shared word is chance, unless the prompt has few."""
     text = prompt[:_PROMPT_CHARACTERS]
     if not (wanted := set(terms(text))):
         return []

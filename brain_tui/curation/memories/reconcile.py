@@ -43,7 +43,7 @@ class Changes(NamedTuple):
 def reconcile(
     known: Sequence[Known], units: Sequence[Unit], earlier: Callable[[str], Iterable[str]]
 ) -> Changes:
-    """The surest pairs are made first, and equal ones in order. `earlier` gives a memory's former texts."""
+    """Pair units with memories, surest first and ties in order. `earlier` gives a memory's former texts."""
     pairing = _Pairing(units)
     there, away = ([one for one in known if one.is_there == wanted] for wanted in (True, False))
     awaited = [one for one in away if one.is_wanted]
@@ -106,7 +106,7 @@ class _Pairing:
         marks_of: Callable[[Known], Iterable[Hashable]],
         mark_of: Callable[[Unit], Hashable],
     ) -> None:
-        """Pair those that share a mark. A unit that names its memory's id is no other memory's."""
+        """Pair memories and units that share a mark. A unit that names its memory's id is no other's."""
         waiting: dict[Hashable, deque[int]] = defaultdict(deque)
         for number, unit in self.free.items():
             if (mark := mark_of(unit)) and unit.id in (None, mark):
@@ -139,5 +139,5 @@ class _Pairing:
 
 
 def _words(text: str) -> list[str]:
-    """Chinese and Japanese have no spaces, so each character counts as a word."""
+    """A text's words. Chinese and Japanese have no spaces, so each character counts as a word."""
     return re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.lower()) or [text]

@@ -143,7 +143,7 @@ def _decide(core: Core, statement: Statement, replaced: Memory | None, now: date
 
 
 def _stays_apart(core: Core, old: Memory, new: Memory) -> bool:
-    """Saying a text again must not write it back into a file, or revive what a person retired."""
+    """Whether a repeat stays apart, so as not to return to a file or revive what a person retired."""
     if new.home:
         container = holding.container_of(core, old.id)
         return not container or container.id != new.home
@@ -155,7 +155,7 @@ def _stays_apart(core: Core, old: Memory, new: Memory) -> bool:
 
 
 def _one_type(statement: Statement, old: Memory) -> bool:
-    """A guess of `fact` only means that there was no cue, so it stands against nothing."""
+    """Whether two types agree. A guess of `fact` only means that there was no cue, so it agrees with any."""
     new = statement.memory
     guessed = "type" not in statement.given
     return new.type == old.type or (

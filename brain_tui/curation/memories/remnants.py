@@ -29,14 +29,14 @@ def chosen(core: Core, targets: Targets) -> list[Memory]:
 
 
 def _undone(core: Core) -> Iterator[Memory]:
-    """Those that only a redo would bring back."""
+    """The memories that only a redo would bring back."""
     for change in (change for step in steps.to_redo(core.store) for change in step.changes):
         if change.table == "memories" and change.expect is None and change.restore:
             yield msgspec.convert(change.restore, Memory)
 
 
 def _matching(core: Core, query: Query, memories: list[Memory]) -> Iterator[Memory]:
-    """The index does not know them."""
+    """The memories that match a query, among some that the index does not know."""
     states = {value for term in query.terms if term.field in ("is", "state") for value in term.values}
     if not memories or not states <= {"any"}:
         return
@@ -60,7 +60,7 @@ def _index_lines(core: Core, note: Memory) -> Iterator[Memory]:
 
 
 def _repeats(line: str, note: Memory) -> bool:
-    """A line that mostly says something else is a memory of its own."""
+    """Whether an index line mostly repeats its note. Otherwise it is a memory of its own."""
     said = set(terms(re.sub(r"\S+\.md\b", "", line)))
     known = set(terms(f"{note.title} {note.content} {' '.join(map(str, note.metadata.values()))}"))
     return 2 * len(said & known) >= len(said)

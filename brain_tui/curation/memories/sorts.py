@@ -18,7 +18,7 @@ _DATED = re.compile(r"(20\d\d)[-_]?(0[1-9]|1[0-2])[-_]?(0[1-9]|[12]\d|3[01])(?!\
 
 
 def is_plain(memory: Memory) -> bool:
-    """A short statement in prose that stands alone."""
+    """Whether a memory is a short statement in prose that stands alone."""
     text = memory.content
     return len(text) <= _LONGEST_PLAIN and not (
         memory.context or "`" in text or "**" in text or "\n\n" in text
@@ -26,7 +26,7 @@ def is_plain(memory: Memory) -> bool:
 
 
 def is_long(memory: Memory) -> bool:
-    """Too long to be paired with another as a whole."""
+    """Whether a memory is too long to be paired with another as a whole."""
     return len(memory.content) > _LONG
 
 
@@ -45,14 +45,14 @@ def date_in_name(memory: Memory) -> datetime | None:
 
 
 def name_of_note(memory: Memory) -> str:
-    """Of its own Markdown file, without the ending; empty if it has none that an agent or a person named."""
+    """The stem of a memory's own Markdown file; empty if it has none that an agent or a person named."""
     name = PurePath(memory.source or "").name
     is_note = name.endswith(".md") and not is_document(memory) and memory.source_format != "markdown"
     return name.removesuffix(".md") if is_note else ""
 
 
 def is_log(memory: Memory) -> bool:
-    """A note that tells of the past, by the name of its file."""
+    """Whether a note's file name shows that it tells of the past."""
     name = name_of_note(memory)
     return bool(_LOG.search(name) or _DATED.search(name)) and not _LESSON.match(name)
 
@@ -81,6 +81,6 @@ def are_copies(one: Memory, other: Memory) -> bool:
 
 
 def are_rules_of_one_folder(one: Memory, other: Memory) -> bool:
-    """Each file of such a folder is about a subject of its own."""
+    """Whether both are in one folder of rules, where each file has a subject of its own."""
     first, second = (PurePath(memory.source or "").parent for memory in (one, other))
     return first == second and first.name.endswith(("rules", "instructions"))

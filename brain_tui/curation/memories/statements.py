@@ -47,7 +47,7 @@ _LABEL = re.compile(r"\*\*[^*]{1,60}(?::\*\*|\*\*:) +")
 
 
 def claims_of(one: Memory, other: Memory) -> tuple[str, str]:
-    """For two facts of one entity, without the "Name: " that they share, which makes any two look alike."""
+    """Two memories' claims, without the "Name: " that makes any two facts of one entity look alike."""
     first, second = claim_of(one), claim_of(other)
     label = first.partition(": ")[0] + ": "
     if one.source_format == "mcp-memory" and first.startswith(label) and second.startswith(label):
@@ -62,7 +62,7 @@ def statements_of(memory: Memory) -> tuple[Sentence, ...]:
 def between(
     old: Memory, new: Memory, now: datetime, pairs: Iterable[tuple[Sentence, Sentence]] | None = None
 ) -> Iterator[Finding]:
-    """Their conflicts, and failing those their likeliest hunch. `pairs` narrows what is compared."""
+    """Two memories' conflicts, or else their likeliest hunch. `pairs` narrows what is compared."""
     are_siblings = is_document(old) and (old.source == new.source or are_rules_of_one_folder(old, new))
     if are_of_two_checkouts(old, new):
         return
@@ -147,7 +147,7 @@ def _judged(old: str, new: str) -> Judgement | None:
 
 
 def _are_comparable(one: Sentence, other: Sentence) -> bool:
-    """Two short statements that differ in little, of which at most one denies."""
+    """Whether two statements are short and differ in little, and at most one denies."""
     if max(len(one.terms), len(other.terms)) > _MOST_TERMS:
         return False
     if max(len(one.terms - other.terms), len(other.terms - one.terms)) > _MOST_APART:
@@ -157,7 +157,7 @@ def _are_comparable(one: Sentence, other: Sentence) -> bool:
 
 
 def _is_sure(found: Judgement, one: Sentence, other: Sentence) -> bool:
-    """Apart from what is at issue, they name the same things."""
+    """Whether a conflict is sure. Apart from what is at issue, both sides must name the same things."""
     if found.changed_value and not (one.stands_alone and other.stands_alone):
         return False  # "file: a.py" and "file: b.py" are each about what stands above them.
     at_issue = found.reason.lower()
@@ -165,7 +165,7 @@ def _is_sure(found: Judgement, one: Sentence, other: Sentence) -> bool:
 
 
 def _in_one_setting(old: Memory, one: Sentence, new: Memory, other: Sentence) -> bool:
-    """A rule for a subfolder may differ from the general one, and a fragment leans on its heading."""
+    """Whether two statements apply in one place: the same scope and, for a fragment, the same heading."""
     if is_document(old) and is_document(new) and old.scope != new.scope:
         return False
     if not (old.imported and new.imported) or (one.stands_alone and other.stands_alone):

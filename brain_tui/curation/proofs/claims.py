@@ -57,7 +57,7 @@ def _converted(fields: object, kind: Any) -> Any:
 
 
 def _with_rewrite(claim: Claim, given: str, text: str, start: int, end: int) -> Claim:
-    """A fix replaces whole words, so a claim that starts or ends inside a path is widened."""
+    """The claim with its rewrite. A fix replaces whole words, so a claim that splits a path is widened."""
     rewrite = _without_repeats(given.strip(), claim.says, text[:start], text[end:])
     is_usable = 0 < len(given.strip()) <= _LONGEST_REWRITE and rewrite != claim.says
     if not fixing.names(text[max(start - 2, 0) : end + 2], claim.says):
@@ -74,7 +74,7 @@ def _with_rewrite(claim: Claim, given: str, text: str, start: int, end: int) -> 
 
 
 def _without_repeats(rewrite: str, says: str, before: str, after: str) -> str:
-    """A model may rewrite more of the sentence than it quoted."""
+    """A rewrite without the words around the quote, which a model may have repeated."""
     sizes = range(min(len(rewrite), _LONGEST_REWRITE), 0, -1)
     lead = next((before[-size:] for size in sizes if rewrite.startswith(before[-size:])), "")
     if lead and not says.startswith(lead) and not before.removesuffix(lead)[-1:].isalnum():

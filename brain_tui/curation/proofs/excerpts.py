@@ -19,7 +19,7 @@ _LINES_AROUND, _SEARCHED_AROUND, _WIDEST = 2, 40, 300
 
 
 def excerpt(core: Core, memory: Memory, proof: Proof) -> Excerpt | None:
-    """None if the proof cites no code, or the code has changed since the last scan."""
+    """The code around a proof. None if it cites no code, or the code has changed since the last scan."""
     core.require_person("read the code of a proof")
     top = audiences.checkout_of(memory) or projects.checkouts(core).get(memory.project or "")
     quote = proof.loss.now if proof.loss else proof.quote

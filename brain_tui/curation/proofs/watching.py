@@ -40,7 +40,7 @@ def code_of(codebase: Codebase, memories: Sequence[Memory]) -> Code:
 def watch(
     codebase: Codebase, memories: Sequence[Memory], stored: Mapping[str, Verification], before: Stamps
 ) -> Watched:
-    """The memories are as held. Raises GitError if git stops answering."""
+    """Retest the proofs of memories, which are given as held. Raises GitError if git stops answering."""
     shared = shared_file.read(codebase.top)
     if not (shared.lines or stored):
         return Watched(problem=shared.problem)
@@ -80,7 +80,7 @@ def watch(
 def _with_shared(
     own: Verification | None, line: str | None, memory: Memory, code: Code
 ) -> Verification | None:
-    """The shared file's word counts where it is news, and the person has no proofs of their own that hold."""
+    """The verification to use: the shared file's if that is news and no proofs of the person's own hold."""
     is_current = bool(own and own.passage == memory.fingerprint)
     if not line:
         return None if own and own.said_by == PROOFS_FILE and is_current else own

@@ -33,7 +33,7 @@ class _Kept(msgspec.Struct):
 
 
 class Checkouts(ExitStack):
-    """A context that keeps git open. A hook has no time for any of this, and checks nothing."""
+    """The checkouts of a scan, as a context that keeps git open. A hook has no time, and checks nothing."""
 
     def __init__(self, core: Core, now: datetime) -> None:
         super().__init__()
@@ -128,7 +128,7 @@ class Checkouts(ExitStack):
         return watched.diagnostics
 
     def store_verifications(self) -> None:
-        """Inside an operation. One that was replaced or purged while git was asked stays as it is."""
+        """Store retested verifications in the open operation, except any replaced or purged meanwhile."""
         store = self._core.store
         for name, old, new in self._retested:
             if store.verifications.get(name) == old and name in store.memories:
@@ -147,6 +147,6 @@ def _may_fail_without_code(memory: Memory) -> bool:
 
 
 def _state_of(codebase: Codebase) -> str:
-    """It changes with the commit and with the code, but not with an edit to an agent's file."""
+    """A digest that changes with the commit and the code, but not with an edit to an agent's file."""
     stamps = [one[0] if one[0].endswith((".md", ".mdc")) else one for one in codebase.now.stamps()]
     return digest(repr((findings.EDITION, codebase.head, codebase.is_shallow, stamps)))

@@ -30,7 +30,7 @@ from brain_tui.sources import files, procedures
 
 
 class Setting(NamedTuple):
-    """What some memories are checked in."""
+    """The checkout and circumstances in which some memories are checked."""
 
     top: Path | None
     codebase: Codebase | None
@@ -48,7 +48,7 @@ class Outcome(NamedTuple):
 
 
 def check(memories: Sequence[Memory], setting: Setting, known: running.Known, progress: Progress) -> Outcome:
-    """Raises GitError if git stops answering."""
+    """Check memories against the code. Raises GitError if git stops answering."""
     held = _files_of(memories, setting)
     checked = running.run(list(held), setting.codebase, known, progress)
     by_key = {(str(file.path) if file.path else None, file.memory_id): file for file in held}
@@ -83,7 +83,7 @@ def _says_it_too(claim: Diagnostic, one: Diagnostic) -> bool:
 
 
 def _joined(causes: Iterable[list[Diagnostic]]) -> Iterable[list[Diagnostic]]:
-    """Causes of one rule that stand on the very same lines are settled together."""
+    """The causes, with those of one rule on the very same lines joined, to be settled together."""
     by_lines = defaultdict[object, list[Diagnostic]](list)
     for own in causes:
         by_lines[
@@ -113,7 +113,7 @@ def _files_of(memories: Sequence[Memory], setting: Setting) -> dict[AgentFile, l
 
 
 def _file_behind(path: Path, top: Path | None) -> Path:
-    """A link is reported under the file that holds the text."""
+    """The file that a link leads to in the checkout, under which its text is reported."""
     return real(path) if top and real(path).is_relative_to(top) else path
 
 
@@ -122,7 +122,7 @@ def _bare(line: str) -> str:
 
 
 def _is_in(memory: Memory, rows: set[str], file: AgentFile) -> bool:
-    """A row that lost a comment is no whole line of its file."""
+    """Whether a file still has a memory's rows. A row that lost a comment is only part of a line."""
     own = (_bare(row) for row in memory.content.split("\n"))
     return all(row in rows or any(row in line for line in file.document.safe) for row in own)
 
@@ -177,6 +177,6 @@ def _in_its_memory(one: Diagnostic, file: AgentFile, own: Sequence[Memory]) -> D
 
 
 def _is_the_row(words: str, line: str) -> bool:
-    """A memory's row lacks the marker and the comments of its line."""
+    """Whether a line is a memory's row, which lacks the line's marker and comments."""
     before, found, after = line.partition(words)
     return bool(found) and not re.search(r"[^\W\d]|#", before) and (not after or "<!--" in after)

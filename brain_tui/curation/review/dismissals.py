@@ -19,7 +19,7 @@ def key_of(one: Diagnostic) -> Key:
 
 
 def _subject(one: Diagnostic) -> str:
-    """A claim that was dismissed with one lost proof may yet lose another, or be disproved."""
+    """What a dismissal covers. A claim dismissed for one lost proof may yet lose another, or be disproved."""
     return f"{one.cause} {one.reference}" if one.rule == PROOF_LOST else one.reference
 
 

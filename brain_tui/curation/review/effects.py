@@ -48,7 +48,7 @@ class Case(NamedTuple):
     """Where a lesson's line goes."""
 
     def parts_of(self, memory: Memory) -> list[Place]:
-        """What is shown of it, if that is not all of it."""
+        """The parts of a memory that are shown; none if all of it is."""
         return places.shown(self.finding, memory)
 
 
@@ -123,7 +123,7 @@ def _merge_sides(core: Core, case: Case) -> str:
 
 
 def _unite(core: Core, case: Case) -> str:
-    """Only the copies go whose agents load the survivor too."""
+    """Merge duplicates into one. A copy goes only if its agents load the survivor too."""
     memories, edits, best = case.memories, case.edits, duplicates.best(case.memories)
     chosen = {"old": memories[0], "new": memories[-1]}.get(case.verdict)
     winner = chosen or kept_by_a_merge(core, memories)
@@ -141,7 +141,7 @@ def _unite(core: Core, case: Case) -> str:
 
 
 def _unmirror(core: Core, case: Case) -> str:
-    """The first half of the places are the copies, and the second half what each repeats."""
+    """Merge a mirror's copies, the first half of its places, into what they repeat, the second half."""
     assert case.finding
     by_id, names = (
         {memory.id: memory for memory in case.memories},
@@ -184,7 +184,7 @@ def _list(core: Core, case: Case) -> str:
 
 
 def _cut(core: Core, case: Case) -> str:
-    """Of a note that repeats an instruction, only the note's lines go."""
+    """Cut a finding's passages. Where a note repeats an instruction, only the note's lines go."""
     memories = case.memories if case.finding and case.finding.is_by_line else case.memories[:1]
     for memory in memories:
         _take_out(core, case, memory)
@@ -216,7 +216,7 @@ def _keep_apart(core: Core, case: Case) -> str:
 
 
 def _learn(core: Core, case: Case) -> str:
-    """A settled lesson keeps its counts, and none of its words."""
+    """Settle a lesson, which then keeps its counts and none of its words."""
     finding, lesson = case.finding, case.finding and case.finding.lesson
     assert finding and lesson
     if case.verdict in ("reject", "dismiss"):
@@ -306,7 +306,7 @@ EFFECTS: dict[kinds.Effect, Callable[[Core, Case], str]] = {
 
 
 def _with(memory: Memory, parts: list[Place], texts: Sequence[str]) -> str:
-    """Its text with those parts replaced, the last first so that the rows of the others hold."""
+    """A memory's text with parts replaced, the last first so that the rows of the others hold."""
     content = memory.content
     for part, text in sorted(zip(parts, texts, strict=True), key=lambda pair: -pair[0].row):
         content = replaced(content, part.row, part.text, text)
@@ -332,7 +332,7 @@ def _approve_if_seen(core: Core, case: Case, memory: Memory) -> None:
 
 
 def _may_go(core: Core, copy: Memory, survivor: Memory) -> bool:
-    """A survivor that is in no file takes the place of a copy that is in one."""
+    """Whether a survivor can replace a copy. A survivor in no file takes the copy's place in its file."""
     in_files = all(holding.container_of(core, one.id) for one in (copy, survivor))
     return not in_files or audiences.covers(survivor, copy)
 
@@ -355,7 +355,7 @@ def _survivor(core: Core, memories: list[Memory]) -> Memory | None:
 def _keep(
     core: Core, memory: Memory, edits: dict[str, Any], now: datetime, replacing: Sequence[Memory] = ()
 ) -> Memory:
-    """A person chose this memory, which approves it."""
+    """Keep the memory that a person chose, which approves it."""
     for loser in replacing:
         core.store.memories.put(loser.but(state="superseded", superseded_by=memory.id, updated=now))
     kept = building.revised(core, memory, edits | {"status": "approved"}, now).but(confirmed=now)

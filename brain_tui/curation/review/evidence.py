@@ -22,7 +22,7 @@ def finding_for(
     outside: Mapping[Diagnostic, Place],
     now: datetime,
 ) -> Finding:
-    """`outside` has the place of each diagnostic that is in no memory."""
+    """The finding for some diagnostics. `outside` has the place of each one that is in no memory."""
     own = sorted(diagnostics, key=lambda one: (one.path or "", one.line or 0))
     first, members = own[0], [memories[one.memory_id] for one in own if one.memory_id]
     found = findings.make("stale", members, "", now, evidence=tuple(own))

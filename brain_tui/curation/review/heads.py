@@ -25,7 +25,7 @@ def folders(core: Core) -> list[Path]:
 
 
 def files_of(top: Path) -> list[Path]:
-    """Those that change when a checkout moves to another commit."""
+    """The git files that change when a checkout moves to another commit."""
     return [git_folder_of(top) / name for name in _MOVE_WITH_HEAD]
 
 

@@ -255,7 +255,7 @@ def key_of(finding: Finding, memories: list[Memory]) -> str:
 def verdicts_for(
     key: str, finding: Finding, memories: list[Memory], *, has_a_fix: bool
 ) -> tuple[Verdict, ...]:
-    """Nothing may retire or approve the part of a note that is not shown, or cut what is true."""
+    """The verdicts to offer. None retires or approves a note's unshown part, or cuts what is true."""
     is_a_part = key == "left behind" and (len(memories) != 1 or bool(places.shown(finding, memories[0])))
     unfit = {
         "fix": not has_a_fix,
@@ -307,7 +307,7 @@ def waits_as(memory: Memory, now: datetime, stale_before: datetime) -> str | Non
 
 
 def _is_an_instruction(memory: Memory) -> bool:
-    """Clients load these without a trace, so that nothing tells whether they are used."""
+    """Whether clients load a memory without a trace, so that nothing tells if it is used."""
     return bool(memory.audience) and memory.source_format in (INSTRUCTIONS, *PROCEDURE_FORMATS)
 
 

@@ -57,7 +57,7 @@ def settled(core: Core, project: str | None) -> set[int]:
 
 
 def found_in(project: Project, name: str | None, signs: Set[int], now: datetime) -> Iterator[Finding]:
-    """`signs` are those that are settled."""
+    """The findings for a project's lessons, except those with the settled `signs`."""
     return (finding_for(one, project, name, now) for one in lessons.learn(project, signs))
 
 
@@ -88,7 +88,7 @@ def learn(core: Core, owner: Followed, sessions: Sequence[PastSession]) -> None:
 
 
 def file_each(core: Core, found: Sequence[Finding]) -> int:
-    """Gives how many are new. A memory may have been purged since they were found."""
+    """File lessons, unless their memory was purged meanwhile. Gives how many are new."""
     known = len(core.store.findings)
     for finding in found:
         if all(name in core.store.memories for name in finding.texts) and not _was_purged(core, finding):

@@ -17,7 +17,7 @@ _NEIGHBOURS = 3
 
 
 def question(core: Core, program: str, project: str | None) -> Question:
-    """What this program has not seen, each with the few memories nearest to it."""
+    """A question on the memories that a program has not seen, each with the few nearest to it."""
     core.require_person("ask for a second opinion")
     programs.words_of(program)
     with core.reading() as now:
@@ -46,7 +46,7 @@ def question(core: Core, program: str, project: str | None) -> Question:
 
 
 def ask(core: Core, asked: Question, progress: Progress, cancel: Event | None, seconds: float) -> Opinion:
-    """Nothing is queued unless every prompt is answered. Answers are kept, so a retry asks the rest."""
+    """Ask a program, and queue findings only if it answers every prompt. A retry asks just the rest."""
     core.require_person("ask for a second opinion")
     name, listed = programs.name_of(asked.program), []
     for done, prompt in enumerate(asked.prompts):

@@ -53,7 +53,7 @@ def words_of(program: str, *, reads: bool = False) -> list[str]:
 
 
 def _without_servers() -> list[str]:
-    """Codex has no switch for all MCP servers, and refuses one for a server that it does not have."""
+    """Codex's options to turn off each MCP server. It has no switch for all, and refuses unknown names."""
     with suppress(OSError, ValueError):
         settings = tomllib.loads((tool_folder("codex") / "config.toml").read_text(encoding="utf-8"))
         names = (json.dumps(name, ensure_ascii=False) for name in settings.get("mcp_servers", ()))
@@ -81,7 +81,7 @@ def json_in(answer: str, key: str, opening: str) -> dict[str, Any]:
 def run(
     program: str, prompt: str, seconds: float, while_waiting: Callable[[], None], code: Path | None = None
 ) -> str:
-    """What it prints. It runs in the folder of `code`, if given. `while_waiting` may raise, to end it."""
+    """Run a program, in the folder of any `code`, for its output. `while_waiting` may raise to end it."""
     words = words_of(program, reads=bool(code))
     with (
         TemporaryFile() as given,
@@ -120,7 +120,7 @@ def run(
 def _wait(
     process: "subprocess.Popen[bytes]", out: IO[bytes], seconds: float, while_waiting: Callable[[], None]
 ) -> str | None:
-    """Why it was ended, if it was."""
+    """Wait for a process. Gives the reason if it had to be ended."""
 
     def end() -> None:
         with suppress(OSError):

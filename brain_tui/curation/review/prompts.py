@@ -52,7 +52,7 @@ class Said(msgspec.Struct):
 
 
 def batches(memories: Sequence[Memory]) -> Iterator[list[Memory]]:
-    """A file's memories stay together, and beside the files that share the most words with them."""
+    """Batches in which a file's memories stay together, beside the files that share the most words."""
     files = defaultdict(list)
     for memory in memories:
         files[memory.source or memory.tags[:1]].append(memory)
@@ -89,7 +89,7 @@ def prompt_for(memories: Sequence[Memory], now: datetime) -> str:
 
 
 def finding_from(listed: object, sent: Mapping[str, Memory], program: str, now: datetime) -> Finding | None:
-    """None unless it is well formed, and each quote is in its memory."""
+    """The finding that a model listed. None unless it is well formed and each quote is in its memory."""
     try:
         said = msgspec.convert(listed, Said)
         quoted = [
@@ -130,7 +130,7 @@ def finding_from(listed: object, sent: Mapping[str, Memory], program: str, now: 
 
 
 def _place(memory: Memory, quote: str) -> Place:
-    """Only the spacing may differ."""
+    """The place of a quote in a memory, from which only its spacing may differ."""
     found = (
         re.search(r"\s+".join(map(re.escape, quote.split())), memory.content)
         if len(quote) <= len(memory.content)

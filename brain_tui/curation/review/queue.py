@@ -171,7 +171,7 @@ class Queue(Timed):
         return list(filter(holding.test_for(self._core, section), held))
 
     def _narrowed(self, item: ReviewItem, section: Section) -> ReviewItem | None:
-        """A verdict on a folded item must not reach what lies outside the section."""
+        """An item cut down to a section, so that a verdict on a folded item reaches nothing outside it."""
         if len(own := self._among(item, section)) in (0, len(item.memory_ids)):
             return item if own else None
         return _folded(self._group_of[own[0].id], own) if own[1:] else self._single(item.variant, own[0])

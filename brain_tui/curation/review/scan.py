@@ -30,7 +30,7 @@ CHECKS: tuple[Check, ...] = (secrets.find, outdated.find, indexes.find, mirrors.
 
 
 def scan(core: Core, progress: Progress = quietly) -> dict[Path, str]:
-    """Gives, by checkout, why it may have found less than it should.
+    """Scan the brain. Gives, by checkout, why the scan may have found less than it should.
 
     The slow part holds no lock, so the UI and agents carry on meanwhile.
     """
@@ -86,7 +86,7 @@ def _store(
     checkouts: Checkouts,
     now: datetime,
 ) -> None:
-    """`held` has the reason for each memory that looks like junk."""
+    """Store a scan's results. `held` has the reason for each memory that looks like junk."""
     with core.operation("scan", undoable=False):
         store = core.store
         for memory_id, why in held.items():
@@ -111,7 +111,7 @@ def _store(
 
 
 def _is_over(core: Core, finding: Finding, now: datetime) -> bool:
-    """For one that this scan did not find. What is stale is looked for anew each time, and the rest once."""
+    """Whether a finding that this scan missed has ended. Stale ones are sought each time, the rest once."""
     # A secret may be in the file alone, where no scan would find it again.
     is_an_opinion = finding.said_by and not finding.is_by_line
     if finding.dismissed or finding.proposal or finding.lesson or is_an_opinion or finding.kind == "secret":

@@ -34,7 +34,7 @@ def resolve(
     text: str | None,
     homes: Sequence[SyncedFolder],
 ) -> Changed:
-    """`homes` are the containers that a lesson's line goes to."""
+    """Give a verdict on an item. `homes` are the containers that a lesson's line goes to."""
     core.require_person("settle a review item")
     return _resolve(core, files, item, verdict, text, homes)
 
@@ -76,7 +76,7 @@ def _resolve(
 
 
 def resolve_each(core: Core, files: purge.SyncedFiles, items: Sequence[ReviewItem], verdict: str) -> Changed:
-    """One verdict on many items, as one step. One that an earlier of them has settled is passed over."""
+    """Give one verdict on many items as one step, skipping any that an earlier one has settled."""
     core.require_person("settle a review item")
     if len(items) > 1 and verdict not in ("dismiss", "both", "approve") and any(item.hunch for item in items):
         raise InvalidInput(

@@ -62,7 +62,7 @@ def memories_of(core: Core, top: Path) -> list[Memory]:
 
 
 def task(core: Core, path: Path, which: Which, *, in_one: bool = False) -> Task:
-    """Of passages that are the same in two files, only the first is sent."""
+    """The prompts to verify a checkout. Of equal passages in two files, only the first is sent."""
     top, first = checkout_at(path), dict[object, Memory]()
     for memory in memories_of(core, top):
         is_due = {"all": True, "due": memory.claims is None, "lost": False}[which] or any(
@@ -104,7 +104,7 @@ def answer(core: Core, path: Path, text: str) -> Tally:
 def ask(
     core: Core, asked: Task, program: str, progress: Progress, cancel: Event | None, seconds: float
 ) -> Tally:
-    """Each batch is kept as soon as it is answered, whatever becomes of the rest."""
+    """Have a program verify a task. Each batch is kept once answered, whatever becomes of the rest."""
     core.require_person("have a program read the code")
     top, result, done = Path(asked.checkout), Tally(program=programs.name_of(program)), 0
 

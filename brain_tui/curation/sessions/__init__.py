@@ -30,7 +30,7 @@ def _is_open(session: Session) -> list[bool]:
 
 
 def open_sessions(core: Core) -> list[Session]:
-    """Latest last."""
+    """The open sessions, with the latest last."""
     return sorted(core.group(core.store.sessions, _is_open, True), key=lambda session: session.started)
 
 
@@ -54,7 +54,7 @@ def _sessions_of(memory: Memory) -> tuple[str, ...]:
 
 
 def _touched_in(core: Core, session_id: str) -> list[Memory]:
-    """Saved or recalled."""
+    """The memories that a session saved or recalled."""
     return core.group(core.store.memories, _sessions_of, session_id)
 
 
@@ -63,7 +63,7 @@ def saved_in(core: Core, session_id: str) -> list[Memory]:
 
 
 def counted(core: Core, session: Session, touched: Sequence[Memory] | None = None) -> Session:
-    """With its memories, and a summary if it ended without one.
+    """The session with its memories, and a summary if it ended without one.
 
     Neither is stored, so a summary never carries a title that has been rejected, corrected or purged.
     """
@@ -126,7 +126,7 @@ def _all_counted(core: Core, sessions: Sequence[Session]) -> Iterator[Session]:
 
 
 def list_sessions(core: Core, limit: int | None = None) -> list[Session]:
-    """Open ones first, then newest first."""
+    """The sessions, open ones first and then newest first."""
     with core.reading():
         ordered = sorted(core.store.sessions.all(), key=lambda s: (not s.ended, s.started))[::-1]
         kept = core.projection(_Counted).update().kept
@@ -140,13 +140,13 @@ def list_sessions(core: Core, limit: int | None = None) -> list[Session]:
         return [kept.get(session.id) or count_anew(session) for session in ordered[:limit]]
 
 
-def recent(core: Core, project: str | None, limit: int = 3) -> list[Session]:
-    """The last that ended with a summary, in this project or in none; newest first."""
+def recent(core: Core, project: str | None) -> list[Session]:
+    """The last three sessions that ended with a summary, in this project or in none; newest first."""
     ended = [
         s for s in core.store.sessions.all() if s.ended and (project is None or s.project in (project, None))
     ]
     last = _all_counted(core, sorted(ended, key=lambda session: session.ended or session.started)[::-1])
-    return list(islice((session for session in last if session.summary), limit))
+    return list(islice((session for session in last if session.summary), 3))
 
 
 def start(core: Core, project: str | None, session_id: str | None) -> tuple[Session, bool]:

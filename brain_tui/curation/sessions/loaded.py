@@ -62,7 +62,7 @@ class ClientStart:
         return {line for one in self._files.values() for line in _bare_lines(one.text)}
 
     def lacking(self, memories: Iterable[Memory]) -> list[Memory]:
-        """Those that it may be given. Another client's instructions need a person's approval."""
+        """The memories that a client lacks and may be given. Another client's instructions need approval."""
         held = holding.as_held(self._core, memories)
         return [memory for memory in held if not self._is_loaded(memory) and self._is_for_it(memory)]
 

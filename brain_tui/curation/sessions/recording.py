@@ -44,7 +44,7 @@ def record(core: Core, stretches: Sequence[Stretch]) -> None:
 
 
 def _new(stretch: Stretch) -> Session | None:
-    """One in which nothing was said or done is not worth a row."""
+    """A new session for a stretch; None if nothing was said or done in it."""
     name, is_used = stretch.session, stretch.prompt or stretch.wrote or stretch.read
     if not (is_used and name and name == safe(name, _LONGEST_NAME)):
         return None

@@ -15,14 +15,14 @@ from brain_tui.store.table import R, Records
 
 
 def is_news(core: Core, known: Memory, content: str) -> bool:
-    """An old export holds a text that the memory has had before, which is no change."""
+    """Whether a text is new to a memory. An old export holds a text that the memory has had before."""
     return content != known.content and all(
         v.content != content for v in building.past_versions(core, known.id)
     )
 
 
 class Restore:
-    """Adds what the brain lacks, and never overwrites what it has."""
+    """A restore of a backup, which adds what the brain lacks and never overwrites what it has."""
 
     def __init__(
         self, core: Core, report: Imported, fixed: dict[str, Any], *, approve: bool, write: bool

@@ -19,7 +19,7 @@ from brain_tui.sources.units import FoundStore, Measure, Unit
 
 
 def _measure(core: Core) -> Measure:
-    """Counts by the rules that an import and a sync go by."""
+    """A function that sizes a store by the rules that an import and a sync go by."""
     with core.reading():
         keys = {memory.source_key for memory in core.store.memories.all()}
 

@@ -112,7 +112,7 @@ class _Plan:
         return incoming._replace(unit=unit)
 
     def _reconcile(self, accepted: list[Incoming], passages: list[Memory]) -> None:
-        """`passages` are the memories that their document gave before."""
+        """Pair units with their memories. `passages` are the memories that their document gave before."""
         known = [
             Known(memory, intake.digest_in_key(memory), memory.in_use, not memory.refusal)
             for memory in sorted(passages, key=lambda memory: memory.line or 0)
@@ -230,7 +230,7 @@ class _Plan:
 
 
 def _read_once(paths: Sequence[Readable], format: str | None) -> list[Bundle]:
-    """A file that an earlier one pulled in with `@` is not read again, as whatever it looks like alone."""
+    """Read the paths, skipping any file that an earlier one has pulled in with `@`."""
     bundles, read = list[Bundle](), set[str]()
     for given in paths:
         if not isinstance(given, str | os.PathLike):

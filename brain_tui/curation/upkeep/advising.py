@@ -33,7 +33,7 @@ _PROJECTS, _RULES = 3, ("correction", "pattern", "preference")
 
 
 def advice_for(core: Core, project: str | None, client: str) -> list[Advice]:
-    """Those that spare most come first."""
+    """The advice for a client in a project, with what spares the most tokens first."""
     core.require_person("ask for advice")
     start = loaded.start_in(core, project)
     found = list(_everywhere(core, project, client))
@@ -62,7 +62,7 @@ def by_hand(core: Core, memory: Memory, rule: AdviceRule, glob: str) -> Advice:
 
 
 def for_twins(core: Core, item: ReviewItem, side: int, *, is_for_all: bool) -> Advice:
-    """Giving one twin the other's lines, for the first difference of the item or for all of them."""
+    """Advice to give one twin the other's lines, for the item's first difference or for all of them."""
     core.require_person("settle a review item")
     shown = [(one.text, other.text) for one, other in zip(item.places[::2], item.places[1::2], strict=True)]
     try:

@@ -36,13 +36,13 @@ def _worth(memory: Memory) -> float:
 
 
 def _best(memories: list[Memory]) -> list[Memory]:
-    """The worthiest first, and of equal ones the newer."""
+    """The worthiest memories, best first, and the newer first among equals."""
     by_age = sorted(memories, key=attrgetter("created"))
     return sorted(by_age, key=_worth)[::-1][:_CONSIDERED]
 
 
 def _ranked(memories: list[Memory], known: loaded.ClientStart | None) -> list[Memory]:
-    """Last come the notes that the client can look up, unless they are approved or important."""
+    """The memories by worth. Notes that the client can look up come last, unless approved or important."""
     if not known:
         return _best(memories)
     later = {

@@ -24,7 +24,7 @@ def _arrival(memory: Memory) -> datetime:
 
 @lru_cache
 def _grouping(moment: datetime) -> Callable[[Memory], list[tuple[str | None, bool]]]:
-    """By project, and whether it may be news. One function for each moment, so that its groups are kept."""
+    """Keys by project and whether a memory may be news. One function per moment keeps its groups cached."""
 
     def keys(memory: Memory) -> list[tuple[str | None, bool]]:
         is_touched = memory.updated > moment or (memory.vanished or _arrival(memory)) > moment
@@ -34,7 +34,7 @@ def _grouping(moment: datetime) -> Callable[[Memory], list[tuple[str | None, boo
 
 
 def since(core: Core, moment: datetime) -> News:
-    """What a person has approved, rejected or written since is no news."""
+    """The news since a moment, without what a person has approved, rejected or written."""
     core.require_person("see what is new")
     with core.reading():
         groups = core.grouped(core.store.memories, _grouping(moment))
@@ -106,7 +106,7 @@ def work_of(core: Core, session_id: str) -> Work:
 
 
 def own_steps(core: Core, limit: int) -> list[OwnStep]:
-    """Newest first."""
+    """The person's steps that can be undone, newest first."""
     core.require_person("list the steps to undo")
     with core.reading():
         return [

@@ -26,7 +26,7 @@ def find(scanned: Scanned) -> Iterator[Finding]:
 
 
 def _unknown_to_agents(folder: Path, notes: list[Memory]) -> Iterator[tuple[Memory, str, str | None]]:
-    """Each with the reason, and the line to add if there is room for one.
+    """The notes that agents cannot see in the index, each with why, and a line to add if there is room.
 
     Only where the index is a list of notes. Any mention of a note's name counts.
     """

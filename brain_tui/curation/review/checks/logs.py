@@ -23,14 +23,14 @@ _WORK = re.compile(
 
 
 def is_a_record(memory: Memory) -> bool:
-    """A log, or a note that its name shows to be about one piece of work."""
+    """Whether a memory is a log, or a note whose name shows it to be about one piece of work."""
     return is_log(memory) or bool(_WORK.search(name_of_note(memory)))
 
 
 def find_among(
     memories: Sequence[Memory], dead: Mapping[str, list[Diagnostic]], now: datetime
 ) -> Iterator[Finding]:
-    """A log that names what is gone, or a journal of which every entry is old."""
+    """Findings for logs that name what is gone, and for journals in which every entry is old."""
     journals = defaultdict(list)
     for memory in filter(is_a_record, memories):
         source = PurePath(memory.source or "")

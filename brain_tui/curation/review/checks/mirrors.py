@@ -31,7 +31,7 @@ def among(memories: Sequence[Memory]) -> list[list[tuple[Memory, Memory]]]:
 
 
 def find(scanned: Scanned) -> Iterator[Finding]:
-    """A copy for another client is often kept on purpose, so that is a hunch."""
+    """Find files that repeat another. A copy for another client is often kept on purpose, so is a hunch."""
     for pairs in among(scanned.live):
         pairs.sort(key=lambda pair: pair[0].line or 0)
         (copy, kept), members = pairs[0], [*(pair[0] for pair in pairs), *(pair[1] for pair in pairs)]

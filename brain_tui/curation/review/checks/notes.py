@@ -45,7 +45,7 @@ def find(scanned: Scanned) -> Iterator[Finding]:
 
 
 def _near(memories: list[Memory], wanted: set[str]) -> Iterator[tuple[Memory, Memory, Pairs]]:
-    """Two plain memories are the judge's, whole."""
+    """The pairs of memories with close statements. Two plain memories are left to be judged whole."""
     if all(sorts.is_plain(memory) and not sorts.is_document(memory) for memory in memories):
         return
     memories = sorted(memories, key=lambda memory: memory.created)
@@ -73,7 +73,7 @@ def _near(memories: list[Memory], wanted: set[str]) -> Iterator[tuple[Memory, Me
 
 
 def _much_alike(old: Memory, new: Memory, pairs: Pairs, now: datetime) -> Iterator[Finding]:
-    """Two long notes of which one has most of its statements in the other. Short ones are judged whole."""
+    """Find a long note that has most of its statements in another. Short notes are judged whole."""
     if any(sorts.is_document(one) or not sorts.is_long(one) for one in (old, new)):
         return
     same = {one.terms for one, other in pairs if one.terms == other.terms}
@@ -101,7 +101,7 @@ def _may_repeat(note: Memory, rule: Memory) -> bool:
 
 
 def _is_read_with(rule: Memory, note: Memory) -> bool:
-    """A folder that no client loads by itself, such as Serena's, is read beside any agent's instructions."""
+    """Whether a note is read beside a rule. Notes that no client loads, like Serena's, go with any."""
     is_loaded = note.audience and any(reader in LOADING_CLIENTS for reader in note.audience.readers)
     return (
         audiences.covers(rule, note)
@@ -111,7 +111,7 @@ def _is_read_with(rule: Memory, note: Memory) -> bool:
 
 
 def _repeats(said: Sentence, stated: Sentence) -> bool:
-    """It says nothing that the instruction does not, and denies no more and no less."""
+    """Whether a statement says nothing that the instruction does not, and denies no more and no less."""
     denials = [not {"not", "never", "no", "t", "avoid"}.isdisjoint(one.words) for one in (said, stated)]
     is_telling = len(said.terms) >= _TELLING and not said.bare.endswith(":")
     return is_telling and said.terms <= stated.terms and denials[0] == denials[1]
@@ -120,7 +120,7 @@ def _repeats(said: Sentence, stated: Sentence) -> bool:
 def _repetition(
     note: Memory, repeats: dict[Sentence, tuple[Memory, Sentence]], now: datetime
 ) -> Finding | None:
-    """A long note shares a few statements with the rules by chance."""
+    """The finding for a note that repeats instructions, beyond the few that a long note shares by chance."""
     in_order = sorted(repeats, key=lambda said: said.row)
     rule = repeats[in_order[0]][0]
     file, total = PurePath(rule.source or "").name, len(statements.statements_of(note))

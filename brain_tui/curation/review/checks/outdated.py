@@ -16,7 +16,7 @@ _DATED_AFTER = timedelta(days=30)
 
 
 def find(scanned: Scanned) -> Iterator[Finding]:
-    """In a longer note "today" and "for now" are mostly a manner of speaking, so only short ones count."""
+    """Find old, short memories that say "today" or "for now". In a long note that is a manner of speaking."""
     dated = scanned.now - _DATED_AFTER
     for memory in scanned.live:
         is_old = memory.created < dated and (memory.confirmed or memory.created) < dated

@@ -24,7 +24,7 @@ _REPORT_EVERY, _MOST_KEEPERS, _EDITED = 100, 20, 0.6
 
 
 def find(core: Core | None, memories: list[Memory], fresh: set[str], progress: Progress) -> list[Pair]:
-    """Copies, and the plain memories that are close. With no `core`, meaning is not compared."""
+    """The judged pairs of copies and of close plain memories. With no `core`, meaning is not compared."""
     place = {memory.id: number for number, memory in enumerate(memories)}
 
     def judged(*two: Memory) -> Pair:
@@ -69,7 +69,7 @@ def find(core: Core | None, memories: list[Memory], fresh: set[str], progress: P
 
 
 def _copies(group: list[Memory]) -> Iterator[tuple[Memory, Memory]]:
-    """Each with the first of the better ones that it could give way to."""
+    """Each copy in a group, paired with the first better memory that it could give way to."""
     keepers = [duplicates.best(group)] if group else []
     for memory in (memory for memory in group if memory is not keepers[0]):
         if keeper := next((one for one in keepers[:_MOST_KEEPERS] if sorts.are_copies(one, memory)), None):
@@ -87,7 +87,7 @@ def without_a_store(memories: list[Memory], now: datetime) -> Iterator[Finding]:
 
 
 def borne_out(finding: Finding, codebase: Codebase | None) -> Finding:
-    """A conflict between two tools says which of them the checkout uses."""
+    """The finding, which now says which tool the checkout uses if it is a conflict between two tools."""
     sides = finding.gist.split(" / ")
     if not codebase or finding.kind != "conflict" or len(sides) != 2 or finding.reason.endswith(")"):
         return finding
