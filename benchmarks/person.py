@@ -5,11 +5,12 @@ import os
 import random
 import time
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 import brain_tui
 from benchmarks.corpus import Corpus, write_checkout
-from benchmarks.processes import BRAIN, Figures, against, measured, timed
+from benchmarks.processes import BRAIN, Figures, against, measured, run, timed
 from benchmarks.screen import first_key, keys
 from brain_tui.model.times import iso, utc_now
 from brain_tui.sources.owners import slug_of
@@ -81,6 +82,13 @@ class Person:
                         [{"type": "tool_result", "tool_use_id": call, "content": output, "is_error": fails}],
                     )
 
+    def _cold_calls(self) -> Figures:
+        for name, inputs in (("recall", self.corpus.queries), ("remember", self.corpus.sentences)):
+            commands = [[BRAIN, name, text, "--project", self.tops[0].name] for text in inputs(9)]
+            yield f"brain {name}, whole process", against(timed(run, commands))
+        events = [json.dumps({"session_id": f"s{n}", "cwd": str(self.tops[0])}) for n in range(9)]
+        yield "Hook start", against(timed(partial(run, [BRAIN, "hook", "start"]), events))
+
     def figures(self) -> Figures:
         for top in self.tops:
             self._write_notes(top)
@@ -102,4 +110,5 @@ class Person:
             again = timed(lambda _: (brain.sync.read_transcripts(), brain.lessons.refresh()), range(5))
             yield "A second pass", against(again)
         yield "First key", first_key()
+        yield from self._cold_calls()
         yield from keys(self.corpus)

@@ -19,6 +19,7 @@ from brain_tui.model.ids import id_from
 from brain_tui.tui.app import BrainApp
 
 NOW = datetime(2026, 12, 18, 15, 30, tzinfo=UTC)
+_read_the_zone = getattr(time, "tzset", lambda: None)  # Windows has none.
 
 
 def _id_without_folder(seed: bytes) -> str:
@@ -35,11 +36,11 @@ def staged_brain() -> Iterator[Brain]:
             mock.patch("brain_tui.curation.review.queue.id_from", _id_without_folder),
             mock.patch("brain_tui.curation.upkeep.health._size", return_value=300_000),
         ):
-            time.tzset()
+            _read_the_zone()
             with throwaway_brain(lambda: NOW) as brain:
                 yield brain
     finally:
-        time.tzset()
+        _read_the_zone()
 
 
 @contextmanager

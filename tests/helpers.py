@@ -11,7 +11,7 @@ DATA = Path(__file__).parent / "data"
 ROOT = Path(__file__).parents[1]
 SAMPLES = DATA / "samples"
 BRAIN = [sys.executable, "-m", "brain_tui"]
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs file modes, links, signals or sh")
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX paths, modes, signals or sh")
 TOKEN = "ghp_" + "FAKE" * 9
 
 

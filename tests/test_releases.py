@@ -13,7 +13,7 @@ from brain_tui.model.bookkeeping import SyncedFile
 from brain_tui.model.ids import digest
 from brain_tui.store.snapshot import FORMAT
 from brain_tui.store.table import doc_id_of
-from tests.helpers import DATA, TOKEN, files_holding, texts
+from tests.helpers import DATA, TOKEN, files_holding, posix_only, texts
 from tests.sync.checkouts import claude_folder, diff, is_clean, one, repository, write_all
 
 RELEASES = sorted((DATA / "releases").iterdir())
@@ -66,6 +66,7 @@ def old(tmp_path):
         yield brain
 
 
+@posix_only
 def test_following_adopts_what_a_release_imported_and_synced(old, tmp_path):
     def verdicts():
         return {memory.id: (memory.content, memory.status, memory.state) for memory in old.list("is:any")}
@@ -153,6 +154,7 @@ def test_a_brain_that_follows_a_project_opens_whole(following, home):
     assert on_disk(home, following.files) == following.files
 
 
+@posix_only
 def test_the_cuts_of_a_release_are_undone_to_the_same_bytes(following, home):
     for _ in range(3):
         assert not following.brain.undo().skipped

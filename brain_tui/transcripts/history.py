@@ -47,7 +47,8 @@ class Traced(NamedTuple):
     def shown(self, text: str, length: int = _SHOWN) -> str:
         """A text on one line, without secrets, and with no path of the checkout or of a home."""
         text = redact(text[: length + SEARCHED_BEYOND])[0]
-        text = text.replace(f"{self.folder}/", "").replace(self.folder, ".") if self.folder[1:] else text
+        if self.folder[1:]:
+            text = re.sub(rf"{re.escape(self.folder)}[/\\]", "", text).replace(self.folder, ".")
         text = text.replace(home, "~") if len(home := str(Path.home())) > 1 else text
         return safe(one_line(_HOME.sub("~", text)).strip(), length)
 

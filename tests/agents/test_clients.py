@@ -14,7 +14,7 @@ from brain_tui.agents.mcp.handlers import Tools
 from brain_tui.agents.mcp.server import build
 from brain_tui.store.private_files import write_atomic
 from brain_tui.sync.writing import swap
-from tests.helpers import write_jsonl
+from tests.helpers import posix_only, write_jsonl
 
 RULE = "The ibis gateway is rebooted every Sunday."
 
@@ -97,6 +97,7 @@ def test_cursor_is_answered_once_and_as_cursor(brain, hook, cli, connected):
     assert [(one.id, one.agent) for one in brain.sessions()] == [("c", "cursor")]
 
 
+@posix_only
 def test_cursors_spelling_of_a_windows_folder_is_mended(brain, hook):
     (Path.cwd() / "c:" / "code" / "shop" / ".git").mkdir(parents=True)
     hook("start", conversation_id="c", workspace_roots=["/c:/code/shop/src"])

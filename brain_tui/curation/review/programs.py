@@ -62,7 +62,7 @@ def _without_servers() -> list[str]:
 
 
 def name_of(program: str) -> str:
-    return PurePath(words_of(program)[0]).name
+    return re.sub(r"(?i)\.(?:exe|cmd|bat)$", "", PurePath(words_of(program)[0]).name)
 
 
 def json_in(answer: str, key: str, opening: str) -> dict[str, Any]:
