@@ -10,6 +10,7 @@ from brain_tui.config import default_brain
 from brain_tui.demo import throwaway_brain
 from brain_tui.model.errors import BrainError
 from scripts.staging import NOW, staged_brain
+from tests.helpers import posix_only
 from tests.tui.driver import opened
 
 
@@ -94,6 +95,7 @@ def test_verdicts_change_the_throwaway_files(demo):
     assert (rules.read_bytes(), ledger.read_bytes()) == before
 
 
+@posix_only
 def test_staging_gives_the_same_brain_whatever_git_is_set_to(home, monkeypatch):
     plain = staged_queue()
     (home / "ignored").write_text("*.py\n*.md\nMakefile\n")

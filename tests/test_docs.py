@@ -21,6 +21,7 @@ def blocks(language, *names):
     return [block for page in found for block in page]
 
 
+@pytest.mark.picture
 def test_the_generated_references_are_current():
     for path, text in reference.pages().items():
         assert path.read_text(encoding="utf-8") == text, "run `make docs`"

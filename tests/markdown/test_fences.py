@@ -16,7 +16,7 @@ from brain_tui.markdown.blocks import blocks_of, fences_in, parser
         ("- a\n  > 1. ```\n  >    b\n  >    ```", [(1, 4, "", True)]),
         ("```", [(0, 1, "", False)]),
         ("```\na\n\nb\n", [(0, 4, "", False)]),
-        ("> ```\n>", [(0, 2, "", False)]),
+        ("> ```\n>\n", [(0, 2, "", False)]),
         ("- ```\n  a\nb\n```\n```", [(0, 2, "", False), (3, 5, "", True)]),
         ("<!--\n\n```\n\n-->\n\n```\n```", [(6, 8, "", True)]),
     ],

@@ -16,9 +16,10 @@ class Driver:
     async def until(self, condition):
         for _ in range(1_500):
             if condition():
-                break
+                await self.pilot.pause()  # A watcher may give the app new work meanwhile.
+                if condition():
+                    return
             await asyncio.sleep(0.02)
-        await self.pilot.pause()
         assert condition()
 
     async def loaded(self):

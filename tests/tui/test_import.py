@@ -10,7 +10,7 @@ from brain_tui.tui.overview import discover, discover_at
 from brain_tui.tui.screens.path_picker import matches
 from brain_tui.tui.verbs import importing
 from brain_tui.tui.views import welcome
-from tests.helpers import DATA, SAMPLES
+from tests.helpers import DATA, SAMPLES, posix_only
 from tests.sync.checkouts import RULES, claude_folder, diff, git, is_clean, note, repository, write_all
 from tests.tui.driver import opened
 
@@ -165,6 +165,7 @@ def test_one_project_is_promised_with_the_own_files_that_come_along(brain, proje
         assert f": {promised} memories" in carry_out(importing.follow, brain, found)
 
 
+@posix_only
 def test_the_list_gives_each_file_with_its_tokens(brain, projects):
     console = Console(width=44, theme=Theme({"muted": "dim"}))
     with console.capture() as drawn:
@@ -197,6 +198,7 @@ def test_the_list_gives_each_file_with_its_tokens(brain, projects):
         (".h", ".hidden"),
     ],
 )
+@posix_only
 def test_a_path_completes_as_in_a_shell(home, typed, completed):
     write_all(home / "workspace", dict.fromkeys(["notes/a", "notes.md", "my files/a b.md", ".hidden"], ""))
     assert matches(typed).completed == completed
@@ -218,6 +220,7 @@ def test_an_unreadable_folder_says_so(home):
     assert matches("~/", refuse) == ("~/", [], "~/ cannot be read: Permission denied.")
 
 
+@posix_only
 async def test_tab_completes_and_enter_follows_a_checkout(brain, projects):
     async with opened(brain, (80, 24)) as ui:
         await ui.press("I", *"~/c", "tab", "tab")

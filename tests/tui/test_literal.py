@@ -66,7 +66,7 @@ async def test_a_note_is_inert_in_every_view_of_it(brain, clock, tmp_path):
     write_all(folder, {"CLAUDE.md": text, ".claude/memory/[b]a.md": text})
     brain.sync.run()
     async with opened(brain, (160, 50)) as ui:
-        for keys in (["2"], ["4"], ["3"], ["4"], ["1", "G"], ["w"], ["j"], ["escape", "2", "e"]):
+        for keys in (["2"], ["4"], ["3"], ["4"], ["1", "G"], ["w"], ["j", "j"], ["escape", "2", "e"]):
             await ui.press(*keys)
             assert "[@click=app.quit]x[/]" in ui.screen and "http://localhost/a.png" in ui.screen, keys
             assert not CONTROL.search(ui.screen), keys

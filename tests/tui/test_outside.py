@@ -94,7 +94,7 @@ def test_the_ui_comes_back_from_an_editor_that_fails(brain, monkeypatch, tmp_pat
 
 async def test_an_editor_with_an_open_quote_is_an_error_line(brain, monkeypatch):
     brain.remember(OLD)
-    monkeypatch.setenv("VISUAL", "'vim")
+    monkeypatch.setenv("VISUAL", '"vim')
     async with opened(brain) as ui:
         await ui.press("E")
         assert "No closing quotation" in ui.screen
