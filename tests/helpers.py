@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
@@ -51,3 +52,9 @@ def items_of(brain, kind):
 def files_holding(folder, text):
     needle = text.lower().encode()
     return [path.name for path in folder.rglob("*") if path.is_file() and needle in path.read_bytes().lower()]
+
+
+def remove_tree(folder):
+    for path in folder.rglob("*"):
+        path.chmod(0o700)  # Windows deletes no read-only file, such as git's objects.
+    shutil.rmtree(folder)

@@ -13,7 +13,7 @@ import pytest
 from brain_tui import Brain
 from brain_tui.model.errors import StoreError
 from tests.faults.tools import failing_call, needs_fork, size, watching_calls
-from tests.helpers import files_holding
+from tests.helpers import files_holding, remove_tree
 from tests.sync.checkouts import RULES, note, one, repository
 
 NOTES = ".claude/memory"
@@ -64,7 +64,7 @@ class Scene:
         return Brain.open(self._stage / "brain", clock=self._clock)
 
     def reset(self):
-        shutil.rmtree(self._stage)
+        remove_tree(self._stage)
         shutil.copytree(self._original, self._stage)
 
     def step(self, brain):

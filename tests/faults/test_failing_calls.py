@@ -12,7 +12,7 @@ from brain_tui import Brain
 from brain_tui.model.errors import StoreDamaged, StoreError
 from brain_tui.store import disk
 from tests.faults.tools import failing_call, needs_fork, watching_calls
-from tests.helpers import files_holding
+from tests.helpers import files_holding, posix_only
 from tests.store.tools import JOURNAL, SNAPSHOT, change, contents, files, fill, in_memory, on_disk, text
 
 NEW, DOOMED = text("new"), text("note", 0)
@@ -148,6 +148,7 @@ def test_a_repair_that_crashes_can_be_run_again(staged, name):
             assert set(contents(brain).values()) == OLD
 
 
+@posix_only
 def test_data_is_synced_before_it_is_named_or_acknowledged(brain):
     fill(brain, 1)
     store, calls = brain._core.store, []

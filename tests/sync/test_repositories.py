@@ -1,13 +1,12 @@
 """A project is a repository, and a file belongs to one checkout."""
 
-import shutil
 from pathlib import Path
 
 import pytest
 
 from brain_tui import Brain
 from brain_tui.model.errors import InvalidInput
-from tests.helpers import TOKEN, items_of, texts
+from tests.helpers import TOKEN, items_of, remove_tree, texts
 from tests.sync.checkouts import RULES, claude_folder, diff, git, is_clean, note, one, repository, write_all
 
 
@@ -122,9 +121,7 @@ def test_another_repository_at_the_same_path_is_another_project(brain, home, has
 
 def test_undo_does_not_bring_back_a_checkout_that_was_deleted(brain, second):
     brain.forget(next(m.id for m in brain.list("seven") if m.source.startswith(str(second))))
-    for path in second.rglob("*"):
-        path.chmod(0o700)  # Windows deletes no read-only file.
-    shutil.rmtree(second)
+    remove_tree(second)
     assert "Its checkout is missing" in brain.undo().notes[0]
     brain.restore(query="is:archived")
     assert not second.exists()
