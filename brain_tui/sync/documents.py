@@ -65,6 +65,9 @@ class SyncedDocument(Reader):
             self._adopt_imported()
         bundle = reading.read(self.place, {self.path.name: self._data or b""})
         self.report.warnings += bundle.warnings if not bundle.units or self._file.document.secrets else []
+        # A text may have been written just before a crash, and so be here without an entry.
+        arriving = (one for one in self.due() if one.moved_in and one.memory_id not in self.entries)
+        self.entries.update({one.memory_id: one for one in arriving})
         in_order = dict.fromkeys((*self.record.memory_ids, *self.entries))
         return self.reconciled(
             [self.entries[name] for name in in_order if name in self.entries], bundle.units

@@ -110,7 +110,7 @@ class Scene:
                 assert self.state(brain) == self.before
 
 
-@pytest.fixture(params=size(["cut a passage", "undo a cut", "purge a passage"], STEPS))
+@pytest.fixture(params=size(["cut a passage", "move a passage", "undo a cut", "purge a passage"], STEPS))
 def scene(request, tmp_path, clock):
     return Scene(tmp_path, request.param, clock)
 
