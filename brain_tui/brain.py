@@ -208,7 +208,9 @@ class Brain:
                 return jobs.remember.remember(core, content, fields, supersedes, relation, home)
             return jobs.routing.remember(core, content, fields, supersedes, relation, destination)
 
-        result, files = (self.acting(session=session) if session else self)._with_writes(work)
+        brain = self.acting(session=session) if session else self
+        added = None if home or not brain._writes_files() else jobs.bypassing.attempt(brain._core, work)
+        result, files = (added, Changed()) if added else brain._with_writes(work)
         told = [f"{files.message[2].upper()}{files.message[3:]}."] if files.message else []
         if not home and result.action == "new" and (unheard := self.unheard):
             told.append(unheard)

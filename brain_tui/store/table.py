@@ -131,6 +131,13 @@ class Records(Generic[R]):
             stored = self._storage.documents(self.name)
             return self.at_each([doc_id for doc_id, raw in stored.items() if needle in bytes(raw)])
 
+    def without(self, field: str) -> list[R]:
+        """Records that have a field at its default, which is not stored. The others are not decoded."""
+        needle = f'"{field}":'.encode()
+        with self._storage.mutex:
+            stored = self._storage.documents(self.name)
+            return self.at_each([doc_id for doc_id, raw in stored.items() if needle not in bytes(raw)])
+
     def put(self, record: R) -> R:
         doc_id, fields = doc_id_of(record.id), msgspec.to_builtins(record)
 

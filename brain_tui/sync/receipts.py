@@ -46,6 +46,8 @@ def receipt_for(core: Core, report: SyncReport, growth: _Sizes) -> Changed:
 
 def names_of(core: Core, paths: Sequence[str]) -> list[str]:
     """For each file, enough of its path to tell it from other synced files and from this checkout's."""
+    if not paths:
+        return []
     here = checkout_of(projects.working_folder(core))
     with core.reading():
         rivals = {*holding.synced_paths(core), *paths}

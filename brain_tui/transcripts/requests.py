@@ -56,13 +56,9 @@ def requests_in(turn: str) -> Iterator[Request]:
                 if len(clause) <= SHORT_TURN
                 else ""
             )
-            own = telling_terms(words)
-            if (
-                own - _stems("routine_words.txt")
-                and 2 <= len(own) <= _MOST_TERMS
-                and _A_HABIT.match(words)
-                and not _OF_ONE_OCCASION.search(words)
-            ):
+            if not _A_HABIT.match(words) or _OF_ONE_OCCASION.search(words):
+                continue
+            if (own := telling_terms(words)) - _stems("routine_words.txt") and 2 <= len(own) <= _MOST_TERMS:
                 yield Request(words, frozenset(own | ({"not"} if _NEGATION.search(words) else set())))
 
 

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import PurePath
 
 import msgspec
@@ -93,12 +94,13 @@ class Tracer:
         trace.began, trace.moment = trace.began or at, max(trace.moment, int(at.timestamp() * 1000))
         if turn.prompt and not trace.is_of_subagent and is_typed(turn.prompt):
             self._take_prompt(start, turn.prompt)
-        for access in (one for one in turn.accesses if one.written is not None):
-            trace.edited.setdefault(sign_of(access.path), start)
-            path = PurePath(turn.folder or self._folder, access.path)
-            if path.is_relative_to(self._folder) and not access.path.lower().endswith(_PROSE):
-                trace.code_edits.append(self._next_moment())
-        self._take_calls(start, turn)
+        for access in turn.accesses:
+            if access.written is not None:
+                trace.edited.setdefault(sign_of(access.path), start)
+                if _is_code(access.path, turn.folder or self._folder, self._folder):
+                    trace.code_edits.append(self._next_moment())
+        if turn.commands or turn.continues or turn.results:
+            self._take_calls(start, turn)
 
     def _take_prompt(self, start: int, prompt: str) -> None:
         trace = self.trace
@@ -113,9 +115,9 @@ class Tracer:
         return self.trace.moment
 
     def _take_calls(self, start: int, turn: Turn) -> None:
-        pending, ended = self.trace.pending, {result.call for result in turn.results}
+        pending = self.trace.pending
         for call, line in turn.commands:
-            if not (call in ended and pending.get(call) == -1):
+            if not (pending.get(call) == -1 and any(result.call == call for result in turn.results)):
                 pending[call], self._lines[call] = start, line
         for call, name in turn.continues:
             self._rename(name, call)
@@ -126,8 +128,8 @@ class Tracer:
                 del pending[result.call]
                 self._take_command(self._line_of(result.call, began), result, Spot(began, start, result.call))
                 pending |= {result.call: -1} if began == start and result.call else {}
-        for call in list(pending)[:-_PENDING]:
-            del pending[call]
+        while len(pending) > _PENDING:
+            del pending[next(iter(pending))]
 
     def _rename(self, old: str, new: str) -> None:
         if old in self.trace.pending:
@@ -151,12 +153,9 @@ class Tracer:
         if failure and (key := sign_of(failure.cause)) not in trace.failures:
             trace.failures[key] = failed = Failed(signs_of(failure.command.words), spot)
             self._unrecovered.append((failure, failed, _TRIES))
-        for command in (one for one in commands if not one.only_looks):
-            if not command.does("git", "commit"):
-                words = signs_of(command.words)
-                trace.runs.setdefault(sign_of(repr(words)), Ran(words, [])).moments.append(
-                    self._next_moment()
-                )
+        for sign, words, is_a_commit in _runs_in(line):
+            if not is_a_commit:
+                trace.runs.setdefault(sign, Ran(words, [])).moments.append(self._next_moment())
             elif result.has_worked and not failure:
                 trace.commits.append((self._next_moment(), spot))
 
@@ -167,6 +166,18 @@ class Tracer:
                 failed.recovery, failed.recovery_sign = spot, sign_of(like.launcher + like.head)
             elif tries > 1:
                 self._unrecovered.append((failure, failed, tries - 1))
+
+
+@lru_cache(maxsize=1_024)
+def _is_code(path: str, working_folder: str, top: str) -> bool:
+    return PurePath(working_folder, path).is_relative_to(top) and not path.lower().endswith(_PROSE)
+
+
+@lru_cache(maxsize=1_024)
+def _runs_in(line: str) -> list[tuple[int, tuple[int, ...], bool]]:
+    """For each command that does more than look: its sign, those of its words, and whether it commits."""
+    own = ((signs_of(one.words), one) for one in simple_commands(line) if not one.only_looks)
+    return [(sign_of(repr(words)), words, one.does("git", "commit")) for words, one in own]
 
 
 def like_it(failure: Failure, commands: Iterable[SimpleCommand]) -> SimpleCommand | None:

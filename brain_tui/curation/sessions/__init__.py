@@ -25,13 +25,9 @@ def find(core: Core, prefix: str) -> Session:
     return found or only([s for s in core.store.sessions.all() if s.id.startswith(prefix)], prefix, "session")
 
 
-def _is_open(session: Session) -> list[bool]:
-    return [not session.ended]
-
-
 def open_sessions(core: Core) -> list[Session]:
     """The open sessions, with the latest last."""
-    return sorted(core.group(core.store.sessions, _is_open, True), key=lambda session: session.started)
+    return sorted(core.store.sessions.without("ended"), key=lambda session: session.started)
 
 
 def current(core: Core, project: str | None = None) -> Session | None:

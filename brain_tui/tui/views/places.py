@@ -5,7 +5,6 @@ from datetime import datetime
 from pathlib import PurePath
 
 from msgspec.structs import replace
-from rapidfuzz.distance import Levenshtein
 from rich.console import Group
 from rich.text import Text
 
@@ -63,6 +62,8 @@ def _pieces(item: ReviewItem, place: Place, fix: str) -> Iterator[Piece]:
 
 
 def _diff(old: list[str], new: list[str]) -> Iterator[Piece]:
+    from rapidfuzz.distance import Levenshtein
+
     for change in Levenshtein.opcodes(old, new):
         lost, gained = old[change.src_start : change.src_end], new[change.dest_start : change.dest_end]
         if change.tag == "equal":
