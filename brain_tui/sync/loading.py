@@ -23,7 +23,8 @@ class _Noted(msgspec.Struct, frozen=True):
 def refresh(core: Core) -> None:
     """A checkout is looked at again only if a file that decides it has changed."""
     with core.reading():
-        groups = [(one.id, core.store.folders.where(followed=one.id)) for one in core.store.followed.all()]
+        every, names = core.store.folders.all(), [one.id for one in core.store.followed.all()]
+    groups = [(name, [one for one in every if one.followed == name]) for name in names]
     for followed, containers in groups:
         before, started = watching.recall(core, name := f"loading of {followed}", _Noted), time.time_ns()
         ids = [f"{one.id} {bool(one.loading)}" for one in containers]
