@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from textwrap import shorten
 
 from brain_tui.curation.core import Core, projects
 from brain_tui.curation.upkeep import advising
@@ -69,7 +70,9 @@ class Advising:
                 saved.encode(frontmatter_edit.with_value(saved, saved.text, ("description",), about)),
             )
         label = f"rewrite {' and '.join(Path(path).name for path in advice.files[:2])}"
-        return self._rewrite(_DONE[advice.rule].format(f"“{advice.gist[:60]}”"), edits, label)
+        return self._rewrite(
+            _DONE[advice.rule].format(f"“{shorten(advice.gist, 60, placeholder='…')}”"), edits, label
+        )
 
     def note_edit(self, path: Path, before: bytes) -> Changed:
         """Make a step of what a person has done to a file in their editor, so that it can be undone."""

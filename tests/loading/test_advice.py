@@ -242,6 +242,14 @@ def test_commands_are_not_scoped_to_the_files_that_they_name(brain, shop):
     assert "scope-rule" not in [one.rule for one in brain.context().advice]
 
 
+def test_a_list_of_links_moves_whole(brain, shop):
+    verbs = ["Update", "Run", *["Tables"] * 40]
+    links = "".join(f"- [{verb} {n}](https://example.com/docs/{n})\n" for n, verb in enumerate(verbs))
+    top = shop({"CLAUDE.md": f"# Shop\n\n## Style\n\n{BULK}\n## Reference\n\n{links}"})
+    brain.advice.take(advice(brain, "move-reference"))
+    assert (top / "docs/agents/reference.md").read_text() == f"# Reference\n\n{links}"
+
+
 def test_a_rule_of_three_projects_goes_global_and_only_ones_own_copies_go(brain, home, tmp_path):
     rule = "- Never use emoji in commit messages.\n"
     tops = [repository(tmp_path / name, {"CLAUDE.md": f"- Build {name} daily.\n{rule}"}) for name in "abc"]

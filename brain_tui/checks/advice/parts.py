@@ -18,6 +18,7 @@ from brain_tui.sources import files
 from brain_tui.sources.documents import DocumentFile
 from brain_tui.sources.locating import imported_names
 from brain_tui.sources.units import Location
+from brain_tui.text import structure
 
 _LINK = re.compile(r"(?<=\]\()(?![\w+-]+:|[/#<])[^\s()]+")
 
@@ -85,16 +86,7 @@ class Section:
 
         Raises WouldChangeMeaning.
         """
-        # A list that mostly stays is not torn, and steps keep what stands with them under their heading.
-        chosen = list(filter(stays, self.passages))
-        sizes, staying_in = (
-            Counter(one.list for one in own if one.marker) for own in (self.passages, chosen)
-        )
-        lists = {name for name, size in staying_in.items() if 2 * size > sizes[name]}
-        procedures = {_headings(one) for one in chosen if one.is_step}
-        staying = [
-            one for one in self.passages if one in chosen or one.list in lists or _headings(one) in procedures
-        ]
+        staying = self._staying(stays)
         heading = "".join(lines_of(self.text)[: self.heading.end - self.heading.start])
         kept = self._without([one for one in self.passages if one not in staying]) if staying else ""
         parts = filter(None, (pointer, kept.removeprefix(heading).strip("\n")))
@@ -104,6 +96,18 @@ class Section:
         own = saved.new(heading + body + "\n" * bool(below)) if body else ""
         rest = above + own + below if own or below else above.rstrip() + saved.new("\n") * bool(above.strip())
         return saved.encode(rest), self._without(staying)
+
+    def _staying(self, stays: Callable[[Passage], bool]) -> list[Passage]:
+        """The passages that stay. A list is torn only by a rule that binds, and steps keep their section."""
+        chosen = list(filter(stays, self.passages))
+        sizes = Counter(one.list for one in self.passages if one.marker)
+        shares = Counter(one.list for one in chosen if one.marker)
+        lists = {name for name, size in shares.items() if 3 * size >= sizes[name]}
+        chosen = [one for one in chosen if not one.marker or structure.binds(one.text, one.context)]
+        procedures = {_headings(one) for one in chosen if one.is_step}
+        return [
+            one for one in self.passages if one in chosen or one.list in lists or _headings(one) in procedures
+        ]
 
     def _without(self, passages: list[Passage]) -> str:
         revision = Revision(self._alone, {one.start: str(one.start) for one in passages})

@@ -53,6 +53,10 @@ _FOR_ANY_TASK = re.compile(
     r"|\b(?:never|not|n['’]t) (?:\w+ ){0,2}(?:commit|push|force|merge|deploy|publish|release)\b|--no-verify"
 )
 _A_SHELL_BLOCK = re.compile(r"```(?:(?:ba|z)?sh|shell|console)\b")
+_FOR_OTHER_CODE = re.compile(
+    r"(?i)\b(?:(?:other|multiple|all|any) (?:packages|modules|code|callers)|anywhere|throughout)\b"
+)
+_ONLY_A_LINK = re.compile(r"\[[^\]]*\]\(\S+\)|[^:\n]{0,60}:\W*https?://\S+")
 _A_LISTING = re.compile(r"```|\|\s*:?--|\A\W*`|\A\*\*[^*\n]+\*\*|\A\W*\[|\Ahttp")
 _IS_A_RULE = re.compile(r"(?:^|/)\.claude/rules/|\.mdc$").search
 _Staying = Callable[[Passage], bool]
@@ -67,6 +71,8 @@ def _directs(passage: Passage) -> bool:
     """Whether it tells an agent what to do, and is no description or long sample."""
     if structure.binds(passage.text, passage.context):
         return True
+    if _ONLY_A_LINK.fullmatch(passage.text):
+        return False
     is_a_sample = passage.text.count("\n") > 12 and re.search(r"```(?!\n|(?:ba|z)?sh|shell)", passage.text)
     kind = structure.of_passage(passage.text, f"title › {passage.context}").type
     return not is_a_sample and kind not in ("fact", "topology", "decision", "discovery")
@@ -152,7 +158,7 @@ class Adviser:
         """Advice to scope a section, unless it is about commands: only reading a file loads such a rule."""
         commands = sum(len(one.text) for one in section.passages if _A_SHELL_BLOCK.search(one.text))
         is_for_files = commands < len(section.text) / 3 and not _A_WAY_OF_WORKING.search(section.title)
-        if is_for_files and not _IS_A_RULE(section.file.name):
+        if is_for_files and not (_IS_A_RULE(section.file.name) or _FOR_OTHER_CODE.search(section.text)):
             return self._scoped(section, self._globs_for(section))
         return None
 
@@ -161,7 +167,8 @@ class Adviser:
         reason = f"Load “{section.title}” of {file.name} only for {', '.join(globs)}"
         if globs and readers == ["claude-code"]:
             name = self._free(".claude/rules/{}.md", section)
-            return self._moved("scope-rule", section, reason, name, _is_general, header={"paths": globs})
+            pointer = f"The rest of this is in `{name}`." if any(map(_is_general, section.passages)) else ""
+            return self._moved("scope-rule", section, reason, name, _is_general, pointer, {"paths": globs})
         folder = globs[0].removesuffix("/**") if len(globs) == 1 and readers else ""
         if folder not in self._tree.folders or any(
             self._tree.has(f"{folder}/{one}") for one in MAIN_FILES.values()
@@ -204,18 +211,10 @@ class Adviser:
         return self._page(section, _directs) if is_due else None
 
     def _page(self, section: Section, stays: _Staying) -> Advice:
-        name = self._free(f"{PAGES}/{{}}.md", section)
-        reason = (
-            f"Move “{section.title}” of {section.file.name} to {name}, and leave a line that points there"
-        )
-        return self._moved(
-            "move-reference",
-            section,
-            reason,
-            name,
-            stays,
-            f"Read `{name}` before you work on this{_listed(section)}.",
-        )
+        name, title = self._free(f"{PAGES}/{{}}.md", section), section.title
+        reason = f"Move “{title}” of {section.file.name} to {name}. Its rules stay, and a line points there"
+        pointer = f"Read `{name}` when a task touches “{title.replace('@', '')}”{_listed(section)}."
+        return self._moved("move-reference", section, reason, name, stays, pointer)
 
     def _without_imports(self, file: File) -> Iterator[Advice]:
         """Advice to point at each long page that was written for people, instead of importing it."""
