@@ -203,6 +203,13 @@ def test_a_side_arrives_in_its_place_and_as_it_was_written(brain, shop, verdict,
     assert is_clean(top) and len(twins_of(brain).places) == 6
 
 
+def test_a_heading_that_forbids_in_one_twin_is_a_difference(brain, shop):
+    text = f"## Rules\n\n{''.join(RULES)}\n## Never\n\n- Commit `.env`\n"
+    top = shop({"CLAUDE.md": text, "GEMINI.md": text.replace("Never", "Always")})
+    brain.resolve(twins_of(brain), "old")
+    assert (top / "GEMINI.md").read_text() == text and not twins_of(brain)
+
+
 def test_a_secret_does_not_spread_to_a_twin(brain, shop):
     top = shop({"CLAUDE.md": FULL.replace("Run the linter first.", f"Use {TOKEN}."), "GEMINI.md": THIN})
     item = twins_of(brain)

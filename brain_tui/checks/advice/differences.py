@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brain_tui.checks.advice.parts import File
+from brain_tui.markdown.context import forbids
 from brain_tui.markdown.document import Document
 from brain_tui.markdown.numbering import NewLine, renumbered
 from brain_tui.model.errors import InvalidInput, WouldChangeMeaning
@@ -54,8 +55,11 @@ class Twins:
                 for part in own
                 if part.passage is not None and part.passage in numbers
             ]
-            if texts and (all(lines) or not all(map(drift.is_for_one_client, texts))):
-                found.append(Difference(lines, tuple(map(_shown, self._documents, lines))))
+            one, other = shown = tuple(map(_shown, self._documents, lines))
+            has_passages = texts and (all(lines) or not all(map(drift.is_for_one_client, texts)))
+            # A heading alone matters where it turns what stands under it into a prohibition.
+            if one != other and (has_passages or (not texts and forbids(one) != forbids(other))):
+                found.append(Difference(lines, shown))
         return found
 
     def _runs(self, pairs: set[tuple[int | None, int | None]]) -> Iterator[tuple[list[_Part], list[_Part]]]:
@@ -96,11 +100,16 @@ class Twins:
             line if line.endswith("\n") else line + saved.new("\n") for line in renumbered(target, lines)
         )
         result = target.rewritten("".join(ended))
-        if Counter(one.text for one in result.passages) != wanted:
+        meanings = _meanings(source) | _meanings(target)
+        if Counter(one.text for one in result.passages) != wanted or not _meanings(result) <= meanings:
             raise WouldChangeMeaning(
                 "that would also change a passage beside it", str(self.files[1 - side].path)
             )
         return saved.encode(result.text)
+
+
+def _meanings(document: Document) -> set[tuple[str, bool]]:
+    return {(one.text, forbids(one.context)) for one in document.passages}
 
 
 def _parts(document: Document, alike: dict[int | None, str]) -> Iterator[_Part]:
