@@ -9,19 +9,19 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from brain_tui.config import Config, brain_folder, load_config
 from brain_tui.curation import jobs
 from brain_tui.curation.core import Core, Shared, quietly
 from brain_tui.curation.core.policy import Caller
 from brain_tui.model import fields as validate
-from brain_tui.model.errors import NotFound
 from brain_tui.model.keywords import Acting, Edits, ImportOptions, MemoryFields, Progress, Readable
 from brain_tui.model.results import Changed, plain
 from brain_tui.model.times import Clock, utc_now
 from brain_tui.model.vocabulary import Verb
 from brain_tui.store import lock
+from brain_tui.sync import Sync, stepping
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -29,22 +29,18 @@ if TYPE_CHECKING:
 
     from brain_tui.curation.runs import Runs
     from brain_tui.model import results as r
-    from brain_tui.model.bookkeeping import SyncedFolder
     from brain_tui.model.memory import Memory, Version
     from brain_tui.model.news import Event, News, OwnStep, Work
     from brain_tui.model.records import Session
     from brain_tui.model.sections import Section, Size
     from brain_tui.sources.units import FoundStore
     from brain_tui.store.repair import Checkup
-    from brain_tui.sync import Sync
     from brain_tui.sync.advising import Advising
-    from brain_tui.sync.erasing import Eraser
     from brain_tui.sync.lessons import Lessons
     from brain_tui.sync.proofs import Proofs
     from brain_tui.text.judge import Judgement
 
 Where = str | PathLike[str]
-T = TypeVar("T")
 
 
 class Brain:
@@ -112,60 +108,13 @@ class Brain:
 
     @property
     def sync(self) -> Sync:
-        from brain_tui.sync import Sync
-
         return Sync(self._core)
-
-    def _writes_files(self) -> bool:
-        with self._core.reading():
-            store = self._core.store
-            return not self.agent and len(store.folders) + len(store.followed) + len(store.rewrites) > 0
-
-    def _with_writes(self, work: Callable[[Core], T], **options: Any) -> tuple[T, Changed]:
-        """Run a step. Gives its answer, and what became of the synced files."""
-        if not (options.pop("rewrites", False) or self._writes_files()):
-            return work(self._core), Changed()
-        from brain_tui.sync import acting
-
-        return acting.step(self._core, work, **options)
-
-    def _step(self, work: Callable[[Core], Changed], settling: Sequence[str] = (), **options: Any) -> Changed:
-        """Take a step, and have the synced files follow it. `settling` are the ids of its review items."""
-        before = self.revision()
-        result, files = self._with_writes(work, **options)
-        result.files, result.spared = files.files, files.spared
-        result.message, result.notes = result.message + files.message, files.notes + result.notes
-        if before != self.revision():
-            jobs.rechecking.after_edits(self._core, result, settling)
-        return result
-
-    def _bulk_step(self, work: Callable[..., Changed], ids: Sequence[str], dry_run: bool) -> Changed:
-        """Take a step on many memories. A dry run only tries it out, to tell what it would do to files."""
-        if not dry_run:
-            return self._step(work, about=ids)
-        result = work(self._core, dry_run=True)
-        if result.changed and self._writes_files():
-            from brain_tui.sync import acting
-
-            result.diffs = acting.tried_out(self._core, work)
-        return result
 
     def asking(self) -> AbstractContextManager[None]:
         """A context in which a step on many passages, or on most of a file, raises `Unconfirmed`."""
         from brain_tui.sync import confirming
 
         return confirming.asking()
-
-    def _eraser(self) -> Eraser:
-        from brain_tui.sync.erasing import Eraser
-
-        return Eraser(self._core)
-
-    def _container_at(self, path: Where) -> SyncedFolder:
-        """The container at a path. A file that is not synced yet is added."""
-        from brain_tui.sync import destinations
-
-        return destinations.at(self._core, path)
 
     def now(self) -> datetime:
         return self._core.now()
@@ -201,20 +150,19 @@ class Brain:
 
         With `file`, it is also added to that document or folder of notes.
         """
-        home = self._container_at(file) if file else None
+        core = (self.acting(session=session) if session else self)._core
+        if file:
+            from brain_tui.sync import destinations
 
-        def work(core: Core) -> r.Remembered:
-            if home:
-                return jobs.remember.remember(core, content, fields, supersedes, relation, home)
-            return jobs.routing.remember(core, content, fields, supersedes, relation, destination)
-
-        brain = self.acting(session=session) if session else self
-        added = None if home or not brain._writes_files() else jobs.bypassing.attempt(brain._core, work)
-        result, files = (added, Changed()) if added else brain._with_writes(work)
-        told = [f"{files.message[2].upper()}{files.message[3:]}."] if files.message else []
-        if not home and result.action == "new" and (unheard := self.unheard):
-            told.append(unheard)
-        result.message = " ".join([result.message, *told, *files.notes])
+            home = destinations.at(core, file)
+            return stepping.remember(
+                core, lambda own: jobs.remember.remember(own, content, fields, supersedes, relation, home)
+            )
+        result = stepping.remember_lightly(
+            core, lambda own: jobs.routing.remember(own, content, fields, supersedes, relation, destination)
+        )
+        if result.action == "new" and (unheard := self.unheard):
+            result.message += f" {unheard}"
         return result
 
     @property
@@ -332,7 +280,9 @@ class Brain:
     def edit_many(self, *ids: str, query: str | None = None, **options: Unpack[Edits]) -> Changed:
         """Set fields, `add_tags` or `remove_tags` on many memories at once."""
         dry_run, targets = options.pop("dry_run", False), jobs.editing.Targets(ids, query)
-        return self._bulk_step(partial(jobs.editing.edit, targets=targets, **options), ids, dry_run)
+        return stepping.take_or_try(
+            self._core, partial(jobs.editing.edit, targets=targets, **options), ids, dry_run
+        )
 
     def restore_version(self, memory_id: str, number: int) -> Memory:
         """Bring back a text from `history`, counting from 1. The present text becomes a version."""
@@ -343,7 +293,9 @@ class Brain:
 
     def _verb(self, verb: Verb, ids: Sequence[str], query: str | None, dry_run: bool) -> Changed:
         targets = jobs.editing.Targets(ids, query)
-        return self._bulk_step(partial(jobs.editing.apply_verb, verb=verb, targets=targets), ids, dry_run)
+        return stepping.take_or_try(
+            self._core, partial(jobs.editing.apply_verb, verb=verb, targets=targets), ids, dry_run
+        )
 
     def approve(self, *ids: str, query: str | None = None, dry_run: bool = False) -> Changed:
         return self._verb("approve", ids, query, dry_run)
@@ -380,14 +332,18 @@ class Brain:
 
     def purge(self, *ids: str, query: str | None = None, dry_run: bool = False) -> Changed:
         """Destroy every trace of the text. This cannot be undone."""
-        return jobs.purge.purge(self._core, self._eraser(), jobs.editing.Targets(ids, query), dry_run=dry_run)
+        from brain_tui.sync.erasing import Eraser
+
+        return jobs.purge.purge(
+            self._core, Eraser(self._core), jobs.editing.Targets(ids, query), dry_run=dry_run
+        )
 
     def move(self, *ids: str, to: Where, under: str | None = None) -> Changed:
         """Move memories to a project, to `global`, or into a file `under` a context. Their files follow."""
         from brain_tui.sync import destinations
 
         target = destinations.for_move(self._core, ids, to)
-        return self._step(lambda core: jobs.moving.move(core, ids, target, under))
+        return stepping.take(self._core, lambda core: jobs.moving.move(core, ids, target, under))
 
     # Passages are counted from 1. Given as a `Memory`, the memory must still have that text.
 
@@ -397,11 +353,11 @@ class Brain:
 
     def split(self, memory_id: str | Memory, *numbers: int) -> Changed:
         """Make a memory of each passage, or of these, in the same project and store."""
-        return self._step(lambda core: jobs.moving.split(core, memory_id, numbers))
+        return stepping.take(self._core, lambda core: jobs.moving.split(core, memory_id, numbers))
 
     def cut(self, memory_id: str | Memory, number: int, *more: int) -> Changed:
         """Take passages out of a longer memory."""
-        return self._step(lambda core: jobs.moving.cut(core, memory_id, (number, *more)))
+        return stepping.take(self._core, lambda core: jobs.moving.cut(core, memory_id, (number, *more)))
 
     def move_passages(self, memory_id: str | Memory, number: int, *more: int, to: Where) -> Changed:
         """Take passages out of a longer memory, and `move` them."""
@@ -410,29 +366,35 @@ class Brain:
         target = destinations.for_move(
             self._core, [memory_id if isinstance(memory_id, str) else memory_id.id], to
         )
-        return self._step(lambda core: jobs.moving.move_passages(core, memory_id, (number, *more), target))
+        return stepping.take(
+            self._core, lambda core: jobs.moving.move_passages(core, memory_id, (number, *more), target)
+        )
 
     def relate(self, source_id: str, type: str, target_id: str) -> Memory:
-        return self._with_writes(lambda core: jobs.links.relate(core, source_id, type, target_id))[0]
+        return stepping.with_writes(
+            self._core, lambda core: jobs.links.relate(core, source_id, type, target_id)
+        )[0]
 
     def unrelate(self, one_id: str, other_id: str, type: str | None = None) -> Memory:
-        return self._with_writes(lambda core: jobs.links.unrelate(core, one_id, other_id, type))[0]
+        return stepping.with_writes(
+            self._core, lambda core: jobs.links.unrelate(core, one_id, other_id, type)
+        )[0]
 
     def open_draft(self, memory: Memory) -> Path:
         """A Markdown file for an editor; `save_draft` applies it."""
         return jobs.drafts.open_draft(self._core, memory)
 
     def save_draft(self, opened: Memory) -> Changed:
-        return self._step(lambda core: jobs.drafts.save_draft(core, opened))
+        return stepping.take(self._core, lambda core: jobs.drafts.save_draft(core, opened))
 
     def clear(self, part: str) -> Changed:
         """Clear a part of the brain: `all`, a type, `sessions`, `identity` or `index`."""
-        result = self._step(lambda core: jobs.clearing.clear(core, part))
+        result = stepping.take(self._core, lambda core: jobs.clearing.clear(core, part))
         self.lessons.refresh()
         return result
 
     def undo(self) -> Changed:
-        return self._step(jobs.undo.undo, is_undo=True)
+        return stepping.take(self._core, jobs.undo.undo, is_undo=True)
 
     def steps(self, limit: int = 100) -> builtins.list[OwnStep]:
         """What `undo` would take back, newest first."""
@@ -444,7 +406,9 @@ class Brain:
         return jobs.undo.together(results) if results[1:] else results[0]
 
     def redo(self) -> Changed:
-        return self._step(jobs.undo.redo, is_undo=True, rewrites=not self.agent and self._core.store.exists)
+        return stepping.take(
+            self._core, jobs.undo.redo, is_undo=True, may_rewrite=not self.agent and self._core.store.exists
+        )
 
     # The queue
 
@@ -537,38 +501,18 @@ class Brain:
         self, item: str | r.ReviewItem, verdict: str, text: str | None = None, *, file: Where | None = None
     ) -> Changed:
         """Settle an item with one of its `verdicts`. `merge` may take the `text`, and a lesson its `file`."""
-        self._core.require_person("settle a review item")
-        self._catch_up([item])
-        try:
-            found = jobs.verdicts.find_item(self._core, item) if isinstance(item, str) else item
-        except NotFound:
-            if verdict in ("fix", "merge") and (advice := self.advice.find(str(item))):
-                return self.advice.take(advice, text)
-            raise
-        if found.variant == "twins" and verdict in ("old", "new"):
-            return self.advice.take(self.advice.for_twins(found, verdict))
-        homes = self.lessons.homes_for(found, verdict, file) if found.lesson or file else []
-        return self._step(
-            lambda core: jobs.verdicts.resolve(core, self._eraser(), found, verdict, text, homes),
-            [found.id],
-            sides=2 if text else 1,
-        )
+        from brain_tui.sync import settling
+
+        return settling.resolve(self._core, item, verdict, text, file)
 
     def resolve_each(self, items: Sequence[r.ReviewItem], verdict: str) -> Changed:
         """One verdict on many items, as one undo step."""
-        names = [item.id for item in items]
-        self._catch_up(items)
-        return self._step(
-            lambda core: jobs.verdicts.resolve_each(core, self._eraser(), items, verdict), names
-        )
+        from brain_tui.sync import settling
 
-    def _catch_up(self, items: Sequence[str | r.ReviewItem]) -> None:
-        """Sync before a verdict, since a finding may rest on a file or a branch that has changed."""
-        if self._writes_files() and any(isinstance(one, str) or one.kind != "candidate" for one in items):
-            self.sync.read_files()
+        return settling.resolve_each(self._core, items, verdict)
 
     def consolidate(self, *, apply: bool = False) -> r.Plan:
-        return self._with_writes(partial(jobs.consolidate.consolidate, apply=apply))[0]
+        return stepping.with_writes(self._core, partial(jobs.consolidate.consolidate, apply=apply))[0]
 
     # Sessions, identity and projects
 
@@ -610,7 +554,7 @@ class Brain:
     def advice(self) -> Advising:
         from brain_tui.sync.advising import Advising
 
-        return Advising(self._core, partial(self._step, rewrites=True))
+        return Advising(self._core)
 
     def reminder(self, prompt: str) -> str:
         """A few quoted memories that fit a prompt, or an empty text."""
@@ -637,7 +581,7 @@ class Brain:
         return jobs.projects.checkouts(self._core)
 
     def rename_project(self, old: str, new: str) -> Changed:
-        return self._step(lambda core: jobs.projects.rename(core, old, new))
+        return stepping.take(self._core, lambda core: jobs.projects.rename(core, old, new))
 
     # Files and upkeep
 

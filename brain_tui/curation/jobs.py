@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from brain_tui.curation import runs, sessions
-    from brain_tui.curation.core import bypassing, places, projects, undo
+    from brain_tui.curation.core import places, projects, undo
     from brain_tui.curation.memories import (
         browsing,
         comparing,

@@ -12,7 +12,8 @@ _NO_TOOL = re.compile(r"prettier-ignore|markdownlint|spell", re.IGNORECASE)
 _NOTICE = re.compile(
     r"(?:^\W*|\bthis (?:file|document) (?:is|was|has been) )(?:auto(?:matically)?[- ]?)?generated\b"
     r"(?=\W*$| (?:by|from|with|via|file)\b|\W+do not)"
-    r"|^\W*do not (?:edit|modify)(?:\W*$|\W* (?:this file|by hand|manually|directly))",
+    r"|^\W*do not (?:edit|modify)(?:\W*$|\W* (?:this file|by hand|manually|directly))"
+    r"|^\W*managed by\b.*\bdo not (?:edit|modify)\b",
     re.IGNORECASE,
 )
 _SOURCE = re.compile(r"\b(?:source:?|from|edit) `?([\w.~/-]*(?:\w\.\w+|/))", re.IGNORECASE)

@@ -25,13 +25,6 @@ _DISPUTED = "A text had changed in its file too, and stays there until you decid
 _MANY_LINES = 10
 
 
-def _rehearsing(core: Core, rehearse: Callable[[], None]) -> Core:
-    """A copy of the core that calls `rehearse` before it stores an operation."""
-    rehearsed = Core(core.shared, core.caller, core.now)
-    rehearsed.before_commit = rehearse
-    return rehearsed
-
-
 def tried_out(core: Core, work: Callable[[Core], object]) -> list[FileChange]:
     """What a step would do to the files that agents load. Nothing is changed."""
 
@@ -39,7 +32,7 @@ def tried_out(core: Core, work: Callable[[Core], object]) -> list[FileChange]:
         raise Unconfirmed(_changes(core, _writes(core, _concerned(core, ()))))
 
     try:
-        work(_rehearsing(core, rehearse))
+        work(core.rehearsing(rehearse))
     except Unconfirmed as unconfirmed:
         return unconfirmed.changes
     return []
@@ -90,7 +83,7 @@ def step(
             raise Unconfirmed(_changes(core, writes))
 
     with watching.lock(core):
-        answer = work(_rehearsing(core, rehearse))
+        answer = work(core.rehearsing(rehearse))
         with core.reading():
             measured = {
                 one.project

@@ -1,11 +1,10 @@
 """`Brain.advice`: the changes that would make a session start with less, and taking one."""
 
-from collections.abc import Callable
 from pathlib import Path
 from textwrap import shorten
 
+from brain_tui.curation import jobs
 from brain_tui.curation.core import Core, projects
-from brain_tui.curation.upkeep import advising
 from brain_tui.markdown import frontmatter_edit
 from brain_tui.model import fields
 from brain_tui.model.advice import Advice, AdviceRule
@@ -14,24 +13,27 @@ from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import Changed, FileChange, ReviewItem
 from brain_tui.model.vocabulary import CLIENTS
-from brain_tui.sync import rewrites
+from brain_tui.repository.naming import work_tree_of
+from brain_tui.sync import rewrites, stepping
 from brain_tui.sync.receipts import names_of
 from brain_tui.sync.writing import Write
 
-_DONE: dict[AdviceRule, str] = {
-    "scope-rule": "scoped {}",
-    "make-skill": "made {} a skill",
-    "move-reference": "moved {}",
-    "twins": "joined {}",
-    "twin-drift": "took the text of {}",
-    "make-global": "made {} global",
+_WORDS: dict[AdviceRule, tuple[str, str]] = {
+    "scope-rule": ("Scoped {}", "scope {}"),
+    "make-skill": ("Made {} a skill", "make a skill of {}"),
+    "move-reference": ("Moved {}", "move {}"),
+    "twins": ("Joined {}", "make {} import AGENTS.md"),
+    "twin-drift": ("Took the text of {}", "give {} the text of its twin"),
+    "make-global": ("Made {} global", "make a rule global in {}"),
 }
+"""The receipt, which quotes the advice's gist, and the name of the step, which may quote no text."""
+_FOR_AN_IMPORT = ("Stopped importing {}", "drop an import from {}")
 _LONGEST_DESCRIPTION = 1_024
 
 
 class Advising:
-    def __init__(self, core: Core, step: Callable[[Callable[[Core], Changed]], Changed]) -> None:
-        self._core, self._step = core, step
+    def __init__(self, core: Core) -> None:
+        self._core = core
 
     def find(self, advice_id: str) -> Advice | None:
         """The advice with this id, looked for in the working project and then in the others."""
@@ -40,17 +42,17 @@ class Advising:
             one
             for name in names
             for client in CLIENTS
-            for one in advising.advice_for(self._core, name, client)
+            for one in jobs.advising.advice_for(self._core, name, client)
         )
         return next((one for one in every if one.id == advice_id.strip().lower()), None)
 
     def for_section(self, memory: Memory, rule: AdviceRule, paths: str = "") -> Advice:
         """What `scope-rule`, `make-skill` or `move-reference` would do to the section around a passage."""
-        return advising.by_hand(self._core, memory, rule, paths)
+        return jobs.advising.by_hand(self._core, memory, rule, paths)
 
     def for_twins(self, item: ReviewItem, verdict: str, *, is_for_all: bool = False) -> Advice:
         """What taking the first file's side (`old`) or the second's (`new`) would do."""
-        return advising.for_twins(self._core, item, int(verdict == "new"), is_for_all=is_for_all)
+        return jobs.advising.for_twins(self._core, item, int(verdict == "new"), is_for_all=is_for_all)
 
     def changes(self, advice: Advice) -> list[FileChange]:
         """The lines that each file would lose and gain."""
@@ -69,19 +71,26 @@ class Advising:
                 edits[path][0],
                 saved.encode(frontmatter_edit.with_value(saved, saved.text, ("description",), about)),
             )
-        label = f"rewrite {' and '.join(Path(path).name for path in advice.files[:2])}"
-        return self._rewrite(
-            _DONE[advice.rule].format(f"“{shorten(advice.gist, 60, placeholder='…')}”"), edits, label
-        )
+        first, *others = map(Path, advice.files)
+        is_an_import = advice.rule == "move-reference" and not others
+        done, doing = _FOR_AN_IMPORT if is_an_import else _WORDS[advice.rule]
+        what = first.name
+        if others and advice.rule != "make-global":
+            what = f"{others[0].parent.name if advice.description else others[0].stem} from {first.name}"
+        gist = shorten(advice.gist, 60, placeholder="…")
+        return self._rewrite(done.format(f"“{gist}”"), edits, doing.format(what))
 
     def note_edit(self, path: Path, before: bytes) -> Changed:
         """Make a step of what a person has done to a file in their editor, so that it can be undone."""
         edits = {str(path): (before, path.read_bytes() if path.exists() else None)}
-        return self._rewrite(f"edited {path.name}", edits, f"edit {path.name}")
+        return self._rewrite(f"Edited {path.name}", edits, f"edit {path.name}")
 
     def _rewrite(self, done: str, edits: rewrites.Edits, label: str) -> Changed:
-        def work(core: Core) -> Changed:
-            rewrites.record(core, label, edits)
-            return Changed(message=done[0].upper() + done[1:])
+        top = work_tree_of(Path(next(iter(edits))).parent)
+        project = top and projects.name_of(self._core, top)
 
-        return self._step(work)
+        def work(core: Core) -> Changed:
+            rewrites.record(core, f"{label} ({project})" if project else label, edits)
+            return Changed(message=done)
+
+        return stepping.take(self._core, work, may_rewrite=True)

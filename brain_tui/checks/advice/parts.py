@@ -2,8 +2,7 @@
 
 import posixpath
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from brain_tui.markdown import generated
@@ -18,7 +17,6 @@ from brain_tui.sources import files
 from brain_tui.sources.documents import DocumentFile
 from brain_tui.sources.locating import imported_names
 from brain_tui.sources.units import Location
-from brain_tui.text import structure
 
 _LINK = re.compile(r"(?<=\]\()(?![\w+-]+:|[/#<])[^\s()]+")
 
@@ -62,9 +60,10 @@ class Section:
     def passages(self) -> list[Passage]:
         return self._alone.passages
 
-    @property
-    def topics(self) -> list[str]:
-        return [one.title for one in self.file.within(self)]
+    def topics(self, staying: Collection[Passage]) -> list[str]:
+        """The titles of the subsections that have passages besides these."""
+        starts = [self.lines.start + one.start for one in self.passages if one not in staying]
+        return [one.title for one in self.file.within(self) if any(at in one.lines for at in starts)]
 
     @property
     def may_move(self) -> bool:
@@ -81,12 +80,11 @@ class Section:
             )
         )
 
-    def parted(self, stays: Callable[[Passage], bool], pointer: str) -> tuple[bytes, str]:
+    def parted(self, staying: list[Passage], pointer: str) -> tuple[bytes, str]:
         """The file with what stays and a line that points to the rest, and that rest as a text.
 
         Raises WouldChangeMeaning.
         """
-        staying = self._staying(stays)
         heading = "".join(lines_of(self.text)[: self.heading.end - self.heading.start])
         kept = self._without([one for one in self.passages if one not in staying]) if staying else ""
         parts = filter(None, (pointer, kept.removeprefix(heading).strip("\n")))
@@ -97,26 +95,10 @@ class Section:
         rest = above + own + below if own or below else above.rstrip() + saved.new("\n") * bool(above.strip())
         return saved.encode(rest), self._without(staying)
 
-    def _staying(self, stays: Callable[[Passage], bool]) -> list[Passage]:
-        """The passages that stay. A list is torn only by a rule that binds, and steps keep their section."""
-        chosen = list(filter(stays, self.passages))
-        sizes = Counter(one.list for one in self.passages if one.marker)
-        shares = Counter(one.list for one in chosen if one.marker)
-        lists = {name for name, size in shares.items() if 3 * size >= sizes[name]}
-        chosen = [one for one in chosen if not one.marker or structure.binds(one.text, one.context)]
-        procedures = {_headings(one) for one in chosen if one.is_step}
-        return [
-            one for one in self.passages if one in chosen or one.list in lists or _headings(one) in procedures
-        ]
-
     def _without(self, passages: list[Passage]) -> str:
         revision = Revision(self._alone, {one.start: str(one.start) for one in passages})
         revision.cut([str(one.start) for one in passages])
         return revision.finish().text
-
-
-def _headings(passage: Passage) -> tuple[Frame, ...]:
-    return tuple(frame for frame in passage.frames if frame.level)
 
 
 def as_a_page(text: str, old: str, new: str) -> str:

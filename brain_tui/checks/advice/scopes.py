@@ -1,11 +1,13 @@
-"""The part of a tree that a text is about, as globs."""
+"""The globs for a rule about one subject: all that is named for the subject, and all that the rule names."""
 
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from brain_tui.model.caching import cached_property
-from brain_tui.repository.trees import Tree, is_vendored
+from brain_tui.repository.trees import Tree
+from brain_tui.repository.words import is_code
 from brain_tui.sources.procedures import is_for_agents
 
 _LANGUAGES = {
@@ -34,12 +36,13 @@ _LANGUAGES = {
 _FILLER = re.compile(
     r"\b(?:rules?|guide(?:lines?)?|conventions?|patterns?|standards?|style|cod(?:e|ing)|best|practices|specific)\b"
 )
-_PATH = re.compile(r"(?<![\w:/.-])[\w.@\[\]-]+(?:/[\w.@\[\]-]+)+|(?<=`)[\w-]+\.[a-z]{1,5}(?=`)")
-_ONLY_USED = re.compile(r"^(?:\.|scripts?\b|bin\b|tools?\b)|\.md$")
+_PATH = re.compile(r"(?<![\w:/.-])[\w.@\[\]-]+(?:/[\w.@\[\]-]+)+|(?<=`)[\w-]+\.[a-z]{1,5}(?=[`:])")
+_A_CLASS = re.compile(r"\b(?:[A-Z][a-z0-9]+){2,}\b")
+_ONLY_USED = re.compile(r"^(?:\.|scripts?\b|bin\b|tools?\b|docs?\b)")
 """What a text tells an agent to run or read, which is not where the agent then works."""
-_FEWEST, _MOST_GLOBS, _MOST_NAMED = 4, 5, 150
-_PART, _WHOLE, _COVERED, _COVERED_IF_NAMED = 0.25, 0.4, 0.9, 0.3
-"""The largest share of the files in one folder and in all; the least share of a text's paths in them."""
+_MOST_GLOBS, _MOST_NAMED, _SIBLINGS = 16, 150, 3
+_PART, _WHOLE = 0.25, 0.4
+"""The largest share of the code in one of a rule's folders, and in all that it is scoped to."""
 
 
 def _plain(name: str) -> str:
@@ -49,64 +52,90 @@ def _plain(name: str) -> str:
 class Scopes:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._files = [path for path in tree.files if not is_vendored(path) and not is_for_agents(path)]
+        self._files = [path for path in tree.files if is_code(path) and not is_for_agents(path)]
 
     @cached_property
     def _sizes(self) -> Counter[str]:
-        """The number of files below each folder."""
+        """The number of files of code below each folder."""
         return Counter(path[:at] for path in self._files for at, sign in enumerate(path) if sign == "/")
 
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        """The files by their name, without its case, separators and last ending."""
+        found = defaultdict(list)
+        for path in self._files:
+            found[_plain(posixpath.splitext(posixpath.basename(path))[0])].append(path)
+        return found
+
     def globs_for(self, name: str, text: str) -> list[str]:
-        """The globs for the rule or section called `name`; none if it is about much of the tree."""
-        subject = _FILLER.sub("", re.sub(r"[\W\d_]+", " ", name.lower())).strip()
+        """The globs for the rule or section called `name`; none if that names no small part of the tree."""
+        subject = _FILLER.sub("", re.sub(r"\(.*\)|[\W\d_]+", " ", name.lower())).strip()
         if endings := _LANGUAGES.get(subject):
-            present = {posixpath.splitext(path)[1] for path in self._files}
+            present = {posixpath.splitext(path)[1] for path in self._tree.files}
             return [f"**/*.{one}" for one in endings.split() if f".{one}" in present]
-        named, limit = self._named_in(text), _PART * len(self._files)
-        alike = {_plain(subject), *(_plain(one) for one in name.split("/")[:-1])} - {""}
+        folders, named = self._folders_for(name, subject), self._named_in(text)
+        spellings, alike = self._files_named_for(subject, folders)
+        is_borne_out = any(_is_in(path, folders) or path in alike for path in named)
+        if not (folders and is_borne_out):
+            return []
+        others = self._joined(path for path in named - alike if not _is_in(path, folders))
+        names = Counter(map(posixpath.basename, folders))
+        globs = {f"**/{one}/**" for one, number in names.items() if number > 2}
+        globs |= {f"{one}/**" for one in folders if names[posixpath.basename(one)] <= 2}
+        globs |= {f"**/*{one}*" for one in spellings}
+        rest = [f"{one}/**" if one in self._sizes else one for one in others]
+        size = len(alike) + sum(self._sizes.get(one, 1) for one in (*folders, *others))
+        # A bracket would be read as a class of characters, and a comma parts Cursor's globs.
+        is_literal = not any(re.search(r"[\[\]{},]", one) for one in (*globs, *rest))
+        fits = is_literal and size <= _WHOLE * len(self._files) and len(globs) + len(rest) <= _MOST_GLOBS
+        return [*sorted(globs), *rest] if fits else []
+
+    def _folders_for(self, name: str, subject: str) -> list[str]:
+        """The outermost small folders that are called like a subject, or whose path stands in its title."""
+        alike = {_plain(subject), *map(_plain, name.split("/")[:-1] if " " not in name else ())} - {""}
+        given = self._named_in(name)
         own = [
             folder
             for folder, size in self._sizes.items()
-            if _plain(posixpath.basename(folder)) in alike
-            and size <= limit
+            if (_plain(posixpath.basename(folder)) in alike or folder in given)
+            and size <= _PART * len(self._files)
             and not folder.startswith(("doc", "."))
         ]
-        if not own and len(named) < _FEWEST:
-            return []
-        folders = self._covering(named, own, limit)
-        covered = sum(_is_in(path, folders) for path in named)
-        is_small = sum(self._sizes[one] for one in folders) <= _WHOLE * len(self._files)
-        fits = named and covered >= (_COVERED_IF_NAMED if own else _COVERED) * len(named)
-        names = Counter(map(posixpath.basename, own))
-        globs = {
-            f"**/{name}/**" if one in own and names[name := posixpath.basename(one)] > 2 else f"{one}/**"
-            for one in folders
-        }
-        return sorted(globs) if fits and is_small and len(globs) <= _MOST_GLOBS + 1 else []
+        return [one for one in own if not _is_in(posixpath.dirname(one), own)]
+
+    def _files_named_for(self, subject: str, folders: list[str]) -> tuple[set[str], set[str]]:
+        """How the names of files outside the folders spell a subject, and those files."""
+        stem = "[-_]?".join(subject.removesuffix("s").split())
+        if not folders or len(stem) < 4:  # A shorter one stands in too many other words.
+            return set(), set()
+        pattern = re.compile(rf"(?i){stem}(?=[^/]*$)")
+        paths = (path for path in self._files if not _is_in(path, folders) and not _ONLY_USED.match(path))
+        found = {path: match[0] for path in paths if (match := pattern.search(path))}
+        return set(found.values()), set(found)
 
     def _named_in(self, text: str) -> set[str]:
-        """The code that a text names, where a name fits one place."""
+        """The code that a text names by a path, or by a class that has a file of its own."""
         names = list(dict.fromkeys(name.rstrip(".").removeprefix("./") for name in _PATH.findall(text)))
-        found = ([one] if self._tree.has(one) else self._tree.ending_in(one) for one in names[:_MOST_NAMED])
+        found = [[one] if self._tree.has(one) else self._tree.ending_in(one) for one in names[:_MOST_NAMED]]
+        found += (self._by_stem.get(_plain(one), []) for one in _A_CLASS.findall(text))
+        paths = (own[0] for own in found if len(own) == 1 and not _ONLY_USED.match(own[0]))
         return {
-            own[0]
-            for own in found
-            if len(own) == 1 and not is_for_agents(own[0]) and not _ONLY_USED.search(own[0])
+            path
+            for path in paths
+            if path in self._sizes or (path in self._tree.files and is_code(path) and not is_for_agents(path))
         }
 
-    def _covering(self, named: set[str], own: list[str], limit: float) -> list[str]:
-        """The folders to scope to: `own` and others often named, or else the one that holds most paths."""
-        folders = [one for one in own if not _is_in(posixpath.dirname(one), own)]
-        for _ in range(2 if own else 1):
-            left = (f"{path}/" for path in named if not _is_in(path, folders))
-            around = Counter(path[:at] for path in left for at, sign in enumerate(path) if sign == "/")
-            small = [one for one in around if 0 < self._sizes[one] <= (limit / 4 if own else limit)]
-            best = max(small, key=lambda one: (around[one], len(one), one), default="")
-            if around[best] < max(2, len(named) / 6):
-                break
-            folders = [*(one for one in folders if not _is_in(one, [best])), best]
-        return folders
+    def _joined(self, paths: Iterable[str]) -> list[str]:
+        """Paths in order, with a small folder in place of several of its own."""
+        found = set(paths)
+        siblings = Counter(map(posixpath.dirname, found))
+        found |= {
+            folder
+            for folder, number in siblings.items()
+            if folder and number >= _SIBLINGS and self._sizes[folder] <= _PART / 4 * len(self._files)
+        }
+        return sorted(one for one in found if not _is_in(posixpath.dirname(one), found))
 
 
-def _is_in(path: str, folders: list[str]) -> bool:
+def _is_in(path: str, folders: Iterable[str]) -> bool:
     return any(f"{path}/".startswith(f"{folder}/") for folder in folders)

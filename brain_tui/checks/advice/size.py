@@ -3,11 +3,12 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 
+from brain_tui.checks.advice import staying
 from brain_tui.checks.advice.parts import File, Section, as_a_page, slug_of
 from brain_tui.checks.advice.scopes import Scopes
 from brain_tui.markdown import frontmatter_edit
@@ -19,6 +20,7 @@ from brain_tui.model.memory import tokens_in
 from brain_tui.repository import changes
 from brain_tui.repository.naming import real
 from brain_tui.repository.trees import Tree
+from brain_tui.repository.words import files_naming
 from brain_tui.sources import files, modes
 from brain_tui.sources.known_places import PAGES
 from brain_tui.sources.loading import MAIN_FILES, Start
@@ -28,7 +30,9 @@ SMALL = 2_000
 """A session that starts with fewer tokens gets no advice on size."""
 _WORTH: dict[AdviceRule, int] = {"scope-rule": 150, "make-skill": 200, "move-reference": 300}
 """The fewest tokens that a piece must spare."""
-_MOSTLY = 0.7
+_MOSTLY, _GLOBS_TOLD = 0.7, 4
+_A_MAP = re.compile(r"(?i)structure|layout|\bfiles\b|\bwhere\b|director(?:y|ies)")
+_A_REPAIR = re.compile(r"(?i)troubleshoot|debugging")
 _AN_OCCASION = re.compile(
     r"(?i)\b(?:releas(?:e|es|ing)|deploy(?:ing|ment)?|publishing|upgrading|troubleshooting|debugging|onboarding"
     r"|runbook|profiling|install(?:ing|ation)|(?:initial|first.time|local|dev\w*|environment) setup)\b"
@@ -38,49 +42,17 @@ _A_WAY_OF_WORKING = re.compile(
     r"(?i)\b(?:git|commits?|branch\w*|workflows?|review|pull requests?|security|architecture|overview|general"
     r"|principles|communication|commands?|errors?|standards|performance|ai|agents?|claude|docs?|documentation)\b"
 )
-_A_RULEBOOK = re.compile(
-    r"(?i)command|\brules?\b|security|safety|guideline|convention|standard|practice|workflow|polic|verif|gotcha"
-    r"|pitfall|important|critical|ガイドライン|ルール|规范|规则"
-)
-_AN_INVENTORY = re.compile(
-    r"(?i)architectur|overview|structure|layout|\bmodels\b|\bfiles\b|reference|\bapi\b|endpoints|schema|inventory"
-    r"|components|modules|packages|roadmap|\btodos?\b|history|changelog|topology|variables|flags|dependencies"
-    r"|examples?\b|\bdebt\b|glossary|catalog|features|\bstack\b|configuration|integrations|アーキテクチャ|架构"
-)
-_FOR_ANY_TASK = re.compile(
-    r"(?i)\bbefore (?:\w+ ){0,2}(?:commit|push|finish|submit|merg|complet)"
-    r"|\b(?:every|each|any) (?:task|session|commit)"
-    r"|\b(?:never|not|n['’]t) (?:\w+ ){0,2}(?:commit|push|force|merge|deploy|publish|release)\b|--no-verify"
-)
-_A_SHELL_BLOCK = re.compile(r"```(?:(?:ba|z)?sh|shell|console)\b")
 _FOR_OTHER_CODE = re.compile(
     r"(?i)\b(?:(?:other|multiple|all|any) (?:packages|modules|code|callers)|anywhere|throughout)\b"
 )
-_ONLY_A_LINK = re.compile(r"\[[^\]]*\]\(\S+\)|[^:\n]{0,60}:\W*https?://\S+")
-_A_LISTING = re.compile(r"```|\|\s*:?--|\A\W*`|\A\*\*[^*\n]+\*\*|\A\W*\[|\Ahttp")
 _IS_A_RULE = re.compile(r"(?:^|/)\.claude/rules/|\.mdc$").search
-_Staying = Callable[[Passage], bool]
-
-
-def _is_general(passage: Passage) -> bool:
-    """Whether it binds an agent whatever it works on."""
-    return structure.binds(passage.text, passage.context) and bool(_FOR_ANY_TASK.search(passage.text))
-
-
-def _directs(passage: Passage) -> bool:
-    """Whether it tells an agent what to do, and is no description or long sample."""
-    if structure.binds(passage.text, passage.context):
-        return True
-    if _ONLY_A_LINK.fullmatch(passage.text):
-        return False
-    is_a_sample = passage.text.count("\n") > 12 and re.search(r"```(?!\n|(?:ba|z)?sh|shell)", passage.text)
-    kind = structure.of_passage(passage.text, f"title › {passage.context}").type
-    return not is_a_sample and kind not in ("fact", "topology", "decision", "discovery")
 
 
 class Adviser:
     def __init__(self, start: Start, top: Path, tree: Tree) -> None:
         self._start, self._top, self._tree, self._scopes = start, top, tree, Scopes(tree)
+        self._code_naming: dict[str, list[str]] = {}
+        """The texts of the code that names a file, by that name."""
 
     def advice(self, client: str) -> Iterator[Advice]:
         """Advice on the files that a client starts with and git does not ignore. No two pieces overlap."""
@@ -108,7 +80,9 @@ class Adviser:
                     "Name the paths, such as `src/api/**`. For an AGENTS.md, that is one folder."
                 )
             return found
-        return self._skill(section) if rule == "make-skill" else self._page(section, _is_general)
+        if rule == "make-skill":
+            return self._skill(section)
+        return self._page(section, list(filter(staying.is_general, section.passages)))
 
     def _within(self, file: File, outer: Section | None) -> Iterator[Advice]:
         for section in (one for one in file.within(outer) if one.tokens >= min(_WORTH.values())):
@@ -121,8 +95,17 @@ class Adviser:
         for rule in (self._skill_if_due, self._scoped_if_due, self._page_if_due) if section.may_move else ():
             with suppress(WouldChangeMeaning):
                 if (found := rule(section)) and found.tokens >= _WORTH[found.rule]:
-                    return found
+                    return None if self._is_read_by_code(section) else found
         return None
+
+    def _is_read_by_code(self, section: Section) -> bool:
+        """Whether a script or test may look for a section: it names that rule, or the file and the title."""
+        name = section.file.path.name
+        if name not in self._code_naming:
+            self._code_naming[name] = [self._tree.text(one) for one in files_naming(self._tree, [name])[name]]
+        titles = [one.title for one in section.file.sections if one.lines.start in section.lines]
+        quoted = re.compile("|".join(rf"""(?:["'`]|# ){re.escape(one)}["'`\\]""" for one in titles))
+        return any(_IS_A_RULE(section.file.name) or quoted.search(text) for text in self._code_naming[name])
 
     def _readers(self, file: File) -> list[str]:
         return [one for one in self._start.readers_of(file.path) if one in MAIN_FILES]
@@ -132,7 +115,7 @@ class Adviser:
     def _scoped_file(self, file: File) -> Advice | None:
         name, text = re.sub(r".*rules/|\.mdc?$", "", file.name), file.saved.text
         if _A_WAY_OF_WORKING.search(posixpath.basename(name)) or any(
-            map(_is_general, file.document.passages)
+            map(staying.is_general, file.document.passages)
         ):
             return None
         globs = self._scopes.globs_for(name, text)
@@ -143,7 +126,7 @@ class Adviser:
         )
         for key, value in values.items():
             text = frontmatter_edit.with_value(file.saved, text, (key,), value)
-        reason, edits = f"Load {file.name} only for {', '.join(globs)}", {file.name: file.saved.encode(text)}
+        reason, edits = f"Load {file.name} only for {_some_of(globs)}", {file.name: file.saved.encode(text)}
         tokens = tokens_in(modes.as_claude_reads(text))
         return (
             self._advice("scope-rule", file, "", reason, edits, tokens)
@@ -156,7 +139,7 @@ class Adviser:
 
     def _scoped_if_due(self, section: Section) -> Advice | None:
         """Advice to scope a section, unless it is about commands: only reading a file loads such a rule."""
-        commands = sum(len(one.text) for one in section.passages if _A_SHELL_BLOCK.search(one.text))
+        commands = sum(len(one.text) for one in section.passages if staying.has_commands(one))
         is_for_files = commands < len(section.text) / 3 and not _A_WAY_OF_WORKING.search(section.title)
         if is_for_files and not (_IS_A_RULE(section.file.name) or _FOR_OTHER_CODE.search(section.text)):
             return self._scoped(section, self._globs_for(section))
@@ -164,11 +147,12 @@ class Adviser:
 
     def _scoped(self, section: Section, globs: list[str]) -> Advice | None:
         file, readers = section.file, self._readers(section.file)
-        reason = f"Load “{section.title}” of {file.name} only for {', '.join(globs)}"
+        reason = f"Load “{section.title}” of {file.name} only for {_some_of(globs)}"
+        stays = staying.around(section.passages, staying.is_general)
         if globs and readers == ["claude-code"]:
             name = self._free(".claude/rules/{}.md", section)
-            pointer = f"The rest of this is in `{name}`." if any(map(_is_general, section.passages)) else ""
-            return self._moved("scope-rule", section, reason, name, _is_general, pointer, {"paths": globs})
+            pointer = f"The rest of this is in `{name}`." if stays else ""
+            return self._moved("scope-rule", section, reason, name, stays, pointer, {"paths": globs})
         folder = globs[0].removesuffix("/**") if len(globs) == 1 and readers else ""
         if folder not in self._tree.folders or any(
             self._tree.has(f"{folder}/{one}") for one in MAIN_FILES.values()
@@ -179,7 +163,7 @@ class Adviser:
         others = [one for one in others if (self._top / one).exists()]
         stubs = {f"{folder}/{one}": f"@{own}\n".encode() for one in others}
         pointer = f"Before you work in `{folder}/`, read `{folder}/{own}`."
-        return self._moved("scope-rule", section, reason, f"{folder}/{own}", _is_general, pointer, more=stubs)
+        return self._moved("scope-rule", section, reason, f"{folder}/{own}", stays, pointer, more=stubs)
 
     # make-skill
 
@@ -190,31 +174,44 @@ class Adviser:
     def _skill(self, section: Section) -> Advice:
         is_claudes = self._readers(section.file) == ["claude-code"]
         name = self._free(f".{'claude' if is_claudes else 'agents'}/skills/{{}}/SKILL.md", section)
-        about = f"{section.title}: how it is done in this project. Use for any such task{_listed(section)}."
-        header = {"name": name.split("/")[2], "description": about}
-        # Not every client looks in `.agents`.
-        pointer = "" if is_claudes else f"For this, follow `{name}`."
+        # A ban that prevents some trouble would come too late in a skill that mends it.
+        stays = staying.around(
+            section.passages, staying.forbids if _A_REPAIR.search(section.title) else staying.is_general
+        )
+        topics = _listed(section.topics(stays))
+        about = f"{section.title}: how it is done in this project. Use for any such task"
+        header = {"name": name.split("/")[2], "description": about + (f" ({topics})." if topics else ".")}
+        # Not every client looks in `.agents`, and other files may name a rule.
+        needs_a_pointer = stays or not is_claudes or _IS_A_RULE(section.file.name)
+        pointer = f"For this, follow `{name}`." if needs_a_pointer else ""
         reason = f"Make “{section.title}” of {section.file.name} a skill"
-        return self._moved("make-skill", section, reason, name, _is_general, pointer, header)
+        return self._moved("make-skill", section, reason, name, stays, pointer, header)
 
     # move-reference
 
     def _page_if_due(self, section: Section) -> Advice | None:
-        """Advice to move a reference. Its title or shape must show it, as other languages direct unseen."""
-        described = [one.text for one in section.passages if not _directs(one)]
-        whole, size = sum(len(one.text) for one in section.passages), sum(map(len, described))
-        listed = sum(len(text) for text in described if _A_LISTING.search(text))
-        is_reference = _AN_INVENTORY.search(section.title) or (
-            listed >= _MOSTLY * size and not _IS_A_RULE(section.file.name)
-        )
-        is_due = is_reference and size >= _MOSTLY * whole and not _A_RULEBOOK.search(section.title)
-        return self._page(section, _directs) if is_due else None
+        """Advice to move a section's reference text, unless all of that lies in one of its subsections."""
+        if _IS_A_RULE(section.file.name) and not staying.AN_INVENTORY.search(section.title):
+            return None
+        stays = staying.beside_reference(section.passages)
+        moving = [one for one in section.passages if one not in stays]
+        size, whole = (sum(len(one.text) for one in own) for own in (moving, section.passages))
+        first = next((one.lines.start - section.lines.start for one in section.file.within(section)), 0)
+        is_in_one = len(section.topics(stays)) == 1 and all(one.start > first for one in moving)
+        return self._page(section, stays) if 3 * size >= whole and moving and not is_in_one else None
 
-    def _page(self, section: Section, stays: _Staying) -> Advice:
+    def _page(self, section: Section, stays: list[Passage]) -> Advice:
         name, title = self._free(f"{PAGES}/{{}}.md", section), section.title
-        reason = f"Move “{title}” of {section.file.name} to {name}. Its rules stay, and a line points there"
-        pointer = f"Read `{name}` when a task touches “{title.replace('@', '')}”{_listed(section)}."
-        return self._moved("move-reference", section, reason, name, stays, pointer)
+        topics = _listed(section.topics(stays))
+        if _A_MAP.search(title) and not section.topics(stays)[1:]:
+            pointer = f"Read `{name}` to find where something lies"
+        else:
+            pointer = f"Read `{name}` when a task touches “{title.replace('@', '')}”"
+        what = "reference text from " if stays else ""
+        reason = f"Move {what}“{title}” of {section.file.name} to {name}, and leave a line that points there"
+        return self._moved(
+            "move-reference", section, reason, name, stays, pointer + (f" ({topics})." if topics else ".")
+        )
 
     def _without_imports(self, file: File) -> Iterator[Advice]:
         """Advice to point at each long page that was written for people, instead of importing it."""
@@ -238,7 +235,7 @@ class Adviser:
                 is_reference
                 and is_for_people
                 and tokens >= SMALL / 2
-                and not any(map(_is_general, directing))
+                and not any(map(staying.is_general, directing))
             ):
                 text = re.sub(rf"(?m)^({spelled})(?=\s*$)", r"Read \1 when you need it.", file.saved.text)
                 text = re.sub(spelled, lambda found: f"`{found[0][1:]}`", text)
@@ -270,7 +267,7 @@ class Adviser:
         section: Section,
         reason: str,
         name: str,
-        stays: _Staying,
+        stays: list[Passage],
         pointer: str = "",
         header: Mapping[str, object] | None = None,
         more: Mapping[str, bytes] | None = None,
@@ -317,6 +314,10 @@ class Adviser:
         )
 
 
-def _listed(section: Section) -> str:
-    topics = [re.sub(r"\s*\(.*", "", one).replace("@", "") for one in section.topics[:8]]
-    return f" ({', '.join(topics)})"[:300] if topics else ""
+def _listed(topics: list[str]) -> str:
+    return ", ".join(re.sub(r"\s*\(.*", "", one).replace("@", "") for one in topics[:8])[:300]
+
+
+def _some_of(globs: list[str]) -> str:
+    more = f" and {len(globs) - _GLOBS_TOLD} more" if len(globs) > _GLOBS_TOLD else ""
+    return ", ".join(globs[:_GLOBS_TOLD]) + more

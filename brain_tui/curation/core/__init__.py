@@ -89,9 +89,14 @@ class Shared:
 class Core:
     def __init__(self, shared: Shared, caller: Caller, clock: Clock) -> None:
         self.shared, self.caller, self.now = shared, caller, clock
-        self.before_commit: Callable[[], None] | None = None
-        """Called as each operation ends, with its changes still pending. It may refuse them by raising."""
         self.store, self.index, self.config = shared.store, shared.index, shared.config
+        self._rehearse: Callable[[], None] | None = None
+
+    def rehearsing(self, rehearse: Callable[[], None]) -> "Core":
+        """A copy that calls `rehearse` while an operation's changes are pending. Raising refuses them."""
+        copy = Core(self.shared, self.caller, self.now)
+        copy._rehearse = rehearse
+        return copy
 
     @property
     def vectors(self) -> "Vectors | None":
@@ -124,8 +129,8 @@ class Core:
                 finally:
                     self.shared.operation = None
                 policy.check(self.store, self.caller)
-                if self.before_commit:
-                    self.before_commit()
+                if self._rehearse:
+                    self._rehearse()
                 if undoable and not self.caller.agent:
                     steps.record(self.store, operation.label, self.now())
             if self.store.revision != revision:

@@ -72,8 +72,12 @@ def _row_text(row: NewsRow, width: int, now: datetime) -> Text:
     )
 
 
+def _named(step: OwnStep) -> str:
+    return step.label[:1].upper() + step.label[1:]
+
+
 def _step_text(step: OwnStep, width: int, now: datetime) -> Text:
-    when, label = f" {age(step.at, now):>3}", step.label[:1].upper() + step.label[1:]
+    when, label = f" {age(step.at, now):>3}", _named(step)
     first = step.events[0].memory if step.events else None
     about = f" · {name}" if first and (name := first.project if step.events[1:] else first.title) else ""
     text = Text(" " + fit(label + about, width - 1 - len(when)))
@@ -134,7 +138,7 @@ def _step_page(step: OwnStep, later: int, now: datetime) -> Page:
     undoing = (
         f"Undoing it also undoes the {count(later, 'step')} after it." if later else "It is your last step."
     )
-    head = Group(dotted(literal(step.label.capitalize(), "bold"), ago(step.at, now)), Text(undoing, "muted"))
+    head = Group(dotted(literal(_named(step), "bold"), ago(step.at, now)), Text(undoing, "muted"))
     return Page(pieces=list(_one_after_another(step.events)), head=head, subject=step.number)
 
 
