@@ -2,7 +2,7 @@
 
 from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.clauses import PLACE, SCOPE, SUBJECT, VALUE, Clause, ClauseTerm, is_past
-from brain_tui.text.judge.difference import Difference, gist, is_typo, spell, unrelated
+from brain_tui.text.judge.difference import Difference, as_rivals, gist, is_typo, spell, unrelated
 from brain_tui.text.judge.judgement import Judgement, conflict
 from brain_tui.text.judge.lookalikes import other_scope, other_thing
 
@@ -53,7 +53,7 @@ def rival_choice(change: Difference) -> Judgement | None:
             if not (all(chosen) or (any(chosen) and not strict and SCOPE not in (old.slot, new.slot))):
                 continue
             if _same_purpose(change, (old, new), frozenset().union(*map(lexicon.kind_words, rows))):
-                return _rivals("rival-choice", old.text, new.text)
+                return as_rivals("rival-choice", old.text, new.text)
     return None
 
 
@@ -87,11 +87,9 @@ def _is_chosen(term: ClauseTerm, clause: Clause, *, strict: bool) -> bool:
 
 
 def _same_purpose(change: Difference, choices: tuple[ClauseTerm, ...], kind: frozenset[str]) -> bool:
-    rests = []
-    for only, other in ((change.only_old, change.new), (change.only_new, change.old)):
-        rests.append(
-            [term for term in unrelated(only, other) if term not in choices and term.topic not in kind]
-        )
+    rests = [
+        [term for term in only if term not in choices and term.topic not in kind] for only in change.unrelated
+    ]
     idle = [term for rest in rests for term in rest if term.verb or (term.slot == VALUE and not term.name)]
     named_kind = [term for term in change.only_old + change.only_new if term.topic in kind]
     if other_thing(change, (*choices, *idle, *named_kind)):
@@ -118,7 +116,7 @@ def other_holder(change: Difference) -> Judgement | None:
     """One thing with two owners, or one role with two holders."""
     if change.old.negative or change.new.negative or len(change.shared) < 2:
         return None
-    old, new = unrelated(change.only_old, change.new), unrelated(change.only_new, change.old)
+    old, new = change.unrelated
     for only, clause in ((old, change.old), (new, change.new)):
         holder = _holder(clause) if only else []
         if not holder or any(term not in holder for term in only):
@@ -154,14 +152,14 @@ def same_slot(change: Difference) -> Judgement | None:
     if len(first) != len(change.only_old) or len(second) != len(change.only_new) or not change.shared:
         return None
     if _are_homes(old, first, second):
-        return _rivals("same-slot", spell(first), spell(second))
+        return as_rivals("same-slot", spell(first), spell(second))
     if any(term.kind == "number" for term in first + second) or not _fills_a_slot(old, first, second):
         return None
     if max(len(first), len(second)) > 4 or _is_list_item(old, first) or _need_not_compete(first, second):
         return None
     has_purpose = any(term.slot != VALUE for term in old.terms)
     if has_purpose and (change.announces_change or _holds_one(old, first, second)):
-        return _rivals("same-slot", spell(first), spell(second))
+        return as_rivals("same-slot", spell(first), spell(second))
     return None
 
 
@@ -246,7 +244,3 @@ def _need_not_compete(first: list[ClauseTerm], second: list[ClauseTerm]) -> bool
         return True
     rows = lexicon.groups("rivals")
     return old.key in rows and new.key in rows and not rows[old.key] & rows[new.key]
-
-
-def _rivals(rule: str, old: str, new: str) -> Judgement:
-    return conflict(rule, f'"{old}" and "{new}" are rival choices', gist(old, new))

@@ -7,11 +7,13 @@ import msgspec
 
 from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.clauses import Clause, ClauseTerm
+from brain_tui.text.judge.judgement import Judgement, conflict, distinct
 
 _GIST_SIDE = 13
 _MOST_TERMS = 8
 _NEGATING = ("un", "non", "in", "im", "ir", "dis", "de")
 _DIRECTIONS = (("up", "down"), ("over", "under"), ("in", "ex"))
+_Runs = list[tuple[str, list[ClauseTerm], ClauseTerm | None]]
 
 
 class Swap(msgspec.Struct, gc=False):
@@ -35,6 +37,18 @@ class Difference(msgspec.Struct, gc=False):
         return self.old.topics & self.new.topics
 
     @property
+    def unrelated(self) -> tuple[list[ClauseTerm], list[ClauseTerm]]:
+        """`only_old` and `only_new`, without the terms that have a near-synonym in the other clause."""
+        return unrelated(self.only_old, self.new), unrelated(self.only_new, self.old)
+
+    @property
+    def keeps_the_order(self) -> bool:
+        """Whether the shared topics stand in the same order in both clauses."""
+        shared = self.shared
+        old, new = ([t.topic for t in one.terms if t.topic in shared] for one in (self.old, self.new))
+        return old == new
+
+    @property
     def same_polarity(self) -> bool:
         return self.old.negative == self.new.negative
 
@@ -51,9 +65,9 @@ def differ(old: Clause, new: Clause) -> Difference:
     return Difference(old, new, only_old, only_new, swaps)
 
 
-def _runs(clause: Clause, shared: set[str]) -> list[tuple[str, list[ClauseTerm], ClauseTerm | None]]:
+def _runs(clause: Clause, shared: set[str]) -> _Runs:
     """Each stretch of unshared terms, with the key before it and the term after it."""
-    runs: list[tuple[str, list[ClauseTerm], ClauseTerm | None]] = []
+    runs: _Runs = []
     before = ""
     run: list[ClauseTerm] = []
     for term in clause.terms:
@@ -67,10 +81,7 @@ def _runs(clause: Clause, shared: set[str]) -> list[tuple[str, list[ClauseTerm],
     return [*runs, (before, run, None)] if run else runs
 
 
-def _swaps(
-    old_runs: list[tuple[str, list[ClauseTerm], ClauseTerm | None]],
-    new_runs: list[tuple[str, list[ClauseTerm], ClauseTerm | None]],
-) -> list[Swap]:
+def _swaps(old_runs: _Runs, new_runs: _Runs) -> list[Swap]:
     by_next = {after.key if after else "": (before, run, after) for before, run, after in new_runs}
     swaps = []
     for before, run, after in old_runs:
@@ -167,6 +178,18 @@ def gist(old: str, new: str) -> str:
     if len(old) + len(new) > 2 * _GIST_SIDE - 1:
         old, new = _shorten(old, _GIST_SIDE - 1), _shorten(new, _GIST_SIDE)
     return f"{old} / {new}"
+
+
+def as_rivals(rule: str, old: str, new: str) -> Judgement:
+    return conflict(rule, f'"{old}" and "{new}" are rival choices', gist(old, new))
+
+
+def as_opposites(rule: str, old: str, new: str) -> Judgement:
+    return conflict(rule, f'"{old}" and "{new}" are opposites', gist(old, new))
+
+
+def as_apart(rule: str, old: str, new: str) -> Judgement:
+    return distinct(rule, f'one is about "{old}" and the other about "{new}"', gist(old, new))
 
 
 def _shorten(text: str, width: int) -> str:

@@ -5,7 +5,7 @@ from functools import cache
 
 from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.analysis import Analysis
-from brain_tui.text.judge.difference import gist
+from brain_tui.text.judge.difference import as_apart, as_opposites, as_rivals, gist
 from brain_tui.text.judge.judgement import Judgement, conflict, distinct, unsure
 from brain_tui.text.terms import CJK, data_words, has_cjk
 
@@ -83,7 +83,7 @@ def _opposite_words(before: list[str], only_old: list[str], only_new: list[str])
         return None
     listed = any(old.startswith(first) and new.startswith(second) for first, second in _opposites())
     if listed or any(old == prefix + new or new == prefix + old for prefix in _NEGATING):
-        return conflict("foreign-antonyms", f'"{old}" and "{new}" are opposites', gist(old, new))
+        return as_opposites("foreign-antonyms", old, new)
     return None
 
 
@@ -108,7 +108,7 @@ def _other_choice(before: list[str], after: list[str]) -> Judgement | None:
         return None
     if not set(runs[0]).isdisjoint(runs[1]):
         return None
-    return conflict("same-slot", f'"{old}" and "{new}" are rival choices', gist(old, new))
+    return as_rivals("same-slot", old, new)
 
 
 def _common_start(first: list[str], second: list[str]) -> int:
@@ -122,7 +122,7 @@ def _rivals(before: list[str], only_old: list[str], only_new: list[str]) -> Judg
     old, new = only_old[0], only_new[0]
     keys = lexicon.vocabulary().key(old), lexicon.vocabulary().key(new)
     if lexicon.shared_groups("rivals", *keys) and not lexicon.shared_groups("scopes", *keys):
-        return conflict("rival-choice", f'"{old}" and "{new}" are rival choices', gist(old, new))
+        return as_rivals("rival-choice", old, new)
     return None
 
 
@@ -139,9 +139,7 @@ def _value(words: set[str], only_old: list[str], only_new: list[str]) -> Judgeme
             gist(old[0], new[0]),
             changed_value=True,
         )
-    return distinct(
-        "other-id", f'one is about "{old[0]}" and the other about "{new[0]}"', gist(old[0], new[0])
-    )
+    return as_apart("other-id", old[0], new[0])
 
 
 def _other_word(before: list[str], after: list[str]) -> Judgement | None:

@@ -5,8 +5,8 @@ from itertools import pairwise
 from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.analysis import Analysis
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, ClauseTerm
-from brain_tui.text.judge.difference import Difference, Swap, gist, is_typo, spell, unrelated
-from brain_tui.text.judge.judgement import Judgement, distinct
+from brain_tui.text.judge.difference import Difference, Swap, as_apart, is_typo, spell
+from brain_tui.text.judge.judgement import Judgement
 
 OTHER_ACTION = "other-action"
 
@@ -18,14 +18,13 @@ def other_scope(only_old: list[ClauseTerm], only_new: list[ClauseTerm]) -> Judge
     for term in only_new if rows else ():
         for row in scopes.get(term.key, ()):
             if row in rows:
-                return _apart("other-scope", rows[row].text, term.text)
+                return as_apart("other-scope", rows[row].text, term.text)
     return None
 
 
 def other_thing(change: Difference, explained: tuple[ClauseTerm, ...] = ()) -> Judgement | None:
     """Any sign of another subject, leaving aside the terms that a rule has `explained`."""
-    only_old = [term for term in unrelated(change.only_old, change.new) if term not in explained]
-    only_new = [term for term in unrelated(change.only_new, change.old) if term not in explained]
+    only_old, only_new = ([term for term in only if term not in explained] for only in change.unrelated)
     if not only_old or not only_new:
         return None
     if found := other_scope(only_old, only_new):
@@ -36,7 +35,7 @@ def other_thing(change: Difference, explained: tuple[ClauseTerm, ...] = ()) -> J
         if old and new and _contrasts(Swap(old, new, swap.exact)):
             numbered = any(letter.isdigit() for letter in old[-1].key)
             rule = "other-subject" if old[0].slot in (SUBJECT, SCOPE) else "other-object"
-            return _apart("other-id" if numbered else rule, spell(old), spell(new))
+            return as_apart("other-id" if numbered else rule, spell(old), spell(new))
     return other_name(only_old, only_new)
 
 
@@ -56,7 +55,7 @@ def other_name(only_old: list[ClauseTerm], only_new: list[ClauseTerm]) -> Judgem
         old = next((term for term in only_old if term.kind == kind and _is_specific(term)), None)
         new = next((term for term in only_new if term.kind == kind and _is_specific(term)), None)
         if old and new and not is_typo(old.text, new.text):
-            return _apart("other-id" if kind == "number" else "other-name", spell([old]), spell([new]))
+            return as_apart("other-id" if kind == "number" else "other-name", spell([old]), spell([new]))
     return None
 
 
@@ -64,25 +63,17 @@ def _is_specific(term: ClauseTerm) -> bool:
     return term.name or term.kind != "word"
 
 
-def _apart(rule: str, old: str, new: str) -> Judgement:
-    return distinct(rule, f'one is about "{old}" and the other about "{new}"', gist(old, new))
-
-
 def look_alike(change: Difference) -> Judgement | None:
     """Another subject, on evidence that a paraphrase would not give."""
     found = other_thing(change)
     if found is None or found.rule in ("other-scope", "other-name"):
         return found
-    only_old, only_new = unrelated(change.only_old, change.new), unrelated(change.only_new, change.old)
+    only_old, only_new = change.unrelated
     if named := other_name(only_old, only_new):
         return found if found.rule == "other-subject" else named
     swaps = change.swaps
     # A paraphrase tends to move the words that it keeps; a look-alike leaves them where they were.
-    orders = [
-        [term.topic for term in clause.terms if term.topic in change.shared]
-        for clause in (change.old, change.new)
-    ]
-    if orders[0] != orders[1]:
+    if not change.keeps_the_order:
         return None
     if any(swap.old[0].slot == swap.new[0].slot == SUBJECT and _same_shape(swap) for swap in swaps):
         return found
@@ -90,7 +81,7 @@ def look_alike(change: Difference) -> Judgement | None:
     if len(swaps) == 1 and swaps[0].exact and swapped == len(change.only_old) + len(change.only_new):
         old, new = swaps[0].old, swaps[0].new
         if old[0].verb and new[0].verb and swapped == 2:
-            return _apart(OTHER_ACTION, old[0].text, new[0].text)
+            return as_apart(OTHER_ACTION, old[0].text, new[0].text)
         if swapped <= 4 and not any(term.lead for term in old[1:] + new[1:]):
             return found
     parallel = swapped + 1 >= len(only_old) + len(only_new) and all(map(_same_shape, swaps))
@@ -107,7 +98,7 @@ def other_kinds(old: Analysis, new: Analysis) -> Judgement | None:
     heads = [head for head in first if head in second]
     if len(heads) < 2 or len(heads) * 2 < len(old.topics & new.topics):
         return None
-    return _apart("other-subject", first[heads[0]].text, second[heads[0]].text)
+    return as_apart("other-subject", first[heads[0]].text, second[heads[0]].text)
 
 
 def other_part(old: Analysis, new: Analysis, explained: int = 0) -> Judgement | None:
@@ -116,7 +107,7 @@ def other_part(old: Analysis, new: Analysis, explained: int = 0) -> Judgement | 
         return None
     first, second = _part_names(old, new), _part_names(new, old)
     part = next((part for part in first if part in second), None)
-    return _apart("other-subject", first[part].text, second[part].text) if part else None
+    return as_apart("other-subject", first[part].text, second[part].text) if part else None
 
 
 def _part_names(text: Analysis, other: Analysis) -> dict[str, ClauseTerm]:
@@ -144,7 +135,7 @@ def other_number(old: Analysis, new: Analysis) -> Judgement | None:
     first, second = _numbered(old), _numbered(new)
     for label, numbers in first.items():
         if label in second and numbers.keys().isdisjoint(second[label]):
-            return _apart("other-id", next(iter(numbers.values())), next(iter(second[label].values())))
+            return as_apart("other-id", next(iter(numbers.values())), next(iter(second[label].values())))
     return None
 
 

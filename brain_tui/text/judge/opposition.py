@@ -2,7 +2,7 @@
 
 from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause, ClauseTerm
-from brain_tui.text.judge.difference import Difference, gist, opposed_terms, unrelated, weighty
+from brain_tui.text.judge.difference import Difference, as_opposites, gist, opposed_terms, unrelated, weighty
 from brain_tui.text.judge.judgement import Judgement, conflict
 from brain_tui.text.judge.lookalikes import other_thing
 from brain_tui.text.judge.tokens import tokenise
@@ -21,17 +21,16 @@ def antonyms(change: Difference) -> Judgement | None:
         return None
     if _picks_out(old, change.old) and _picks_out(new, change.new):
         return None
-    rest_old = [term for term in unrelated(change.only_old, change.new) if term is not old]
-    rest_new = [term for term in unrelated(change.only_new, change.old) if term is not new]
+    rest_old, rest_new = ([t for t in only if t is not old and t is not new] for only in change.unrelated)
     if other_thing(change, pair) or min(len(rest_old), len(rest_new)) * 2 > len(change.shared):
         return None
     rest_old, rest_new = weighty(rest_old), weighty(rest_new)
     if not change.shared or max(len(rest_old), len(rest_new)) > len(change.shared) + 1:
         return None
-    if old.kind == "relation" and _order(change.old, change.shared) != _order(change.new, change.shared):
+    if old.kind == "relation" and not change.keeps_the_order:
         # "A before B" is "B after A".
         return None
-    return conflict("antonyms", f'"{old.text}" and "{new.text}" are opposites', gist(old.text, new.text))
+    return as_opposites("antonyms", old.text, new.text)
 
 
 def _picks_out(term: ClauseTerm, clause: Clause) -> bool:
@@ -52,11 +51,7 @@ def kept_or_removed(change: Difference) -> Judgement | None:
     if any(term.kind in ("relation", "number") for term in change.only_old + change.only_new):
         return None
     sides = ("keep", own[0].text) if keeping is old else (own[0].text, "keep")
-    return conflict("antonyms", f'"{sides[0]}" and "{sides[1]}" are opposites', gist(*sides))
-
-
-def _order(clause: Clause, shared: frozenset[str]) -> list[str]:
-    return [term.topic for term in clause.terms if term.topic in shared]
+    return as_opposites("antonyms", *sides)
 
 
 def quantifiers(change: Difference) -> Judgement | None:
@@ -77,11 +72,11 @@ def quantifiers(change: Difference) -> Judgement | None:
 
 
 def _same_claim(change: Difference, moods: tuple[str, str]) -> bool:
-    only_old, only_new = unrelated(change.only_old, change.new), unrelated(change.only_new, change.old)
+    only_old, only_new = change.unrelated
     if "must" in moods:
         return not only_old and not only_new
     shared = change.shared
-    if len(shared) < 2 or _order(change.old, shared) != _order(change.new, shared):
+    if len(shared) < 2 or not change.keeps_the_order:
         return False
     # What differs is who it holds for, so it stands on one side of the shared words.
     sides = {

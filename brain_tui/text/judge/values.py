@@ -4,11 +4,12 @@ import re
 
 from brain_tui.text.judge import lexicon
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, VALUE, Clause, ClauseTerm, is_past
-from brain_tui.text.judge.difference import Difference, gist, spell, unrelated
+from brain_tui.text.judge.difference import Difference, gist, spell
 from brain_tui.text.judge.judgement import Judgement, conflict, unsure, update
 from brain_tui.text.judge.lookalikes import other_thing
 from brain_tui.text.judge.restatement import same_leads, same_verbs
 
+_VALUES = ("number", "literal")
 _BOUNDS = ("above", "below", "least", "around")
 # "Coverage must be above 80%" sets a bound. "Orders over $50" picks out cases, perhaps one tier of two.
 _SETS_A_BOUND = re.compile(
@@ -22,8 +23,8 @@ _ALIKE = ({"time", "months"}, {"path", "identifier"}, {"time", "m"}, {"length", 
 
 def changed_value(change: Difference) -> Judgement | None:
     old, new = change.old, change.new
-    before = [term for term in change.only_old if term.kind in ("number", "literal")]
-    after = [term for term in change.only_new if term.kind in ("number", "literal")]
+    before = [term for term in change.only_old if term.kind in _VALUES]
+    after = [term for term in change.only_new if term.kind in _VALUES]
     if not before or not after or len(before) > 3 or len(after) > 3 or not change.same_polarity:
         return None
     if "also" in new.moods ^ old.moods:
@@ -39,8 +40,7 @@ def changed_value(change: Difference) -> Judgement | None:
     )
     if one_change and not may_be_a_tier and _keeps_the_rest(change, before, after):
         return update("changed-value", f'"{first}" became "{second}"', label, changed_value=True)
-    lost = [term for term in unrelated(change.only_old, new) if term not in before]
-    gained = [term for term in unrelated(change.only_new, old) if term not in after]
+    lost, gained = ([term for term in only if term.kind not in _VALUES] for only in change.unrelated)
     if min(len(lost), len(gained)) > len(change.shared) or not (change.shared or change.announces_change):
         return None
     if _narrows(lost) or _narrows(gained):
