@@ -30,21 +30,12 @@ class Arrival(NamedTuple):
     """The key of the passage that it follows or replaces."""
 
 
-def passage_for(text: str, context: str | None, is_step: bool = False) -> Passage:
+def passage_for(text: str, context: str | None, is_step: bool) -> Passage:
     """A passage for a text that stands in no document."""
-    frames = (
-        tuple(Frame(part, level=level) for level, part in enumerate(context.split(SEPARATOR), 1))
-        if context
-        else ()
-    )
-    return Passage(
-        0,
-        0,
-        text,
-        frames,
-        context,
-        "1. " if is_step else "" if text.startswith(("```", "~~~", "|", ">")) else "- ",
-    )
+    headings = context.split(SEPARATOR) if context else []
+    frames = tuple(Frame(heading, level=level) for level, heading in enumerate(headings, 1))
+    bullet = "" if text.startswith(("```", "~~~", "|", ">")) else "- "
+    return Passage(0, 0, text, frames, context, "1. " if is_step else bullet)
 
 
 def limited_to(scope: str, passage: Passage) -> Passage:

@@ -50,7 +50,7 @@ def read_path(path: Path, format: str | None = None) -> list[Bundle]:
     return [_finished(bundle) for bundle in bundles]
 
 
-def read_stream(stream: BinaryIO, format: str | None = None) -> list[Bundle]:
+def read_stream(stream: BinaryIO, format: str | None) -> list[Bundle]:
     """Read a stream, such as standard input, as one file."""
     wanted = registry.canonical(format, registry.ONE_FILE) if format else None
     try:
@@ -79,7 +79,7 @@ def _hint(source: Source) -> str:
     return ' In JSON, each record needs its text under "content" or "text".' if lacks_content else ""
 
 
-def _format_of(source: Source, names: Sequence[str] = tuple(registry.BY_NAME)) -> str | None:
+def _format_of(source: Source, names: Sequence[str]) -> str | None:
     rows = (registry.BY_NAME[name] for name in names)
     possible = (row for row in rows if not row.by_place and (row.folder or not source.is_folder))
     return next((row.name for row in possible if row.reader().recognises(source)), None)

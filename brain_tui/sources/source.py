@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from brain_tui.markdown import frontmatter
-from brain_tui.markdown.blocks import fences_in
+from brain_tui.markdown.blocks import fenced_lines, fences_in
 from brain_tui.model import json_text
 from brain_tui.model.caching import cached_property
 from brain_tui.model.encoding import Text, decode
@@ -88,7 +88,7 @@ class Source:
             return self.text
         lines = self.text.split("\n")
         code = {at for fence in fences for at in fence.code}
-        fenced = {at for fence in fences for at in range(fence.start, fence.end)}
+        fenced = fenced_lines(self.text)
         kept = "\n".join(line if at in code else "" for at, line in enumerate(lines))
         inside = kept.strip()
         around = "".join(line for at, line in enumerate(lines) if at not in fenced).strip()

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
 from typing import Any, NamedTuple
 
 from brain_tui.markdown.context import SEPARATOR, forbids
@@ -135,7 +134,7 @@ def _type_of(text: str, subject: MemoryType | None) -> MemoryType:
     rows, paths = text.count("\n") + 1, len(_opens_with_a_path().findall(text))
     if _opens_with_a_path().match(opening) or _points_at_a_path().match(opening) or 2 * paths > rows:
         return "topology"
-    if _duty().search(said) or _command().search(text if "```" in text or "|" in text else ""):
+    if _duty().search(said) or (("```" in text or "|" in text) and _command().search(text)):
         return "pattern"
     return subject if subject in ("pattern", "decision") else "fact"
 
@@ -143,12 +142,8 @@ def _type_of(text: str, subject: MemoryType | None) -> MemoryType:
 def _is_an_order(text: str) -> bool:
     if not (found := _first_words().match(text)):
         return False
-    return found[1] in _imperatives() or (found[2] in ("a", "an", "the") and not _no_verb().match(found[1]))
-
-
-@cache
-def _imperatives() -> frozenset[str]:
-    return frozenset(data_words("imperatives.txt"))
+    has_an_object = found[2] in ("a", "an", "the") and not _no_verb().match(found[1])
+    return found[1] in data_words("imperatives.txt") or has_an_object
 
 
 def _tier_of(text: str, names: list[str], kind: MemoryType) -> Tier:

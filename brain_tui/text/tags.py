@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from types import MappingProxyType
 
 from brain_tui.text.lazy import lazy_pattern
 from brain_tui.text.terms import data_lines, data_words, has_cjk, is_stop_word, stem, tokens
@@ -31,7 +30,7 @@ _cjk_verb = lazy_pattern("使用|必须|应该|可以|需要|我们|所有|保�
 _noise = lazy_pattern(r"\d+[a-z]{0,3}|v\d+|(?=.*\d)[0-9a-f]{7,}")
 
 
-def synonyms(extra: Mapping[str, Sequence[str]] = MappingProxyType({})) -> dict[str, tuple[str, ...]]:
+def synonyms(extra: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, ...]]:
     """Each word's synonyms, the user's own first and then the most specific."""
     table = dict(_built_in())
     for word, given in extra.items():

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from brain_tui.text.tags import find_entities, make_tags, synonyms
 
-TABLE = synonyms()
+TABLE = synonyms({})
 
 
 def test_aliases_go_both_ways_and_broader_words_one_way():
@@ -18,7 +18,7 @@ def test_a_users_synonyms_come_first_and_do_not_leak():
     table = synonyms({"K8s": ["Home Lab", "kubernetes"], "bff": ["gateway"]})
     assert table["k8s"] == ("home-lab", "kubernetes")
     assert make_tags("the BFF", table) == ("bff", "gateway")
-    assert "bff" not in synonyms()
+    assert "bff" not in synonyms({})
 
 
 @pytest.mark.parametrize(

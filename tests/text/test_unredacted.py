@@ -15,7 +15,7 @@ KEY_BLOCK = "-----BEGIN PRIVATE" + " KEY-----\n{secret}\nAB==\n-----END PRIVATE 
 
 
 def restored(wanted, original):
-    return unredacted(redact(wanted)[0], original)
+    return unredacted(redact(wanted)[0], original, [])
 
 
 def written(entry, joint, order):

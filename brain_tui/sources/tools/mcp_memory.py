@@ -2,7 +2,7 @@
 
 from brain_tui.model import fields as valid
 from brain_tui.model.errors import InvalidInput
-from brain_tui.sources.mapping import Raw, adapt, listed, relation, skipping
+from brain_tui.sources.mapping import Raw, adapt, relation, skipping
 from brain_tui.sources.source import Source, has_keys
 from brain_tui.sources.units import Bundle
 
@@ -27,7 +27,7 @@ def read(source: Source) -> Bundle:
         raw.take("type")
         people = [name] if raw.word("entityType") in ("person", "user") else None
         given = raw.fields(type="entityType", created="createdAt") | {"entities": [name], "people": people}
-        for observation in listed(observations):
+        for observation in observations:
             with skipping(bundle, where):
                 text = valid.content(observation)
                 # "Listens on port 8080" means nothing without its subject.

@@ -22,7 +22,6 @@ _NO_FRAME = frozenset({"word", "number", "literal", "filler", "article"})
 
 
 class Analysis(msgspec.Struct, gc=False):
-    text: str
     normal: str
     english: bool
     sentences: list[str]
@@ -54,9 +53,7 @@ def _read(text: str) -> Analysis:
     tokenised = [tokenise(sentence) for sentence in sentences]
     if not _is_english(text, [token for tokens in tokenised for token in tokens]):
         found = frozenset(words(text))
-        return Analysis(
-            text, normalise(text), False, sentences, [], [], found, frozenset(), roots=_stubs(found)
-        )
+        return Analysis(normalise(text), False, sentences, [], [], found, frozenset(), roots=_stubs(found))
     clauses = [
         clause
         for sentence, tokens in zip(sentences, tokenised, strict=True)
@@ -68,21 +65,19 @@ def _read(text: str) -> Analysis:
     for clause in clauses:
         clause.context = topics
     rivals = lexicon.groups("rivals")
+    are_all_words = len(terms) > 3 and all(map(str.isalpha, text.split()))
     return Analysis(
-        text,
         normalise(text),
         True,
         sentences,
         clauses,
         terms,
         topics,
-        frozenset([row for term in terms if term.key in rivals for row in rivals[term.key]]),
-        _person(sentences[0], tokenised[0]) if tokenised else "",
-        frozenset([_root(term) for term in terms if term.kind != "relation"]),
-        len(terms) > 3
-        and all(map(str.isalpha, text.split()))
-        and all(t.role == "word" for t in tokenised[0]),
-        tuple([t.role for tokens in tokenised for t in tokens if t.role not in _NO_FRAME]),
+        rival_rows=frozenset([row for term in terms if term.key in rivals for row in rivals[term.key]]),
+        person=_person(sentences[0], tokenised[0]) if tokenised else "",
+        roots=frozenset([_root(term) for term in terms if term.kind != "relation"]),
+        bare=are_all_words and all(token.role == "word" for token in tokenised[0]),
+        frame=tuple([t.role for tokens in tokenised for t in tokens if t.role not in _NO_FRAME]),
     )
 
 
@@ -120,11 +115,8 @@ def _person(sentence: str, tokens: list[Token]) -> str:
     if first.key in lexicon.known_keys() or first.lower.endswith(("s", "ing", "ion")):
         return ""
     acts = second.role in ("be", "have", "light", "and", "change", "modal") or second.lower.endswith("s")
-    return (
-        first.key
-        if acts or is_past(second.lower) or sentence.startswith(("'s", "’s"), len(first.text))
-        else ""
-    )
+    owns = sentence.startswith(("'s", "’s"), len(first.text))
+    return first.key if acts or owns or is_past(second.lower) else ""
 
 
 def _is_english(text: str, tokens: list[Token]) -> bool:

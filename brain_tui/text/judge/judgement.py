@@ -33,11 +33,11 @@ def duplicate(rule: str, reason: str) -> Judgement:
     return Judgement(DUPLICATE, 0.92, reason, rule)
 
 
-def update(rule: str, reason: str, gist: str = "", *, changed_value: bool = False) -> Judgement:
+def update(rule: str, reason: str, gist: str, *, changed_value: bool = False) -> Judgement:
     return Judgement(UPDATE, 0.8, reason, rule, gist, changed_value=changed_value)
 
 
-def conflict(rule: str, reason: str, gist: str = "") -> Judgement:
+def conflict(rule: str, reason: str, gist: str) -> Judgement:
     return Judgement(CONFLICT, 0.75, reason, rule, gist)
 
 

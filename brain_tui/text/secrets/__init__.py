@@ -53,7 +53,7 @@ def find_secrets(text: str) -> list[tuple[str, str]]:
     return [(span.kind, text[span.start : span.end]) for span in spans_in(text)]
 
 
-def unredacted(edited: str, original: str, known: Sequence[str] = ()) -> str:
+def unredacted(edited: str, original: str, known: Sequence[str]) -> str:
     """An edit of a redacted text, with each secret of the original back where its `[REDACTED]` was left.
 
     `known` are the texts that the brain has held for the original, oldest first.
