@@ -141,7 +141,7 @@ def _headed(passage: Passage) -> tuple[Frame, ...]:
     """A passage's frames, without the title of its old file unless that is all it has."""
     title, *rest = passage.frames or [_NEW_SECTION]
     is_dropped = title.level == 1 and any(frame.level for frame in rest) and not forbids(title.text)
-    return passage.frames[is_dropped:]
+    return tuple(rest) if is_dropped else passage.frames
 
 
 def _add_below(
@@ -173,11 +173,8 @@ def _add_sections(revision: Revision, passages: Sequence[tuple[str, Passage]]) -
         block.start <= frame.start < block.end for frame in above[:1] for block in marked_blocks(document)
     )
     top = 1 if above and above[0].level == 1 and (is_foreign or forbids(above[0].text)) else 2
-    standing, previous, is_first = (
-        tuple[Frame, ...](),
-        None,
-        not (document.lines and document.lines[-1].strip()),
-    )
+    standing, previous = tuple[Frame, ...](), None
+    is_first = not (document.lines and document.lines[-1].strip())
     for key, passage in passages:
         frames = _headed(passage)
         if (above or standing) and not (frames and _is_a_heading(frames[0])):

@@ -182,7 +182,8 @@ def without_comments(lines: list[str]) -> list[Row]:
     prose = "\n".join(" " * len(line) if at in code else line for at, line in enumerate(lines))
     shown, comments, done, number = [], [""] * len(lines), 0, 0
     # Stopping at the last `-->` keeps the search linear, however many comments are left open.
-    for found in _CODE_OR_COMMENT.finditer(prose, 0, prose.find("\n", prose.rfind("-->")) % (len(prose) + 1)):
+    stop = prose.find("\n", prose.rfind("-->"))
+    for found in _CODE_OR_COMMENT.finditer(prose, 0, len(prose) if stop < 0 else stop):
         if found["comment"]:
             number += text.count("\n", done, found.start())
             for at, part in enumerate(text[found.start() : found.end()].split("\n"), number):

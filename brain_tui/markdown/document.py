@@ -111,9 +111,10 @@ class Document:
         for start, end, kind in self._find_secrets(self.text):
             line += self.text.count("\n", done, start)
             self.secrets.append((line, kind))
-            swallowed.update(range(line + 1, (line := line + self.text.count("\n", start, end)) + 1))
+            last = line + self.text.count("\n", start, end)
+            swallowed.update(range(line + 1, last + 1))
             parts += [self.text[done:start], REDACTED]
-            done = end
+            done, line = end, last
         left = iter(lines_of("".join(parts) + self.text[done:]))
         return ["" if at in swallowed else next(left) for at in range(len(self.lines))]
 
@@ -263,10 +264,8 @@ class Document:
         if after == len(blocks) or blocks[after].kind != "item":
             return []
         *earlier, last = _SENTENCE_END.split(paragraph.text)
-        is_label, is_short = (
-            bool(_INTRODUCES.search(last) or _ALL_BOLD.fullmatch(last)),
-            len(last) <= _LEAD_IN_LENGTH,
-        )
+        is_label = bool(_INTRODUCES.search(last) or _ALL_BOLD.fullmatch(last))
+        is_short = len(last) <= _LEAD_IN_LENGTH
         if not (is_label or (is_short and _POINTS_AHEAD.search(last))):
             return []
         rest = (blocks[number] for number in range(after, len(blocks)))

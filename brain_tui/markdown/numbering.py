@@ -34,16 +34,14 @@ def renumbered(before: Document, lines: Sequence[NewLine]) -> list[str]:
         if neighbour in counters and lines[at].was_at is None and _are_of_one_list(texts, neighbour, at):
             counters.setdefault(at, counters[neighbour])
     for at in sorted(counters):
-        if (
-            (marker := MARKER.match(texts[at]))
-            and marker[1]
-            and (number := next(counters[at])) != int(marker[1])
-        ):
-            texts[at], inside = texts[at].replace(marker[1], str(number), 1), at + 1
-            while inside < len(texts) and (
-                not texts[inside].strip() or indent_of(texts[inside]) > indent_of(texts[at])
-            ):
-                texts[inside], inside = shifted(texts[inside], len(str(number)) - len(marker[1])), inside + 1
+        marker = MARKER.match(texts[at])
+        if not (marker and marker[1]) or (number := next(counters[at])) == int(marker[1]):
+            continue
+        texts[at] = texts[at].replace(marker[1], str(number), 1)
+        for inside in range(at + 1, len(texts)):
+            if texts[inside].strip() and indent_of(texts[inside]) <= indent_of(texts[at]):
+                break
+            texts[inside] = shifted(texts[inside], len(str(number)) - len(marker[1]))
     return texts
 
 
@@ -58,7 +56,10 @@ def _counters(document: Document) -> dict[int, Iterator[int]]:
         if (number := number_of(document.lines[block.start])) is None:
             continue
         run = open_runs.get(block.depth, [])
-        steps = [run[1][1] - run[0][1]] if run[1:2] else [1, 0] if run and run[0][0] == block.list else [1]
+        if len(run) > 1:
+            steps = [run[1][1] - run[0][1]]
+        else:  # Only a list's first number may be repeated.
+            steps = [1, 0] if run and run[0][0] == block.list else [1]
         if not (run and number - run[-1][1] in steps):
             runs.append(run := [])
         run.append((block.start, number))

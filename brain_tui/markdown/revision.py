@@ -123,10 +123,8 @@ class Revision:
         self._close_gaps()
 
     def _is_gap(self, at: int) -> bool:
-        return bool(self.document.safe[at]) and self.document.safe[at].strip() in (
-            "",
-            self.document.separator,
-        )
+        line = self.document.safe[at]
+        return bool(line) and line.strip() in ("", self.document.separator)
 
     def _is_gone(self, at: int) -> bool:
         return self._visible[at].is_hidden and not self._inserted.get(self._visible[at])

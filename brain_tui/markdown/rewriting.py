@@ -48,10 +48,8 @@ def replaced(text: str, line: int, quote: str, new: str) -> str:
     elif whole := next((one for one in document.passages if range(one.start, one.end) == rows), None):
         return without(text, whole)
     elif opening.strip() and re.match(r"\s*\n[ \t]+[^\s*+-]", after):
-        left, rows = (
-            opening + after.lstrip().partition("\n")[0],
-            range(first, rows.stop + 1),
-        )  # The item goes on.
+        # The item goes on, so its next line moves up behind the marker.
+        left, rows = opening + after.lstrip().partition("\n")[0], range(first, rows.stop + 1)
     revision = Revision(document, {})
     revision.loosen(lambda one: one.start < rows.stop and one.end > rows.start)
     for row in rows:

@@ -35,7 +35,7 @@ def which(path: Path, known: Sequence[Repository]) -> Repository | None:
             return 0  # A fork, or a project from the same template.
         if not is_here and Path(one.path).exists() and _is_cut_loose(remotes, _remotes(Path(one.path))):
             return 0
-        return (1 + is_here) * (one.first_commit in commits_held())
+        return 1 + is_here if one.first_commit in commits_held() else 0
 
     @cache
     def commits_held() -> set[str]:

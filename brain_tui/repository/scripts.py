@@ -98,11 +98,8 @@ RUNNERS = {
 def files_of(tree: Tree, tool: str) -> list[str]:
     """The files that define a tool's scripts, the topmost first."""
     runner = RUNNERS[tool]
-    inside = (
-        [path for path in tree.files if runner.folder in path.partition("/")[0] + "/"]
-        if runner.folder
-        else []
-    )
+    searched = tree.files if runner.folder else ()
+    inside = [path for path in searched if runner.folder in path.partition("/")[0] + "/"]
     return list(dict.fromkeys([*tree.named(runner.files), *inside]))
 
 

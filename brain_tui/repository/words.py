@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from brain_tui.repository.codebase import Codebase
@@ -94,7 +95,7 @@ class Words:
         for part in parts:
             for word in (word for word in self._by_part[part] if word.encode() in data):
                 text = text or text_of(data)
-                for _, line in zip(range(most), lines_naming(text, word), strict=False):
+                for line in islice(lines_naming(text, word), most):
                     yield part, word, line
 
     def mentions(self, commit: str, word: str) -> list[Mention]:

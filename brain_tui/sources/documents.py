@@ -46,9 +46,8 @@ class DocumentFile:
         header = saved.text[: frontmatter.parse(saved.text).body_at]
         self._values = frontmatter.parse(redact(header)[0]).values
         self._is_always = mode_of(place.path, header) == "always"
-        self.document = parsed(
-            saved.text, find_secrets, len(lines_of(header)), "§" * (place.format == "hermes")
-        )
+        separator = "§" if place.format == "hermes" else ""
+        self.document = parsed(saved.text, find_secrets, len(lines_of(header)), separator)
         if any(block.depth > MAX_NESTING for block in self.document.blocks):
             raise TooDeep
 
@@ -140,9 +139,8 @@ def read(source: Source, place: Location | None = None) -> Bundle:
     )
     if file.document.secrets and not file.passages:
         line, kind = file.document.secrets[0]
-        bundle.warnings += [f"{source.path}:{line + 1} holds a secret ({kind})."] * (
-            line not in file.document.private
-        )
+        if line not in file.document.private:
+            bundle.warnings.append(f"{source.path}:{line + 1} holds a secret ({kind}).")
     if hidden := unclosed_private(file.saved.text):
         bundle.warnings.append(f"{source.path}:{hidden[0]} never closes <private>, so the rest is not read.")
     return bundle

@@ -92,17 +92,13 @@ class Start:
         found = {client: self._by_path(client)[real(path)] for client in self.readers_of(path)}
         for client in (one for one in clients if one not in found):
             one = self._as_loaded(path, client) if is_a_file else Loaded(path, "", "", when="demand")
-            is_later = is_nested or path.name == memory_index.NAME
             if not is_a_file and real(path) in {file.parent for file in self._by_path(client)}:
                 one = one._replace(when="demand" if (path / memory_index.NAME).exists() else "always")
+            elif one.when == "always" and is_nested:
+                one = one._replace(when="paths")
             elif one.when == "always":
-                one = one._replace(
-                    when="paths"
-                    if is_nested
-                    else "demand"
-                    if is_later and client != "claude-code"
-                    else "never"
-                )
+                is_read_later = path.name == memory_index.NAME and client != "claude-code"
+                one = one._replace(when="demand" if is_read_later else "never")
             is_excluded = client == "claude-code" and self._is_excluded(path)
             found[client] = one._replace(when="never") if is_excluded else one
         return found or {"": self._as_loaded(path, "")._replace(when="never" if is_a_file else "demand")}
@@ -156,7 +152,8 @@ class Start:
                         client == "claude-code" or place.format == "skills" or "agents/" in place.pattern
                     )
                     listing = modes.listing_of(one.path, one.whole) if is_listed else ""
-                    name = one.path.relative_to(root).as_posix().split("/", place.root == TOP)[-1]
+                    below = one.path.relative_to(root).as_posix()
+                    name = below.partition("/")[2] if place.root == TOP else below
                     found.setdefault(name, one._replace(when="demand", listing=listing))
         return list(found.values())
 
@@ -235,7 +232,7 @@ class Start:
         for place in PLACES:
             if client in place.clients and place.when == "start" and not place.is_per_checkout:
                 roots = self._from_top[:1] if place.root in (ANY_FOLDER, TOP) else [self._tools[place.root]]
-                pattern = place.pattern + "*.md" * place.pattern.endswith("/")
+                pattern = f"{place.pattern}*.md" if place.pattern.endswith("/") else place.pattern
                 found = (
                     self._as_loaded(path, client)
                     for root in roots

@@ -76,14 +76,10 @@ def without_note(line: str, name: str, listed_elsewhere: Collection[str]) -> str
         return "" if pointed_at(line) == name else line
     if own is not leading[0]:
         return line[: leading[leading.index(own) - 1].end()] + line[own.end() :]
-    others = [link for link in links if _file_of(link[1]) not in (name, *listed_elsewhere)]
     if len(leading) > 1:
         return line[: own.start()] + line[leading[1].start() :]
-    return (
-        line[: own.start()] + ", ".join(link[0] for link in others) + line[len(line.rstrip()) :]
-        if others
-        else ""
-    )
+    others = [link[0] for link in links if _file_of(link[1]) not in (name, *listed_elsewhere)]
+    return line[: own.start()] + ", ".join(others) + line[len(line.rstrip()) :] if others else ""
 
 
 def loaded_part(text: str) -> tuple[str, int | None]:

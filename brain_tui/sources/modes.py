@@ -76,8 +76,7 @@ def listing_of(path: PurePath, text: str) -> str:
     values, body = header_of(text)
     if str(values.get("disable-model-invocation")).lower() == "true":
         return ""
-    about = (
-        f"{values.get('description') or body.strip().partition(chr(10))[0]} {values.get('when_to_use', '')}"
-    )
+    description = values.get("description") or body.strip().partition("\n")[0]
+    about = f"{description} {values.get('when_to_use', '')}"
     name = path.parent.name if path.name == "SKILL.md" else path.stem
     return f"{name}: {about.strip()[:_LONGEST_DESCRIPTION]}"

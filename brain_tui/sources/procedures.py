@@ -52,6 +52,5 @@ def broken_links(top: Path, tree: Tree) -> Iterator[str]:
             and (target := real(path)).is_relative_to(top)
         ):
             inside = target.relative_to(top).as_posix()
-            yield from (
-                () if tree.is_in_a_submodule(inside) or (tree.has(inside) and target != path) else [name]
-            )
+            if not tree.is_in_a_submodule(inside) and (target == path or not tree.has(inside)):
+                yield name

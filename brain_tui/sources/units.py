@@ -132,7 +132,7 @@ class Location(NamedTuple):
             return None
         # Codex reads an override in place of AGENTS.md, so no other file can stand in for it.
         is_apart = ".override." in self.path.name or not (self.clients or self.path.match(UNREAD_NOTES))
-        readers = (*self.clients, *[str(self.path)] * is_apart)
+        readers = (*self.clients, str(self.path)) if is_apart else self.clients
         checkout = str(self.checkout) if self.checkout else None
         return Audience(readers, checkout, self.is_shared, self.when == "start")
 

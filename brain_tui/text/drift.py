@@ -36,7 +36,7 @@ def is_for_one_client(text: str) -> bool:
 
 
 def _meaning(context: str | None, text: str) -> str:
-    return "never " * forbids(context) + without_clients(text)
+    return ("never " if forbids(context) else "") + without_clients(text)
 
 
 def _heading(context: str | None) -> str:
@@ -49,8 +49,10 @@ def compared(one: Passages, other: Passages) -> Compared | None:
     for at, passage in enumerate(other):
         waiting[_meaning(*passage)].append(at)
     for at, passage in enumerate(one):
-        twins = waiting[_meaning(*passage)]
-        same.append((at, twins.pop(0))) if twins else left.append(at)
+        if twins := waiting[_meaning(*passage)]:
+            same.append((at, twins.pop(0)))
+        else:
+            left.append(at)
     if len(same) < max(_FEWEST, TWINS / 2 * max(len(one), len(other))):
         return None
     rest = {at: other[at][1] for at in sorted(at for own in waiting.values() for at in own)}

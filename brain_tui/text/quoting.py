@@ -35,10 +35,8 @@ def _escaped(found: re.Match[str]) -> str:
 
 
 def fact_line(memory: Memory, *, disputed: bool) -> str:
-    labels = filter(
-        None,
-        (memory.type, "candidate" if memory.status == "candidate" else "", "disputed" if disputed else ""),
-    )
+    marks = {memory.type: True, "candidate": memory.status == "candidate", "disputed": disputed}
+    labels = (label for label, applies in marks.items() if applies)
     under = f", under {quote(memory.context)}" if memory.context else ""
     return f"- {', '.join(labels)}{under}: {quote(memory.content)}"
 

@@ -66,7 +66,7 @@ def leans(text: str) -> bool:
 @lru_cache(maxsize=16_384)
 def sentences_of(text: str) -> tuple[Sentence, ...]:
     """A text's sentences as written, without list markers. Code blocks, tables and headings hold none."""
-    found, at = [], 0
+    found = []
     for start, end, heading in _paragraphs(text):
         at = start
         for part in _END.split(text[start:end]):

@@ -12,11 +12,7 @@ _SIGNS: tuple[tuple[Kind, str, re.Pattern[str]], ...] = tuple(
     (kind, cue, re.compile(pattern, re.IGNORECASE))  # type: ignore[misc]
     for kind, cue, pattern in (
         ("program", "not found", rf"command not found: {_NAME}"),
-        (
-            "program",
-            "not found",
-            r"(?:^|: )(?P<name>[\w.+-]+): (?:command )?not found$",
-        ),
+        ("program", "not found", r"(?:^|: )(?P<name>[\w.+-]+): (?:command )?not found$"),
         ("program", "not recognized", rf"{_NAME} is not recognized as"),
         ("program", "no such file", rf"^env: {_NAME}: No such file|Failed to spawn: `(?P<spawned>[\w.-]+)`"),
         (
@@ -95,8 +91,8 @@ class Failure(NamedTuple):
     @property
     def cause(self) -> str:
         """The part of a failure that is the same when it happens again."""
-        is_of_its_command = self.kind in ("usage", "other")
-        return f"{self.kind} {self.command.program * is_of_its_command} {self.culprit}"
+        program = self.command.program if self.kind in ("usage", "other") else ""
+        return f"{self.kind} {program} {self.culprit}"
 
     @property
     def shown(self) -> str:

@@ -127,7 +127,8 @@ class Tracer:
             elif (began := pending.get(result.call, -1)) >= 0:
                 del pending[result.call]
                 self._take_command(self._line_of(result.call, began), result, Spot(began, start, result.call))
-                pending |= {result.call: -1} if began == start and result.call else {}
+                if began == start and result.call:
+                    pending[result.call] = -1
         while len(pending) > _PENDING:
             del pending[next(iter(pending))]
 

@@ -89,7 +89,7 @@ def words_in(content: str | Sequence[Part] | None) -> str:
 
 
 def accesses_of(tool: str, arguments: bytes | msgspec.Raw, call: str = "") -> Iterator[Access]:
-    """The Markdown files that a call reads or writes. `arguments` is JSON."""
+    """The files that a call writes, and the Markdown files that it reads. `arguments` is JSON."""
     serena = _SERENA.search(tool)
     if not serena and b".md" not in bytes(arguments) and tool not in _WRITERS:
         return

@@ -25,7 +25,8 @@ def recognises(source: Source) -> bool:
 def _project(scope: object) -> str | None:
     """The project in an amem scope, which is `global`, or `project:` and a name or a checkout's path."""
     kind, _, name = str(scope).partition(":")
-    return re.split(r"[\\/]", name.rstrip("\\/"))[-1] or None if kind.lower() == "project" else None
+    last = re.split(r"[\\/]", name.rstrip("\\/"))[-1]
+    return last if last and kind.lower() == "project" else None
 
 
 def _unpacked(value: object) -> Any:

@@ -76,10 +76,8 @@ def record(raw: Raw, where: str, keys: UnitKeys) -> Unit:
     ):
         warnings.append(f"The type {valid.shown(fields['type'])} is not one of ours. It is kept as metadata.")
     found.fields |= {name: None for name in valid.CLEARABLE if fields.get(name, 0) in (None, "")}
-    found.id, found.superseded_by = (
-        given if is_id(given) else None,
-        key_of(replacement) if replacement else None,
-    )
+    found.id = given if is_id(given) else None
+    found.superseded_by = key_of(replacement) if replacement else None
     found.versions, found.warnings = versions, found.warnings + warnings
     for link in links:
         pair = (" ".join(str(link.get("type") or "related").split()), key_of(link.get("target")))

@@ -5,15 +5,7 @@ from collections.abc import Callable
 import msgspec
 from msgspec.structs import replace
 
-from brain_tui.text.judge import (
-    choices,
-    denials,
-    lexicon,
-    lookalikes,
-    opposition,
-    restatement,
-    values,
-)
+from brain_tui.text.judge import choices, denials, lexicon, lookalikes, opposition, restatement, values
 from brain_tui.text.judge.analysis import Analysis
 from brain_tui.text.judge.clauses import SCOPE, SUBJECT, Clause
 from brain_tui.text.judge.difference import Difference, differ
@@ -261,11 +253,7 @@ def _other_value(old: Analysis, new: Analysis, matches: list[Match]) -> Judgemen
         if match.found and match.found.changed_value and _stands_alone(old, new, match):
             reason = f"{match.found.reason}, but the old text says more than the new"
             return _focus(conflict("other-value", reason, match.found.gist), old, new, match)
-    return next(
-        (
-            _focus(m.found, old, new, m)
-            for m in matches
-            if m.found and m.found.close and _stands_alone(old, new, m)
-        ),
-        None,
-    )
+    for match in matches:
+        if match.found and match.found.close and _stands_alone(old, new, match):
+            return _focus(match.found, old, new, match)
+    return None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Set
+from itertools import pairwise
 
 from brain_tui.text.judge import lookalikes
 from brain_tui.text.judge.analysis import Analysis
@@ -47,12 +48,10 @@ def similarity(wording: float, cosine: float | None) -> float:
 
 
 def _on_scale(measure: float, scale: tuple[tuple[float, float], ...]) -> float:
-    low, bottom = scale[0]
-    for high, top in scale[1:]:
+    for (low, bottom), (high, top) in pairwise(scale):
         if low < measure <= high:
             return round(bottom + (top - bottom) * (measure - low) / (high - low), 3)
-        low, bottom = high, top
-    return bottom if measure > low else 0.0
+    return scale[-1][1] if measure > 0 else 0.0
 
 
 def possible_duplicate(
@@ -120,7 +119,6 @@ def overrules(found: Judgement, old: Analysis, new: Analysis, cosine: float | No
 
 def _listed(terms: list[ClauseTerm]) -> str:
     """Up to three terms, each in quotes."""
-    *first, last = [f'"{text[:LONGEST_QUOTED_WORD]}"' for text in dict.fromkeys(term.text for term in terms)][
-        :3
-    ]
+    words = list(dict.fromkeys(term.text for term in terms))[:3]
+    *first, last = [f'"{word[:LONGEST_QUOTED_WORD]}"' for word in words]
     return f"{', '.join(first)} and {last}" if first else last

@@ -82,7 +82,9 @@ def _filled(text: str, secrets: list[str]) -> str:
 
 def _hidden_by(known: Sequence[str], original: str) -> list[Span]:
     """The spans of the original that a known text has redacted, if today's rules would find others."""
-    for text in () if original in known or redact(original)[0] in known else known:
+    if original in known or redact(original)[0] in known:
+        return []
+    for text in known:
         first, *pieces = text.split(REDACTED)
         spans, at = [], len(first)
         for number, piece in enumerate(pieces, 1):
@@ -119,8 +121,9 @@ def _spans(text: str) -> tuple[Span, ...]:
             Span(start + lost[bisect_left(marks, start)], end + lost[bisect_left(marks, end)], kind)
             for start, end, kind in bared
         ]
-        if spans == (spans := _merged([*spans, *bared])):
+        if (wider := _merged([*spans, *bared])) == spans:
             break
+        spans = wider
     return spans
 
 

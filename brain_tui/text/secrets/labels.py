@@ -184,15 +184,11 @@ def _near_a_cue(text: str, lower: str) -> Iterator[Span]:
         if _no_secret_near().search(text, start, end):
             continue
         test = guesses.is_plainly_a_password if cue["password"] else guesses.is_plainly_random
+        kind = "password" if cue["password"] else "secret"
         for word in _loose_word().finditer(text, start, end + 200):
-            if (
-                word.start() < end
-                and "=" not in word[0].rstrip("=")
-                and test(bare := word[0].rstrip(".,;:)*?"))
-            ):
-                yield Span(
-                    word.start(), word.start() + len(bare), "password" if cue["password"] else "secret"
-                )
+            bare = word[0].rstrip(".,;:)*?")
+            if word.start() < end and "=" not in word[0].rstrip("=") and test(bare):
+                yield Span(word.start(), word.start() + len(bare), kind)
 
 
 def _in_tables(text: str) -> Iterator[Span]:
@@ -208,8 +204,7 @@ def _in_tables(text: str) -> Iterator[Span]:
             if not value or " " in value.text or len(value.text) < len(cell[1].strip("`*")) - 1:
                 continue
             for name in filter(None, (*headings[at : at + 1], *names[max(at - 1, 0) : at])):
-                usual = guesses.is_password if name["password"] else guesses.is_random
-                if (usual if name["password"] else _test_of(name, name.string[: name.start()], usual))(
-                    value.text
-                ):
+                before = name.string[: name.start()]
+                test = guesses.is_password if name["password"] else _test_of(name, before, guesses.is_random)
+                if test(value.text):
                     yield value.span(_kind_of(name))

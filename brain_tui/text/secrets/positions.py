@@ -50,13 +50,8 @@ def spans_in(text: str, lower: str) -> Iterator[Span]:
             continue
         for found in _pattern(source).finditer(text):
             named = found.groupdict()
-            value = (
-                PossibleSecret(found.start("value"), named["value"], False)
-                if "value" in named
-                else value_at(text, found.end())
-            )
+            own = PossibleSecret(found.start("value"), named["value"], False) if "value" in named else None
+            value = own or value_at(text, found.end())
             # A password that repeats its user's name is a default.
             if value and value.text != named.get("user") and _TESTS[test](value.text):
-                yield (value if "value" in named else value_at(text, found.end(), whole=True) or value).span(
-                    kind
-                )
+                yield (own or value_at(text, found.end(), whole=True) or value).span(kind)
