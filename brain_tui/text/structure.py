@@ -101,8 +101,9 @@ def of_passage(text: str, context: str | None) -> Guess:
 
 def of_note(text: str, name: str, title: str, label: str | None) -> Guess:
     """A note's type and tier. `name` is the file's, and `label` the type that Claude Code gave it."""
-    name, text = re.sub(r"\.\w+$|^(?:project|feedback|reference)[-_]", "", name).lower(), text.lower()
-    names, opening = [re.sub(r"[-_]", " ", name), title.lower()], re.sub(r"\A#.*\s*", "", text)
+    name = re.sub(r"\.\w+$|^(?:project|feedback|reference)[-_]", "", name).lower()
+    text, title = (one.lower().replace("’", "'") for one in (text, title))
+    names, opening = [re.sub(r"[-_]", " ", name), title], re.sub(r"\A#.*\s*", "", text)
     subject = _subject_of(names[:1] if label else names)
     if label == "user" or (label == "feedback" and _taste().search(text[: 2 * _OPENING])):
         return Guess("preference", "semantic")

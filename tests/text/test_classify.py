@@ -1,6 +1,7 @@
 import pytest
 
 from brain_tui.text.classify import guess_type
+from brain_tui.text.structure import of_note
 
 CASES = {
     "correction": [
@@ -38,3 +39,10 @@ CASES = {
 @pytest.mark.parametrize(("name", "text"), [(name, text) for name in CASES for text in CASES[name]])
 def test_the_earliest_cue_wins(name, text):
     assert guess_type(text) == name
+
+
+@pytest.mark.parametrize(
+    ("text", "title"), [("Don’t mock the database.", ""), ("Use a real one.", "Don’t mock")]
+)
+def test_a_note_with_a_curly_apostrophe_is_a_ban_too(text, title):
+    assert of_note(text, "database.md", title, "feedback").type == "correction"
