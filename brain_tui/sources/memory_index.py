@@ -13,7 +13,7 @@ from brain_tui.markdown.document import plain_title
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import BrainError
 from brain_tui.model.memory import Memory
-from brain_tui.sources import files
+from brain_tui.sources import files, modes
 from brain_tui.sources.units import FolderFormat
 
 NAME = "MEMORY.md"
@@ -84,7 +84,7 @@ def without_note(line: str, name: str, listed_elsewhere: Collection[str]) -> str
 
 def loaded_part(text: str) -> tuple[str, int | None]:
     """What Claude Code loads of an index, and the line of the file from which it loads no more."""
-    start = frontmatter.parse(text).body_at if text.startswith("---") else 0
+    start = len(text) - len(modes.header_of(text)[1]) if text.startswith("---") else 0
     # Each character that does not count is masked, so that the others keep their lines.
     masked = _COMMENT.sub(lambda found: "\0" * len(found[0]), text[start:])
     opening = len(masked) - len(masked.lstrip("\0 \t\r\n"))
