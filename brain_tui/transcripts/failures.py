@@ -113,6 +113,13 @@ def has_not_run(output: str) -> bool:
     return bool(_NOT_RUN.match(output))
 
 
+def relative_to(folder: str, text: str) -> str:
+    """A text with the paths below a folder made relative. For `/app`, `src/app/main.py` stays whole."""
+    if len(folder) < 2 or folder not in text:
+        return text
+    return re.sub(rf"(?<![\w.-]){re.escape(folder)}[/\\]", "", text)
+
+
 def failure_of(
     commands: Sequence[SimpleCommand], output: str, has_worked: bool, folder: str
 ) -> Failure | None:
@@ -120,7 +127,7 @@ def failure_of(
     size = _EDGE if has_worked else _WHOLE
     text = output if len(output) <= 2 * size else f"{output[:size]}\n{output[-size:]}"
     text = _COLOUR.sub("", text) if "\x1b" in text else text
-    text = text.replace(f"{folder}/", "") if folder[1:] else text
+    text = relative_to(folder, text)
     if not commands:
         return None
     return (

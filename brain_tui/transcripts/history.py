@@ -15,11 +15,15 @@ from brain_tui.repository.naming import main_checkout_of
 from brain_tui.text.literal import one_line
 from brain_tui.text.secrets import SEARCHED_BEYOND, redact, safe
 from brain_tui.text.shell import SimpleCommand, simple_commands
-from brain_tui.transcripts.failures import Failure, failure_of
+from brain_tui.transcripts.failures import Failure, failure_of, relative_to
 from brain_tui.transcripts.traces import Trace, Tracer, command_in, sign_of
 from brain_tui.transcripts.turns import Turn
 
-_HOME = re.compile(r"(?:/Users|/home|[A-Za-z]:\\+Users)[/\\]+[^/\\\s'\":]+|/root\b|-(?:Users|home)-[\w.]+")
+_HOME = re.compile(
+    r"""(?P<relative>(?<![^\s'"`=(])(?:\./|\w[\w.-]*/)[\w./-]*)"""  # As in `src/pages/home/index.tsx`.
+    r"""|(?:/Users|/home|[A-Za-z]:\\+Users)[/\\]+[^/\\\s'":]+|/root\b"""
+)
+_HOME_IN_A_SLUG = re.compile(r"-(?:Users|home)-[\w.]+")
 _COMMITTED = re.compile(r"^\[[^\]\n]* ([0-9a-f]{7,12})\] (.*)", re.MULTILINE)
 _SHOWN, _LISTED = 200, 30
 
@@ -46,11 +50,13 @@ class Traced(NamedTuple):
 
     def shown(self, text: str, length: int = _SHOWN) -> str:
         """A text on one line, without secrets, and with no path of the checkout or of a home."""
-        text = redact(text[: length + SEARCHED_BEYOND])[0]
-        if self.folder[1:]:
-            text = re.sub(rf"{re.escape(self.folder)}[/\\]", "", text).replace(self.folder, ".")
-        text = text.replace(home, "~") if len(home := str(Path.home())) > 1 else text
-        return safe(one_line(_HOME.sub("~", text)).strip(), length)
+        text = relative_to(self.folder, redact(text[: length + SEARCHED_BEYOND])[0])
+        if len(self.folder) > 1:
+            text = re.sub(rf"(?<![\w.-]){re.escape(self.folder)}(?![\w-])", ".", text)
+        if len(home := str(Path.home())) > 1:
+            text = re.sub(rf"{re.escape(home)}(?!\w)", "~", text)
+        text = _HOME_IN_A_SLUG.sub("~", _HOME.sub(lambda found: found["relative"] or "~", text))
+        return safe(one_line(text).strip(), length)
 
     def run_at(self, spot: Spot) -> tuple[str, str, bool]:
         """A command, its output, and whether it worked."""

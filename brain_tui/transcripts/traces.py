@@ -14,7 +14,7 @@ from brain_tui.transcripts.failures import Failure, failure_of, has_not_run
 from brain_tui.transcripts.requests import SHORT_TURN, is_typed, requests_in
 from brain_tui.transcripts.turns import Result, Turn
 
-EDITION = 1
+EDITION = 2
 """Raise it when a trace would differ. Transcripts are then traced again."""
 _PROSE = (".md", ".mdc", ".mdx", ".txt", ".rst")
 _TRIES, _PENDING, _MOST_KEPT, _FEW_LETTERS = 3, 40, 200, 12
