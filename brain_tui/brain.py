@@ -233,9 +233,9 @@ class Brain:
         """What agents and files have added, changed or taken away, and no person has judged yet."""
         return jobs.news.since(self._core, since)
 
-    def credit(self, event: Event, since: datetime | None) -> str:
-        """The commit and author, or the branch switch, that brought a change to a file. May be empty."""
-        return jobs.news.credit(self._core, event, since or event.at)
+    def credit(self, change: Event | str, since: datetime | None) -> str:
+        """The commit and author, or the branch switch, behind an event or a store's growth. May be empty."""
+        return jobs.news.credit(self._core, change, since)
 
     def show(self, memory_id: str) -> Memory:
         return jobs.browsing.show(self._core, memory_id)

@@ -39,3 +39,13 @@ def test_the_library_loads_no_front_end():
     loaded = loaded_by("-c", "from brain_tui import Brain")
     assert "tinydb" in loaded
     assert loaded & (HEAVY | {"click"}) == set()
+
+
+def test_remembering_loads_sync_only_if_a_file_has_to_change(brain, tmp_path):
+    (file := tmp_path / "CLAUDE.md").write_text("- The port is 8080.\n")
+    brain.sync.add(file, project="shop")
+    remember = ("-m", "brain_tui", "--brain", brain.path, "remember", "--project", "shop")
+    assert "brain_tui.sync.acting" not in loaded_by(*remember, "The logo needs padding.")
+    (port,) = brain.list("port")
+    assert "brain_tui.sync.acting" in loaded_by(*remember, "The port is 9090.", "--supersedes", port.id)
+    assert "8080" not in file.read_text() and len(brain.list("9090")) == 1

@@ -33,12 +33,9 @@ def _some(ids: tuple[str, ...]) -> str:
 
 def _about(item: ReviewItem) -> str:
     if lesson := item.lesson:
-        return item.reason.rstrip(".") + f". Approving adds: {lesson.draft}" * bool(lesson.draft)
-    return (
-        item.reason
-        if item.query or item.evidence or item.said_by or (item.kind == "conflict" and not item.proposal)
-        else f"{item.reason.rstrip('.')}: {item.gist}"
-    )
+        return item.reason.rstrip(".") + (f". Approving adds: {lesson.draft}" if lesson.draft else "")
+    is_whole = item.query or item.evidence or item.said_by or (item.kind == "conflict" and not item.proposal)
+    return item.reason if is_whole or item.gist in item.reason else f"{item.reason.rstrip('.')}: {item.gist}"
 
 
 @command()

@@ -51,6 +51,17 @@ def credit(path: Path, line: str, since: datetime, *, is_gone: bool) -> str:
     return f"a switch to {switch}" if switch else commit
 
 
+def credit_for_growth(path: Path, since: datetime) -> str:
+    """The commit since a moment that began to import a file, or else the last one that changed it."""
+    if not (top := work_tree_of(path.parent)):
+        return ""
+    log = ("log", "-1", "--no-textconv", f"--since={int(since.timestamp())} +0000", "--format=%h by %an: %s")
+    name = path.relative_to(top).as_posix()
+    if importing := git.ask(top, *log, f"-S@{name}", "HEAD").strip():
+        return f"imported since {importing}"
+    return git.ask(top, *log, "HEAD", "--", str(path)).strip()
+
+
 def is_only_by_the_user(path: Path) -> bool:
     """Whether nobody else has committed to a file."""
     if not (top := work_tree_of(path.parent)):

@@ -95,7 +95,7 @@ def _write(path: Path, old: bytes | None, new: bytes | None) -> None:
         if not swap(path, old, new):
             raise BrainError(changed_meanwhile(path))
     except OSError as error:
-        raise BrainError(f"{path}: {files.cause(error)}") from None
+        raise BrainError(f"{path}: {error.strerror or error}.") from None
     if new is None and path.name == "SKILL.md":
         with suppress(OSError):
             path.parent.rmdir()

@@ -20,7 +20,7 @@ from brain_tui.model.sections import Section
 from brain_tui.tui import intents, watcher
 from brain_tui.tui.actions import ACTIONS, GROUPS
 from brain_tui.tui.intents import Background, Intent, Receipt
-from brain_tui.tui.overview import Overview, Shown, View, read_all, read_first_rows
+from brain_tui.tui.overview import Overview, Shown, View, read_all, read_first_rows, tokens_of_stores
 from brain_tui.tui.panes import Panes
 from brain_tui.tui.preferences import Visit
 from brain_tui.tui.ui import KeyedScreen, Ui, in_thread
@@ -261,7 +261,7 @@ class Home(KeyedScreen[None]):
     def _first_view(self) -> View:
         visit = None if self._since else self.ui.preferences.visits.get(str(self.ui.brain.path))
         return (
-            View(since=visit.at, known=visit.projects, tokens_then=visit.tokens)
+            View(since=visit.at, known=visit.projects, tokens_then=visit.stores)
             if visit
             else View(since=self._since or self.ui.brain.now())
         )
@@ -273,8 +273,7 @@ class Home(KeyedScreen[None]):
             # What is new or changed waits in the queue, but only the news tells that a rule is gone.
             gone = (one for one in self.overview.news.events if one.what == "gone" and one.memory.protected)
             unseen = [one.at - timedelta(seconds=1) for one in gone if one.at > self._news_seen]
-            sizes = self.overview.sizes
-            tokens = {one.project: sizes[one].tokens for one in sizes if one.project and one.by == "project"}
+            tokens = {one.key: size for one, size in tokens_of_stores(self.overview.sizes).items() if one.key}
             self.ui.preferences.visits[str(brain.path)] = Visit(min([brain.now(), *unseen]), known, tokens)
             self.ui.preferences.save()
 

@@ -113,7 +113,7 @@ class Receipt(NamedTuple):
     undoable: bool = True
     notes: Sequence[str] = ()
     unmarks: bool = False
-    then: ShowMemory | ShowItem | ShowReturned | ShowClient | ReadOn | None = None
+    then: ShowMemory | ShowSection | ShowItem | ShowReturned | ShowClient | ReadOn | None = None
 
     @classmethod
     def of(cls, result: Changed, *, undoable: bool = True, unmarks: bool = True) -> "Receipt":

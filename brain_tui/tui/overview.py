@@ -1,6 +1,6 @@
 """What the home screen shows, read from the brain in one go so that any thread can do it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -76,7 +76,7 @@ class View(NamedTuple):
     known: frozenset[str] = frozenset()
     """The paths of the projects that were on this computer at the last visit."""
     tokens_then: Mapping[str, int] = {}
-    """What each project's memories came to at the last visit."""
+    """The tokens of each store at the last visit, by its path."""
 
 
 class Rows(NamedTuple):
@@ -107,8 +107,8 @@ class Overview(NamedTuple):
     with_lessons: frozenset[str] = frozenset()
     """The sessions that an open lesson has been seen in."""
     news: News = News()
-    grown: Mapping[str, int] = {}
-    """The tokens that projects have gained since the last visit. A file may bring them with no event."""
+    grown: Mapping[str, Mapping[str, int]] = {}
+    """By project, the tokens that its stores have gained since the last visit, with or without an event."""
     failure: str = ""
     """Why the brain cannot be read."""
 
@@ -148,15 +148,30 @@ def read_first_rows(brain: Brain, view: View, count: int) -> Rows:
     return Rows(view._replace(section=Section(project) if is_known else None), memories)
 
 
+def tokens_of_stores(sizes: Mapping[Section, Size]) -> dict[Section, int]:
+    return {one: size.tokens for one, size in sizes.items() if one.by == "file" and one.project and one.key}
+
+
+def _grown(sizes: Mapping[Section, Size], then: Mapping[str, int]) -> dict[str, dict[str, int]]:
+    """The gain of each store, in the projects that were known then and have grown notably."""
+    gains = defaultdict[str, dict[str, int]](dict)
+    for store, tokens in tokens_of_stores(sizes).items():
+        gains[str(store.project)][str(store.key)] = tokens - then.get(str(store.key), 0)
+    return {
+        project: {path: gain for path, gain in own.items() if gain}
+        for project, own in gains.items()
+        if not then.keys().isdisjoint(own) and sum(own.values()) >= _NOTABLE_GAIN
+    }
+
+
 def _read_overview(brain: Brain, view: View) -> Overview:
     revision, sizes, whole = brain.revision(), brain.sections(), brain.review()
     queue = brain.review(view.section) if view.section else whole
     offered = [one for one in view.projects if Section(one.name) not in sizes]
     chosen = [one for one in offered if view.section == Section(one.name)]
     found = Discovery(chosen, []) if chosen else None if sizes or brain.list("is:any") else discover(brain)
-    gains = {name: sizes.get(Section(name), Size()).tokens - then for name, then in view.tokens_then.items()}
     return Overview(
-        grown={name: gain for name, gain in gains.items() if gain >= _NOTABLE_GAIN},
+        grown=_grown(sizes, view.tokens_then),
         revision=revision,
         sizes=sizes,
         uncommitted=frozenset(one.path for one in brain.sync.list() if one.is_uncommitted),

@@ -13,8 +13,8 @@ class Visit(msgspec.Struct, frozen=True):
     at: datetime
     projects: frozenset[str] = frozenset()
     """The paths of the projects that were on this computer."""
-    tokens: dict[str, int] = {}
-    """What each project's memories came to."""
+    stores: dict[str, int] = {}
+    """The tokens of each synced file or folder of a project, by its path."""
 
 
 class Preferences(msgspec.Struct):

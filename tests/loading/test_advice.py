@@ -269,3 +269,72 @@ def test_a_rule_of_three_projects_goes_global_and_only_ones_own_copies_go(brain,
     assert (home / ".claude/CLAUDE.md").read_text() == rule and all(map(is_clean, tops))
     brain.advice.take(advice(brain, "make-global", project="a"))
     assert [diff(top) for top in tops] == [[f"-{rule.strip()}"]] * 2 + [[]]
+
+
+TREE = (
+    "```\n"
+    + "".join(f"├── {name}  # one more part of the shop, with all that it needs\n" for name in CODE)
+    + "```\n"
+)
+
+
+def moved_by(brain, shop, section, files=None):
+    """What is left of a section once the advice on it is taken. None if there is none."""
+    top = shop({"CLAUDE.md": f"# Shop\n\n## Style\n\n{BULK}\n{section}"} | (files or {}))
+    if not (found := brain.context().advice):
+        return None
+    brain.advice.take(found[0])
+    return (top / "CLAUDE.md").read_text().partition(BULK)[2]
+
+
+@pytest.mark.parametrize(
+    "staying",
+    [
+        "### Key patterns\n\n- **Mail**: sent after the commit.\n- **Cart**: kept in the session.\n",
+        "### Layers\n\n- Controllers never touch a table.\n- Entities are the model.\n",
+        "### Carriers\n\nThere are two:\n\n#### Post\n\n- Run `post up` first.\n\n#### Van\n\n- `van.py` is it\n",
+    ],
+)
+def test_only_the_map_leaves_a_section_with_rules(brain, shop, staying):
+    left = moved_by(brain, shop, f"## Architecture\n\n{TREE}\n{staying}")
+    assert staying in left and "├──" not in left and "docs/agents/architecture.md" in left
+
+
+def test_a_sample_stays_with_the_rule_that_it_shows(brain, shop):
+    sample = "".join(f"total_{n} = round_once(price_{n} * rate_{n})  # and not twice\n" for n in range(40))
+    assert moved_by(brain, shop, f"## Money\n\nNever round twice.\n\n```python\n{sample}```\n") is None
+
+
+def test_a_section_stays_that_a_script_looks_for(brain, shop):
+    script = {"check.py": 'assert "## Layout" in open("CLAUDE.md").read()\n'}
+    assert moved_by(brain, shop, f"## Layout\n\n{TREE}", script) is None
+
+
+def test_a_managed_file_gets_no_advice(brain, shop):
+    shop({"CLAUDE.md": f"> **Managed by a tool: do not edit `CLAUDE.md` directly.**\n\n{HEAVY}"})
+    assert brain.context().advice == []
+
+
+def test_a_scope_covers_what_is_named_for_the_subject_and_what_the_rule_names(brain, shop):
+    rule = f"{BILLING}- `TaxTable` has the rates, and `jobs/f1.py` sends the bills.\n"
+    more = {"data/billing_store.py": "", "data/tax_table.py": "", "data/cart_store.py": ""}
+    shop({".claude/rules/billing.md": rule, "CLAUDE.md": BULK} | more)
+    brain.advice.take(advice(brain, "scope-rule"))
+    globs = ["**/*billing*", "billing/**", "data/tax_table.py", "jobs/f1.py"]
+    assert re.findall(r"[\w*/.]+", one(brain, "case 19 too").scope) == globs
+
+
+def test_a_section_is_not_scoped_to_paths_that_it_happens_to_name(brain, shop):
+    assert moved_by(brain, shop, f"## Numbers\n\n{BILLING}") is None
+
+
+def test_a_language_section_of_a_rule_is_scoped(brain, shop):
+    top = shop({".claude/rules/testing.md": f"# Testing\n\n## All\n\n{BULK}\n## Python\n\n{BILLING}"})
+    brain.advice.take(advice(brain, "scope-rule"))
+    assert '"**/*.py"' in (top / ".claude/rules/testing-python.md").read_text()
+
+
+def test_a_step_names_its_section_and_project(brain, shop):
+    shop({"CLAUDE.md": HEAVY})
+    brain.advice.take(advice(brain, "make-skill"))
+    assert brain.steps()[0].label == "make a skill of releasing from CLAUDE.md (shop)"

@@ -1,6 +1,7 @@
 """Loading less, twins and git's part, by keys and as pictures at three sizes."""
 
 import os
+from datetime import timedelta
 from functools import partial
 from random import Random
 from types import SimpleNamespace
@@ -10,7 +11,7 @@ import pytest
 from brain_tui.tui.app import BrainApp
 from scripts.staging import play
 from tests.loading.test_advice import CODE, HEAVY, RULES
-from tests.sync.checkouts import diff, is_clean, repository, write_all
+from tests.sync.checkouts import commit, diff, is_clean, repository, write_all
 from tests.tui.driver import opened
 
 SHARED = "".join(RULES)
@@ -90,6 +91,26 @@ async def test_the_news_tells_of_a_project_that_has_grown(brain, shop):
     async with opened(brain):
         pass
     write_all(shop, {"README.md": HEAVY.replace("words", "names"), "CLAUDE.md": f"{HEAVY}\n@README.md\n"})
+    commit(shop, date=(brain.now() + timedelta(days=1)).isoformat())
     async with opened(brain) as ui:
         await ui.press("w")
         assert "shop has grown by 3," in ui.screen
+        assert "README.md" in ui.screen and "imported since" in ui.screen
+
+
+@pytest.mark.anyio
+async def test_a_key_typed_ahead_takes_no_advice_unseen(brain, shop):
+    steps = len(brain.steps())
+    async with opened(brain) as ui:
+        await ui.press("b", "j")
+        await ui.press("f", "f")
+        assert len(brain.steps()) == steps + 1 and "before this advice was shown" in ui.screen
+        await ui.press("f")
+        assert len(brain.steps()) == steps + 2
+
+
+@pytest.mark.anyio
+async def test_opening_an_item_keeps_to_its_project(brain, shop):
+    async with opened(brain) as ui:
+        await ui.press("3", "j", "enter")
+        assert ui.app.screen.panes.section.project == "shop" and "9090" in ui.screen

@@ -60,6 +60,11 @@ class Section:
     def passages(self) -> list[Passage]:
         return self._alone.passages
 
+    @property
+    def titles(self) -> list[str]:
+        """Its own title, and those of all its subsections."""
+        return [one.title for one in self.file.sections if one.lines.start in self.lines]
+
     def topics(self, staying: Collection[Passage]) -> list[str]:
         """The titles of the subsections that have passages besides these."""
         starts = [self.lines.start + one.start for one in self.passages if one not in staying]

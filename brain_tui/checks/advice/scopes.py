@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import product
 
 from brain_tui.model.caching import cached_property
 from brain_tui.repository.trees import Tree
@@ -37,16 +38,21 @@ _FILLER = re.compile(
     r"\b(?:rules?|guide(?:lines?)?|conventions?|patterns?|standards?|style|cod(?:e|ing)|best|practices|specific)\b"
 )
 _PATH = re.compile(r"(?<![\w:/.-])[\w.@\[\]-]+(?:/[\w.@\[\]-]+)+|(?<=`)[\w-]+\.[a-z]{1,5}(?=[`:])")
-_A_CLASS = re.compile(r"\b(?:[A-Z][a-z0-9]+){2,}\b")
-_ONLY_USED = re.compile(r"^(?:\.|scripts?\b|bin\b|tools?\b|docs?\b)")
-"""What a text tells an agent to run or read, which is not where the agent then works."""
-_MOST_GLOBS, _MOST_NAMED, _SIBLINGS = 16, 150, 3
+_A_NAME = re.compile(r"\b(?:[A-Z][a-z0-9]+){2,}\b|\b[a-z0-9]+(?:[-_][a-z0-9]+)+\b")
+_A_TABLE = re.compile(r"(?<=`)[a-z][a-z_]{3,}(?<![su])(?=s`)")
+_ONLY_USED = re.compile(r"^(?:\.|scripts?\b|bin\b|tools?\b|docs?\b)|.*/\d{8}")
+"""What a text tells an agent to run or read, and dated migrations. An agent does not work in those."""
+_MOST_GLOBS, _MOST_NAMED, _SIBLINGS, _COMPONENT = 24, 150, 3, 8
 _PART, _WHOLE = 0.25, 0.4
 """The largest share of the code in one of a rule's folders, and in all that it is scoped to."""
 
 
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]+|s$", "", name.lower())
+
+
+def _subject_of(title: str) -> str:
+    return _FILLER.sub("", re.sub(r"\(.*\)|[\W\d_]+", " ", title.lower())).strip()
 
 
 class Scopes:
@@ -61,28 +67,38 @@ class Scopes:
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
-        """The files by their name, without its case, separators and last ending."""
+        """The files and folders by their name, without its case, separators and last ending."""
         found = defaultdict(list)
-        for path in self._files:
+        for path in (*self._files, *self._sizes):
             found[_plain(posixpath.splitext(posixpath.basename(path))[0])].append(path)
         return found
 
+    def globs_for_languages(self, name: str) -> list[str]:
+        """The globs for a title that names only languages, such as "TypeScript / React style"."""
+        words = [one for one in _subject_of(name).split() if one not in ("js", "and", "frontend", "backend")]
+        if not all(one in _LANGUAGES for one in words):
+            return []
+        present = {posixpath.splitext(path)[1] for path in self._tree.files}
+        endings = dict.fromkeys(ending for one in words for ending in _LANGUAGES[one].split())
+        return [f"**/*.{one}" for one in endings if f".{one}" in present]
+
     def globs_for(self, name: str, text: str) -> list[str]:
         """The globs for the rule or section called `name`; none if that names no small part of the tree."""
-        subject = _FILLER.sub("", re.sub(r"\(.*\)|[\W\d_]+", " ", name.lower())).strip()
-        if endings := _LANGUAGES.get(subject):
-            present = {posixpath.splitext(path)[1] for path in self._tree.files}
-            return [f"**/*.{one}" for one in endings.split() if f".{one}" in present]
+        if by_language := self.globs_for_languages(name):
+            return by_language
+        subject = _subject_of(name)
         folders, named = self._folders_for(name, subject), self._named_in(text)
         spellings, alike = self._files_named_for(subject, folders)
         is_borne_out = any(_is_in(path, folders) or path in alike for path in named)
         if not (folders and is_borne_out):
             return []
+        tables, of_tables = self._files_of_tables(text, spellings)
+        alike |= of_tables
         others = self._joined(path for path in named - alike if not _is_in(path, folders))
         names = Counter(map(posixpath.basename, folders))
         globs = {f"**/{one}/**" for one, number in names.items() if number > 2}
         globs |= {f"{one}/**" for one in folders if names[posixpath.basename(one)] <= 2}
-        globs |= {f"**/*{one}*" for one in spellings}
+        globs |= {f"**/*{one}*" for one in spellings} | {f"**/{one}*" for one in tables}
         rest = [f"{one}/**" if one in self._sizes else one for one in others]
         size = len(alike) + sum(self._sizes.get(one, 1) for one in (*folders, *others))
         # A bracket would be read as a class of characters, and a comma parts Cursor's globs.
@@ -105,7 +121,7 @@ class Scopes:
 
     def _files_named_for(self, subject: str, folders: list[str]) -> tuple[set[str], set[str]]:
         """How the names of files outside the folders spell a subject, and those files."""
-        stem = "[-_]?".join(subject.removesuffix("s").split())
+        stem = "[-_]?".join(re.sub(r"(?:s|ing)$", "", subject).split())
         if not folders or len(stem) < 4:  # A shorter one stands in too many other words.
             return set(), set()
         pattern = re.compile(rf"(?i){stem}(?=[^/]*$)")
@@ -113,12 +129,24 @@ class Scopes:
         found = {path: match[0] for path in paths if (match := pattern.search(path))}
         return set(found.values()), set(found)
 
+    def _files_of_tables(self, text: str, spellings: set[str]) -> tuple[set[str], set[str]]:
+        """The plural names in a text, such as `events`, that begin several files' names, and those files."""
+        names = {one for one in _A_TABLE.findall(text) if not any(own in one for own in spellings)}
+        names -= {one for one in names if one.startswith(tuple(f"{other}_" for other in names))}
+        found = defaultdict(set)
+        for path, name in product(self._files, names):
+            if path.startswith((f"{name}_", f"{name}s_", f"{name}."), path.rfind("/") + 1):
+                found[name].add(path)
+        most = _PART / 8 * len(self._files)
+        few = {name: own for name, own in found.items() if _SIBLINGS <= len(own) <= most}
+        return set(few), {path for own in few.values() for path in own}
+
     def _named_in(self, text: str) -> set[str]:
-        """The code that a text names by a path, or by a class that has a file of its own."""
+        """The code that a text names by a path, or by a name that a file or folder has too."""
         names = list(dict.fromkeys(name.rstrip(".").removeprefix("./") for name in _PATH.findall(text)))
         found = [[one] if self._tree.has(one) else self._tree.ending_in(one) for one in names[:_MOST_NAMED]]
-        found += (self._by_stem.get(_plain(one), []) for one in _A_CLASS.findall(text))
-        paths = (own[0] for own in found if len(own) == 1 and not _ONLY_USED.match(own[0]))
+        found += (self._by_stem.get(_plain(one), []) for one in _A_NAME.findall(text))
+        paths = (path for own in found if len(own) <= 2 for path in own if not _ONLY_USED.match(path))
         return {
             path
             for path in paths
@@ -126,14 +154,13 @@ class Scopes:
         }
 
     def _joined(self, paths: Iterable[str]) -> list[str]:
-        """Paths in order, with a small folder in place of several of its own."""
+        """Paths in order. A small folder stands for several of its own, and a tiny one for any."""
         found = set(paths)
         siblings = Counter(map(posixpath.dirname, found))
-        found |= {
-            folder
-            for folder, number in siblings.items()
-            if folder and number >= _SIBLINGS and self._sizes[folder] <= _PART / 4 * len(self._files)
-        }
+        for folder, number in siblings.items():
+            limit = _PART / 4 * len(self._files) if number >= _SIBLINGS else _COMPONENT
+            if folder.count("/") and self._sizes[folder] <= limit:
+                found.add(folder)
         return sorted(one for one in found if not _is_in(posixpath.dirname(one), found))
 
 

@@ -32,6 +32,7 @@ _WORTH: dict[AdviceRule, int] = {"scope-rule": 150, "make-skill": 200, "move-ref
 """The fewest tokens that a piece must spare."""
 _MOSTLY, _GLOBS_TOLD = 0.7, 4
 _A_MAP = re.compile(r"(?i)structure|layout|\bfiles\b|\bwhere\b|director(?:y|ies)")
+_A_STANDING_RULE = re.compile(r"(?i)\b(?:never|absolute|definition of done)\b")
 _A_REPAIR = re.compile(r"(?i)troubleshoot|debugging")
 _AN_OCCASION = re.compile(
     r"(?i)\b(?:releas(?:e|es|ing)|deploy(?:ing|ment)?|publishing|upgrading|troubleshooting|debugging|onboarding"
@@ -103,8 +104,7 @@ class Adviser:
         name = section.file.path.name
         if name not in self._code_naming:
             self._code_naming[name] = [self._tree.text(one) for one in files_naming(self._tree, [name])[name]]
-        titles = [one.title for one in section.file.sections if one.lines.start in section.lines]
-        quoted = re.compile("|".join(rf"""(?:["'`]|# ){re.escape(one)}["'`\\]""" for one in titles))
+        quoted = re.compile("|".join(rf"""(?:["'`]|# ){re.escape(one)}["'`\\]""" for one in section.titles))
         return any(_IS_A_RULE(section.file.name) or quoted.search(text) for text in self._code_naming[name])
 
     def _readers(self, file: File) -> list[str]:
@@ -140,18 +140,23 @@ class Adviser:
     def _scoped_if_due(self, section: Section) -> Advice | None:
         """Advice to scope a section, unless it is about commands: only reading a file loads such a rule."""
         commands = sum(len(one.text) for one in section.passages if staying.has_commands(one))
-        is_for_files = commands < len(section.text) / 3 and not _A_WAY_OF_WORKING.search(section.title)
-        if is_for_files and not (_IS_A_RULE(section.file.name) or _FOR_OTHER_CODE.search(section.text)):
-            return self._scoped(section, self._globs_for(section))
-        return None
+        if commands >= len(section.text) / 3:
+            return None
+        if globs := self._scopes.globs_for_languages(section.title):
+            return self._scoped(section, globs)
+        is_for_all = _A_WAY_OF_WORKING.search(section.title) or _FOR_OTHER_CODE.search(section.text)
+        if is_for_all or _IS_A_RULE(section.file.name):
+            return None
+        return self._scoped(section, self._globs_for(section))
 
     def _scoped(self, section: Section, globs: list[str]) -> Advice | None:
         file, readers = section.file, self._readers(section.file)
         reason = f"Load “{section.title}” of {file.name} only for {_some_of(globs)}"
         stays = staying.around(section.passages, staying.is_general)
         if globs and readers == ["claude-code"]:
-            name = self._free(".claude/rules/{}.md", section)
-            pointer = f"The rest of this is in `{name}`." if stays else ""
+            start = f"{slug_of(file.path.stem)}-" if _IS_A_RULE(file.name) else ""
+            name = self._free(f".claude/rules/{start}{{}}.md", section)
+            pointer = f"More on this is in `{name}`." if stays else ""
             return self._moved("scope-rule", section, reason, name, stays, pointer, {"paths": globs})
         folder = globs[0].removesuffix("/**") if len(globs) == 1 and readers else ""
         if folder not in self._tree.folders or any(
@@ -169,7 +174,12 @@ class Adviser:
 
     def _skill_if_due(self, section: Section) -> Advice | None:
         has_steps = "```" in section.text or any(one.is_step or "[ ]" in one.text for one in section.passages)
-        return self._skill(section) if has_steps and _AN_OCCASION.search(section.title) else None
+        if not has_steps:
+            return None
+        is_for_one_occasion = _AN_OCCASION.search(section.title) and not (
+            staying.is_general(section.passages[0]) or _A_STANDING_RULE.search(" ".join(section.titles))
+        )
+        return self._skill(section) if is_for_one_occasion else None
 
     def _skill(self, section: Section) -> Advice:
         is_claudes = self._readers(section.file) == ["claude-code"]
@@ -191,7 +201,8 @@ class Adviser:
 
     def _page_if_due(self, section: Section) -> Advice | None:
         """Advice to move a section's reference text, unless all of that lies in one of its subsections."""
-        if _IS_A_RULE(section.file.name) and not staying.AN_INVENTORY.search(section.title):
+        names = f"{section.file.path.stem} {section.title}"
+        if _IS_A_RULE(section.file.name) and not staying.AN_INVENTORY.search(names):
             return None
         stays = staying.beside_reference(section.passages)
         moving = [one for one in section.passages if one not in stays]

@@ -9,7 +9,8 @@ from brain_tui.text import structure
 
 _A_RULEBOOK = re.compile(
     r"(?i)command|\brules?\b|security|safety|guideline|convention|standard|practice|workflow|polic|verif|gotcha"
-    r"|pitfall|important|critical|essential|pattern|principle|invariant|constraint|routing"
+    r"|pitfall|important|critical|essential|pattern|principle|invariant|constraint|routing|decision|locked"
+    r"|\b(?:reglas?|règles?|regeln?|regras?|kural\w*|правил\w*)\b"
     r"|ガイドライン|ルール|方針|重要|规范|规则"
 )
 AN_INVENTORY = re.compile(
@@ -21,6 +22,7 @@ _FOR_ANY_TASK = re.compile(
     r"(?i)\bbefore (?:\w+ ){0,2}(?:commit|push|finish|submit|merg|complet)"
     r"|\b(?:every|each|any) (?:task|session|commit)"
     r"|\b(?:never|not|n['’]t) (?:\w+ ){0,2}(?:commit|push|force|merge|deploy|publish|release)\b|--no-verify"
+    r"|\bno exceptions\b"
 )
 _FOR_EVERY_CHANGE = re.compile(r"(?i)\b(?:every|each) (?:[\w/-]+ )?(?:PR|pull request|change)\b")
 _A_RULE_IN_PASSING = re.compile(
@@ -30,7 +32,7 @@ _CODE = re.compile(r"(?s)```.*?(?:```|\Z)|`[^`\n]*`|^\|[^\n]*", re.MULTILINE)
 _A_FIGURE, _A_MAP = re.compile(r"```|\|\s*:?--"), re.compile(r"[├└]─|\|\s*:?--")
 _COMMANDS = re.compile(r"```(?:(?:ba|z)?sh|shell|console)\b")
 _A_BAN = re.compile(r"(?i)\b(?:never|do not|don['’]t|avoid)\b")
-_AN_ENTRY = re.compile(r"\W*(?:`|\[|http)|\*\*[^*\n]+\*\*|[^:\n]{0,60}:\W*https?://")
+_AN_ENTRY = re.compile(r"\W*(?:`|\[|http)|[^:\n]{0,60}:\W*https?://")
 _ONLY_A_LINK = re.compile(r"\W*\[[^\]]*\]\(\S+\)|[^:\n]{0,60}:\W*https?://\S+")
 _LONG_FIGURE, _LONG_LIST, _SHORT_ENTRY = 10, 6, 220
 _Test = Callable[[Passage], bool]
@@ -66,20 +68,21 @@ def beside_reference(passages: Sequence[Passage]) -> list[Passage]:
     for part in _parts(passages):
         headings, staying = _headings(part[0]), _staying_of(part)
         found += staying
-        # Its subsections spell out a rule that opens a section.
+        # A rule that opens a section is spelled out in its subsections.
         if any(map(_binds, part)) and not AN_INVENTORY.search(headings[-1].text):
             whole.add(headings)
-        # Subsections that a sentence leads into are one list.
-        above = headings[:-1]
-        if staying and any(_headings(one) == above and one.text.endswith(":") for one in passages):
-            whole.add(above)
-    return [one for one in passages if one in found or any(_is_under(one, own) for own in whole)]
+        # Below the first level, subsections are as alike as the items of a list.
+        if staying and len(headings) > 2:
+            whole.add(headings[:-1])
+    return [one for one in passages if one in found or any(_belongs_to(one, own) for own in whole)]
 
 
 def _staying_of(part: Sequence[Passage]) -> list[Passage]:
     """What stays of the passages under one heading, when reference text is moved."""
     titles = " ".join(frame.text for frame in _headings(part[0]))
     if all(_ONLY_A_LINK.fullmatch(one.text) for one in part):
+        return []
+    if not any(map(_binds, part)) and all(map(_is_history, part)):
         return []
     if _A_RULEBOOK.search(titles):
         return list(part)
@@ -89,7 +92,9 @@ def _staying_of(part: Sequence[Passage]) -> list[Passage]:
         return []
     # Beside a rule, a sample shows how to keep it.
     has_samples = is_an_inventory and not any(map(_binds, part))
-    entries = _long_lists(part, lambda one: _directs(one) or not _is_listed(one))
+    with_orders = {one.list for one in part if _directs(one) and not is_general(one)}
+    listings = _long_lists(part, lambda one: not _is_listed(one))
+    entries = [one for one in listings if one.list not in with_orders]
     figures = [one for one in part if _is_a_long_figure(one) and (has_samples or _A_MAP.search(one.text))]
     return [one for one in part if _binds(one) or one not in (*entries, *figures)]
 
@@ -107,6 +112,10 @@ def _directs(passage: Passage) -> bool:
     kind = structure.of_passage(passage.text, f"title › {passage.context}").type
     is_a_rule = kind not in ("fact", "topology", "decision", "discovery")
     return is_a_rule or bool(_A_RULE_IN_PASSING.search(_CODE.sub("", passage.text)))
+
+
+def _is_history(passage: Passage) -> bool:
+    return structure.of_passage(passage.text, f"title › {passage.context}").tier == "episodic"
 
 
 def _is_listed(passage: Passage) -> bool:
@@ -127,8 +136,10 @@ def _long_lists(part: Sequence[Passage], is_odd: _Test) -> list[Passage]:
     return [one for one in items if sizes[one.list] >= max(_LONG_LIST, 5 * odd[one.list])]
 
 
-def _is_under(passage: Passage, headings: tuple[Frame, ...]) -> bool:
-    return len(own := _headings(passage)) > len(headings) and own[: len(headings)] == headings
+def _belongs_to(passage: Passage, headings: tuple[Frame, ...]) -> bool:
+    """Whether it stands in a subsection under these headings, or leads into one."""
+    own = _headings(passage)
+    return own[: len(headings)] == headings and (own != headings or passage.text.endswith(":"))
 
 
 def _parts(passages: Sequence[Passage]) -> list[list[Passage]]:

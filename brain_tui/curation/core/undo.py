@@ -34,7 +34,7 @@ def numbers_back_to(core: Core, number: int) -> list[int]:
 def together(results: list[Changed]) -> Changed:
     """One receipt for several steps that were undone."""
     skipped = list(dict.fromkeys(name for result in results for name in result.skipped))
-    left = f", but left {count(len(skipped), 'record')} as they are now" if skipped else ""
+    left = f", but left {count(len(skipped), 'record')} that someone has changed since" if skipped else ""
     return Changed(
         changed=list(dict.fromkeys(name for result in results for name in result.changed)),
         skipped=skipped,

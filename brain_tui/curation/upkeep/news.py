@@ -81,16 +81,20 @@ def _event(core: Core, memory: Memory, moment: datetime, every: list[Session]) -
     return Event("changed", memory, memory.updated, then.content, session_at(memory.updated))
 
 
-def credit(core: Core, event: Event, since: datetime) -> str:
+def credit(core: Core, event: Event | str, since: datetime | None) -> str:
     from brain_tui.repository import changes
 
     core.require_person("see what is new")
+    if isinstance(event, str):
+        return redact(changes.credit_for_growth(Path(event), since or core.now()))[0]
     memory, earlier = event.memory, (event.earlier or "").split("\n")
     if not (memory.source and memory.audience and memory.audience.is_shared):
         return ""
     lines = [line for line in memory.content.split("\n") if line not in earlier] or [memory.content]
     line = max((part for one in lines for part in one.split(REDACTED)), key=len).strip()[:200]
-    return redact(changes.credit(Path(memory.source), line, since, is_gone=event.what == "gone"))[0]
+    return redact(changes.credit(Path(memory.source), line, since or event.at, is_gone=event.what == "gone"))[
+        0
+    ]
 
 
 def work_of(core: Core, session_id: str) -> Work:

@@ -289,7 +289,9 @@ class Panes(Container):
             self.go(self.detail)
         elif item := self.item:
             named = f"id:{','.join(item.memory_ids[:_LISTED_BY_ID])} is:any"
-            return ShowQuery(item.query or named, is_narrowed=bool(item.query))
+            memories = map(self.ui.brain.show, item.memory_ids[:_LISTED_BY_ID])
+            is_within = self.section is not None and all(map(self.section.holds, memories))
+            return ShowQuery(item.query or named, is_narrowed=bool(item.query) or is_within)
         elif self.leading is not self.memories:
             self.go(self.memories)
         else:

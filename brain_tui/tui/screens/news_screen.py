@@ -18,7 +18,7 @@ from brain_tui.model.times import age, ago
 from brain_tui.tui.overview import Discovery, Overview
 from brain_tui.tui.screens.dialog import Dialog
 from brain_tui.tui.views import memory, sections, states, welcome
-from brain_tui.tui.views.formatting import Hint, dotted, fit, literal, notice
+from brain_tui.tui.views.formatting import Hint, dotted, file_name, fit, literal, notice, pairs
 from brain_tui.tui.views.page import GAP, Page, Piece
 from brain_tui.tui.views.passages import Highlights, folded, signed, text_of
 from brain_tui.tui.widgets.pager import Pager
@@ -27,7 +27,9 @@ from brain_tui.tui.widgets.virtual_list import VirtualList
 
 _STYLES = {"new": "success", "changed": "warning", "gone": "error"}
 _SHOWN, _NEW_ROWS = 50, 5
-_AROUND = 2
+_AROUND, _CREDITED = 2, 6
+Credit = Callable[[Event | str], str]
+"""Gives the commit that brought an event, or that made the store at a path grow."""
 
 
 class NewsRow(NamedTuple):
@@ -45,7 +47,8 @@ def _rows(overview: Overview) -> Iterator[NewsRow]:
         yield NewsRow(f"New project: {name}", is_heading=True, project=name)
     for found in overview.newly_offered:
         yield NewsRow(f"New project: {welcome.project_name(found)}", is_heading=True, project=found)
-    for name, gain in sorted(overview.grown.items(), key=lambda pair: -pair[1]):
+    gains = {name: sum(own.values()) for name, own in overview.grown.items()}
+    for name, gain in sorted(gains.items(), key=lambda pair: -pair[1]):
         yield NewsRow(f"{name} has grown by {count(gain, 'token')}", is_heading=True, project=name)
     groups: dict[tuple[str | None, str | None], list[Event]] = defaultdict(list)
     for event in overview.news.events:
@@ -112,19 +115,30 @@ def _one_after_another(events: Sequence[Event]) -> Iterator[Piece]:
         yield Piece(Text(f"… and {len(events) - _SHOWN:,} more", "muted"))
 
 
-def _row_page(row: NewsRow, overview: Overview, credit: Callable[[Event], str]) -> Page:
+def _growth_page(row: NewsRow, overview: Overview, credit: Credit) -> Page:
+    """The stores that a project has grown by, the largest gain first, each with its cause."""
+    name, lines = str(row.project), list[tuple[str, Text]]()
+    for path, gain in sorted(overview.grown[name].items(), key=lambda pair: -pair[1])[:_CREDITED]:
+        lines.append((f"{gain:+,}", literal(file_name(path, overview.checkouts.get(name)))))
+        lines += [("", literal(by, "muted"))] if (by := credit(path)) else []
+    return Page(pieces=[Piece(pairs(lines))], head=literal(row.label, "bold"), subject=row.label)
+
+
+def _row_page(row: NewsRow, overview: Overview, credit: Credit) -> Page:
     if isinstance(row.project, FoundProject):
         opening = Text("Your agents have worked in it, and it is not followed.", "muted")
         return Page.of("", opening, "", welcome.stores(Discovery([row.project], [])), subject=row.label)
+    if row.project in overview.grown:
+        return _growth_page(row, overview, credit)
     if row.project:
         section = Section(row.project)
         return sections.project_page(
             overview, sections.SectionRow(section, row.project, overview.size_of(section))
         )
     if row.is_heading:
-        return Page(
-            pieces=list(_one_after_another(row.events)), head=literal(row.label, "bold"), subject=row.label
-        )
+        commits = dict.fromkeys(filter(None, map(credit, row.events[:_CREDITED])))
+        head = Group(literal(row.label, "bold"), *(literal(one, "muted") for one in list(commits)[:3]))
+        return Page(pieces=list(_one_after_another(row.events)), head=head, subject=row.label)
     pieces = _pieces(event := row.events[0])
     return Page(
         pieces=pieces,
@@ -145,7 +159,7 @@ def _step_page(step: OwnStep, later: int, now: datetime) -> Page:
 class NewsScreen(Dialog[NewsRow | OwnStep]):
     """The news dialog. It gives the row to go to, or the step to undo back to."""
 
-    def __init__(self, overview: Overview, steps: Sequence[OwnStep], credit: Callable[[Event], str]) -> None:
+    def __init__(self, overview: Overview, steps: Sequence[OwnStep], credit: Credit) -> None:
         super().__init__("Since you were here", "-full")
         self._overview, self._credit, self.pager = overview, credit, Pager()
         self.changes = VirtualList[NewsRow](lambda row, width: _row_text(row, width, self.ui.brain.now()), id)

@@ -23,7 +23,7 @@ Value = TypeVar("Value", covariant=True)
 
 
 class Option(NamedTuple, Generic[Value]):
-    """What a key does to a choice: it closes the picker, which gives `value`."""
+    """What a key does to a choice: it gives `value`, which as a rule closes the picker."""
 
     key: str
     label: str
@@ -57,13 +57,8 @@ class Picker(Dialog[T]):
         layout: str = "list",
         empty: str = "Nothing matches.",
         is_wide: bool = False,
-        row: int = 0,
-        said: str = "",
     ) -> None:
-        """`search` is the field's placeholder. `layout` is `list`, or puts a preview `below` or `beside`.
-
-        It opens with the cursor on `row`, and with what is `said` of the last choice.
-        """
+        """`search` is the field's placeholder. `layout` is `list`, or puts a preview `below` or `beside`."""
         super().__init__(
             title, "-full" if layout == "beside" else "-tall" if layout == "below" else "-tall -small"
         )
@@ -75,7 +70,6 @@ class Picker(Dialog[T]):
         self.rows.when_empty = notice(empty, style="muted")
         self.scroller = Scroller()
         self._searched: str | None = None
-        self._first_row, self._said = row, said
 
     def body(self) -> ComposeResult:
         if self.search:
@@ -90,11 +84,17 @@ class Picker(Dialog[T]):
             self.search.cursor_blink = False
             self.set_focus(self.search)
         self._catch_up()
-        if self._first_row:
-            self.rows.move_to(self._first_row)
-            self._follow_cursor()
-        if self._said:
-            self.note.show(literal(self._said, "success"))
+
+    def replace(self, choices: Sequence[Choice[T]], row: int) -> None:
+        """Show other choices, with the cursor on a row."""
+        self._choices, self._searched = lambda _: choices, None
+        self._catch_up()
+        self.rows.move_to(row)
+        self._follow_cursor()
+
+    async def choose(self, value: T) -> None:
+        """What a key does with an option's value."""
+        self.dismiss(value)
 
     def on_input_changed(self) -> None:
         self._text_changed()
@@ -157,7 +157,7 @@ class Picker(Dialog[T]):
             return False
         self._catch_up()
         if option := next((option for option in self._options if option.key == key), None):
-            self.dismiss(option.value)
+            await self.choose(option.value)
             return True
         before = self.rows.cursor
         moved = self.move(key, self.rows, self.scroller)

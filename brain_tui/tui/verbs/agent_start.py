@@ -2,10 +2,12 @@
 
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from rich.console import RenderableType
 from rich.text import Text
 
+from brain_tui.brain import Brain
 from brain_tui.model.advice import Advice
 from brain_tui.model.results import Briefing, Changed, Context, LoadedFile, count
 from brain_tui.model.vocabulary import CLIENTS
@@ -17,7 +19,7 @@ from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.verbs.sessions import project_names
 from brain_tui.tui.views import loading
-from brain_tui.tui.views.formatting import file_name, fit_path, literal, short_number
+from brain_tui.tui.views.formatting import file_name, fit_path, literal, short_number, title_of
 
 Chosen = int | LoadedFile | Briefing | tuple[str, Advice | None]
 """What the picker gives. A number is a step through the list of clients, and a text an action."""
@@ -31,16 +33,27 @@ _LEADS = {
 }
 
 
+class _Start(NamedTuple):
+    """What one client starts with in a project, beside the others."""
+
+    found: Context
+    every: list[Context]
+    briefing: Briefing
+
+
+def _read(brain: Brain, project: str | None, client: str) -> _Start:
+    every = [brain.context(project, client=one, advise=one == client) for one in CLIENTS]
+    return _Start(every[CLIENTS.index(client)], every, brain.briefing(project, client=client))
+
+
 async def _project(ui: Ui, at: Selection) -> str | None:
     """The project to show: the chosen one, else the one being worked in, else the cursor row's."""
     here = at.overview.current.project if at.overview.current else ui.brain.working_project()
     return at.project or (here if here in await project_names(ui) else at.row and at.row.project) or here
 
 
-def _choices(
-    ui: Ui, found: Context, briefing: Briefing, every: list[Context], checkout: str | None, may_undo: bool
-) -> list[Choice[Chosen]]:
-    keys = ui.keys
+def _choices(ui: Ui, start: _Start, checkout: str | None, *, may_undo: bool) -> list[Choice[Chosen]]:
+    keys, (found, every, briefing) = ui.keys, start
     common: list[Option[Chosen]] = [Option("tab", "next client", 1), Option("shift+tab", "", -1)]
     common += [Option(keys["undo"], "undo", ("undo", None))] if may_undo else []
 
@@ -80,45 +93,64 @@ def _choices(
     ]
 
 
-async def context(ui: Ui, at: Selection) -> Intent:
-    """Show what each client loads. Afterwards the table's Loads column is for the client last chosen."""
-    brain, project, checkouts = ui.brain, await _project(ui, at), at.overview.checkouts
-    client = (at.session and at.session.agent) or at.client
-    first = number = CLIENTS.index(client) if client in CLIENTS else 0
-    row, taken, receipt = 0, 0, None
+def _title(found: Context) -> str:
+    return f"What {found.client} starts with in {found.project}"
 
-    def read(chosen: str) -> tuple[list[Context], Briefing]:
-        every = [brain.context(project, client=one, advise=one == chosen) for one in CLIENTS]
-        return every, brain.briefing(project, client=chosen)
 
-    while True:
-        every, briefing = await ui.read(partial(read, CLIENTS[number]))
-        found = every[number]
-        choices = _choices(ui, found, briefing, every, checkouts.get(project or ""), bool(taken))
-        title, said = (
-            f"What {found.client} starts with in {found.project}",
-            receipt.message if receipt else "",
-        )
-        picker = Picker(title, choices, layout="beside", is_wide=True, row=row, said=said)
-        chosen, row = await ui.ask(picker), picker.rows.cursor
-        match chosen:
-            case None:
-                then = ShowClient(found.client) if number != first else None
-                return receipt._replace(then=then) if receipt else then
+class StartScreen(Picker[Chosen]):
+    """The dialog. It stays open while advice is taken, and closes for a file that the table can show."""
+
+    def __init__(self, ui: Ui, at: Selection, project: str | None, start: _Start) -> None:
+        self._at, self._project, self.start = at, project, start
+        self._checkout = at.overview.checkouts.get(project or "")
+        self.receipt: Receipt | None = None
+        self.opening: ShowMemory | ShowSection | None = None
+        self._taken, self._unseen_until = 0, 0
+        """The steps that `u` can undo here; the number of the last key typed before the rows changed."""
+        choices = _choices(ui, start, self._checkout, may_undo=False)
+        super().__init__(_title(start.found), choices, layout="beside", is_wide=True)
+
+    async def choose(self, value: Chosen) -> None:
+        ui, client = self.ui, self.start.found.client
+        match value:
             case int(step):
-                number, row = (number + step) % len(CLIENTS), 0
+                await self._show(CLIENTS[(CLIENTS.index(client) + step) % len(CLIENTS)], 0)
             case LoadedFile() as file:
-                if opening := await ui.read(partial(_opening, ui, at, file)):
-                    return opening
-                await ui.ask(Viewer(Path(file.path).name, loading.file_page(file), "not synced"))
-            case Briefing():
+                self.opening = await ui.read(partial(_opening, ui, self._at, file))
+                if self.opening:
+                    self.dismiss(None)
+                else:
+                    await ui.ask(Viewer(Path(file.path).name, loading.file_page(file), "not synced"))
+            case Briefing() as briefing:
                 held = f"{count(len(briefing.memories), 'memory')}, {briefing.left_out:,} left out"
                 size = f"{briefing.size:,} of {briefing.budget:,} bytes ─ {held}"
-                title = f"Briefing for {project}, as {found.client} gets it"
+                title = f"Briefing for {self._project}, as {client} gets it"
                 await ui.ask(Viewer(title, literal(briefing.text), size))
+            case ("fix", _) if ui.keys_typed - len(ui.typed_ahead) <= self._unseen_until:
+                self.note.show(literal("That key came before this advice was shown.", "warning"))
             case (action, advice):
                 if done := await _carry_out(ui, action, advice):
-                    receipt, taken = Receipt.of(done, undoable=bool(advice)), taken + (1 if advice else -1)
+                    self.receipt = Receipt.of(done, undoable=bool(advice))
+                    self._taken += 1 if advice else -1
+                    await self._show(client, self.rows.cursor)
+                    self.note.show(literal(" ".join([self.receipt.message, *done.notes]), "success"))
+                    self._unseen_until = ui.keys_typed
+
+    async def _show(self, client: str, row: int) -> None:
+        self.start = await self.ui.read(partial(_read, self.ui.brain, self._project, client))
+        self.box.border_title = title_of(_title(self.start.found))
+        self.replace(_choices(self.ui, self.start, self._checkout, may_undo=self._taken > 0), row)
+
+
+async def context(ui: Ui, at: Selection) -> Intent:
+    """Show what each client loads. Afterwards the table's Loads column is for the client last chosen."""
+    project, wanted = await _project(ui, at), (at.session and at.session.agent) or at.client
+    first = next((one for one in CLIENTS if one == wanted), CLIENTS[0])
+    screen = StartScreen(ui, at, project, await ui.read(partial(_read, ui.brain, project, first)))
+    await ui.ask(screen)
+    last = screen.start.found.client
+    then = screen.opening or (ShowClient(last) if last != first else None)
+    return screen.receipt._replace(then=then) if screen.receipt else then
 
 
 async def _carry_out(ui: Ui, action: str, advice: Advice | None) -> Changed | None:
@@ -135,7 +167,7 @@ async def _carry_out(ui: Ui, action: str, advice: Advice | None) -> Changed | No
     )
 
 
-def _opening(ui: Ui, at: Selection, file: LoadedFile) -> Intent:
+def _opening(ui: Ui, at: Selection, file: LoadedFile) -> ShowMemory | ShowSection | None:
     """The intent that opens a loaded file: a document, a note, or the notes that an index lists."""
     path = real(file.path)
     stores = {section.key: section for section in at.overview.sizes if section.by == "file"}

@@ -31,7 +31,8 @@ def news_counts(overview: Overview) -> str:
     parts = [f"{happened[what]:,} {what}" for what in ("new", "changed", "gone") if happened[what]]
     projects = len(overview.news.projects) + len(overview.newly_offered)
     parts += [count(projects, "new project")] * bool(projects)
-    return ", ".join(parts + [f"+{short_number(sum(overview.grown.values()))} tokens"] * bool(overview.grown))
+    gained = sum(gain for own in overview.grown.values() for gain in own.values())
+    return ", ".join([*parts, f"+{short_number(gained)} tokens"] if gained else parts)
 
 
 def top_bar(brain: Brain, overview: Overview, view: View, busy: str, keys: Keys, width: int) -> Text:
