@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from brain_tui.config import expanded
 from brain_tui.curation.core import Core, building, holding, projects, quietly
 from brain_tui.curation.memories import editing
 from brain_tui.model import fields as validate
@@ -127,7 +128,7 @@ def add(core: Core, given: Where, format: str | None, project: str | None, progr
         if format not in (None, known.format) or project not in (None, known.project):
             raise InvalidInput(f"{path} is already synced with other settings. `brain sync remove` it first.")
         return running.run(core, progress, report, running.Act([known.id]))
-    location = locate(path) or locate(Path(given).expanduser().absolute())
+    location = locate(path) or locate(expanded(given).absolute())
     if not project and (
         top := location.checkout if location else files.is_markdown(path.name) and work_tree_of(path.parent)
     ):

@@ -158,3 +158,10 @@ def test_joining_a_folder_of_one_project_writes_no_other_into_it(brain, tmp_path
         teammate.remember("Salaries are reviewed in May", project="hr")
         assert counts(teammate.sync.add(folder)) == {"added": 1}
     assert contents(folder) == before
+
+
+def test_a_name_may_start_with_a_tilde_that_names_no_user(brain, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~draft.md").write_text("Deploys go out on Tuesdays.\n")
+    assert counts(brain.sync.add("~draft.md")) == {"added": 1}
+    assert [one.path for one in brain.sync.list()] == [str(tmp_path / "~draft.md")]
