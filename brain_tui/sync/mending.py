@@ -83,7 +83,7 @@ def make(writes: dict[str, Write]) -> Iterator[FileChange | str]:
             is_made = swap(Path(path), write.old, write.new)
             yield (FileChange(path, write.name, *write.lines()) if is_made else changed_meanwhile(path))
         except OSError as error:
-            yield f"{path}: {files.cause(error)}"
+            yield f"{path}: {error.strerror or error}."
 
 
 def changed_meanwhile(path: Path | str) -> str:

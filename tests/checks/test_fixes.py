@@ -123,3 +123,12 @@ def test_no_cut_is_offered_that_would_take_or_strand_more(brain, tmp_path, text)
     brain.sync.follow(history(tmp_path / "shop", before, {"src": None, "package.json": "{}"}))
     (item,) = items_of(brain, "stale")
     assert "cut" not in item.verdicts
+
+
+def test_a_fix_says_that_its_file_is_read_only(tmp_path):
+    before, after = edit(
+        "package.json", package(scripts={"verify": "tsc -b"}), package(scripts={"check": "tsc -b"})
+    )
+    shop = history(tmp_path / "shop", {"CLAUDE.md": "Run `npm run verify`.\n", **before}, after)
+    (file := shop / "CLAUDE.md").chmod(0o444)
+    assert Brain.audit(shop, fix=True).warnings == [f"{file}: It is read-only, so it was left as it is."]
