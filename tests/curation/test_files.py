@@ -170,3 +170,10 @@ def test_a_json_backup_gives_back_everything(brain, bot, tmp_path, clock):
         other.import_(tmp_path / "backup.json")
         assert held(other) == held(brain)
         assert {item.id for item in other.review()} == {item.id for item in brain.review()}
+
+
+def test_an_export_to_a_folder_below_a_tilde_is_markdown(brain, home):
+    brain.remember("Invoices go out on Mondays")
+    (home / "notes").mkdir()
+    assert brain.export("~/notes").format == "markdown"
+    assert len(list((home / "notes").rglob("*.md"))) == 1

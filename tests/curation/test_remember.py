@@ -102,6 +102,13 @@ def test_typed_links_show_from_both_ends(brain):
     assert brain.unrelate(other, one).links == brain.show(one).links == ()
 
 
+def test_a_link_is_removed_by_its_type_as_that_was_typed(brain):
+    one, other = (brain.remember(text).memory_id for text in (OLD, ALWAYS))
+    brain.relate(one, "Depends on", other)
+    brain.relate(one, "explains", other)
+    assert [link.type for link in brain.unrelate(one, other, "Depends on").links] == ["explains"]
+
+
 def test_an_agent_cannot_take_over_a_relation(brain, bot):
     edge = ("Dana", "owns", "Billing")
     mine = brain.remember("Dana owns the billing service", relation=edge).memory_id

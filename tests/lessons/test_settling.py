@@ -71,6 +71,14 @@ def test_a_rejected_lesson_stays_away_also_in_an_audit(brain, shop, sessions):
     assert lessons(brain) == [] == brain.audit(shop, sessions=True, brain=brain).items and is_clean(shop)
 
 
+def test_a_rejected_lesson_stays_away_when_its_project_is_renamed(brain, sessions):
+    fail(sessions())
+    brain.resolve(lessons(brain)[0], "reject")
+    brain.rename_project("shop", "store")
+    fail(sessions())
+    assert lessons(brain) == []
+
+
 def test_a_purged_line_does_not_return(brain, sessions):
     fail(sessions())
     brain.resolve(lessons(brain)[0], "approve")

@@ -161,12 +161,9 @@ def rename(core: Core, old_name: str, new_name: str) -> Changed:
             if memory.project == old:
                 scope = building.scope_in(new, memory.scope)
                 operation.ids.append(store.memories.put(memory.but(project=new, scope=scope)).id)
-        for session in store.sessions.where(project=old):
-            store.sessions.put(replace(session, project=new))
-        for folder in store.folders.where(project=old):
-            store.folders.put(replace(folder, project=new))
-        for one in store.followed.where(project=old):
-            store.followed.put(replace(one, project=new))
+        for table in (store.tables[name] for name in ("sessions", "folders", "followed", "findings")):
+            for record in table.where(project=old):
+                table.put(replace(record, project=new))
         for relation in store.relations.where(project=old):
             store.relations.remove(relation.id)
             store.relations.put(replace(relation, project=new))

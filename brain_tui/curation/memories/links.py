@@ -21,6 +21,10 @@ def _word(value: str, name: str) -> str:
     return word
 
 
+def _link_type(given: str) -> str:
+    return _word(given, "The type of a link").replace(" ", "-")
+
+
 def _targets(memory: Memory) -> list[str]:
     return [link.target for link in memory.links]
 
@@ -45,7 +49,7 @@ def around(core: Core, memory: Memory, now: datetime) -> list[LinkedMemory]:
 
 
 def relate(core: Core, source_id: str, link_type: str, target_id: str) -> Memory:
-    word = _word(link_type, "The type of a link").replace(" ", "-")
+    word = _link_type(link_type)
     with core.operation("relate", "link two memories") as operation:
         source, target = core.memory(source_id), core.memory(target_id)
         if source.id == target.id:
@@ -60,13 +64,15 @@ def relate(core: Core, source_id: str, link_type: str, target_id: str) -> Memory
 def unrelate(core: Core, one_id: str, other_id: str, link_type: str | None = None) -> Memory:
     """Remove the links between two memories, whichever way they point."""
     core.require_person("remove a link")
+    # An imported link keeps its type as that was spelled.
+    types = (link_type, _link_type(link_type)) if link_type else ()
     with core.operation("unrelate", "remove a link") as operation:
         one, other = core.memory(one_id), core.memory(other_id)
         for source, target in ((one, other), (other, one)):
             kept = [
                 link
                 for link in source.links
-                if link.target != target.id or link_type not in (None, link.type)
+                if link.target != target.id or (link_type is not None and link.type not in types)
             ]
             if len(kept) < len(source.links):
                 operation.ids.append(core.store.memories.put(source.but(links=tuple(kept))).id)

@@ -46,6 +46,7 @@ def contents_of(core: Core, query: str | None, format: str) -> Contents:
 def export(
     core: Core, path: Path | None, format: str | None, query: str | None, *, overwrite: bool
 ) -> Exported:
+    path = expanded(path) if path else None
     guess = _BY_ENDING.get(path.suffix.lower() if path else "", "json")
     format = canonical(format or ("markdown" if path and path.is_dir() else guess), WRITABLE)
     contents = contents_of(core, query, format)
@@ -64,7 +65,7 @@ def export(
             raise InvalidInput(f"The {format} format is a folder of files, so it needs a path.")
         result.text = rendered.decode("utf-8-sig")
         return result
-    path = expanded(path).resolve()
+    path = path.resolve()
     if path.is_relative_to(core.store.folder.resolve()):
         raise InvalidInput(f"{path} is inside the brain's own folder. Export somewhere else.")
     files = (
