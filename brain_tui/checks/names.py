@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from brain_tui.checks.lines import Line
 from brain_tui.checks.paths import paths_in
-from brain_tui.repository.words import Mention, whole
+from brain_tui.repository.words import Mention, lines_naming, whole
 from brain_tui.text.terms import data_words
 
 _NAME = re.compile(
@@ -72,3 +72,7 @@ def defines(mention: Mention) -> bool:
     if name.startswith("--"):
         return bool(_DEFINES_A_FLAG.search(line))
     return bool(_DEFINES.search(line) or (name.isupper() and _READS_THE_ENVIRONMENT.search(line)))
+
+
+def is_defined(name: str, text: str) -> bool:
+    return any(defines(Mention("", line, name)) for line in lines_naming(text, name))

@@ -50,8 +50,13 @@ def _indexed_as(token: str) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=100_000)
-def tag_terms(tag: str) -> str:
+def _tag_terms(tag: str) -> str:
     return " ".join(terms(tag))
+
+
+def label_terms(memory: Memory) -> set[str]:
+    """The terms of a memory's tags and entities."""
+    return set(" ".join(map(_tag_terms, (*memory.tags, *memory.entities))).split())
 
 
 class _IndexRow(NamedTuple):
@@ -69,8 +74,7 @@ def _row(doc: int, memory: Memory) -> _IndexRow:
     parts = [_indexed_as(token) for token in tokens(searchable(memory))]
     stems = " ".join([part[0] for part in parts if part[0]])
     forms = " ".join({part[1]: None for part in parts if part[1]})
-    labels = set(" ".join(map(tag_terms, (*memory.tags, *memory.entities))).split())
-    tags = " ".join(sorted(labels.difference(stems.split())))
+    tags = " ".join(sorted(label_terms(memory).difference(stems.split())))
     return _IndexRow(doc, stems, forms, tags, _digest(memory), _checksum(normalise(memory.content)))
 
 

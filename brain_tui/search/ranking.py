@@ -11,7 +11,7 @@ from typing import NamedTuple
 from brain_tui.model.memory import Memory
 from brain_tui.model.vocabulary import TIER_WEIGHTS
 from brain_tui.search.filters import Test
-from brain_tui.search.index import Index, any_of, quoted, searchable, tag_terms
+from brain_tui.search.index import Index, any_of, label_terms, quoted, searchable
 from brain_tui.search.matching import flat
 from brain_tui.text.terms import has_cjk, is_stop_word, stem, terms, words
 
@@ -138,7 +138,7 @@ class Ranker:
     def relevance(self, memory: Memory) -> float:
         """BM25 on the text, with the memory's tags counting for part of a word."""
         bag, length, typed = _bag(searchable(memory))
-        tags = set(" ".join(map(tag_terms, (*memory.tags, *memory.entities))).split())
+        tags = label_terms(memory)
         damping = _K1 * (1 - _B + _B * length / self._average_length)
 
         def weight(term: str) -> float:

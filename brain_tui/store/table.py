@@ -126,17 +126,16 @@ class Records(Generic[R]):
         """Records whose stored form may hold this text; much quicker than decoding them all."""
         # Any other character might be stored escaped.
         plain = "".join(char if " " <= char <= "~" and char not in '"\\' else "\n" for char in text)
-        needle = max(plain.split("\n"), key=len).encode()
-        with self._storage.mutex:
-            stored = self._storage.documents(self.name)
-            return self.at_each([doc_id for doc_id, raw in stored.items() if needle in bytes(raw)])
+        return self._sifted(max(plain.split("\n"), key=len).encode(), is_there=True)
 
     def without(self, field: str) -> list[R]:
         """Records that have a field at its default, which is not stored. The others are not decoded."""
-        needle = f'"{field}":'.encode()
+        return self._sifted(f'"{field}":'.encode(), is_there=False)
+
+    def _sifted(self, needle: bytes, *, is_there: bool) -> list[R]:
         with self._storage.mutex:
-            stored = self._storage.documents(self.name)
-            return self.at_each([doc_id for doc_id, raw in stored.items() if needle not in bytes(raw)])
+            stored = self._storage.documents(self.name).items()
+            return self.at_each([doc_id for doc_id, raw in stored if (needle in bytes(raw)) == is_there])
 
     def put(self, record: R) -> R:
         doc_id, fields = doc_id_of(record.id), msgspec.to_builtins(record)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from brain_tui.checks.lines import Line
-from brain_tui.checks.names import defines, is_a_test, is_compound, names_in
+from brain_tui.checks.names import defines, is_a_test, is_compound, is_defined, names_in
 from brain_tui.checks.then import departure_of, held_then, may_tell_of_a_change
 from brain_tui.model.records import Diagnostic
 from brain_tui.repository.codebase import Codebase, stem_of
@@ -107,7 +107,7 @@ def _new_name(mention: Mention, edit: Edit, codebase: Codebase) -> str | None:
     is_telling = fuzz.ratio(new, mention.word) >= _ALIKE or len(re.findall(r"\w+", mention.line)) >= _TELLING
     if not (is_telling or _is_replaced_in_use(mention.word, new, edit, codebase)):
         return None
-    return new if any(defines(Mention(path, one, new)) for one in lines_naming(now, new)) else None
+    return new if is_defined(new, now) else None
 
 
 def _is_replaced_in_use(old: str, new: str, edit: Edit, codebase: Codebase) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from brain_tui.checks.lines import AgentFile, Line
 from brain_tui.model.records import Diagnostic
+from brain_tui.model.results import count
 from brain_tui.repository.codebase import Codebase
 
 _FLAG = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{4,6}\U000e007f")
@@ -18,10 +19,6 @@ def check(file: AgentFile, codebase: Codebase | None) -> Iterator[Diagnostic]:
     """Report invisible characters, in comments too. They are not decoded, as an agent may read the report."""
     for number, text in enumerate(() if file.text.isascii() else file.document.safe, 1):
         if size := sum(map(len, _HIDDEN.findall(_FLAG.sub("", text)))):
-            problem = (
-                f"has {size} invisible {'character' if size == 1 else 'characters'}, which an agent reads"
-            )
-            line = Line(file, number, text)
-            yield line.diagnostic(
-                "hidden text", problem, f"{file.name or file.path or file.memory_id}", has_held=False
-            )
+            problem = f"has {count(size, 'invisible character')}, which an agent reads"
+            cause = str(file.name or file.path or file.memory_id)
+            yield Line(file, number, text).diagnostic("hidden text", problem, cause, has_held=False)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from brain_tui.checks.lines import Line
-from brain_tui.checks.names import defines, is_compound, names_in
+from brain_tui.checks.names import is_compound, is_defined, names_in
 from brain_tui.checks.paths import only_path
 from brain_tui.checks.then import held_then
 from brain_tui.model.records import Diagnostic
 from brain_tui.repository.codebase import Codebase
 from brain_tui.repository.log import Edit
-from brain_tui.repository.words import Mention, files_naming, is_code, lines_naming, whole
+from brain_tui.repository.words import files_naming, is_code, whole
 
 
 def check(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnostic | None]:
@@ -26,20 +26,16 @@ def check(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnostic | No
     naming = files_naming(now, {name for _, name, _, _ in left})
     for line, name, edit, home in left:
         # A name that many files define is a convention, such as a framework's callback.
-        if sum(_is_defined(name, path, now.text(path)) for path in naming[name]) == 1:
+        if sum(is_defined(name, now.text(path)) for path in naming[name]) == 1:
             problem = f"moved from {edit.path} to {home}"
             yield line.diagnostic(name, problem, f"{edit.path} {home}", commit=edit.commit)
 
 
 def _was_defined(name: str, path: str, codebase: Codebase, commit: str) -> bool:
-    return _is_defined(name, path, codebase.text(f"{commit}:{path}"))
-
-
-def _is_defined(name: str, path: str, text: str) -> bool:
-    return any(defines(Mention(path, one, name)) for one in lines_naming(text, name))
+    return is_defined(name, codebase.text(f"{commit}:{path}"))
 
 
 def _new_homes(name: str, edit: Edit, codebase: Codebase) -> list[str]:
     """The files that define a name now, among those changed by the commit that took it away."""
     changed = (one.path for one in codebase.edits_by(edit.commit) if one.after and is_code(one.path))
-    return [path for path in changed if _is_defined(name, path, codebase.now.text(path))]
+    return [path for path in changed if is_defined(name, codebase.now.text(path))]

@@ -186,16 +186,20 @@ def vouched_text(core: Core, memory: Memory) -> Version | None:
     return msgspec.structs.replace(versions[start], content=text) if text != memory.content else None
 
 
+def is_news(core: Core, memory: Memory, text: str) -> bool:
+    """Whether a text is neither a memory's own nor one of its versions."""
+    return text != memory.content and all(one.content != text for one in past_versions(core, memory.id))
+
+
 def keep_wording(core: Core, memory: Memory, wording: str, now: datetime) -> None:
-    past = past_versions(core, memory.id)
-    known = wording == memory.content or any(version.content == wording for version in past)
-    if not known and sum(version.reason == RESTATED for version in past) < _KEPT_WORDINGS:
+    kept = sum(version.reason == RESTATED for version in past_versions(core, memory.id))
+    if kept < _KEPT_WORDINGS and is_news(core, memory, wording):
         _add_version(core, memory.id, Version(wording, now, core.caller.author, RESTATED))
 
 
 def keep_declined(core: Core, memory: Memory, text: str | None, author: str | None, now: datetime) -> None:
     """Put a file's text that is about to be overwritten into the memory's history."""
-    if text and text != memory.content and all(v.content != text for v in past_versions(core, memory.id)):
+    if text and is_news(core, memory, text):
         _add_version(core, memory.id, Version(text, now, author, DECLINED))
 
 

@@ -148,13 +148,17 @@ def list_projects(core: Core) -> list[ProjectSummary]:
     ]
 
 
+def require_known(core: Core, name: str | None) -> None:
+    if all(project["name"] != name for project in list_projects(core)):
+        raise NotFound(f"There is no project {fields.shown(name)}. `brain project list` shows them.")
+
+
 def rename(core: Core, old_name: str, new_name: str) -> Changed:
     core.require_person("rename a project")
     old, new = fields.project(old_name), fields.project(building.safe_text(new_name, "project"))
     if not old or not new:
         raise InvalidInput("A project's name cannot be empty.")
-    if all(project["name"] != old for project in list_projects(core)):
-        raise NotFound(f"There is no project {fields.shown(old)}. `brain project list` shows them.")
+    require_known(core, old)
     store = core.store
     with core.operation("rename-project", "rename a project") as operation:
         for memory in store.memories.all():

@@ -34,15 +34,13 @@ def move(core: Core, ids: Sequence[str], to: Destination, under: str | None = No
     with core.operation("move") as operation:
         notes: list[str] = []
         arrived: dict[str, dict[str, Memory]] = {}
-        memories = _in_file_order(core, ids)
+        memories = _to_move(core, ids)
         leaned_on = {
             one.id
             for one, after in pairwise(memories)
             if one.context == after.context and leans(after.content)
         }
         for memory in memories:
-            if not memory.in_use:
-                raise InvalidInput(f"{memory.id} cannot be moved: it is not live.")
             home, now = _home_for(core, memory, to), core.now()
             new = (
                 homes.rehoused(core, memory, home)
@@ -77,8 +75,11 @@ def _narrowing(old: SyncedFolder, new: SyncedFolder) -> Iterator[str]:
         yield f"Now loaded only for {new.paths}."
 
 
-def _in_file_order(core: Core, ids: Sequence[str]) -> list[Memory]:
+def _to_move(core: Core, ids: Sequence[str]) -> list[Memory]:
+    """The memories with these ids, in file order. Raises InvalidInput if one is retired."""
     chosen = editing.chosen(core, editing.Targets(ids))
+    if retired := next((memory for memory in chosen if not memory.in_use), None):
+        raise InvalidInput(f"{retired.id} cannot be moved: it is not live.")
     places = {
         one.id: (one.source or "", one.line) if one.line else ("", 0) for one in holding.as_held(core, chosen)
     }
@@ -98,9 +99,7 @@ def _texts_in(core: Core, container: SyncedFolder) -> dict[str, Memory]:
 def _join(core: Core, ids: Sequence[str], note: Memory) -> Changed:
     """Append each memory's text to a note, which takes that memory's place."""
     with core.operation("move", f"move {count(len(ids), 'memory')}") as operation:
-        memories = _in_file_order(core, ids)
-        if retired := next((memory for memory in memories if not memory.in_use), None):
-            raise InvalidInput(f"{retired.id} cannot be moved: it is not live.")
+        memories = _to_move(core, ids)
         _append(
             core, note, memories, [passage_for(one.content, one.context, one.is_step) for one in memories]
         )
@@ -128,9 +127,9 @@ def _name(to: Destination) -> str:
 def _home_for(core: Core, memory: Memory, to: str | SyncedFolder) -> SyncedFolder | None:
     home = to if isinstance(to, SyncedFolder) else homes.best_for(core, memory, _project(to))
     if not home and holding.container_of(core, memory.id):
+        file = "personal synced file" if homes.is_personal(memory) else "synced file"
         raise NotFound(
-            f"No {'personal ' * homes.is_personal(memory)}synced file is there for {to}, "
-            f"so no agent would load {memory.id}. "
+            f"No {file} is there for {to}, so no agent would load {memory.id}. "
             "Name a file, or follow the project with `brain project add`."
         )
     return home

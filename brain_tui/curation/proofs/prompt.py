@@ -68,10 +68,11 @@ def prompt_for(memories: Sequence[Memory], top: Path) -> str:
     for source, own in groupby(memories, attrgetter("source")):
         path = Path(source or "")
         name = path.relative_to(top).as_posix() if path.is_relative_to(top) else "a note"
-        rows.append(_json(file=name))
-        rows += (_json(id=one.id, under=one.context, text=one.content) for one in own)
+        rows.append(json_line(file=name))
+        rows += (json_line(id=one.id, under=one.context, text=one.content) for one in own)
     return "\n".join([*rows, ""])
 
 
-def _json(**texts: str | None) -> str:
+def json_line(**texts: str | None) -> str:
+    """A prompt's line of JSON, with the texts that are not empty and without their secrets."""
     return msgspec.json.encode({key: redact(text)[0] for key, text in texts.items() if text}).decode()

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from brain_tui.curation.core import findings, places
 from brain_tui.curation.memories.sorts import is_document
+from brain_tui.curation.proofs.prompt import json_line
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding, Place
 from brain_tui.text.literal import one_line
@@ -69,21 +70,15 @@ def batches(memories: Sequence[Memory]) -> Iterator[list[Memory]]:
             batch.append(memory)
             size += len(memory.content) + 100
         words |= its
-    yield from filter(None, [batch])
+    if batch:
+        yield batch
 
 
 def prompt_for(memories: Sequence[Memory], now: datetime) -> str:
     def line(memory: Memory) -> str:
         file = "/".join(PurePath(memory.source).parts[-2:]) if memory.imported and memory.source else None
-        said = {
-            "file": file,
-            "under": memory.context,
-            "written": f"{memory.created:%Y-%m-%d}",
-            "text": memory.content,
-        }
-        return msgspec.json.encode(
-            {"id": memory.id} | {key: redact(text)[0] for key, text in said.items() if text}
-        ).decode()
+        written = f"{memory.created:%Y-%m-%d}"
+        return json_line(id=memory.id, file=file, under=memory.context, written=written, text=memory.content)
 
     return "\n".join([_TASK.format(today=f"{now:%Y-%m-%d}"), *map(line, memories), ""])
 
@@ -131,11 +126,8 @@ def finding_from(listed: object, sent: Mapping[str, Memory], program: str, now: 
 
 def _place(memory: Memory, quote: str) -> Place:
     """The place of a quote in a memory, from which only its spacing may differ."""
-    found = (
-        re.search(r"\s+".join(map(re.escape, quote.split())), memory.content)
-        if len(quote) <= len(memory.content)
-        else None
-    )
-    if not found or not re.search(r"\w", quote):
+    if len(quote) > len(memory.content) or not re.search(r"\w", quote):
+        raise ValueError(quote)
+    if not (found := re.search(r"\s+".join(map(re.escape, quote.split())), memory.content)):
         raise ValueError(quote)
     return places.at(memory, memory.content.count("\n", 0, found.start()), found[0])

@@ -14,13 +14,6 @@ from brain_tui.sources.units import Contents
 from brain_tui.store.table import R, Records
 
 
-def is_news(core: Core, known: Memory, content: str) -> bool:
-    """Whether a text is new to a memory. An old export holds a text that the memory has had before."""
-    return content != known.content and all(
-        v.content != content for v in building.past_versions(core, known.id)
-    )
-
-
 class Restore:
     """A restore of a backup, which adds what the brain lacks and never overwrites what it has."""
 
@@ -73,7 +66,7 @@ class Restore:
         if known and known.state == "trashed" and memory.state != "trashed":
             reason = f"You trashed it; `brain restore {known.id}` brings it back."
             report.skipped.append({"where": memory.id, "reason": reason})
-        elif known and is_news(core, known, memory.content):
+        elif known and building.is_news(core, known, memory.content):
             report.updated += 1
             if self._write:
                 proposal = Proposal("patch", "a backup", {"content": memory.content})

@@ -143,7 +143,7 @@ class _Plan:
         if not memory:
             return None
         if unit.id or not memory.source_digest:
-            is_same = not backups.is_news(self.core, memory, incoming.text)
+            is_same = not building.is_news(self.core, memory, incoming.text)
         else:
             is_same = memory.source_digest == incoming.digest
         unit.id = unit.id and memory.id

@@ -9,7 +9,6 @@ from brain_tui.curation.core import Core, findings, policy, projects
 from brain_tui.curation.sessions import identity, loaded
 from brain_tui.curation.upkeep import health
 from brain_tui.model import fields
-from brain_tui.model.errors import NotFound
 from brain_tui.model.memory import Memory, tokens_in
 from brain_tui.model.results import Briefing, Context, LoadedFile, Started, count
 from brain_tui.model.vocabulary import TIER_WEIGHTS
@@ -92,8 +91,8 @@ def context(core: Core, project: str | None, client: str) -> Context:
 
     client, here = fields.choice(LOADING_CLIENTS, client, "client"), projects.working_project(core)
     project = project or here
-    if project != here and all(one["name"] != project for one in projects.list_projects(core)):
-        raise NotFound(f"There is no project {fields.shown(project)}. `brain project list` shows them.")
+    if project != here:
+        projects.require_known(core, project)
     start = loaded.start_in(core, project)
     briefing, is_briefed = tokens_in(brief(core, project, client).text), loaded.is_connected(core, client)
     files = [
