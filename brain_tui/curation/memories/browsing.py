@@ -236,7 +236,7 @@ def first(core: Core, count: int, project: str | None) -> list[Memory]:
 
 def select(
     core: Core,
-    text: str | Query = "",
+    text: str | Query,
     *,
     order: str = "newest",
     typing: bool = False,

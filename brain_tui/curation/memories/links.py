@@ -61,7 +61,7 @@ def relate(core: Core, source_id: str, link_type: str, target_id: str) -> Memory
         return core.store.memories.put(source.but(links=(*kept, Link(word, target.id))))
 
 
-def unrelate(core: Core, one_id: str, other_id: str, link_type: str | None = None) -> Memory:
+def unrelate(core: Core, one_id: str, other_id: str, link_type: str | None) -> Memory:
     """Remove the links between two memories, whichever way they point."""
     core.require_person("remove a link")
     # An imported link keeps its type as that was spelled.

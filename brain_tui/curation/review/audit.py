@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from brain_tui.checks.ignoring import Ignored
-from brain_tui.curation.core import Core, findings, places, quietly
+from brain_tui.curation.core import Core, findings, places
 from brain_tui.curation.memories import intake
 from brain_tui.curation.proofs import watching
 from brain_tui.curation.review import claims, dismissals, queue
@@ -33,13 +33,7 @@ from brain_tui.sources.walking import Walker
 
 
 def audit(
-    path: Path,
-    now: datetime,
-    progress: Progress = quietly,
-    since: str | None = None,
-    core: Core | None = None,
-    *,
-    sessions: bool = False,
+    path: Path, now: datetime, progress: Progress, since: str | None, core: Core | None, *, sessions: bool
 ) -> Audit:
     if not real(path).is_dir():
         raise NotFound(f"{path} is not a folder. Name a checkout.")

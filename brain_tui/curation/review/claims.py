@@ -35,7 +35,7 @@ class Setting(NamedTuple):
     top: Path | None
     codebase: Codebase | None
     now: datetime
-    is_wanted: Callable[[Diagnostic], bool] = lambda diagnostic: True
+    is_wanted: Callable[[Diagnostic], bool]
     is_followed: bool = True
     """Lines that are in no memory count too: headings, frontmatter, skills."""
     from_proofs: Sequence[Diagnostic] = ()

@@ -117,11 +117,7 @@ class _Counted(Projection):
                 self.kept.clear()  # Any transcript may name a memory that comes or goes.
 
 
-def _all_counted(core: Core, sessions: Sequence[Session]) -> Iterator[Session]:
-    return (counted(core, one, _touched_in(core, one.id)) for one in sessions)
-
-
-def list_sessions(core: Core, limit: int | None = None) -> list[Session]:
+def list_sessions(core: Core, limit: int | None) -> list[Session]:
     """The sessions, open ones first and then newest first."""
     with core.reading():
         ordered = sorted(core.store.sessions.all(), key=lambda s: (not s.ended, s.started))[::-1]
@@ -141,7 +137,8 @@ def recent(core: Core, project: str | None) -> list[Session]:
     ended = [
         s for s in core.store.sessions.all() if s.ended and (project is None or s.project in (project, None))
     ]
-    last = _all_counted(core, sorted(ended, key=lambda session: session.ended or session.started)[::-1])
+    ended.sort(key=attrgetter("ended"))
+    last = (counted(core, one, _touched_in(core, one.id)) for one in reversed(ended))
     return list(islice((session for session in last if session.summary), 3))
 
 
@@ -150,9 +147,8 @@ def start(core: Core, project: str | None, session_id: str | None) -> tuple[Sess
     session_id = fields.line(session_id or core.caller.session, "The session id")
     if session_id and building.safe_text(session_id, "The session id") != session_id:
         raise InvalidInput("The session id looks like a credential, so it cannot be stored. Choose another.")
-    project = fields.project(project and building.safe_text(project, "project")) or projects.working_project(
-        core
-    )
+    named = fields.project(project and building.safe_text(project, "project"))
+    project = named or projects.working_project(core)
     with core.operation("session-start", "start a session") as operation:
         now, agent = core.now(), core.caller.agent
         if session_id:
@@ -171,7 +167,7 @@ def start(core: Core, project: str | None, session_id: str | None) -> tuple[Sess
         operation.ids = [session.id]
     _close_abandoned(core, session)
     with core.reading():
-        return next(_all_counted(core, [session])), known is not None
+        return counted(core, session, _touched_in(core, session.id)), known is not None
 
 
 def _close_abandoned(core: Core, but: Session) -> None:

@@ -50,7 +50,7 @@ def _ranked(memories: list[Memory], known: loaded.ClientStart | None) -> list[Me
     return _best([m for m in memories if m.id not in later]) + _best([m for m in memories if m.id in later])
 
 
-def brief(core: Core, project: str | None, client: str | None = None) -> Briefing:
+def brief(core: Core, project: str | None, client: str | None) -> Briefing:
     with core.reading() as now:
         visible = policy.reaches_agents(core.config, now)
         ours = [m for m in core.store.memories.all() if m.project in (project, None) and visible(m)]

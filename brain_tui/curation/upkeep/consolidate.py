@@ -10,7 +10,7 @@ from brain_tui.model.results import Move, Plan, count
 _UNSEEN_FOR = timedelta(days=30)
 
 
-def consolidate(core: Core, *, apply: bool = False) -> Plan:
+def consolidate(core: Core, *, apply: bool) -> Plan:
     with core.reading() as now:
         moves = _plan(core, now)
     if apply:

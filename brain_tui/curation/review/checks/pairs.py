@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -19,6 +20,9 @@ from brain_tui.repository.codebase import Codebase
 from brain_tui.search.neighbours import comparable, plausible_pairs
 from brain_tui.store.table import doc_id_of
 from brain_tui.text.judge import judge, normalise
+
+if TYPE_CHECKING:
+    from brain_tui.search.vectors import Vectors
 
 _REPORT_EVERY, _MOST_KEEPERS, _EDITED = 100, 20, 0.6
 
@@ -55,10 +59,10 @@ def find(core: Core | None, memories: list[Memory], fresh: set[str], progress: P
     progress("Scanning", 0, 0)
     close = dict.fromkeys(plausible_pairs(heads, waiting))
     numbers = {memory.id: number for number, memory in enumerate(heads)}
-    for one in waiting if core and core.vectors else ():
-        close.update(
-            {(min(one, two), max(one, two)): None for two in _alike_in_meaning(core, heads[one], numbers)}
-        )
+    if core and (vectors := core.vectors):
+        for one in waiting:
+            for two in _alike_in_meaning(vectors, heads[one], numbers):
+                close[min(one, two), max(one, two)] = None
     for done, (one, other) in enumerate(close):
         pair = judged(heads[one], heads[other])
         if pair.overlaps or (pair.is_plain and (pair.clashes or pair.judgement.similarity >= _EDITED)):
@@ -87,22 +91,17 @@ def without_a_store(memories: list[Memory], now: datetime) -> Iterator[Finding]:
 
 
 def borne_out(finding: Finding, codebase: Codebase | None) -> Finding:
-    """The finding, which now says which tool the checkout uses if it is a conflict between two tools."""
+    """The finding. If it is a conflict between two tools, its reason adds the one that the checkout uses."""
     sides = finding.gist.split(" / ")
     if not codebase or finding.kind != "conflict" or len(sides) != 2 or finding.reason.endswith(")"):
         return finding
     used = [side for side in sides if manifests.uses(codebase.now, side)]
-    return (
-        replace(finding, reason=f"{finding.reason} (the checkout uses {used[0]})")
-        if len(used) == 1
-        else finding
-    )
+    if len(used) != 1:
+        return finding
+    return replace(finding, reason=f"{finding.reason} (the checkout uses {used[0]})")
 
 
-def _alike_in_meaning(core: Core | None, memory: Memory, numbers: dict[str, int]) -> list[int]:
-    if not (vectors := core and core.vectors):
-        return []
-
+def _alike_in_meaning(vectors: "Vectors", memory: Memory, numbers: dict[str, int]) -> list[int]:
     def accept(other: Memory) -> bool:
         return other.id in numbers and other.id != memory.id and comparable(other.project, memory.project)
 
