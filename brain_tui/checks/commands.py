@@ -50,9 +50,5 @@ def commands_in(lines: Iterable[Line]) -> Iterator[tuple[Line, TypedCommand]]:
         for found in (found for span in line.code for found in _COMMAND.finditer(span)):
             text = found.string[found.start("tool") : found.end("name")]
             package = "".join(_PACKAGE.findall(found.string[: found.end()])[-1:])
-            yield (
-                line,
-                TypedCommand(
-                    text, found["tool"], found["name"], bool(found["run"]), found["rest"].split(), package
-                ),
-            )
+            tool, name, run, rest = found.group("tool", "name", "run", "rest")
+            yield line, TypedCommand(text, tool, name, bool(run), rest.split(), package)

@@ -38,11 +38,8 @@ class Ignored:
                     self.problems.append(f"{top / NAME}:{number}: {problem}")
 
     def _add(self, row: str) -> str | None:
-        pattern, rule, reference = (
-            *row.partition(" # ")[0].replace("\\ ", "\0").split(maxsplit=2),
-            "*",
-            "*",
-        )[:3]
+        words = row.partition(" # ")[0].replace("\\ ", "\0").split(maxsplit=2)
+        pattern, rule, reference = [*words, "*", "*"][:3]
         if rule.lower() not in ("*", *RULES):
             return f"There is no rule {rule[:40]}, so the line is not used."
         try:

@@ -202,7 +202,7 @@ def _drawn_tree(rows: dict[int, str]) -> dict[int, tuple[str, ...]]:
     found, above = {}, list[tuple[int, str]]()
     for at, entry in entries.items():
         column = entry.start("name")
-        is_a_branch = bool(entry["indent"].rstrip()[-1:] in tuple("─-├└"))
+        is_a_branch = entry["indent"].rstrip().endswith(("─", "-", "├", "└"))
         # Without a branch of its own, a line is a root, or goes on with the remark above it.
         if is_a_branch or not (is_drawn and entry["indent"].strip()):
             above = [one for one in above if one[0] < column]

@@ -40,10 +40,12 @@ def commits_across(files: Iterable[AgentFile], codebase: Codebase) -> list[str]:
     commits, dated = set[Commit](), set[datetime]()
     for file in files:
         own = {edit.commit for edit in _versions(codebase, file.name)} if file.name else set()
-        commits, dated = commits | own, dated | set(() if own else file.dates)
+        commits |= own
+        if not own:
+            dated.update(file.dates)
     by_age = [commit.id for commit in sorted(commits, key=lambda commit: commit.time)]
     by_age += (commit for date in sorted(dated) for commit in codebase.commits_around(date)[:1])
-    return [*by_age[:: len(by_age) // _SAMPLES + 1], *by_age[-1:], *[codebase.head] * bool(codebase.head)]
+    return [*by_age[:: len(by_age) // _SAMPLES + 1], *by_age[-1:], *filter(None, [codebase.head])]
 
 
 class Departure(NamedTuple):
@@ -86,7 +88,8 @@ def _commits_that_wrote(line: Line, reference: str, codebase: Codebase) -> Itera
     for edit in (*_with_origins(codebase, named[:1], reference), *named[1:2], *named[-1:]):
         yield edit.commit.id
     if not named:
-        yield from [codebase.head] * bool(versions)
+        if versions:
+            yield codebase.head
         yield from (commit for date in line.file.dates for commit in codebase.commits_around(date))
 
 
@@ -98,9 +101,8 @@ def _since_first(codebase: Codebase, versions: list[Edit], holds: Callable[[str]
     """A file's versions from the one that brought in some words; empty if the last lacks them."""
     if not (versions and holds(codebase.flat_text(versions[-1].after))):
         return []
-    return versions[
-        bisect_left(versions, True, key=lambda edit: bool(holds(codebase.flat_text(edit.after)))) :
-    ]
+    first = bisect_left(versions, True, key=lambda edit: bool(holds(codebase.flat_text(edit.after))))
+    return versions[first:]
 
 
 def _with_origins(codebase: Codebase, first: list[Edit], words: str) -> Iterator[Edit]:

@@ -71,7 +71,7 @@ def to_format_2(tables: Tables) -> None:
 
 
 def _guess_again(tables: Tables) -> None:
-    """For passages and notes whose type and tier are the earlier guess, and that no step has set."""
+    """Guess type and tier anew for passages and notes that still have format 1's guess, set by no step."""
     guesses = dict[str, tuple[Fields, Fields]]()
     changes = (change for step in list(_each(tables, "steps")) for change in step["changes"])
     chosen = {name for _, name, _, restore in changes if restore and restore.keys() & {"type", "tier"}}
@@ -83,10 +83,9 @@ def _guess_again(tables: Tables) -> None:
         ):
             continue
         label, kind = (memory.get("metadata") or {}).get("source_type"), memory.get("type", "fact")
-        tiers = (
-            first_tier(memory.get("importance", 5)),
-            *["semantic"] * (memory["source_format"] == "claude-md"),
-        )
+        tiers = [first_tier(memory.get("importance", 5))]
+        if memory["source_format"] == "claude-md":
+            tiers.append("semantic")
         was_guessed = kind == CLAUDE_TYPES.get(
             label or "", type_under(memory["content"], memory.get("context"))
         )

@@ -72,7 +72,7 @@ class Code:
             return Proof(path, proof.quote.strip()) if proof.path else Proof(absent=path)
         if proof.count is None or not globs.is_plain(path):
             raise Refused("has a glob that is too intricate, or has no count")
-        return Proof(glob=path + "/" * proof.glob.endswith("/"), count=proof.count)
+        return Proof(glob=f"{path}/" if proof.glob.endswith("/") else path, count=proof.count)
 
     def _inside(self, given: str) -> str:
         top, path = self.codebase.top, posixpath.normpath(given.strip().replace("\\", "/"))

@@ -91,19 +91,14 @@ def _checked(stated: _Stated, paths: list[str], codebase: Codebase) -> Iterator[
     )
     others = set(later.findall(texts[path])) - set(later.findall(codebase.text(f"{held[0]}:{path}")))
     if len(others) == 1 and not re.search(rf"\b{re.escape(new := others.pop())}\b", line.text):
-        edit, fix = (
-            codebase.loss_of(path, opening_in),
-            new if _may_replace(line, value, new) and not (name and held[1][1:]) else None,
-        )
+        edit = codebase.loss_of(path, opening_in)
+        fix = new if _may_replace(line, value, new) and not (name and held[1][1:]) else None
         # A project's own configuration may differ from the default that the line gives.
         is_sure = not (name and re.search(r"(?i)default", line.text) and re.search(r"config\.\w+$", path))
         # A port that the line gives for some product by name may not be this code's.
-        owners = (
-            []
-            if name or "." in value
-            else _PROPER.findall(line.sentence_with(value).partition("§")[0].strip(" -*"))
-        )
-        is_sure = is_sure and all(owner.lower() in f"{path} {texts[path]}".lower() for owner in owners)
+        if not name and "." not in value:
+            owners = _PROPER.findall(line.sentence_with(value).partition("§")[0].strip(" -*"))
+            is_sure = all(owner.lower() in f"{path} {texts[path]}".lower() for owner in owners)
         problem, commit = f"became {new} ({path})", edit and edit.commit
         yield line.diagnostic(value, problem, f"{path} {value}", commit=commit, fix=fix, is_sure=is_sure)
 

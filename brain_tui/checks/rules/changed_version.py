@@ -79,14 +79,8 @@ def _checked(
         yield _raised(line, found, text, path, now[path], codebase) if _cut(now[path], said) > said else None
     elif _is_plainly_behind(line, found, lowest := min(now.values())):
         path = min(now, key=now.__getitem__)
-        yield replace(
-            _raised(line, found, text, path, lowest, codebase),
-            is_sure=False,
-            has_held=False,
-            commit=None,
-            date=None,
-            subject=None,
-        )
+        raised = _raised(line, found, text, path, lowest, codebase)
+        yield replace(raised, is_sure=False, has_held=False, commit=None, date=None, subject=None)
 
 
 def _is_plainly_behind(line: Line, found: re.Match[str], lowest: Number) -> bool:

@@ -101,5 +101,5 @@ def _gone(line: Line, command: TypedCommand, paths: list[str], codebase: Codebas
     if len(same) != 1 or is_of_many or (alike and alike[0] != same[0]) or len(body) <= _TELLING_BODY:
         return line.diagnostic(command.text, f"was removed from {path}", cause, commit=commit)
     needs_run = not command.has_run and (tool == "npm" or is_built_in(tool, same[0]))
-    fix = command.text.removesuffix(name) + "run " * needs_run + same[0]
+    fix = command.text.removesuffix(name) + (f"run {same[0]}" if needs_run else same[0])
     return line.diagnostic(command.text, f"was renamed to {same[0]} in {path}", cause, commit=commit, fix=fix)

@@ -77,12 +77,10 @@ def _is_only_a_name(named: NamedPath) -> bool:
 
 def _as_meant(line: Line, named: NamedPath, codebase: Codebase) -> NamedPath:
     """The path, taken out of its drawn tree if the diagram's labels above it are no folders."""
-    if not (named.is_drawn and has_file_ending(named.name)) or line.drawn[2:] == ():
-        return (
-            named
-            if not named.is_drawn or not has_file_ending(line.drawn[0])
-            else named._replace(is_drawn=False)
-        )
+    if not named.is_drawn:
+        return named
+    if len(line.drawn) <= 2 or not has_file_ending(named.name):
+        return named._replace(is_drawn=not has_file_ending(line.drawn[0]))
     above = line._replace(drawn=line.drawn[:-1])
     is_a_folder = target_of(named, above, codebase.now) or target_of(named, above, codebase.gone)
     return named._replace(is_drawn=bool(is_a_folder))
@@ -99,11 +97,8 @@ def _once_there(line: Line, named: NamedPath, codebase: Codebase) -> _Gone | Non
     is_telling = not named.is_bare or re.search(r"[_-]|[a-z][A-Z]", named.name)
     if is_telling and has_file_ending(named.name) and _is_plainly_meant(line, named):
         # A file that was moved about has had several paths, of which the last counts.
-        last = [
-            path
-            for path in earlier.paths
-            if codebase.removal_of(path) == codebase.removal_of(earlier.paths[0])
-        ]
+        removal = codebase.removal_of(earlier.paths[0])
+        last = [path for path in earlier.paths if codebase.removal_of(path) == removal]
         return _Gone(line, named, earlier._replace(paths=last), codebase.gone, has_held=False)
     return None
 
@@ -180,19 +175,18 @@ def _fix(one: _Gone, new: str, now: Tree) -> str | None:
     is_set_aside = _SET_ASIDE.search(new) and not _SET_ASIDE.search(one.path)
     if is_set_aside or new == line.file.name or (became_a_folder and is_an_argument):
         return None
-    base = (
-        one.path.removesuffix(posixpath.normpath(named.name)).rstrip("/")
-        if target.base is None
-        else target.base
-    )
+    base = target.base
     if named.is_drawn:
         base = one.path.removesuffix(named.name).rstrip("/")
+    elif base is None:
+        base = one.path.removesuffix(posixpath.normpath(named.name)).rstrip("/")
     name = posixpath.relpath(f"/{new}", f"/{base}")
     if name.startswith("..") and not (named.is_link or named.text.startswith("..")):
         name = new
     opening = re.match(r"\./(?!\.\.)|/|", named.text)
     name = (opening[0] if opening and not name.startswith("..") else "") + name
-    text = (quote(name) if named.is_link else name) + "/" * (named.text.endswith("/") or became_a_folder)
+    slash = "/" if named.text.endswith("/") or became_a_folder else ""
+    text = (quote(name) if named.is_link else name) + slash
     mended = line._replace(text=line.text.replace(named.text, text), drawn=(*line.drawn[:-1], name))
     leads = target_of(named._replace(text=text, name=name), mended, now)
     is_named_already = any(other.name == name and other.is_link == named.is_link for other in paths_in(line))

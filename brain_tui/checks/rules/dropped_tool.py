@@ -60,7 +60,8 @@ def _with(manager: str, command: TypedCommand) -> str | None:
     if command.name == "install" and not command.has_run:
         return f"{manager} install"
     needs_run = command.has_run or manager == "npm" or is_built_in(manager, command.name)
-    return f"{manager} {'run ' * needs_run}{command.name}" if command.may_run_a_script else None
+    runner = f"{manager} run" if needs_run else manager
+    return f"{runner} {command.name}" if command.may_run_a_script else None
 
 
 def _dependencies(lines: Sequence[Line], codebase: Codebase) -> Iterator[Diagnostic | None]:

@@ -18,7 +18,9 @@ def check(file: AgentFile, codebase: Codebase | None) -> Iterator[Diagnostic]:
     if not (file.is_note and file.path and os.path.lexists(folder := file.path.parent)):
         return
     is_an_index = file.path.name == memory_index.NAME
-    for line in (line for line in file.lines if not line.is_code) if is_an_index or "[[" in file.text else ():
+    if not (is_an_index or "[[" in file.text):
+        return
+    for line in (line for line in file.lines if not line.is_code):
         name = memory_index.pointed_at(line.text) if is_an_index else None
         if name and not name.startswith(("/", "..", "~")) and not os.path.lexists(folder / name):
             yield line.diagnostic(name, "is no note of this folder", name, has_held=False)
@@ -41,9 +43,6 @@ def _has_a_note(folder: Path, wanted: str) -> bool:
 
 def _names_in(note: Path) -> list[str]:
     with suppress(OSError):
-        return (
-            re.findall(r"(?m)^name:(.*)", note.read_text("utf-8-sig", "replace")[:2_000])
-            if note.is_file()
-            else []
-        )
+        if note.is_file():
+            return re.findall(r"(?m)^name:(.*)", note.read_text("utf-8-sig", "replace")[:2_000])
     return []

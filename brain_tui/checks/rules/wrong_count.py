@@ -70,4 +70,5 @@ def _files(line: Line, text: str, said: int, folder: str, codebase: Codebase) ->
         now = held[1][0](codebase.now.below(folder))
         problem = f"matched {folder + '/' if folder else 'the checkout'}, which has {now:,} now"
         is_of_files = text.endswith(("files", "modules"))
-        yield from [line.diagnostic(text, problem, f"{folder} {said}", is_sure=is_of_files)] if now else ()
+        if now:
+            yield line.diagnostic(text, problem, f"{folder} {said}", is_sure=is_of_files)

@@ -39,9 +39,6 @@ def _checked(line: Line, found: re.Match[str], path: str, codebase: Codebase) ->
         # The line may have been off from the start, unless the sentence names something that stands on it.
         words = {word.lower() for word in re.findall(r"\w{4,}|\d\d+", line.text.replace(found[0], ""))}
         is_sure = not words.isdisjoint(re.findall(r"\w+", code.lower()))
-        fix = (
-            f"{found[0].rpartition(':')[0]}:{new}"
-            if is_sure and not (found[2] or "#L" in line.text)
-            else None
-        )
+        may_fix = is_sure and not (found[2] or "#L" in line.text)
+        fix = f"{found[0].rpartition(':')[0]}:{new}" if may_fix else None
         yield line.diagnostic(found[0], f"pointed at what is now line {new}", path, fix=fix, is_sure=is_sure)

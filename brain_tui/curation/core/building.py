@@ -112,11 +112,8 @@ def _title_for(memory: Memory, text: str) -> str | None:
     if memory.imported or memory.home:
         from brain_tui.markdown.document import plain_title
 
-        return (
-            plain_title(text)
-            if memory.title in (plain_title(memory.content), title_of(memory.content))
-            else None
-        )
+        if memory.title in (plain_title(memory.content), title_of(memory.content)):
+            return plain_title(text)
     return None
 
 

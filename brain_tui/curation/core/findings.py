@@ -60,9 +60,8 @@ def file(core: Core, finding: Finding) -> Finding:
     if known and (known.dismissed or known.proposal):
         return known
     # The same finding may have better grounds by now, such as a fix.
-    finding = (
-        msgspec.structs.replace(finding, created=known.created, settled=known.settled) if known else finding
-    )
+    if known:
+        finding = msgspec.structs.replace(finding, created=known.created, settled=known.settled)
     return known if known == finding else core.store.findings.put(finding)
 
 
@@ -92,11 +91,8 @@ def members(core: Core, finding: Finding, now: datetime, *, in_any_state: bool =
         and (in_any_state or memory.is_live(now))
         and (finding.proposal is not None or finding.is_by_line or digest(memory.content) == text)
     ]
-    return (
-        found
-        if finding.is_by_line or finding.variant == "twins" or len(found) >= min(2, len(finding.texts))
-        else []
-    )
+    is_enough = finding.is_by_line or finding.variant == "twins" or len(found) >= min(2, len(finding.texts))
+    return found if is_enough else []
 
 
 def _memory_ids(finding: Finding) -> dict[str, str]:

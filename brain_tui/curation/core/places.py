@@ -33,8 +33,6 @@ def shown(finding: Finding | None, memory: Memory) -> list[Place]:
         own = [Place(memory.id, None, None, quote, before.count("\n"))] if found else []
     if not own:
         return []
-    from brain_tui.markdown.rewriting import (
-        is_all_of,  # It loads Markdown's rules, which most queues never need.
-    )
+    from brain_tui.markdown.rewriting import is_all_of  # Slow to load, and most queues never need it.
 
     return [] if is_all_of(memory.content, [place.text for place in own]) else own

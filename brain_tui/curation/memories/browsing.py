@@ -243,7 +243,10 @@ def select(
     within: Section | None = None,
     client: str | None = None,
 ) -> list[Memory]:
-    """Every match. In the default order, words put the best match first. `loads` is then the client's."""
+    """The memories that match, by default the best or else the newest first.
+
+    With a `client`, a memory's `loads` tells of that client alone.
+    """
     query = parse(text, typing=typing) if isinstance(text, str) else text
     order, table = fields.choice(ORDERS, order, "order"), core.store.memories
     with core.reading() as now:
@@ -269,8 +272,9 @@ def select(
         found = [memory.seen_at(now) if memory.ttl_days else memory for memory in found]
     if order == "file" and not ranked:
         return _in_file_order(found)
-    key = _SORT_KEYS.get(order)
-    return found[::-1] if order == "oldest" else sorted(found, key=key) if key else found
+    if order in _SORT_KEYS:
+        return sorted(found, key=_SORT_KEYS[order])
+    return found[::-1] if order == "oldest" else found
 
 
 def show(core: Core, memory_id: str) -> Memory:

@@ -73,7 +73,7 @@ def same_text(core: Core, text: str) -> list[Memory]:
 
 
 def refusal(core: Core, text: str, project: str | None) -> tuple[str, Memory | None] | None:
-    """Why an agent may not store this text here: a person `purged`, `rejected` or `trashed` it, and where."""
+    """Why an agent may not store this text here: `purged`, `rejected` or `trashed`, and which memory."""
     same = [memory for memory in same_text(core, text) if comparable(memory.project, project)]
     if any(memory.is_live(core.now()) and memory.project in (project, None) for memory in same):
         return None

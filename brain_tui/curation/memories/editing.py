@@ -157,7 +157,7 @@ Revision = tuple[Memory, Memory]
 
 
 def _proposal(core: Core, old: Memory, new: Memory) -> Proposal:
-    """What a change becomes when an agent aims it at a memory that a person has judged."""
+    """The proposal that stands in for an agent's change to a guarded memory."""
     if new.state == "trashed" and old.state != "trashed":
         return Proposal("forget", core.caller.agent)
     changed = {
@@ -186,18 +186,21 @@ def _run(core: Core, name: str, job: _Job, find: Callable[[], list[Memory]], dry
             for old, new in moves
             if (old.content, old.project) != (new.content, new.project) or not old.is_live(now)
         ]
-        if reborn and len(reborn) <= _RECHECKED:
+        if len(reborn) > _RECHECKED:
+            reborn = []
+        if reborn:
             core.index.update()
         for old, new in moves:
             building.save_revision(core, old, new, "edited")
-        for memory in reborn if len(reborn) <= _RECHECKED else ():
+        for memory in reborn:
             comparing.recheck(core, memory, now)
         for old, new in barred:
             findings.propose(core, old, _proposal(core, old, new), "", now)
         result = _report(job, moves, barred, dry_run)
         operation.ids, operation.label = result.changed + result.proposed, result.message.lower()
-        unchanged = (old for old, new in moves if (old.content, old.in_use) != (new.content, new.in_use))
-        result.notes += [] if core.caller.agent else _files_unchanged(core, unchanged)
+        if not core.caller.agent:
+            altered = (old for old, new in moves if (old.content, old.in_use) != (new.content, new.in_use))
+            result.notes += _files_unchanged(core, altered)
     return result
 
 

@@ -29,10 +29,8 @@ DISTINCTIVE = 20
 """A shorter text, such as "Use pnpm", is not hunted down inside other texts."""
 _SHARED = 30
 """Characters that a title must share with a text to give it away."""
-_OWN_TEXTS, _QUOTING = (
-    ("memories", "histories"),
-    ("sessions", "identities", "runs", "findings", "verifications"),
-)
+_OWN_TEXTS = ("memories", "histories")
+_QUOTING = ("sessions", "identities", "runs", "findings", "verifications")
 _PROSE = frozenset(
     {
         "content",
@@ -235,10 +233,9 @@ def _forget_versions(core: Core, texts: set[str]) -> None:
 def _forget_titles(core: Core, memories: list[Memory], texts: set[str]) -> None:
     """Forget session titles that reveal a text: a title starts a prompt, which may have dictated it."""
     store, ids = core.store, {memory.id for memory in memories}
-    saved_in, lowered = (
-        {memory.session for memory in memories},
-        [" ".join(text.lower().split()) for text in texts],
-    )
+    saved_in = {memory.session for memory in memories}
+    lowered = [" ".join(text.lower().split()) for text in texts]
+    joined, short = "\n".join(lowered), [text for text in lowered if _SHARED // 3 <= len(text) <= _SHARED]
 
     def is_telling(name: str, fields: dict[str, Any]) -> bool:
         if not (title := str(fields.get("title") or "").lower()):
@@ -248,7 +245,6 @@ def _forget_titles(core: Core, memories: list[Memory], texts: set[str]) -> None:
         parts = (title[at : at + _SHARED] for at in range(len(title) - _SHARED + 1))
         return any(part in joined for part in parts) or any(text.rstrip(".") in title for text in short)
 
-    joined, short = "\n".join(lowered), [text for text in lowered if _SHARED // 3 <= len(text) <= _SHARED]
     for session in store.sessions.all():
         if is_telling(session.id, msgspec.structs.asdict(session)):
             store.sessions.put(replace(session, title=PURGED))

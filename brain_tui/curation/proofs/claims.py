@@ -65,7 +65,8 @@ def _with_rewrite(claim: Claim, given: str, text: str, start: int, end: int) -> 
         claim, rewrite = replace(claim, says=before + claim.says + after), before + rewrite + after
     is_visible = re.sub(r"\s", "", rewrite).isprintable()
     # A fix changes every place of its words, and must not write a mark where the model saw a secret.
-    is_exact = len(fixing.rows_naming(text, claim.says)) == 1 and (REDACTED in rewrite) <= (REDACTED in text)
+    adds_a_mark = REDACTED in rewrite and REDACTED not in text
+    is_exact = len(fixing.rows_naming(text, claim.says)) == 1 and not adds_a_mark
     return replace(
         claim,
         rewrite=rewrite if is_usable and is_visible and is_exact else None,

@@ -118,7 +118,7 @@ def _diagnostics(memory: Memory, made: Sequence[Claim], said_by: str) -> Iterato
             yield replace(
                 found,
                 rule=DISPROVED,
-                problem=f"is false, says {said_by}" + f": {claim.reason}" * bool(claim.reason),
+                problem=f"is false, says {said_by}" + (f": {claim.reason}" if claim.reason else ""),
                 cause=digest(claim.says + claim.reason),
                 proofs=claim.proof,
                 fix=claim.rewrite,

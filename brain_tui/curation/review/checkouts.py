@@ -132,7 +132,10 @@ class Checkouts(ExitStack):
         store = self._core.store
         for name, old, new in self._retested:
             if store.verifications.get(name) == old and name in store.memories:
-                store.verifications.put(new) if new else store.verifications.remove(name)
+                if new:
+                    store.verifications.put(new)
+                else:
+                    store.verifications.remove(name)
 
     def _known(self, top: Path | None, state: str) -> "Known":
         with suppress(msgspec.DecodeError):

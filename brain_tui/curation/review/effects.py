@@ -89,14 +89,12 @@ def _keep_side(core: Core, case: Case) -> str:
         _approve_if_seen(core, case, winner)
         return _DONE[case.verdict]
     # Copies of the losing text lose with it.
-    copies = [m for m in comparing.same_text(core, loser.content) if m.project == loser.project]
     copies = [
         memory
-        for memory in copies
-        if (forbids(memory.context), memory.scope) == (forbids(loser.context), loser.scope)
-    ]
-    copies = [
-        memory for memory in copies if audiences.checkout_of(memory) in (None, audiences.checkout_of(loser))
+        for memory in comparing.same_text(core, loser.content)
+        if (memory.project, memory.scope) == (loser.project, loser.scope)
+        and forbids(memory.context) == forbids(loser.context)
+        and audiences.checkout_of(memory) in (None, audiences.checkout_of(loser))
     ]
     losers = [memory for memory in copies if memory.is_live(case.now) and memory.id != winner.id]
     _keep(core, winner, {}, case.now, replacing=losers or [loser])
@@ -132,9 +130,8 @@ def _unite(core: Core, case: Case) -> str:
             f"An agent or a teammate loads the other copy and not {winner.source or winner.id}, "
             "so nothing was merged."
         )
-    if not (chosen or edits or homes.is_personal(best)) and normalise(best.content) != normalise(
-        winner.content
-    ):
+    is_reworded = normalise(best.content) != normalise(winner.content)
+    if is_reworded and not (chosen or edits or homes.is_personal(best)):
         edits = {"content": best.content}
     _merge(core, winner, others, edits, case.now)
     return f"Merged {count(len(others) + 1, 'memory')} into one"
@@ -143,10 +140,8 @@ def _unite(core: Core, case: Case) -> str:
 def _unmirror(core: Core, case: Case) -> str:
     """Merge a mirror's copies, the first half of its places, into what they repeat, the second half."""
     assert case.finding
-    by_id, names = (
-        {memory.id: memory for memory in case.memories},
-        [one.memory_id for one in case.finding.places],
-    )
+    by_id = {memory.id: memory for memory in case.memories}
+    names = [one.memory_id for one in case.finding.places]
     pairs = zip(map(by_id.get, names), map(by_id.get, names[len(names) // 2 :]), strict=False)
     going = [(copy, kept) for copy, kept in pairs if copy and kept and _may_go(core, copy, kept)]
     for copy, kept in going:

@@ -14,6 +14,7 @@ from brain_tui.model.proofs import DISPROVED
 from brain_tui.model.records import Diagnostic, Finding, Place
 
 VARIANT = "left behind"
+_WRONG_AS_A_WHOLE = ("dead-path", "dead-name", "dead-command", "dropped-tool", "never-loads")
 
 
 def finding_for(
@@ -44,7 +45,8 @@ def present(finding: Finding, memories: Sequence[Memory]) -> Finding | None:
 
 def _found_again(one: Diagnostic, finding: Finding, memory: Memory | None) -> Iterator[Diagnostic]:
     if not one.memory_id:
-        yield from () if finding.is_mended and one.fix is not None else [one]
+        if not finding.is_mended or one.fix is None:
+            yield one
     elif memory and not (one.fix and fixing.names(one.fix, one.reference) and one.fix in memory.content):
         rows = fixing.rows_naming(memory.content, one.reference)
         shown = "\n".join(place.text for place in finding.places if place.memory_id == memory.id).split("\n")
@@ -57,9 +59,7 @@ def _found_again(one: Diagnostic, finding: Finding, memory: Memory | None) -> It
 def _with(
     finding: Finding, own: Sequence[Diagnostic], memories: Mapping[str, Memory], outside: list[Place]
 ) -> Finding:
-    from brain_tui.markdown.rewriting import (
-        part_at,  # It loads Markdown's rules, which most queues never need.
-    )
+    from brain_tui.markdown.rewriting import part_at  # Slow to load, and most queues never need it.
 
     places = list(outside)
     for one in (one for one in own if one.memory_id):
@@ -111,18 +111,9 @@ def may_be_cut(finding: Finding, memories: Sequence[Memory]) -> bool:
         from brain_tui.markdown.rewriting import is_all_of
 
         return all(is_all_of(one.text, [its.reference for its in finding.evidence_at(one)]) for one in places)
-    is_wrong_as_a_whole = finding.rule in (
-        "dead-path",
-        "dead-name",
-        "dead-command",
-        "dropped-tool",
-        "never-loads",
-    )
-    return (
-        bool(places)
-        and is_wrong_as_a_whole
-        and all(fixing.is_only_about(one.text, finding.evidence) for one in places)
-    )
+    if not places or finding.rule not in _WRONG_AS_A_WHOLE:
+        return False
+    return all(fixing.is_only_about(one.text, finding.evidence) for one in places)
 
 
 def _has_dependants(rows: list[str], place: Place) -> bool:

@@ -17,11 +17,9 @@ def folders(core: Core) -> list[Path]:
             *(one.path for one in core.store.projects.all()),
             *(one.id for one in core.store.followed.all()),
         ]
-    return (
-        []
-        if core.caller.is_hook
-        else [Path(one) for one in dict.fromkeys(paths) if os.path.lexists(f"{one}/.git")]
-    )
+    if core.caller.is_hook:
+        return []
+    return [Path(one) for one in dict.fromkeys(paths) if os.path.lexists(f"{one}/.git")]
 
 
 def files_of(top: Path) -> list[Path]:

@@ -281,12 +281,9 @@ def still_open(core: Core, finding: Finding, now: datetime) -> tuple[Finding, li
     if finding.lesson and (found or not finding.texts):
         return finding, found
     if finding.is_by_line:
-        left = evidence.present(finding, found)
-        return (
-            (left, [m for m in found if any(one.memory_id == m.id for one in left.evidence)])
-            if left
-            else None
-        )
+        if not (left := evidence.present(finding, found)):
+            return None
+        return left, [m for m in found if any(one.memory_id == m.id for one in left.evidence)]
     is_confirmed = kind.lapses_when_confirmed and any(
         m.confirmed and m.confirmed > finding.created for m in found
     )

@@ -17,7 +17,7 @@ from brain_tui.model.records import Finding
 from brain_tui.transcripts.history import PastSession
 
 SHOWN = 5
-"""Of a project's lessons."""
+"""The most lessons that are open at a time for one checkout."""
 
 
 def project_of(

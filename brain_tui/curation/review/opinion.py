@@ -22,12 +22,11 @@ def question(core: Core, program: str, project: str | None) -> Question:
     programs.words_of(program)
     with core.reading() as now:
         live = [memory for memory in core.store.memories.all() if memory.is_live(now) and not memory.held]
-    if (wanted := fields.project(project)) and not (
-        live := [memory for memory in live if memory.project == wanted]
-    ):
-        raise NotFound(
-            f"No memory is in the project {fields.shown(wanted)}. `brain project list` shows them."
-        )
+    if wanted := fields.project(project):
+        live = [memory for memory in live if memory.project == wanted]
+        if not live:
+            shown = fields.shown(wanted)
+            raise NotFound(f"No memory is in the project {shown}. `brain project list` shows them.")
     seen = set((core.index.kept(f"seen {digest(program)}") or "").split())
     by_project = defaultdict[str | None, dict[str, Memory]](dict)
     for memory in live:
@@ -84,9 +83,8 @@ def _unchanged(core: Core, asked: Question) -> dict[str, Memory]:
 
 
 def _nearest(core: Core, memory: Memory, among: set[str]) -> list[Memory]:
-    return core.index.using(lambda: nearest(core.index, memory.content, lambda other: other.id in among))[
-        :_NEIGHBOURS
-    ]
+    found = core.index.using(lambda: nearest(core.index, memory.content, lambda other: other.id in among))
+    return found[:_NEIGHBOURS]
 
 
 def _mark(memory_id: str, text_digest: str) -> str:

@@ -241,6 +241,8 @@ def item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
     names = (PurePath(place.path or "").name for place in finding.places)
     title = memories[0].title if memories else next(names, "")
     verdicts = kinds.verdicts_for(key, finding, memories, has_a_fix=bool(fixes))
+    offers = tuple(one for one in _offers(key, is_folded=False) if one.verdict in (*verdicts, None))
+    is_named_by_kind = finding.kind in RULES and not (finding.said_by or key == "twins")
     if key == "duplicate":
         gist = f"{len(memories):,}× {title}" if finding.certain else f"≈ {title}"
     elif key in ("mirror", "twins") or finding.lesson:
@@ -256,8 +258,7 @@ def item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
         created=finding.created,
         gist=gist,
         verdicts=verdicts,
-        offers=(kinds.ASK_AGAIN,) * (finding.rule == PROOF_LOST)
-        + tuple(one for one in _offers(key, is_folded=False) if one.verdict in (*verdicts, None)),
+        offers=(kinds.ASK_AGAIN, *offers) if finding.rule == PROOF_LOST else offers,
         focus=finding.focus,
         proposal=finding.proposal,
         certain=finding.certain,
@@ -266,9 +267,7 @@ def item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
         places=finding.places,
         evidence=finding.evidence,
         fixes=fixes if "fix" in verdicts else (),
-        rule=finding.kind
-        if finding.kind in RULES and not (finding.said_by or key == "twins")
-        else finding.rule,
+        rule=finding.kind if is_named_by_kind else finding.rule,
         said_by=finding.said_by,
         lesson=finding.lesson,
         sessions=finding.lesson.sessions if finding.lesson else 0,

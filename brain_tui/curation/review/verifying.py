@@ -68,11 +68,8 @@ def task(core: Core, path: Path, which: Which, *, in_one: bool = False) -> Task:
         is_due = {"all": True, "due": memory.claims is None, "lost": False}[which] or any(
             claim.state == "outdated" for claim in memory.claims or ()
         )
-        is_about_today = memory.source_format not in (
-            INDEX_FORMAT,
-            *PROCEDURE_FORMATS,
-        ) and not logs.is_a_record(memory)
-        if is_due and is_about_today and not is_vendored(shared_file.name_in(top, memory) or ""):
+        is_exempt = memory.source_format in (INDEX_FORMAT, *PROCEDURE_FORMATS) or logs.is_a_record(memory)
+        if is_due and not is_exempt and not is_vendored(shared_file.name_in(top, memory) or ""):
             first.setdefault(_likeness(memory), memory)
     due = list(first.values())
     batches = [due] if in_one and due else list(prompt.batches(due))
@@ -153,7 +150,8 @@ def _take(core: Core, top: Path, said: dict[str, Any], sent: Mapping[str, str], 
                 kept[name] += [] if claim in kept[name] else [claim]
             except Refused as refusal:
                 dropped[str(refusal)] += 1
-                doubted.update([name] if name and str(one.get("verdict")).strip().lower() == "false" else [])
+                if name and str(one.get("verdict")).strip().lower() == "false":
+                    doubted.add(name)
     listed = said.get("no_claims")
     unverified = {name for name in sent if name in unchanged and unchanged[name].claims is None}
     plain = set(map(str, listed)) if isinstance(listed, list) else unverified

@@ -26,7 +26,7 @@ class Stretch:
     branch: str = ""
     title: str = ""
     prompt: str = ""
-    """The first of them."""
+    """The first prompt among the lines."""
     wrote: list[str] = field(default_factory=list)
     read: dict[str, datetime] = field(default_factory=dict)
 
@@ -37,9 +37,10 @@ def record(core: Core, stretches: Sequence[Stretch]) -> None:
     with core.operation("transcripts", undoable=False) as operation:
         for stretch in stretches:
             known = core.store.sessions.get(stretch.session)
-            if (session := known or _new(stretch)) and (
-                session := _extended(core, session, stretch)
-            ) != known:
+            if not (session := known or _new(stretch)):
+                continue
+            session = _extended(core, session, stretch)
+            if session != known:
                 operation.ids.append(core.store.sessions.put(session).id)
 
 
@@ -58,15 +59,14 @@ def _extended(core: Core, session: Session, stretch: Stretch) -> Session:
     for memory in filter(None, map(memories.get, newly_read)):
         memories.put(memory.recalled_at(stretch.read[memory.id], session.id))
     said = stretch.title or ("" if session.title else task_in(stretch.prompt))
+    is_retitled = said and session.title != PURGED
     last = max(stretch.times, default=session.started)
     return replace(
         session,
         started=min([session.started, *stretch.times]),
         ended=session.ended and max(session.ended, last),
         active=session.active if session.ended else max(session.active or last, last),
-        title=title_of(" ".join(safe(said, _LONGEST_NAME).split()))
-        if said and session.title != PURGED
-        else session.title,
+        title=title_of(" ".join(safe(said, _LONGEST_NAME).split())) if is_retitled else session.title,
         branch=safe(stretch.branch, _LONGEST_NAME) or session.branch,
         wrote=tuple(dict.fromkeys((*session.wrote, *stretch.wrote))),
         read=(*session.read, *newly_read),

@@ -88,10 +88,8 @@ class Restore:
         return False
 
     def _identity(self, incoming: Identity) -> bool:
-        incoming, ours = (
-            building.redacted_record(incoming),
-            self._store.identities.get(incoming.id) or Identity(incoming.id),
-        )
+        ours = self._store.identities.get(incoming.id) or Identity(incoming.id)
+        incoming = building.redacted_record(incoming)
         if not incoming.versions or any(version.content == incoming.text for version in ours.versions):
             return False
         versions = (*ours.versions, *incoming.versions)

@@ -105,10 +105,9 @@ class _Plan:
             return None
         if unit.key in self._digests:  # Two different records under one id are both kept.
             unit.id, unit.key = None, f"{unit.key}#{incoming.digest}"
-        self._digests[unit.key], unit.digest = (
-            incoming.digest,
-            unit.digest if unit.document else incoming.digest,
-        )
+        self._digests[unit.key] = incoming.digest
+        if not unit.document:
+            unit.digest = incoming.digest
         return incoming._replace(unit=unit)
 
     def _reconcile(self, accepted: list[Incoming], passages: list[Memory]) -> None:

@@ -98,7 +98,7 @@ def context(core: Core, project: str | None, client: str) -> Context:
     files = [
         _described(one) for one in (*start.files(client), *start.on_demand(client), *start.procedures(client))
     ]
-    total = loaded.tokens_at(start, client) + briefing * is_briefed
+    total = loaded.tokens_at(start, client) + (briefing if is_briefed else 0)
     return Context(project, client, files, briefing, is_briefed, total)
 
 

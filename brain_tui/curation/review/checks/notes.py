@@ -65,11 +65,9 @@ def _near(memories: list[Memory], wanted: set[str]) -> Iterator[tuple[Memory, Me
         if first != second and not (is_crosswise or sorts.are_plain(memories[first], memories[second])):
             found[first, second].append((one, other))
     for (first, second), pairs in sorted(found.items(), key=lambda entry: entry[0]):
-        if (
-            memories[first].content != memories[second].content
-            or memories[first].context != memories[second].context
-        ):
-            yield memories[first], memories[second], pairs
+        old, new = memories[first], memories[second]
+        if (old.content, old.context) != (new.content, new.context):
+            yield old, new, pairs
 
 
 def _much_alike(old: Memory, new: Memory, pairs: Pairs, now: datetime) -> Iterator[Finding]:
@@ -102,12 +100,9 @@ def _may_repeat(note: Memory, rule: Memory) -> bool:
 
 def _is_read_with(rule: Memory, note: Memory) -> bool:
     """Whether a note is read beside a rule. Notes that no client loads, like Serena's, go with any."""
-    is_loaded = note.audience and any(reader in LOADING_CLIENTS for reader in note.audience.readers)
-    return (
-        audiences.covers(rule, note)
-        if is_loaded
-        else not rule.audience or rule.audience.is_shared or not (note.audience and note.audience.is_shared)
-    )
+    if note.audience and any(reader in LOADING_CLIENTS for reader in note.audience.readers):
+        return audiences.covers(rule, note)
+    return not rule.audience or rule.audience.is_shared or not (note.audience and note.audience.is_shared)
 
 
 def _repeats(said: Sentence, stated: Sentence) -> bool:
