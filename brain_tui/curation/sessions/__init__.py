@@ -1,6 +1,6 @@
 """Sessions: which one a caller is in, and starting and ending them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 from operator import attrgetter
