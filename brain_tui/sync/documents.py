@@ -76,9 +76,9 @@ class SyncedDocument(Reader):
     def _adopt_imported(self) -> None:
         with self.core.reading():
             own = (m for m in self.core.store.memories.all() if intake.document_in_key(m) == self.id)
-            for memory in (
-                m for m in own if not (m.id in self.entries or holding.container_of(self.core, m.id))
-            ):
+            for memory in own:
+                if memory.id in self.entries or holding.container_of(self.core, memory.id):
+                    continue
                 agreed = Agreed(UNREAD, UNREAD if self.was_edited(memory) else digest(memory.content))
                 self.adopt(memory, intake.digest_in_key(memory), agreed if memory.in_use else Agreed())
 
@@ -214,9 +214,8 @@ class SyncedDocument(Reader):
         raw, safe = document.lines[passage.start : passage.end], document.safe[passage.start : passage.end]
         if not (lines := ledger.wording(entry.memory_id, text)):
             lines = reworded(document, passage, text, revision.newline)
-            lines = (
-                lines if raw == safe else lines_of(unredacted("".join(lines), "".join(raw), ["".join(safe)]))
-            )
+            if raw != safe:
+                lines = lines_of(unredacted("".join(lines), "".join(raw), ["".join(safe)]))
         if raw != safe:
             ledger.keep_wording(entry.memory_id, passage.text, raw)
         revision.rewrite(entry.memory_id, lines)
@@ -265,10 +264,8 @@ class SyncedDocument(Reader):
         chosen = {number for number, one in enumerate(file.passages) if keys.get(one.start) in ids}
         own = [at for at in range(len(document.lines)) if file.passage_near(at) in chosen]
         has_credential = any(kind != PRIVATE and at in own for at, kind in document.secrets)
-        safe, lines = (
-            (Document(document.text, credentials_in) if has_credential else document).safe,
-            [*document.lines],
-        )
+        safe = (Document(document.text, credentials_in) if has_credential else document).safe
+        lines = list(document.lines)
         for at in set(own) - document.private:
             lines[at] = safe[at]
         yield Write(self.path.name, self._data, self._data and file.saved.encode("".join(lines)))

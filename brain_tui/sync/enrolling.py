@@ -82,10 +82,8 @@ def enrol(core: Core, records: Sequence[SyncedFolder]) -> list[str]:
 
 def _put(core: Core, known: SyncedFolder, found: SyncedFolder) -> SyncedFolder:
     """Store a container and its memories with the project and audience of where it is found now."""
-    store, project = (
-        core.store,
-        found.project if known.followed or not known.memory_ids else known.project or found.project,
-    )
+    store = core.store
+    project = found.project if known.followed or not known.memory_ids else known.project or found.project
     new = replace(
         known, project=project, followed=found.followed, clients=found.clients, audience=found.audience
     )
@@ -129,9 +127,8 @@ def add(core: Core, given: Where, format: str | None, project: str | None, progr
             raise InvalidInput(f"{path} is already synced with other settings. `brain sync remove` it first.")
         return running.run(core, progress, report, running.Act([known.id]))
     location = locate(path) or locate(expanded(given).absolute())
-    if not project and (
-        top := location.checkout if location else files.is_markdown(path.name) and work_tree_of(path.parent)
-    ):
+    top = location.checkout if location else files.is_markdown(path.name) and work_tree_of(path.parent)
+    if top and not project:
         with core.operation("sync-add", undoable=False):
             name = projects.claim(core, Path(top))
         location = (location or Location(path, INSTRUCTIONS, checkout=Path(top)))._replace(project=name)
@@ -286,8 +283,9 @@ def send(core: Core, targets: editing.Targets) -> SyncReport:
             sending += [SyncedFile(folder.id, memory.id, created=True) for folder in homes]
             continue
         whose = f"the project {memory.project}" if memory.project else "global memories"
-        why = "it is not live" if homes else f"no other tool's folder is synced for {whose}"
-        why = f"it was moved to {memory.home}" if homes and memory.in_use else why
+        why = f"no other tool's folder is synced for {whose}"
+        if homes:
+            why = f"it was moved to {memory.home}" if memory.in_use else "it is not live"
         if targets.query is None:
             raise InvalidInput(f"{memory.id} cannot be sent: {why}.")
         report.warnings.append(f"Some were not sent: {why}.")

@@ -39,7 +39,8 @@ def follow(core: Core, paths: Sequence[str | os.PathLike[str]]) -> None:
     for path in paths:
         if not str(path).strip() or not (folder := real(path)).is_dir():
             raise InvalidInput(f"{fields.shown(str(path))} is not a folder. `brain sync add` syncs one file.")
-        tops += [] if real("~").is_relative_to(top := checkout_of(folder)) else [top]
+        if not real("~").is_relative_to(top := checkout_of(folder)):
+            tops.append(top)
     for top in tops:
         _notice_move(core, top)
     with core.reading():
@@ -126,9 +127,8 @@ def _in_checkout(core: Core, followed: Followed, search: Search) -> Found:
             followed = core.store.followed.put(replace(followed, project=projects.claim(core, top)))
     search.in_own_files()
     search.procedures(None)
-    search.walker.note(
-        git_folder_of(main_checkout_of(top)) / "config"
-    )  # Another remote makes it another project.
+    # Another remote makes it another project.
+    search.walker.note(git_folder_of(main_checkout_of(top)) / "config")
     return ((location, followed) for location in (*search.in_checkout(top), *search.procedures(top)))
 
 

@@ -62,14 +62,14 @@ class IndexLines:
         """Take a note out of the index, leaving the others on its line. Gives the entry's `index_line`."""
         if not self._name:
             return None
-        own, memories = self._lines_of(entry.name), self._file.passages
         # A line that opens a longer passage is that memory's, which was not chosen.
         kept = {
             one.start
-            for one in memories
+            for one in self._file.passages
             if not memory_index.only_lists_notes(one.text) and one.end > one.start + 1
         }
-        for at in (own := [at for at in own if at not in kept]):
+        own = [at for at in self._lines_of(entry.name) if at not in kept]
+        for at in own:
             line = self._changed[at][1] if at in self._changed else self._file.document.lines[at]
             elsewhere = [name for name in linked_in(line) if self._links[name][1:]]
             self._changed[at] = entry.memory_id, without_note(line, entry.name, elsewhere)
@@ -98,9 +98,8 @@ class IndexLines:
             self._returning.append(memory.id)
             self._added[memory.id] = memory_index.line_for(new.name, memory)
         elif memory.listings > entry.listings or (not old and entry.index_line != ""):
-            self._added[memory.id] = (new.name == entry.name and entry.index_line) or memory_index.line_for(
-                new.name, memory
-            )
+            earlier = entry.index_line if new.name == entry.name else None
+            self._added[memory.id] = earlier or memory_index.line_for(new.name, memory)
 
     def _reword(self, memory: Memory, old: Unit, new: Unit) -> None:
         """Update what an index line repeats from its file. Someone's own words are left alone."""
@@ -137,10 +136,8 @@ class IndexLines:
     def writes(self) -> Iterator[Write]:
         if not (self._name and (self._changed or self._reworded or self._added)):
             return
-        document, owners = (
-            self._file.document,
-            [*self._added, *(owner for owner, _ in self._changed.values())],
-        )
+        document = self._file.document
+        owners = [*self._added, *(owner for owner, _ in self._changed.values())]
         lines = self._ledger.copy_of_lines(without=set(owners) - set(self._returning))
         # A line that listed several notes returns only while what was left of it is still there.
         split = {line.added_for for line in lines if line.is_stand_in and line.is_hidden}

@@ -73,7 +73,7 @@ class Ledger:
     def contexts(self) -> dict[str, str | None]:
         return self._saved.contexts
 
-    def copy_of_lines(self, without: Collection[str] = ()) -> list[Line]:
+    def copy_of_lines(self, without: Collection[str]) -> list[Line]:
         """The lines for a revision, without those that are hidden only for these memories."""
         lines = (
             replace(line, owners=[one for one in line.owners if one not in without])
@@ -186,15 +186,12 @@ def _aligned(saved: Sequence[Line], document: Document) -> list[Line]:
         for one in ([] if is_unchanged else document.top_blocks)
         for at in range(one.start, one.end)
     }
-    newlines, hidden, above = (
-        {line[len(line.rstrip("\r\n")) :] for line in texts} - {""},
-        dict[int, list[Line]](),
-        iter(now_at),
-    )
-    place = -1
+    newlines = {line[len(line.rstrip("\r\n")) :] for line in texts} - {""}
+    hidden: dict[int, list[Line]] = {}
+    above, place = (ends.get(at, at) for at in now_at), -1
     for line in saved:
         if not line.is_hidden:
-            place = ends.get(place := next(above), place)
+            place = next(above)
             continue
         if len(newlines) == 1 and line.text.endswith("\n"):
             line.text = line.text.rstrip("\r\n") + min(newlines)

@@ -123,7 +123,7 @@ class Lessons:
         """What asking for corrections in other words would send. Nothing is run."""
         jobs.programs.words_of(program)
         if not (owners := self._owners(fields.project(project))):
-            raise NotFound(f"{project or 'No project'} is{' not' * bool(project)} followed.")
+            raise NotFound(f"{project} is not followed." if project else "No project is followed.")
         asked = {one.id: turns for one in owners if (turns := corrections.turns_of(self._project(one)))}
         prompts = [corrections.prompt_for(turns) for turns in asked.values()]
         return SessionsQuestion(program, prompts, list(asked), sum(map(len, asked.values())))

@@ -21,7 +21,7 @@ class _Noted(msgspec.Struct, frozen=True):
 
 
 def refresh(core: Core) -> None:
-    """A checkout is looked at again only if a file that decides it has changed."""
+    """Note how each followed store is loaded, in the checkouts where a file that decides it has changed."""
     with core.reading():
         every, names = core.store.folders.all(), [one.id for one in core.store.followed.all()]
     groups = [(name, [one for one in every if one.followed == name]) for name in names]

@@ -32,13 +32,15 @@ def for_findings(changes: Iterable[tuple[Finding | None, Finding | None]]) -> di
                 own = [one for one in new.evidence_at(place) if one.fix is not None]
                 back = [Diagnostic(str(one.fix), "", fix=one.reference) for one in own]
                 mend = (own, place.text) if new.is_mended else (back, fixing.mended(place.text, own))
-                by_path[str(place.path)] += [_Mend(place.line or 1, *mend)] if own else []
-    return {path: _write(Path(path), own) for path, own in by_path.items() if own}
+                if own:
+                    by_path[str(place.path)].append(_Mend(place.line or 1, *mend))
+    return {path: _write(Path(path), own) for path, own in by_path.items()}
 
 
 def fix_all(audit: Callable[[], Audit]) -> Audit:
     """Make the sure fixes of an audit. Gives the audit of what is left."""
-    if not (made := list(make(_for_items((result := audit()).items)))):
+    result = audit()
+    if not (made := list(make(_for_items(result.items)))):
         return result
     result = audit()
     result.fixed = [one for one in made if isinstance(one, FileChange)]
@@ -49,11 +51,12 @@ def fix_all(audit: Callable[[], Audit]) -> Audit:
 def _for_items(items: Iterable[ReviewItem]) -> dict[str, Write]:
     by_line = defaultdict[tuple[str, int], list[Diagnostic]](list)
     for one in (one for item in items if item.is_surely_fixed for one in item.evidence):
-        by_line[one.path or "", one.line or 0] += [one] if one.fix is not None else []
+        if one.path and one.line and one.fix is not None:
+            by_line[one.path, one.line].append(one)
     by_path = defaultdict[str, list[_Mend]](list)
     for (path, line), own in by_line.items():
-        by_path[path] += [_Mend(line, own)] if line and own else []
-    return {path: _write(Path(path), own) for path, own in by_path.items() if path and own}
+        by_path[path].append(_Mend(line, own))
+    return {path: _write(Path(path), own) for path, own in by_path.items()}
 
 
 def _write(path: Path, mends: list[_Mend]) -> Write:

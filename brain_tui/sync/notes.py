@@ -180,18 +180,15 @@ class SyncedNotes(Reader):
         index, writes, self._data = IndexLines(self), [], {}
         for entry in due:
             try:
-                if (data := self.read(entry.name) if entry.seen else None) is not None and digest(
-                    data
-                ) != entry.seen:
+                data = self.read(entry.name) if entry.seen else None
+                if data is not None and digest(data) != entry.seen:
                     continue  # It has changed, and is yet to be read.
                 old = Note(data, self.parse(entry.name, data)) if data else None
-                if write := self.write_for(entry, old, index) if old or not entry.seen else None:
-                    keep = (
-                        partial(ledger.save_note, self.core, entry.memory_id, old.data)
-                        if old and old.unit.secrets
-                        else None
-                    )
-                    writes.append(write._replace(keep=keep) if keep and self.memory_of(entry) else write)
+                if (old or not entry.seen) and (write := self.write_for(entry, old, index)):
+                    if old and old.unit.secrets and self.memory_of(entry):
+                        keep = partial(ledger.save_note, self.core, entry.memory_id, old.data)
+                        write = write._replace(keep=keep)
+                    writes.append(write)
             except WouldChangeMeaning:
                 raise
             except (OSError, InvalidInput) as error:
@@ -202,13 +199,8 @@ class SyncedNotes(Reader):
         if not (memory := self.wanted(entry)):
             gone = entry.but(agreed=Agreed(said=entry.agreed.said), index_line=index.unlist(entry))
             # A memory that an undo took away cannot be purged, so no copy of it may stay.
-            return Write(
-                entry.name,
-                old and old.data,
-                None,
-                [gone if self.memory_of(entry) else gone.but(kept=None)],
-                affected=1,
-            )
+            gone = gone if self.memory_of(entry) else gone.but(kept=None)
+            return Write(entry.name, old and old.data, None, [gone], affected=1)
         name = entry.name if old else self.free_name(entry.name, memory)
         new = self.rendered(standing_alone(memory), name, old.data if old else entry.kept)
         index.follow(entry, memory, old and old.unit, new.unit)

@@ -33,6 +33,7 @@ from brain_tui.sync.writing import Write
 from brain_tui.text.judge import normalise
 
 _RETIRING = ("state", "status", "superseded_by")
+_REPORTED = ("content", "state", "status", "updated")
 
 
 class Reader(Container, ABC):
@@ -110,16 +111,14 @@ class Reader(Container, ABC):
     def was_edited(self, memory: Memory) -> bool:
         return any(one.reason in ("edited", "merged") for one in building.past_versions(self.core, memory.id))
 
-    def take_in(self, progress: Progress, *, takes_new: bool = True) -> bool:
+    def take_in(self, progress: Progress, *, takes_new: bool) -> bool:
         """Store what has changed. Without `takes_new` new units wait, as they may have left another file."""
         core, changes = self.core, self.changes(progress)
         new = changes.new if takes_new else []
         documents.date(new)  # Git is asked before the store is locked.
         with core.operation("sync", undoable=False) as operation:
-            counted, units = (
-                len(self.report.touched),
-                {one.known.memory.id: one.unit for one in changes.paired},
-            )
+            counted = len(self.report.touched)
+            units = {one.known.memory.id: one.unit for one in changes.paired}
             for outcome in changes.paired:
                 self._guarded(outcome.unit, self.take, self.entries[outcome.known.memory.id], outcome)
             for known in changes.gone:
@@ -195,20 +194,13 @@ class Reader(Container, ABC):
         if placed.get("scope") == self.record.paths and not memory.is_missing:
             placed.pop("scope", None)
         if not unit.document and memory.source_key not in (None, unit.key):
-            placed |= {
-                "source": unit.where,
-                "source_key": unit.key,
-            }  # Or an import would take it for a new one.
+            # Or an import would take it for a new one.
+            placed |= {"source": unit.where, "source_key": unit.key}
         return placed
 
     def _follow(self, memory: Memory, changes: dict[str, Any], unit: Unit) -> Memory:
         new = intake.follow(self.core, memory, changes, PurePath(unit.name or self.id).name, self.now)
-        if (new.content, new.state, new.status, new.updated) != (
-            memory.content,
-            memory.state,
-            memory.status,
-            memory.updated,
-        ):
+        if any(getattr(new, name) != getattr(memory, name) for name in _REPORTED):
             self.report.updated += 1
             self.report.touched.append(memory.id)
         return new

@@ -7,11 +7,11 @@ from brain_tui.model.results import count
 
 class SyncReport(msgspec.Struct, kw_only=True):
     added: int = 0
-    """Into the brain, like `updated` and `archived`."""
+    """A count of memories in the brain, as are `updated` and `archived`."""
     updated: int = 0
     archived: int = 0
     written: int = 0
-    """Out to the files, like `removed`."""
+    """A count of files, as is `removed`."""
     removed: int = 0
     conflicts: int = 0
     """New items in the review queue: proposals, and edits on both sides."""

@@ -51,11 +51,11 @@ class SharedFolder(SyncedNotes):
     def listing(self) -> dict[str, os.stat_result]:
         self.require()
         found, retired = self.layout.list_files(self.path), self.path / _RETIRED
-        for name, file in (
-            files.files_below(retired, _RETIRED) if retired.is_dir() and not retired.is_symlink() else ()
-        ):
-            with suppress(FileNotFoundError):
-                found |= {name: file.stat(follow_symlinks=False)} if name.endswith(_ENDING) else {}
+        if retired.is_dir() and not retired.is_symlink():
+            for name, file in files.files_below(retired, _RETIRED):
+                if name.endswith(_ENDING):
+                    with suppress(FileNotFoundError):
+                        found[name] = file.stat(follow_symlinks=False)
         return found
 
     def live_name(self, name: str) -> str:
@@ -80,9 +80,8 @@ class SharedFolder(SyncedNotes):
 
     def _sides(self, name: str, data: bytes) -> list[Unit]:
         halves = split_conflict(data) or ()
-        sides = [
-            SyncedNotes.parse(self, name, half) for half in halves if half.strip()
-        ]  # One may have emptied it.
+        # One side may have emptied the file.
+        sides = [SyncedNotes.parse(self, name, half) for half in halves if half.strip()]
         return sides or [super().parse(name, data)]
 
     def _said(self, unit: Unit) -> dict[str, Any]:
@@ -237,9 +236,8 @@ class SharedFolder(SyncedNotes):
         agreed, held, said = entry.agreed, checksums.view(memory), self._said(unit)
         (has_seal, is_sealed), crcs = self._seal(unit), checksums.of_each(said)
         is_current, inside = agreed.version == checksums.version(memory), checksums.changed(held, agreed.held)
-        if (
-            not unit.id
-        ):  # A file that has come back says, by being there, that its memory is no longer retired.
+        if not unit.id:
+            # A file that has come back says, by being there, that its memory is no longer retired.
             said |= {"state": "active"} if is_current and memory.state == "archived" else {}
             said |= {"metadata": memory.metadata | said["metadata"]} if "metadata" in said else {}
         changes = {
@@ -286,12 +284,10 @@ class SharedFolder(SyncedNotes):
         )
 
     def _apply(self, memory: Memory, changes: dict[str, Any]) -> Memory:
-        changes |= (
-            {"links": changes["links"] + tuple(one for one in memory.links if one.auto)}
-            if "links" in changes
-            else {}
-        )
-        changes |= {"trashed_by": None} if "state" in changes else {}
+        if "links" in changes:
+            changes["links"] += tuple(one for one in memory.links if one.auto)
+        if "state" in changes:
+            changes["trashed_by"] = None
         new = building.revised(self.core, memory, changes, self.now)
         new = new.but(
             confirmed=changes.get("confirmed", new.confirmed), held=None if new.protected else new.held
@@ -335,10 +331,8 @@ class SharedFolder(SyncedNotes):
             )
             previous = entry.kept if entry.kept and (was_retired or not old) else previous
         else:
-            name, previous = (
-                f"{_RETIRED}{self.live_name(entry.name)}{_ENDING}",
-                previous and redacted(previous),
-            )
+            name = f"{_RETIRED}{self.live_name(entry.name)}{_ENDING}"
+            previous = previous and redacted(previous)
             entry = entry if was_retired else entry.but(kept=previous)
         new = self.rendered(memory, name, previous, keeps_secrets=memory.in_use)
         done = self.agreeing(entry, self._sides(name, new.data)[0], memory)

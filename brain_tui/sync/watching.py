@@ -21,7 +21,7 @@ from brain_tui.sync.container import Container
 T = TypeVar("T", bound=msgspec.Struct)
 _OWN = "sync"
 _WORTH_SAVING = 500
-"""Files. A new process reads a smaller folder about as fast as it would read about it."""
+"""The fewest files whose digests are saved. A new process reads a smaller folder about as fast."""
 _SECOND = 10**9
 _held: ContextVar[tuple[Path, ...]] = ContextVar("held", default=())
 

@@ -25,7 +25,7 @@ from brain_tui.sync.container import Container
 from brain_tui.text.secrets import spans_in, unclosed_private
 
 _FLUSHED = 50
-"""New files. More than these are not flushed one by one, as the brain still holds them all."""
+"""The most writes in a batch whose new files are flushed one by one. The brain still holds them all."""
 
 
 class Write(NamedTuple):
@@ -96,11 +96,10 @@ def make(container: Container, write: Write, *, durable: bool = True) -> bool:
         path.rename(moved)
     report.files.append(container.path_of(write.name))
     report.warnings += write.notes
-    is_removal = write.new is None or moved.parent.name == ".retired" != path.parent.name
-    report.removed, report.written = (
-        report.removed + is_removal,
-        report.written + (not is_removal and not write.is_needed),
-    )
+    if write.new is None or (moved.parent.name == ".retired" and path.parent.name != ".retired"):
+        report.removed += 1
+    elif not write.is_needed:
+        report.written += 1
     return True
 
 

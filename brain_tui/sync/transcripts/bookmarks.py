@@ -22,7 +22,7 @@ class Bookmark(msgspec.Struct, omit_defaults=True, gc=False):
     size: int = 0
     modified: int = 0
     start: int = 0
-    """Of what has yet to be read."""
+    """The offset of what has yet to be read."""
     owner: str = ""
     """The id of the followed checkout that it belongs to."""
     session: str = ""

@@ -16,7 +16,7 @@ from brain_tui.transcripts.turns import Access
 _ENDINGS = (".md", ".markdown", ".mdc", ".txt", "rules")
 _SLACK = timedelta(minutes=1)
 _TELLING = 20
-"""Characters. A shorter edit may stand in any passage."""
+"""The fewest characters by which an edit is told. A shorter one may stand in any passage."""
 
 
 class Links:
