@@ -83,11 +83,8 @@ def _results(item: ReviewItem, top: str) -> Iterator[dict[str, Any]]:
 def github(audit: Audit, items: list[ReviewItem]) -> Iterator[str]:
     for item in items:
         for path, line, message in notes_on(item):
-            name = (
-                _escaped(_inside(path or audit.path, audit.path) or path)
-                .replace(":", "%3A")
-                .replace(",", "%2C")
-            )
+            name = _inside(path or audit.path, audit.path) or path
+            name = _escaped(name).replace(":", "%3A").replace(",", "%2C")
             level = "notice" if item.hunch else "warning"
             yield f"::{level} file={name},line={line},title={item.rule}::{_escaped(message)}"
 

@@ -67,7 +67,9 @@ def _print(result: Audit, shown: list[ReviewItem]) -> None:
         for line in change.marked_lines:
             output.styled((line, "red" if line.startswith("-") else "green"))
     print_findings(shown)
-    output.say("\n" * bool(shown or result.fixed) + _summary(result, shown))
+    if shown or result.fixed:
+        output.say("")
+    output.say(_summary(result, shown))
     if sure := counted(result.items):
         if fixable := sum(item.is_surely_fixed for item in sure):
             output.say(f"`brain audit --fix` fixes {fixable} of them.")
@@ -88,11 +90,11 @@ def _summary(result: Audit, shown: list[ReviewItem]) -> str:
     sure, files = len(counted(result.items)), count(len(result.files), "file")
     unsure, size = len(result.items) - sure, f"{files} of about {count(result.tokens, 'token')}"
     hint = "" if shown == result.items else " (--hunches lists them)"
-    more = f", and {count(unsure, 'hunch', 'hunches')}{hint}"
+    more = f", and {count(unsure, 'hunch', 'hunches')}{hint}" if unsure else ""
     held = f"{count(result.checked, 'claim')} in {files} {'holds' if result.checked == 1 else 'hold'}"
     if result.items or result.is_narrowed or not result.checked:
         checked = f" Checked {count(result.checked, 'claim')}." if result.checked else ""
-        return f"{count(sure, 'finding') if sure else 'No findings'} in {size}{more * bool(unsure)}.{checked}"
+        return f"{count(sure, 'finding') if sure else 'No findings'} in {size}{more}.{checked}"
     return f"No findings: {held}."
 
 

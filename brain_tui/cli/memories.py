@@ -109,13 +109,8 @@ def _print_whole(shape: dict[str, Any]) -> None:
     shown["why"] = why and f"you said “{why['words']}”"
     shown["why changed"] = why.get("change") and f"you said “{why['change']['words']}”"
     shown["history"] = len(shape["history"]) and f"{len(shape['history'])} earlier"
-    output.facts(
-        {
-            name: value
-            for name, value in shown.items()
-            if value and name not in ("content", "context", "summary")
-        }
-    )
+    printed = ("content", "context", "summary")
+    output.facts({name: value for name, value in shown.items() if value and name not in printed})
 
 
 @command()

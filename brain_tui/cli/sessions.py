@@ -92,21 +92,20 @@ def context(run: Invocation, project: str | None, client: str) -> None:
 
 
 def _print_context(found: Context) -> None:
-    rows = [
+    rows: list[tuple[str, str, str]] = [
         (
             one.when,
             f"{one.tokens:,}",
             one.path + (f" (cut off from line {one.cut_from_line})" if one.cut_from_line else ""),
         )
-        for one in sorted(found.files, key=lambda one: (one.when != "start", -one.tokens))
+        for one in sorted(found.files, key=lambda one: -one.tokens)
     ]
     if listed := [one.listed for one in found.files if one.listed]:
         what = f"The descriptions of skills, commands and subagents ({len(listed):,})"
-        rows.insert(sum(row[0] == "start" for row in rows), ("start", f"{sum(listed):,}", what))
+        rows.append(("start", f"{sum(listed):,}", what))
     if found.is_briefed:
-        rows.insert(
-            sum(row[0] == "start" for row in rows), ("start", f"{found.briefing_tokens:,}", "The briefing")
-        )
+        rows.append(("start", f"{found.briefing_tokens:,}", "The briefing"))
+    rows.sort(key=lambda row: row[0] != "start")
     output.table(("When", "Tokens", "File"), rows, f"{found.client} loads no file here.")
     output.say(
         f"A session of {found.client} in {found.project} starts with about {count(found.tokens, 'token')}."

@@ -90,7 +90,8 @@ def add(run: Invocation, paths: tuple[str, ...], everything: bool) -> None:
     with output.progress() as progress:
         report = run.brain.sync.follow(*(paths or ([] if everything else ["."])), *found, progress=progress)
     names = [name for name in run.brain.sync.followed() if name != "global"]
-    _tell(run, report, f"Following {', '.join(names)}{' and ' * bool(names)}your own files. ")
+    projects = f"{', '.join(names)} and " if names else ""
+    _tell(run, report, f"Following {projects}your own files. ")
 
 
 @project.command()

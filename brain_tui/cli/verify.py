@@ -95,7 +95,9 @@ def _print(tally: Tally | None) -> None:
         output.say(_NOTHING_DUE)
         return
     print_findings(tally.items)
-    for line in ("\n" * bool(tally.items) + f"{tally.message}.", *tally.notes):
+    if tally.items:
+        output.say("")
+    for line in (f"{tally.message}.", *tally.notes):
         output.say(line)
     if tally.items:
         output.say(

@@ -89,7 +89,7 @@ class _Messages(io.TextIOWrapper):
         return "" if self.is_cut_off else line
 
 
-def serve(brain: Brain, session: str | None = None) -> None:
+def serve(brain: Brain, session: str | None) -> None:
     """Serve until the client hangs up. A damaged store is reported by each call, not at the start."""
 
     async def listen() -> None:
