@@ -34,7 +34,7 @@ class Selection(NamedTuple):
     text_row: int | None = None
     """The line of the memory's text that is in question, from 0."""
     client: str | None = None
-    """The one that the table's Loads is for."""
+    """The client that the table's Loads column is for."""
     is_cut_off: bool = False
     """Whether Detail has more of what is in question than is in view."""
     objection: str = ""

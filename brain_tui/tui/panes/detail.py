@@ -154,10 +154,8 @@ class DetailPane(Pane, Markable[Stop]):
         memory = next((one for one in memories if piece and one.id == piece.memory_id), None)
         if not (piece and memory and memory.source and store_of(memory)):
             return []
-        checkout, line = (
-            overview.checkouts.get(memory.project or ""),
-            self.ui.brain.line_of(memory, piece.row),
-        )
+        checkout = overview.checkouts.get(memory.project or "")
+        line = self.ui.brain.line_of(memory, piece.row)
         name = file_name(memory.source, checkout) if document_of(memory) else PurePath(memory.source).name
         return [f"{name}:{line}" if line else name, (memory.context or "").rpartition(SEPARATOR)[2]]
 

@@ -61,9 +61,10 @@ def arrange(
             leading: Region(0, 0, width // 2, height),
             "detail": Region(width // 2, 0, width - width // 2, height),
         }
-    left = (
-        30 if width < _NARROW else 48 if width >= _WIDE else 40 if is_reading or current == "sessions" else 34
-    )
+    if _NARROW <= width < _WIDE:
+        left = 34 if current == "memories" else 40
+    else:
+        left = 30 if width < _NARROW else 48
     if is_reading:
         top = min(projects, max(height // 5, 4))
         heights: dict[Name, int] = {"sessions": top, "memories": _FOLDED, "review": _FOLDED}

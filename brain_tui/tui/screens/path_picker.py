@@ -131,7 +131,9 @@ class PathPicker(Picker[T]):
         problem, more = self._matches.problem, len(self._matches.every) - _LISTED
         self.rows.when_empty = literal(f" {problem}", "warning") if typed else self._when_empty
         self.rows.set_items(self._listed if typed else self._known, follow=False)
-        note = f"and {more:,} more; type on to narrow them" if more > 0 else problem if self._listed else ""
+        note = problem if self._listed else ""
+        if more > 0:
+            note = f"and {more:,} more; type on to narrow them"
         self.note.show(literal(note, "warning" if problem else "muted"))
         self._follow_cursor()
         self._has_moved = False

@@ -82,16 +82,16 @@ async def purge(ui: Ui, at: Selection) -> Intent:
         secrets = [item for item in at.items if "redact" in item.verdicts] or [at.item]
         verb, what = "redact", count(len(secrets), "secret") if secrets[1:] else "the secret"
         warning = "It leaves the brain, its backups and synced files, but not a file that you only imported."
-        work = _settle(ui, at._replace(items=secrets), "redact").work
+        step = _settle(ui, at._replace(items=secrets), "redact")
     else:
         ids = _ids(ui, at)
         verb, what = "purge", count(len(ids), "memory")
         first = fit(ui.brain.show(ids[0]).title, 60).rstrip()
         first += f"\n… and {len(ids) - 1:,} more" if ids[1:] else ""
         warning = f"{first}\n\nThe text is erased from the brain, its own backups and synced files."
-        work = WriteStep(lambda: Receipt.of(ui.brain.purge(*ids))).work
+        step = WriteStep(lambda: Receipt.of(ui.brain.purge(*ids)))
     is_sure = await ui.ask(Confirm(f"{verb.capitalize()} {what}?", f"{warning} This cannot be undone.", verb))
-    return WriteStep(lambda: work()._replace(undoable=False)) if is_sure else None
+    return WriteStep(lambda: step.work()._replace(undoable=False)) if is_sure else None
 
 
 def travel(ui: Ui, at: Selection, step: Callable[[Brain], Changed]) -> Intent:
@@ -143,9 +143,8 @@ async def _agrees_to(ui: Ui, item: ReviewItem) -> bool:
     changed = [(place, new) for place, new in zip(item.places, item.fixes, strict=False) if new != place.text]
     if not changed:
         return True
-    lost, gained = (
-        "\n".join(side).split("\n") for side in zip(*((one.text, new) for one, new in changed), strict=True)
-    )
+    lost = [line for place, _ in changed for line in place.text.split("\n")]
+    gained = [line for _, new in changed for line in new.split("\n")]
     path = changed[0][0].path or "The memory"
     return bool(await ui.ask(ConfirmChanges([FileChange(path, PurePath(path).name, lost, gained)])))
 

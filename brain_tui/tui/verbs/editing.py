@@ -5,7 +5,6 @@ from pathlib import Path
 
 from rich.console import Group
 
-from brain_tui.brain import Brain
 from brain_tui.model.errors import BrainError
 from brain_tui.model.memory import Memory
 from brain_tui.model.proofs import Excerpt
@@ -20,17 +19,13 @@ from brain_tui.tui.views.markdown import rendered
 
 async def edit(ui: Ui, at: Selection) -> Intent:
     if place := next((one for one in (at.item.places if at.item else ()) if not one.memory_id), None):
-        if failure := own_editor.run(ui, path := Path(place.path or ""), place.line):
-            raise BrainError(failure)
-        return WriteStep(partial(_rescan, ui.brain, path))
+        return _edit_and_scan(ui, Path(place.path or ""), place.line)
     memory = await ui.read(partial(ui.brain.show, at.memory_id))
     if (chosen := await _what_to_open(ui, at, memory)) is None:
         return None
     if isinstance(chosen, Excerpt):
         line = chosen.first_line + chosen.text.count("\n", 0, chosen.start)
-        if failure := own_editor.run(ui, Path(chosen.file), line):
-            raise BrainError(failure)
-        return WriteStep(partial(_rescan, ui.brain, Path(chosen.file)))
+        return _edit_and_scan(ui, Path(chosen.file), line)
     if memory.synced and memory.source:
         return await _edit_file(ui, memory, Path(memory.source), at.text_row or 0)
     if failure := own_editor.run(ui, await ui.read(partial(ui.brain.open_draft, memory))):
@@ -63,9 +58,15 @@ async def _what_to_open(ui: Ui, at: Selection, memory: Memory) -> Memory | Excer
     )
 
 
-def _rescan(brain: Brain, path: Path) -> Receipt:
-    brain.scan()
-    return Receipt(f"Checked {path.name} again", undoable=False)
+def _edit_and_scan(ui: Ui, path: Path, line: int | None) -> WriteStep:
+    if failure := own_editor.run(ui, path, line):
+        raise BrainError(failure)
+
+    def scan() -> Receipt:
+        ui.brain.scan()
+        return Receipt(f"Checked {path.name} again", undoable=False)
+
+    return WriteStep(scan)
 
 
 async def _edit_file(ui: Ui, memory: Memory, path: Path, row: int) -> Intent:

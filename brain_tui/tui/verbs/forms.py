@@ -27,7 +27,9 @@ _OUTCOMES = {"duplicate": "repeats", "update": "updates", "conflict": "conflicts
 async def _memory_fields(ui: Ui, at: Selection, memory: Memory | None) -> list[Field]:
     def value(name: str) -> str:
         found = getattr(memory, name, None)
-        return ", ".join(found) if isinstance(found, tuple) else "" if found is None else str(found)
+        if found is None:
+            return ""
+        return ", ".join(found) if isinstance(found, tuple) else str(found)
 
     guessed = "" if memory else "guessed"
     session = at.overview.current
@@ -67,10 +69,8 @@ async def new(ui: Ui, at: Selection) -> Intent:
     fields.append(Field("file", "File", shown, "none: only connected agents get it"))
 
     def given(values: Values) -> dict[str, Any]:
-        stated = {
-            name: value for name, value in values.items() if value.strip() or name in ("content", "project")
-        }
-        return {name: value for name, value in stated.items() if name != "file"}
+        stated = {name: value for name, value in values.items() if value.strip() and name != "file"}
+        return stated | {"content": values["content"], "project": values["project"]}
 
     def file_of(values: Values) -> str | Path | None:
         """The file to save into. The suggested file counts only with the project it was suggested for."""

@@ -145,10 +145,8 @@ def _synced(ui: Ui, folder: FolderSummary) -> Row:
         return Receipt("No longer synced; the files and the memories stay", undoable=False)
 
     about = f"Kept in step both ways ({folder.format}): pruning here changes what the agent loads."
-    options, lead = (
-        [Option("ctrl+x", "stop syncing", WriteStep(stop))],
-        Text(fit("✓ synced", _LEAD), "success"),
-    )
+    options = [Option("ctrl+x", "stop syncing", WriteStep(stop))]
+    lead = Text(fit("✓ synced", _LEAD), "success")
     return Choice(short_path(folder.path), options, lead, f"{folder.files:,}", partial(literal, about))
 
 

@@ -34,8 +34,9 @@ async def split(ui: Ui, at: Selection) -> Intent:
     rows, parts = memory.content.split("\n"), ui.brain.passages(memory)
     chosen = [parts[number - 1] for number in at.passages] or parts
     listed = "\n".join(f"• {fit(rows[one.start].lstrip('-*+ '), 60).rstrip()}" for one in chosen[:_LISTED])
+    listed += "\n…" if chosen[_LISTED:] else ""
     question = f"Make {count(len(chosen), 'memory')} of these?"
-    if parts[1:] and not await ui.ask(Confirm(question, listed + "\n…" * bool(chosen[_LISTED:]), "split")):
+    if parts[1:] and not await ui.ask(Confirm(question, listed, "split")):
         return None
     return WriteStep(lambda: Receipt.of(ui.brain.split(memory, *at.passages)))
 
@@ -90,9 +91,8 @@ async def move(ui: Ui, at: Selection) -> Intent:
         return [*found, choice("file" if path.exists() else "new file", file_name(str(path), None), path)]
 
     what = count(len(at.passages), "passage") if at.passages else count(len(at.targets), "memory")
-    if not (
-        to := await ui.ask(Picker(f"Move {what} to", matching, search="A file, a note, a project or global"))
-    ):
+    to = await ui.ask(Picker(f"Move {what} to", matching, search="A file, a note, a project or global"))
+    if not to:
         return None
     if isinstance(to, tuple):
         return await _move_section(ui, first, *to)
@@ -105,18 +105,16 @@ async def move(ui: Ui, at: Selection) -> Intent:
 
 async def _heading_in(ui: Ui, to: str | Path) -> str | None:
     """The headings that a person chooses in a document that has several. Empty keeps the passage's own."""
-    there = (
-        await ui.read(partial(ui.brain.list, f"file:{quote(str(to))}", order="file"))
-        if isinstance(to, Path)
-        else []
-    )
+    if not isinstance(to, Path):
+        return ""
+    there = await ui.read(partial(ui.brain.list, f"file:{quote(str(to))}", order="file"))
     own = (memory.context or "" for memory in there if document_of(memory) == str(to))
     contexts = [one for one in dict.fromkeys(own) if one and not binding_parts(one)]
     if not contexts[1:]:
         return ""
     named = {"Its own heading": ""} | {one.partition(SEPARATOR)[2] or one: one for one in contexts}
     choices = [Choice(name, [Option("enter", "put it there", one)]) for name, one in named.items()]
-    return await ui.ask(Picker(f"Where in {Path(to).name}?", choices))
+    return await ui.ask(Picker(f"Where in {to.name}?", choices))
 
 
 async def _move_section(ui: Ui, memory: Memory, rule: AdviceRule) -> Intent:
@@ -133,8 +131,6 @@ async def _move_section(ui: Ui, memory: Memory, rule: AdviceRule) -> Intent:
         advice = await ui.ask(form)
     else:
         advice = await ui.read(partial(ui.brain.advice.for_section, memory, rule))
-    if not advice:
-        return None
-    if not await ui.ask(ConfirmChanges(ui.brain.advice.changes(advice))):
+    if not advice or not await ui.ask(ConfirmChanges(ui.brain.advice.changes(advice))):
         return None
     return WriteStep(lambda: Receipt.of(ui.brain.advice.take(advice)))

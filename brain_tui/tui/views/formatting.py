@@ -62,7 +62,7 @@ def dotted(*parts: str | Text | None, style: str = "muted") -> Text:
     return Text.assemble((" · ", "muted")).join(shown)
 
 
-def hint_line(hints: Sequence[Hint], width: int, keep_last: int = 0) -> Text:
+def hint_line(hints: Sequence[Hint], width: int, keep_last: int) -> Text:
     """As many whole hints as fit. The last few stay whatever else goes."""
     drawn = [Text.assemble((key, "key"), " ", (what, "muted")) for key, what in hints]
     while len(drawn) > keep_last + 1 and sum(hint.cell_len + 2 for hint in drawn) - 2 > width:

@@ -81,10 +81,8 @@ def provenance(memory: Memory, now: datetime) -> list[str]:
 
 def place(memory: Memory, line: int | None = None, folders: int = 0) -> list[Text]:
     """The line above a text that names its file and the headings that it stands under."""
-    name, line = (
-        "/".join(PurePath(memory.source or "").parts[-1 - folders :]) if store_of(memory) else "",
-        line or memory.line,
-    )
+    name = "/".join(PurePath(memory.source or "").parts[-1 - folders :]) if store_of(memory) else ""
+    line = line or memory.line
     file = literal(f"{name}:{line}" if line else name, "secondary") if name else None
     context = (
         literal(memory.context, "warning" if forbids(memory.context) else "muted") if memory.context else None
@@ -121,13 +119,9 @@ def page(
     lines = sum(1 for line in memory.content.split("\n") if line.strip())
     is_long = memory.has_own_title or lines > _SUMMARY_LINES
     if depth == 0:
-        pieces = [
-            Piece(
-                highlighted(literal(headline(memory.context, memory.title), "bold"), highlights.words),
-                memory.id,
-            )
-        ]
-        return Page("depth 0", [*pieces, GAP, *map(Piece, about)], memories=[memory], subject=memory.id)
+        name = highlighted(literal(headline(memory.context, memory.title), "bold"), highlights.words)
+        pieces = [Piece(name, memory.id), GAP, *map(Piece, about)]
+        return Page("depth 0", pieces, memories=[memory], subject=memory.id)
     pieces = texts_of([memory], {memory.id: highlights})
     point = signed(pieces) or range(len(pieces) + len(cited[:_FIRST_PROOF]))
     if depth == 1 and lines > _SUMMARY_LINES and highlights.before is None:
@@ -188,7 +182,8 @@ def _loads(memory: Memory) -> list[Text]:
         else "Loaded on demand",
         "never": "Never loaded: it is past a cut, excluded, overridden, or in a file that is not read",
     }
-    return [literal(said[when] + f" ({clients})" * bool(clients), "warning" if when == "never" else "muted")]
+    text = f"{said[when]} ({clients})" if clients else said[when]
+    return [literal(text, "warning" if when == "never" else "muted")]
 
 
 def about(memory: Memory, depth: int, disputed: bool, now: datetime) -> list[RenderableType]:

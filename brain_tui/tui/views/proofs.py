@@ -23,7 +23,7 @@ MARKS: dict[Verified, tuple[str, str, str]] = {
     "outdated": ("◇", "warning", "its proof is lost"),
     "unsure": ("~", "muted", "a model could not tell"),
 }
-"""The glyph, style and meaning of each."""
+"""The glyph, style and meaning of each state of a claim."""
 Excerpts = Callable[[Proof], Excerpt | None]
 _CLAIMS_SHOWN = 40
 
@@ -106,7 +106,8 @@ def section(memory: Memory, excerpts: Excerpts, keys: Keys) -> Iterator[Renderab
         is_all = not claims[1:] and len(claim.says) + 2 >= len(memory.content)
         said = Text(MARKS[claim.state][2].capitalize()) if is_all else inline(one_line(claim.says))
         yield Text.assemble(mark(claim.state), " ", said)
-        yield from [literal(claim.reason, "muted")] * bool(claim.reason)
+        if claim.reason:
+            yield literal(claim.reason, "muted")
         for proof in claim.proof:
             yield from code(proof, excerpts(proof), "removed" if claim.verdict == "false" else "added")
         yield ""

@@ -259,14 +259,11 @@ def _is_at_the_head(item: ReviewItem) -> bool:
     return len({one.reference for one in item.evidence}) <= 2
 
 
-def _counterpart(place: Place) -> Group:
+def _counterpart(place: Place) -> Text:
     """The passage of another memory that a line repeats."""
     name = ":".join(map(str, filter(None, (PurePath(place.path or "").name, place.line))))
-    return Group(
-        Text.assemble(
-            literal(f"{name or place.memory_id} ", "secondary"), inline(one_line(place.text), "muted")
-        )
-    )
+    words = inline(one_line(place.text), "muted")
+    return Text.assemble(literal(f"{name or place.memory_id} ", "secondary"), words)
 
 
 def _finding_highlights(item: ReviewItem, memory: Memory, now: datetime) -> Highlights:
@@ -282,6 +279,7 @@ def _finding_highlights(item: ReviewItem, memory: Memory, now: datetime) -> High
         inline(place.text).plain for place, _ in own if place.text not in lines[place.row : place.row + 1]
     )
     rows = sorted({one.row for one in item.evidence}) if not _is_at_the_head(item) else []
+    remarks: list[tuple[int, RenderableType]]
     remarks = [(row, evidence_of([one for one in item.evidence if one.row == row], now)) for row in rows]
     others = [place for place in item.places if place.memory_id != memory.id]
     remarks += [(place.row, _counterpart(other)) for (place, _), other in zip(own, others, strict=False)]

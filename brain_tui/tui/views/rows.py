@@ -28,6 +28,7 @@ SIGNS = {
 NEW = "•"
 _COLUMNS = {"Project": 12, "Type": 11, "Tier": 9, "Loads": 7, "File": 13, "Tokens": 7, "Age": 5, "Imp": 4}
 """The widths of the columns that may stand beside the memory's text, the most wanted first."""
+_TIER_STYLES = {"semantic": "muted", "working": "warning"}
 _LOADS_STYLES = {"always": "", "never": "warning"}
 _LEAST = 42
 """The cells that the other columns must leave for the memory's text."""
@@ -68,7 +69,7 @@ def _cells(widths: dict[str, int], cells: dict[str, Text]) -> Text:
 def table_header(width: int, table: TableLook) -> Text:
     names = ("Type", "Tier", "Loads", "Proof", "Memory", "Project", "File", "Tokens", "Imp", "Age")
     return Text("    ", "muted") + _cells(
-        _widths(width, table.alike), {name: Text(name * (name != "Proof")) for name in names}
+        _widths(width, table.alike), {name: Text("" if name == "Proof" else name) for name in names}
     )
 
 
@@ -80,9 +81,9 @@ def _title(memory: Memory, width: int) -> Text:
     title = line if line.startswith(memory.title[:-1]) and is_cut else inline(memory.title).plain
     heading = (memory.context or "").rpartition(SEPARATOR)[2].rstrip(":") if width >= _LEAST - 1 else ""
     has_heading = heading and not forbids(memory.context) and not (memory.source or "").endswith(heading)
-    lead = (f"{state} · " if state else "") + (
-        f"{fit(heading, width // 3).rstrip()} › " if has_heading else ""
-    )
+    lead = f"{state} · " if state else ""
+    if has_heading:
+        lead += f"{fit(heading, width // 3).rstrip()} › "
     text = Text(fit(lead + headline(memory.context, title), width), "muted" if state else "")
     text.stylize("muted", 0, len(lead))
     return text
@@ -92,10 +93,7 @@ def memory_row(memory: Memory, width: int, table: TableLook, *, is_disputed: boo
     widths, store = _widths(width, table.alike), store_of(memory)
     cells = {
         "Type": Text(memory.type, TYPE_STYLES[memory.type]),
-        "Tier": Text(
-            memory.tier,
-            "muted" if memory.tier == "semantic" else "warning" if memory.tier == "working" else "",
-        ),
+        "Tier": Text(memory.tier, _TIER_STYLES.get(memory.tier, "")),
         "Loads": Text(memory.loads or "–", _LOADS_STYLES.get(memory.loads or "", "muted")),
         "Proof": Text.assemble(proofs.mark(memory.verified)),
         "Memory": highlighted(_title(memory, widths["Memory"] - 1), table.words),
@@ -124,9 +122,9 @@ def _fate(evidence: Diagnostic) -> str:
         return ""
     if evidence.problem.startswith(("moved", "became")):
         return " moved"
-    return (
-        " renamed" if evidence.fix else " is gone" if evidence.commit or evidence.has_held else " is missing"
-    )
+    if evidence.fix:
+        return " renamed"
+    return " is gone" if evidence.commit or evidence.has_held else " is missing"
 
 
 def review_row(item: ReviewItem, width: int, label_width: int) -> Text:

@@ -112,11 +112,8 @@ def row_text(row: SectionRow, width: int, now: datetime) -> Text:
     section, session, size = row.section, row.session, row.size
     number = (f" {short_number(size.memories) if size.memories > 9_999 else size.memories:>4}", "muted")
     if not section or section.by == "project":
-        aside = (
-            ("not followed", "accent")
-            if row.mark == "+"
-            else (f" {row.findings:,} !" * bool(row.findings), "warning")
-        )
+        findings = f" {row.findings:,} !" if row.findings else ""
+        aside = ("not followed", "accent") if row.mark == "+" else (findings, "warning")
         name = fit(row.label, width - 2 - len(aside[0]) - len(number[0]))
         return Text.assemble((f"{row.mark} ", "muted"), (name, "bold" if section else ""), aside, number)
     if section.by == "file" and section.key:

@@ -22,7 +22,9 @@ _FOLDERS = re.compile(r"^(?:/|[A-Z]:\\)[^:]*[/\\](?=[^:]+: )")
 
 def _day(moment: datetime, now: datetime) -> str:
     days = (now.astimezone().date() - moment.astimezone().date()).days
-    spelling = "%H:%M" if days < 1 else "yesterday" if days == 1 else "%A" if days < 7 else "%b %d"
+    if days == 1:
+        return "yesterday"
+    spelling = "%H:%M" if days < 1 else "%A" if days < 7 else "%b %d"
     return moment.astimezone().strftime(spelling)
 
 
@@ -30,7 +32,7 @@ def news_counts(overview: Overview) -> str:
     happened = Counter(event.what for event in overview.news.events)
     parts = [f"{happened[what]:,} {what}" for what in ("new", "changed", "gone") if happened[what]]
     projects = len(overview.news.projects) + len(overview.newly_offered)
-    parts += [count(projects, "new project")] * bool(projects)
+    parts += [count(projects, "new project")] if projects else []
     gained = sum(gain for own in overview.grown.values() for gain in own.values())
     return ", ".join([*parts, f"+{short_number(gained)} tokens"] if gained else parts)
 
@@ -38,9 +40,8 @@ def news_counts(overview: Overview) -> str:
 def top_bar(brain: Brain, overview: Overview, view: View, busy: str, keys: Keys, width: int) -> Text:
     """The top bar. Where it is narrow, the counts on the right are dropped from the end."""
     now, section = brain.now(), view.section
-    names = [brain.path.name] * (brain.path.name != "default") + (
-        [section.project or "Global"] if section else []
-    )
+    names = [] if brain.path.name == "default" else [brain.path.name]
+    names += [section.project or "Global"] if section else []
     left = [dotted(Text(" brain", "heading"), *(Text(fit(name, 24).rstrip()) for name in names))]
     if busy:
         left.append(Text(busy, "warning"))

@@ -88,9 +88,8 @@ class _Sizes:
 def _files(project: FoundProject, most: int) -> Iterator[_SizeRow]:
     """The rows of a project's files, the largest first."""
     top, sizes = Path(project.path), sorted(project.sizes.items(), key=lambda store: -store[1].tokens)
-    shown, rest = (
-        (sizes, []) if len(sizes) <= most + 1 else (sizes[:most], [size for _, size in sizes[most:]])
-    )
+    shown = sizes if len(sizes) <= most + 1 else sizes[:most]
+    rest = [size for _, size in sizes[len(shown) :]]
     for store, size in shown:
         path = Path(store)
         name = str(path.relative_to(top)) if project.name and path.is_relative_to(top) else short_path(path)

@@ -25,9 +25,9 @@ def first_fit(text: str, typed: str, options: Iterable[str]) -> str | None:
 
 def _values_of(field: str, memories: Iterable[Memory]) -> Iterator[str]:
     name = {"tag": "tags", "entity": "entities"}.get(field, field)
-    for memory in (
-        memories if name in ("tags", "entities", "project", "author", "repo", "branch", "scope") else ()
-    ):
+    if name not in ("tags", "entities", "project", "author", "repo", "branch", "scope"):
+        return
+    for memory in memories:
         given = getattr(memory, name) or ()
         yield from map(quote, given if isinstance(given, tuple) else [given])
 

@@ -35,7 +35,7 @@ class Editor(TextArea):
     class Placed(Message):
         """The cursor is at its starting place, which is known only once the editor has a size."""
 
-    def __init__(self, text: str, placeholder: str = "", row: int | None = None) -> None:
+    def __init__(self, text: str, placeholder: str, row: int | None) -> None:
         # TextArea would break lines at some of these, so each has a stand-in while it is edited.
         used = set(text)
         hidden = [char for char in used if char in _SEPARATORS or printable(char) != char]

@@ -93,7 +93,8 @@ class Pager(Themed, can_focus=True, inherit_bindings=False):
 
     def _spots(self, start: Spot, end: int | None = None) -> Iterator[Spot]:
         for at in range(start[0], len(self.page.pieces) if end is None else end):
-            yield from ((at, line) for line in range(start[1] * (at == start[0]), len(self._lines(at))))
+            first = start[1] if at == start[0] else 0
+            yield from ((at, line) for line in range(first, len(self._lines(at))))
 
     def _height(self, pieces: range, most: int) -> int:
         return sum(1 for _ in islice(self._spots((pieces.start, 0), pieces.stop), most))
@@ -180,7 +181,7 @@ class Pager(Themed, can_focus=True, inherit_bindings=False):
 
     def _line(self, strip: Strip, sign: str = "", *, is_current: bool = False) -> Strip:
         style, console = self.base_style, console_of(self)
-        signs = sign + "▌" * (is_current and sign != "▌")
+        signs = f"{sign}▌" if is_current and sign != "▌" else sign
         margin = [Segment(one, style + console.get_style(_SIGN_STYLES[one])) for one in signs]
         line = Strip([*margin, Segment(" " * (_MARGIN - len(signs)), style), *strip]).adjust_cell_length(
             self.room.width, style

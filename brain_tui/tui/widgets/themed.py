@@ -68,7 +68,7 @@ class TextLine(Themed):
 class TextBlock(Themed):
     """A block of text that is as tall as its content."""
 
-    def __init__(self, content: RenderableType = "", *, id: str | None = None) -> None:
+    def __init__(self, content: RenderableType, *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.content = content
         self._drawn: dict[int, list[Strip]] = {}

@@ -53,7 +53,7 @@ class VirtualList(ScrollView, Themed, Markable[T], can_focus=True, inherit_bindi
         self.cursor = max(0, min(was_at if found is None else found, len(items) - 1))
         self._fit()
         # At the very top, stay there so that what arrives is seen; elsewhere, keep the row in its place.
-        self._scroll(top and follow and top + self.cursor - was_at)
+        self._scroll(top + self.cursor - was_at if top and follow else 0)
         self.refresh()
 
     def position_of(self, key: object) -> int | None:
