@@ -201,3 +201,9 @@ def test_any_steps_undone_give_the_first_state_and_redone_the_last(tmp_path_fact
         assert state(brain) == first
         assert not any(brain.redo().skipped for _ in steps)
         assert state(brain) == last
+
+
+def test_a_purge_finds_an_undone_memory_however_its_state_is_spelled(brain):
+    undone = brain.remember("Invoices go out on Mondays").memory_id
+    brain.undo()
+    assert brain.purge(query="is:Any invoices").changed == [undone]

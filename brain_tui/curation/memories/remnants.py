@@ -37,7 +37,7 @@ def _undone(core: Core) -> Iterator[Memory]:
 
 def _matching(core: Core, query: Query, memories: list[Memory]) -> Iterator[Memory]:
     """The memories that match a query, among some that the index does not know."""
-    states = {value for term in query.terms if term.field in ("is", "state") for value in term.values}
+    states = {value.lower() for term in query.terms if term.field in ("is", "state") for value in term.values}
     if not memories or not states <= {"any"}:
         return
     tests = [*browsing.tests_for(core, query, core.now()), *matching.exclusions(core.index, query)]
