@@ -17,7 +17,8 @@ from brain_tui.curation.core import Core, Shared, quietly
 from brain_tui.curation.core.policy import Caller
 from brain_tui.model import fields as validate
 from brain_tui.model.keywords import Acting, Edits, ImportOptions, MemoryFields, Progress, Readable
-from brain_tui.model.results import Changed, plain
+from brain_tui.model.plain import plain
+from brain_tui.model.results import Changed
 from brain_tui.model.times import Clock, utc_now
 from brain_tui.model.vocabulary import Verb
 from brain_tui.store import lock
@@ -28,11 +29,14 @@ if TYPE_CHECKING:
     from threading import Event as Cancel
 
     from brain_tui.curation.runs import Runs
-    from brain_tui.model import results as r
     from brain_tui.model.memory import Memory, Version
     from brain_tui.model.news import Event, News, OwnStep, Work
     from brain_tui.model.records import Session
+    from brain_tui.model.reports import Briefing, Context, Health, Plan, ProjectSummary, Started, Status
+    from brain_tui.model.results import Detail, Entity, Hit, Preview, Reason, Remembered
+    from brain_tui.model.review import Audit, Opinion, Question, ReviewItem
     from brain_tui.model.sections import Section, Size
+    from brain_tui.model.transfers import Exported, FoundProject, Imported
     from brain_tui.sources.units import FoundStore
     from brain_tui.store.repair import Checkup
     from brain_tui.sync.advising import Advising
@@ -145,7 +149,7 @@ class Brain:
         session: str | None = None,
         file: Where | None = None,
         **fields: Unpack[MemoryFields],
-    ) -> r.Remembered:
+    ) -> Remembered:
         """Store a statement, unless it repeats or updates one. `fields` are those of a memory.
 
         With `file`, it is also added to that document or folder of notes.
@@ -175,9 +179,7 @@ class Brain:
             else "No agent gets it until `brain connect`."
         )
 
-    def preview(
-        self, content: str, *, file: Where | None = None, **fields: Unpack[MemoryFields]
-    ) -> r.Preview:
+    def preview(self, content: str, *, file: Where | None = None, **fields: Unpack[MemoryFields]) -> Preview:
         """The guessed type and tags of a text, and the nearest memory. Stores nothing."""
         return jobs.remember.preview(self._core, content, fields, is_for_a_file=bool(file))
 
@@ -193,7 +195,7 @@ class Brain:
         type: str | None = None,
         tier: str | None = None,
         domain: str | None = None,
-    ) -> builtins.list[r.Hit]:
+    ) -> builtins.list[Hit]:
         """The best matches, recorded as used."""
         return jobs.recall.recall(self._core, query, limit, project, domain, type=type, tier=tier)
 
@@ -247,7 +249,7 @@ class Brain:
             return shape
         return shape | {"why": plain(self.why(memory_id)), "effects": self.lessons.effects(memory_id)}
 
-    def why(self, memory_id: str) -> r.Reason | None:
+    def why(self, memory_id: str) -> Reason | None:
         """The person's words just before an agent wrote a memory, read from that session's transcript."""
         self._core.require_person("read a transcript")
         if not (memory := self.show(memory_id)).session:
@@ -256,7 +258,7 @@ class Brain:
 
         return transcripts.reason_for(self._core, memory.id)
 
-    def detail(self, memory_id: str) -> r.Detail:
+    def detail(self, memory_id: str) -> Detail:
         return jobs.browsing.detail(self._core, memory_id)
 
     def history(self, memory_id: str) -> builtins.list[Version]:
@@ -267,7 +269,7 @@ class Brain:
         """The line in a memory's file, from 1, that holds line `row` of its text, from 0."""
         return jobs.places.at(memory, row, "").line
 
-    def entity(self, name: str) -> r.Entity:
+    def entity(self, name: str) -> Entity:
         return jobs.browsing.entity(self._core, name)
 
     # Curating. Each verb takes ids or `query=`, and `dry_run=`.
@@ -349,7 +351,9 @@ class Brain:
 
     def passages(self, memory: Memory) -> builtins.list[range]:
         """The lines of each passage of a memory's text, counted from 0."""
-        return [range(one.start, one.end) for one in jobs.moving.passages(memory)]
+        from brain_tui.markdown.document import passages_of
+
+        return [range(one.start, one.end) for one in passages_of(memory.content)]
 
     def split(self, memory_id: str | Memory, *numbers: int) -> Changed:
         """Make a memory of each passage, or of these, in the same project and store."""
@@ -412,23 +416,23 @@ class Brain:
 
     # The queue
 
-    def review(self, within: Section | None = None) -> builtins.list[r.ReviewItem]:
+    def review(self, within: Section | None = None) -> builtins.list[ReviewItem]:
         items = jobs.queue.items(self._core, within)
         if self._core.caller.interface in ("tui", "demo"):  # It reads examples when it shows them.
             return items
         return [self.lessons.with_examples(one) if one.lesson else one for one in items]
 
-    def earlier_text(self, item: r.ReviewItem | Memory) -> str | None:
+    def earlier_text(self, item: ReviewItem | Memory) -> str | None:
         """The text that a changed candidate had before."""
         return jobs.queue.earlier_text(self._core, item)
 
-    def survivor(self, item: r.ReviewItem) -> str | None:
+    def survivor(self, item: ReviewItem) -> str | None:
         """The id of the duplicate that `merge` keeps. None for any other kind of item."""
         return jobs.verdicts.survivor(self._core, item) if item.variant == "duplicate" else None
 
     def scan(
         self, progress: Progress = quietly, *, warn: Callable[[str], None] | None = None
-    ) -> builtins.list[r.ReviewItem]:
+    ) -> builtins.list[ReviewItem]:
         """Sync, look for conflicts, duplicates, secrets, junk and stale notes, and give the queue.
 
         `warn` is told why a checkout gave fewer findings than it might.
@@ -449,7 +453,7 @@ class Brain:
         fix: bool = False,
         sessions: bool = False,
         brain: Brain | None = None,
-    ) -> r.Audit:
+    ) -> Audit:
         """The checks of a scan on one checkout. It needs no `brain`, but honours the dismissals of one.
 
         `since` leaves out what was already wrong at a revision. Nothing is written without `fix`.
@@ -470,18 +474,18 @@ class Brain:
 
         return mending.fix_all(run)
 
-    def question(self, program: str, project: str | None = None) -> r.Question:
+    def question(self, program: str, project: str | None = None) -> Question:
         """What a second opinion from `claude`, `codex` or a command would send. Nothing is run."""
         return jobs.opinion.question(self._core, program, project)
 
     def second_opinion(
         self,
-        question: r.Question,
+        question: Question,
         progress: Progress = quietly,
         *,
         cancel: Cancel | None = None,
         timeout: float = 300,
-    ) -> r.Opinion:
+    ) -> Opinion:
         """Run the question's program for up to `timeout` seconds a prompt, and queue what it finds."""
         return jobs.opinion.ask(self._core, question, progress, cancel, timeout)
 
@@ -498,25 +502,25 @@ class Brain:
         return Lessons(self._core)
 
     def resolve(
-        self, item: str | r.ReviewItem, verdict: str, text: str | None = None, *, file: Where | None = None
+        self, item: str | ReviewItem, verdict: str, text: str | None = None, *, file: Where | None = None
     ) -> Changed:
         """Settle an item with one of its `verdicts`. `merge` may take the `text`, and a lesson its `file`."""
         from brain_tui.sync import settling
 
         return settling.resolve(self._core, item, verdict, text, file)
 
-    def resolve_each(self, items: Sequence[r.ReviewItem], verdict: str) -> Changed:
+    def resolve_each(self, items: Sequence[ReviewItem], verdict: str) -> Changed:
         """One verdict on many items, as one undo step."""
         from brain_tui.sync import settling
 
         return settling.resolve_each(self._core, items, verdict)
 
-    def consolidate(self, *, apply: bool = False) -> r.Plan:
+    def consolidate(self, *, apply: bool = False) -> Plan:
         return stepping.with_writes(self._core, partial(jobs.consolidate.consolidate, apply=apply))[0]
 
     # Sessions, identity and projects
 
-    def session_start(self, project: str | None = None, *, id: str | None = None) -> r.Started:
+    def session_start(self, project: str | None = None, *, id: str | None = None) -> Started:
         return jobs.briefing.start_session(self._core, project, id)
 
     def session_end(self, summary: str | None = None, *, id: str | None = None) -> Session:
@@ -537,13 +541,13 @@ class Brain:
     def set_summary(self, session_id: str, summary: str) -> Session:
         return jobs.sessions.set_summary(self._core, session_id, summary)
 
-    def briefing(self, project: str | None = None, *, client: str | None = None) -> r.Briefing:
+    def briefing(self, project: str | None = None, *, client: str | None = None) -> Briefing:
         """What a session starting in a project is given. `client` leaves out what it loads itself."""
         return jobs.briefing.brief(self._core, validate.project(project), client)
 
     def context(
         self, project: str | None = None, *, client: str = "claude-code", advise: bool = True
-    ) -> r.Context:
+    ) -> Context:
         """The files that a client loads in a project, by default this one, their cost, and advice."""
         found = jobs.briefing.context(self._core, validate.project(project), client)
         if advise and not self.agent:
@@ -573,7 +577,7 @@ class Brain:
     def working_project(self) -> str | None:
         return jobs.projects.working_project(self._core)
 
-    def projects(self) -> builtins.list[r.ProjectSummary]:
+    def projects(self) -> builtins.list[ProjectSummary]:
         return jobs.projects.list_projects(self._core)
 
     def checkouts(self) -> dict[str, str]:
@@ -585,7 +589,7 @@ class Brain:
 
     # Files and upkeep
 
-    def import_(self, *paths: Readable, **options: Unpack[ImportOptions]) -> r.Imported:
+    def import_(self, *paths: Readable, **options: Unpack[ImportOptions]) -> Imported:
         return jobs.importing.import_paths(self._core, paths, **options)
 
     def export(
@@ -595,7 +599,7 @@ class Brain:
         format: str | None = None,
         query: str | None = None,
         overwrite: bool = False,
-    ) -> r.Exported:
+    ) -> Exported:
         return jobs.exporting.export(
             self._core, Path(path) if path else None, format, query, overwrite=overwrite
         )
@@ -608,14 +612,14 @@ class Brain:
 
     def discover_projects(
         self, at: str | Path | None = None, *, only_new: bool = False
-    ) -> builtins.list[r.FoundProject]:
+    ) -> builtins.list[FoundProject]:
         """The checkouts that agents have worked in, or the one `at` a path; last, the user's own files."""
         return jobs.discovery.discover_projects(self._core, at, only_new=only_new)
 
-    def status(self) -> r.Status:
+    def status(self) -> Status:
         return jobs.health.status(self._core)
 
-    def health(self) -> r.Health:
+    def health(self) -> Health:
         return jobs.health.health(self._core)
 
     def doctor(self, *, repair: bool = False) -> Checkup:

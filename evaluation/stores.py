@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from brain_tui import Brain
-from brain_tui.model.results import ReviewItem
+from brain_tui.model.review import ReviewItem
 
 
 def is_a_folder_of_clones(path: Path) -> bool:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from brain_tui import __version__
 from brain_tui.model.ids import digest
 from brain_tui.model.records import Diagnostic, Place
-from brain_tui.model.results import Audit, ReviewItem
+from brain_tui.model.review import Audit, ReviewItem
 from brain_tui.model.vocabulary import RULES
 from brain_tui.text.literal import one_line
 

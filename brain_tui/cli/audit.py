@@ -10,7 +10,8 @@ from brain_tui.cli import annotations, output
 from brain_tui.cli.invocation import Invocation, command
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.proofs import PROOF_LOST
-from brain_tui.model.results import Audit, ReviewItem, count, counted
+from brain_tui.model.results import count
+from brain_tui.model.review import Audit, ReviewItem, counted
 
 
 @command()

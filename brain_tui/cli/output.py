@@ -43,7 +43,7 @@ def capped(lines: Sequence[str]) -> list[str]:
 def write_json(shape: object) -> None:
     import msgspec
 
-    from brain_tui.model.results import plain
+    from brain_tui.model.plain import plain
 
     write_exact(msgspec.json.encode(plain(shape)).decode() + "\n")
 

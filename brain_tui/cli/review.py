@@ -5,7 +5,8 @@ import click
 from brain_tui.cli import output
 from brain_tui.cli.invocation import Invocation, command, text_from
 from brain_tui.model.lessons import SessionsQuestion
-from brain_tui.model.results import Question, ReviewItem, count
+from brain_tui.model.results import count
+from brain_tui.model.review import Question, ReviewItem
 
 _NO_TEXT = "\0"
 _NOTHING_NEW = "There is nothing that this program has not seen."

@@ -7,7 +7,8 @@ import click
 from brain_tui.cli import output
 from brain_tui.cli.invocation import CommandGroup, Invocation, command, text_from
 from brain_tui.model.records import Session
-from brain_tui.model.results import Context, count
+from brain_tui.model.reports import Context
+from brain_tui.model.results import count
 from brain_tui.model.times import local
 
 

@@ -9,7 +9,8 @@ import click
 from brain_tui.cli import output
 from brain_tui.cli.invocation import Invocation, command
 from brain_tui.model.errors import WouldOverwrite
-from brain_tui.model.results import Exported, count
+from brain_tui.model.results import count
+from brain_tui.model.transfers import Exported
 from brain_tui.sources.registry import READABLE, WRITABLE
 
 

@@ -9,7 +9,7 @@ from brain_tui.cli.audit import print_findings
 from brain_tui.cli.invocation import Invocation, command
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.proofs import Which
-from brain_tui.model.results import Tally
+from brain_tui.model.review import Tally
 
 _NOTHING_DUE = "No passage is new, changed or has lost a proof; --all asks about the rest again."
 _LONGEST_ANSWER = 16 * 2**20

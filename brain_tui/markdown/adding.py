@@ -96,12 +96,9 @@ def add(revision: Revision, arrivals: Sequence[Arrival], leaving: Sequence[str] 
         kin = own.get(neighbour or "") or last_under.get(titles)
         if kin and not neighbour and (titles in apart or _titles(kin.frames) in labelled):
             kin = None
-        if (
-            kin
-            and passage.is_step
-            and not neighbour
-            and number_of(passage.prefix) != (number_of(kin.prefix) or -1) + 1
-        ):
+        last = number_of(kin.prefix) if kin else None
+        is_next = number_of(passage.prefix) == (0 if last is None else last + 1)
+        if kin and passage.is_step and not (neighbour or is_next):
             kin = None  # It would become a step of another procedure.
         elif kin and kin.is_step and not (passage.is_step or neighbour):
             kin = kin._replace(prefix="")  # It follows the procedure, and is no step of it.

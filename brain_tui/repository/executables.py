@@ -6,8 +6,9 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from brain_tui.repository.naming import real, work_tree_of
@@ -44,13 +45,18 @@ def command(words: Sequence[str], checkout: Path | None = None) -> list[str]:
     return [found, *words[1:]]
 
 
-def _on_path(name: str, checkout: Path | None) -> Iterator[str]:
-    top = real(checkout) if checkout else None
+def _on_path(name: str, checkout: Path | None) -> list[str]:
+    top = checkout
     with suppress(FileNotFoundError):  # The working folder may have been deleted.
         top = top or work_tree_of(Path.cwd())
-    for folder in map(Path, os.get_exec_path()):
-        if folder.is_absolute() and not (top and real(folder).is_relative_to(top)):
-            yield str(folder / name)
+    return [str(folder / name) for folder in _outside(tuple(os.get_exec_path()), top and real(top))]
+
+
+@lru_cache(maxsize=64)
+def _outside(folders: tuple[str, ...], top: Path | None) -> list[Path]:
+    """The absolute folders that do not lie in a checkout. It is cached, since every call of git asks."""
+    absolute = (path for path in map(Path, folders) if path.is_absolute())
+    return [path for path in absolute if not (top and real(path).is_relative_to(top))]
 
 
 def _endings(name: str) -> list[str]:

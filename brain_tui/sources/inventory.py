@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from brain_tui.model.errors import BrainError
-from brain_tui.model.results import FoundProject
+from brain_tui.model.transfers import FoundProject
 from brain_tui.repository.naming import checkout_of, label_of, main_checkout_of, real, work_tree_of
 from brain_tui.sources import owners, recognising, registry
 from brain_tui.sources.known_places import below_home

@@ -10,7 +10,7 @@ import msgspec
 from brain_tui.model.memory import Audience, History, Memory, Version
 from brain_tui.model.proofs import Verification
 from brain_tui.model.records import Finding, Identity, Project, Relation, Run, Session, Tombstone
-from brain_tui.model.results import StoreSize
+from brain_tui.model.transfers import StoreSize
 from brain_tui.sources.known_places import UNREAD_NOTES, When
 
 STREAM = "standard input"

@@ -76,7 +76,7 @@ class Walker:
         first, slash, rest = pattern.partition("/")
         listing = self.listing(folder)
         if first == "**":
-            yield from self.glob(folder, rest)
+            yield from self.glob(folder, rest if slash else "*")
             for entry in listing.values():
                 # A link to a folder around this one would never end.
                 is_a_loop = entry.is_symlink() and any(
@@ -85,7 +85,7 @@ class Walker:
                 if os.path.isdir(entry) and not is_a_loop:  # noqa: PTH112  # It cannot raise.
                     yield from self.glob(Path(entry), pattern)
             return
-        is_literal = "*" not in first and "[" not in first
+        is_literal = not any(sign in first for sign in "*?[")
         matching = (name for name in listing if name[0] != "." and fnmatchcase(name, first))
         names = [self.spelling(folder, first) or first] if is_literal else matching
         for entry in filter(None, map(listing.get, names)):

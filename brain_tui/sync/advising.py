@@ -11,7 +11,8 @@ from brain_tui.model.advice import Advice, AdviceRule
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import Memory
-from brain_tui.model.results import Changed, FileChange, ReviewItem
+from brain_tui.model.results import Changed, FileChange
+from brain_tui.model.review import ReviewItem
 from brain_tui.model.vocabulary import CLIENTS
 from brain_tui.repository.naming import work_tree_of
 from brain_tui.sync import rewrites, stepping

@@ -21,7 +21,7 @@ from brain_tui.model.ids import digest
 from brain_tui.model.keywords import Progress
 from brain_tui.model.lessons import Doings, SessionsQuestion
 from brain_tui.model.records import Finding
-from brain_tui.model.results import Opinion, ReviewItem
+from brain_tui.model.review import Opinion, ReviewItem
 from brain_tui.sync import destinations, transcripts, watching
 from brain_tui.sync.enrolling import Where
 from brain_tui.sync.transcripts import tracing

@@ -10,7 +10,8 @@ from brain_tui.markdown.document import Document
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import NotFound
 from brain_tui.model.records import Diagnostic, Finding
-from brain_tui.model.results import Audit, FileChange, ReviewItem
+from brain_tui.model.results import FileChange
+from brain_tui.model.review import Audit, ReviewItem
 from brain_tui.sources import files
 from brain_tui.sync.writing import Write, swap
 from brain_tui.text.secrets import spans_in

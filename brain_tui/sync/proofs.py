@@ -15,7 +15,8 @@ from brain_tui.model.errors import BrainError
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.proofs import PROOFS_FILE, Excerpt, Proof, Which
-from brain_tui.model.results import Changed, Tally, Task, count
+from brain_tui.model.results import Changed, count
+from brain_tui.model.review import Tally, Task
 from brain_tui.sync.mending import changed_meanwhile
 from brain_tui.sync.writing import swap
 

@@ -6,7 +6,8 @@ from os import PathLike
 from brain_tui.curation.core import Core
 from brain_tui.curation.review import verdicts
 from brain_tui.model.errors import NotFound
-from brain_tui.model.results import Changed, ReviewItem
+from brain_tui.model.results import Changed
+from brain_tui.model.review import ReviewItem
 from brain_tui.sync import Sync, stepping
 from brain_tui.sync.advising import Advising
 from brain_tui.sync.erasing import Eraser

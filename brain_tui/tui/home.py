@@ -15,8 +15,9 @@ from textual.app import ComposeResult
 from textual.widgets import Input
 
 from brain_tui.model.errors import InvalidInput, describe_crash
-from brain_tui.model.results import FoundProject, ReviewItem
+from brain_tui.model.review import ReviewItem
 from brain_tui.model.sections import Section
+from brain_tui.model.transfers import FoundProject
 from brain_tui.tui import intents, watcher
 from brain_tui.tui.actions import ACTIONS, GROUPS
 from brain_tui.tui.intents import Background, Intent, Receipt

@@ -9,7 +9,8 @@ from brain_tui.model.errors import InvalidInput
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Session
-from brain_tui.model.results import Changed, ReviewItem
+from brain_tui.model.results import Changed
+from brain_tui.model.review import ReviewItem
 from brain_tui.model.sections import Section
 from brain_tui.tui.overview import Overview
 

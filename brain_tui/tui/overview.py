@@ -11,8 +11,9 @@ from brain_tui.model.errors import InvalidInput, describe_crash
 from brain_tui.model.memory import Memory
 from brain_tui.model.news import News
 from brain_tui.model.records import Session
-from brain_tui.model.results import FoundProject, ReviewItem, counted
+from brain_tui.model.review import ReviewItem, counted
 from brain_tui.model.sections import Section, Size
+from brain_tui.model.transfers import FoundProject
 
 if TYPE_CHECKING:
     from brain_tui.sources.units import FoundStore

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from brain_tui import Brain, BrainError, InvalidInput
 from brain_tui.model import vocabulary as words
-from brain_tui.model.results import plain
+from brain_tui.model.plain import plain
 from tests.helpers import SAMPLES, Clock, items_of, texts, write_jsonl
 
 

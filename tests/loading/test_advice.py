@@ -292,7 +292,7 @@ def moved_by(brain, shop, section, files=None):
     [
         "### Key patterns\n\n- **Mail**: sent after the commit.\n- **Cart**: kept in the session.\n",
         "### Layers\n\n- Controllers never touch a table.\n- Entities are the model.\n",
-        "### Carriers\n\nThere are two:\n\n#### Post\n\n- Run `post up` first.\n\n#### Van\n\n- `van.py` is it\n",
+        "### Carriers\n\nTwo:\n\n#### Post\n\n- Run `post up` first.\n\n#### Van\n\n- `van.py` is it\n",
     ],
 )
 def test_only_the_map_leaves_a_section_with_rules(brain, shop, staying):
@@ -320,7 +320,7 @@ def test_a_scope_covers_what_is_named_for_the_subject_and_what_the_rule_names(br
     more = {"data/billing_store.py": "", "data/tax_table.py": "", "data/cart_store.py": ""}
     shop({".claude/rules/billing.md": rule, "CLAUDE.md": BULK} | more)
     brain.advice.take(advice(brain, "scope-rule"))
-    globs = ["**/*billing*", "billing/**", "data/tax_table.py", "jobs/f1.py"]
+    globs = ["**/*bill*", "billing/**", "data/tax_table.py", "jobs/f1.py"]
     assert re.findall(r"[\w*/.]+", one(brain, "case 19 too").scope) == globs
 
 
@@ -338,3 +338,9 @@ def test_a_step_names_its_section_and_project(brain, shop):
     shop({"CLAUDE.md": HEAVY})
     brain.advice.take(advice(brain, "make-skill"))
     assert brain.steps()[0].label == "make a skill of releasing from CLAUDE.md (shop)"
+
+
+def test_a_step_joins_a_procedure_that_counts_from_zero(brain, shop):
+    top = shop({"CLAUDE.md": "## Setup\n\n0. Clone it.\n", "GEMINI.md": "## Setup\n\n1. Build it.\n"})
+    brain.move(one(brain, "Build it").id, to=top / "CLAUDE.md")
+    assert (top / "CLAUDE.md").read_text() == "## Setup\n\n0. Clone it.\n1. Build it.\n"

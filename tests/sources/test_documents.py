@@ -1,4 +1,7 @@
+import pytest
+
 from brain_tui.sources.recognising import read_path
+from brain_tui.sources.walking import Walker
 
 
 def test_keys_survive_an_inserted_line_and_count_copies(load):
@@ -22,3 +25,10 @@ def test_a_repository_gives_its_agent_files_only(write, tmp_path):
     assert any("docs/more.md" in warning for bundle in bundles for warning in bundle.warnings)
     assert records["Freeze the clock"].fields["scope"] == "*.py"
     assert records["Freeze the clock"].where.endswith("tests.md:4")
+
+
+@pytest.mark.parametrize("pattern", ["rules/a?.md", "rules/**", "**/a[12].md"])
+def test_each_kind_of_wildcard_finds_a_file(tmp_path, pattern):
+    (tmp_path / "rules").mkdir()
+    (tmp_path / "rules/a1.md").write_text("- Round once.\n")
+    assert list(Walker().glob(tmp_path, pattern)) == [tmp_path / "rules/a1.md"]

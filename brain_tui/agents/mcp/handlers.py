@@ -9,8 +9,8 @@ from brain_tui.agents.mcp import catalog, limits
 from brain_tui.brain import Brain
 from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, NotFound
+from brain_tui.model.plain import plain
 from brain_tui.model.records import Session
-from brain_tui.model.results import plain
 from brain_tui.search.query import value_of
 
 _ANY = 10**9

@@ -13,7 +13,8 @@ from brain_tui.model import fields
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Project
-from brain_tui.model.results import Changed, ProjectSummary, count
+from brain_tui.model.reports import ProjectSummary
+from brain_tui.model.results import Changed, count
 from brain_tui.repository.naming import checkout_of, git_folder_of, label_of, main_checkout_of
 
 

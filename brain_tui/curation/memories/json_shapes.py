@@ -7,7 +7,8 @@ from brain_tui.curation.core import Core
 from brain_tui.curation.memories import browsing, recall
 from brain_tui.curation.sessions import identity
 from brain_tui.model import fields
-from brain_tui.model.results import BRIEF_FIELDS, Hit, plain
+from brain_tui.model.plain import plain
+from brain_tui.model.results import BRIEF_FIELDS, Hit
 
 
 def recalled(

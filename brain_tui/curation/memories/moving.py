@@ -143,10 +143,6 @@ def _project(to: str | SyncedFolder) -> str | None:
     return project
 
 
-def passages(memory: Memory) -> list[Passage]:
-    return passages_of(memory.content)
-
-
 def _as_seen(core: Core, given: str | Memory) -> Memory:
     """The stored memory. Raises NotFound if its text is not the one in which the person counted passages."""
     if isinstance(given, str):
@@ -158,7 +154,7 @@ def _as_seen(core: Core, given: str | Memory) -> Memory:
 
 def _parted(memory: Memory, numbers: Sequence[int]) -> tuple[list[Passage], str]:
     """The passages with these numbers, counted from 1, and the text without them."""
-    if len(parts := passages(memory)) < 2:
+    if len(parts := passages_of(memory.content)) < 2:
         raise InvalidInput(f"{memory.id} is a single passage. Act on all of it.")
     chosen = [
         parts[at - 1] for at in sorted({fields.whole(1, len(parts), one, "passage") for one in numbers})
@@ -180,7 +176,7 @@ def split(core: Core, given: str | Memory, numbers: Sequence[int] = ()) -> Chang
 def _split(core: Core, memory: Memory, numbers: Sequence[int], home: SyncedFolder | None) -> list[str]:
     """The ids of the memory and of its parts, which go into `home`."""
     now = core.now()
-    if not memory.in_use or len(parts := passages(memory)) < 2:
+    if not memory.in_use or len(parts := passages_of(memory.content)) < 2:
         why = "it is a single passage" if memory.in_use else "it is not live"
         raise InvalidInput(f"{memory.id} cannot be split: {why}.")
     homes.refuse_secrets(core, memory, "split")

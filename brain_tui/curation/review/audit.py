@@ -23,7 +23,7 @@ from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import BYTES_PER_TOKEN, Memory, tokens_in
 from brain_tui.model.proofs import PROOFS_FILE, Verification
 from brain_tui.model.records import Diagnostic, Finding
-from brain_tui.model.results import Audit, AuditedFile, ReviewItem
+from brain_tui.model.review import Audit, AuditedFile, ReviewItem
 from brain_tui.repository.codebase import Codebase
 from brain_tui.repository.git import GitError
 from brain_tui.repository.naming import label_of, real, work_tree_of

@@ -7,7 +7,7 @@ from brain_tui.model.ids import digest
 from brain_tui.model.memory import Memory
 from brain_tui.model.proofs import PROOF_LOST
 from brain_tui.model.records import Diagnostic, Finding
-from brain_tui.model.results import ReviewItem
+from brain_tui.model.review import ReviewItem
 from brain_tui.repository.naming import real
 
 Key = tuple[str, str]

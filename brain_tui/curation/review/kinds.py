@@ -9,7 +9,8 @@ from brain_tui.curation.review import evidence
 from brain_tui.model.bookkeeping import INSTRUCTIONS, PROCEDURE_FORMATS
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
-from brain_tui.model.results import Offer, count
+from brain_tui.model.results import count
+from brain_tui.model.review import Offer
 from brain_tui.model.times import age
 from brain_tui.model.vocabulary import KindName, Verdict
 

@@ -10,7 +10,7 @@ from brain_tui.model.errors import BrainError, NotFound
 from brain_tui.model.ids import digest
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory, tokens_in
-from brain_tui.model.results import Opinion, Question
+from brain_tui.model.review import Opinion, Question
 from brain_tui.search.neighbours import nearest
 
 _NEIGHBOURS = 3

@@ -17,7 +17,8 @@ from brain_tui.model.ids import digest, id_from
 from brain_tui.model.memory import History, Memory, Version
 from brain_tui.model.proofs import PROOF_LOST
 from brain_tui.model.records import Finding
-from brain_tui.model.results import Offer, ReviewItem, count, counted
+from brain_tui.model.results import count
+from brain_tui.model.review import Offer, ReviewItem, counted
 from brain_tui.model.sections import Section, store_at
 from brain_tui.model.vocabulary import RULES
 from brain_tui.search.query import quote

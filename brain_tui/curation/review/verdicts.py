@@ -11,7 +11,8 @@ from brain_tui.curation.review.kinds import KINDS, WAITING
 from brain_tui.model.bookkeeping import SyncedFolder
 from brain_tui.model.errors import InvalidInput, NotFound
 from brain_tui.model.ids import digest
-from brain_tui.model.results import Changed, ReviewItem, count
+from brain_tui.model.results import Changed, count
+from brain_tui.model.review import ReviewItem
 
 
 def find_item(core: Core, item_id: str) -> ReviewItem:

@@ -23,7 +23,8 @@ from brain_tui.model.ids import digest
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory, tokens_in
 from brain_tui.model.proofs import DISPROVED, Claim, Verification, Which
-from brain_tui.model.results import Tally, Task, count
+from brain_tui.model.results import count
+from brain_tui.model.review import Tally, Task
 from brain_tui.repository.codebase import Codebase
 from brain_tui.repository.git import GitError
 from brain_tui.repository.naming import real, work_tree_of

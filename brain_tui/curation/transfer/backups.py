@@ -9,7 +9,7 @@ from brain_tui.curation import runs
 from brain_tui.curation.core import Core, building, findings, tombstones
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Identity, Proposal
-from brain_tui.model.results import Imported
+from brain_tui.model.transfers import Imported
 from brain_tui.sources.units import Contents
 from brain_tui.store.table import R, Records
 

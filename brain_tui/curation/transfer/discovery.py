@@ -13,7 +13,7 @@ from brain_tui.curation.memories.intake import accept
 from brain_tui.model.bookkeeping import OWN_FILES
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import tokens_in
-from brain_tui.model.results import FoundProject, StoreSize
+from brain_tui.model.transfers import FoundProject, StoreSize
 from brain_tui.sources import inventory
 from brain_tui.sources.units import FoundStore, Measure, Unit
 

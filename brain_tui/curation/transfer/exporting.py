@@ -8,7 +8,7 @@ from brain_tui.curation.core import Core
 from brain_tui.curation.memories import browsing
 from brain_tui.markdown.context import standing_alone
 from brain_tui.model.errors import BrainError, InvalidInput, WouldOverwrite
-from brain_tui.model.results import Exported
+from brain_tui.model.transfers import Exported
 from brain_tui.sources.registry import WRITABLE, canonical, writer
 from brain_tui.sources.units import Contents
 from brain_tui.store.private_files import read_if_there, write_atomic

@@ -23,7 +23,8 @@ from brain_tui.model.errors import InvalidInput
 from brain_tui.model.keywords import Progress, Readable
 from brain_tui.model.memory import Link, Memory
 from brain_tui.model.records import Proposal
-from brain_tui.model.results import Imported, counted
+from brain_tui.model.review import counted
+from brain_tui.model.transfers import Imported
 from brain_tui.sources import documents, recognising
 from brain_tui.sources.registry import ONE_FILE
 from brain_tui.sources.units import Bundle

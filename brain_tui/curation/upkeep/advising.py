@@ -19,7 +19,8 @@ from brain_tui.model.encoding import decode
 from brain_tui.model.errors import BrainError, InvalidInput, NotFound
 from brain_tui.model.ids import id_from
 from brain_tui.model.memory import Memory
-from brain_tui.model.results import ReviewItem, count
+from brain_tui.model.results import count
+from brain_tui.model.review import ReviewItem
 from brain_tui.model.sections import document_of
 from brain_tui.model.vocabulary import REDACTED
 from brain_tui.repository import changes

@@ -10,7 +10,8 @@ from brain_tui.curation.sessions import identity, loaded
 from brain_tui.curation.upkeep import health
 from brain_tui.model import fields
 from brain_tui.model.memory import Memory, tokens_in
-from brain_tui.model.results import Briefing, Context, LoadedFile, Started, count
+from brain_tui.model.reports import Briefing, Context, LoadedFile, Started
+from brain_tui.model.results import count
 from brain_tui.model.vocabulary import TIER_WEIGHTS
 from brain_tui.text import quoting
 from brain_tui.text.secrets import redact

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 
 from brain_tui.curation.core import Core
 from brain_tui.model.memory import Memory
-from brain_tui.model.results import Move, Plan, count
+from brain_tui.model.reports import Move, Plan
+from brain_tui.model.results import count
 
 _UNSEEN_FOR = timedelta(days=30)
 

@@ -14,7 +14,8 @@ from brain_tui.curation.review import queue
 from brain_tui.curation.sessions import identity
 from brain_tui.curation.upkeep import doctor
 from brain_tui.model.memory import Memory
-from brain_tui.model.results import Health, Stats, Status, counted
+from brain_tui.model.reports import Health, Stats, Status
+from brain_tui.model.review import counted
 from brain_tui.model.vocabulary import AGES, KIND_NAMES, STATES, STATUSES, TIERS, TYPES
 from brain_tui.search.embedder import why_off
 

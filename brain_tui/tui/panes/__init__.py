@@ -10,7 +10,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from brain_tui.model.errors import BrainError
-from brain_tui.model.results import ReviewItem
+from brain_tui.model.review import ReviewItem
 from brain_tui.model.sections import Section
 from brain_tui.tui.intents import Intent, Say, Selection, ShowQuery, ShowSection
 from brain_tui.tui.keys import rows_moved

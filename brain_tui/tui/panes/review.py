@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from rich.text import Text
 
-from brain_tui.model.results import ReviewItem
+from brain_tui.model.review import ReviewItem
 from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import lessons, places, review, rows, states

@@ -12,9 +12,10 @@ from textual.containers import Container, Vertical
 
 from brain_tui.markdown.context import headline
 from brain_tui.model.news import Event, OwnStep
-from brain_tui.model.results import FoundProject, count
+from brain_tui.model.results import count
 from brain_tui.model.sections import Section, store_of
 from brain_tui.model.times import age, ago
+from brain_tui.model.transfers import FoundProject
 from brain_tui.tui.overview import Discovery, Overview
 from brain_tui.tui.screens.dialog import Dialog
 from brain_tui.tui.views import memory, sections, states, welcome

@@ -9,7 +9,8 @@ from rich.text import Text
 
 from brain_tui.brain import Brain
 from brain_tui.model.advice import Advice
-from brain_tui.model.results import Briefing, Changed, Context, LoadedFile, count
+from brain_tui.model.reports import Briefing, Context, LoadedFile
+from brain_tui.model.results import Changed, count
 from brain_tui.model.vocabulary import CLIENTS
 from brain_tui.repository.naming import real
 from brain_tui.tui.intents import Intent, Receipt, Selection, ShowClient, ShowMemory, ShowSection

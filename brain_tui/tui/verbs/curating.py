@@ -7,7 +7,8 @@ from pathlib import PurePath
 from brain_tui.brain import Brain
 from brain_tui.model.advice import Advice
 from brain_tui.model.errors import InvalidInput
-from brain_tui.model.results import Changed, FileChange, ReviewItem, count
+from brain_tui.model.results import Changed, FileChange, count
+from brain_tui.model.review import ReviewItem
 from brain_tui.model.vocabulary import Verdict
 from brain_tui.tui.intents import Intent, ReadOn, Receipt, Selection, ShowReturned, WriteStep
 from brain_tui.tui.screens.dialog import Confirm, ConfirmChanges

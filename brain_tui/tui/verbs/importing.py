@@ -10,7 +10,8 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from brain_tui.model.keywords import Progress
-from brain_tui.model.results import FoundProject, Imported, count
+from brain_tui.model.results import count
+from brain_tui.model.transfers import FoundProject, Imported
 from brain_tui.repository.naming import real, work_tree_of
 from brain_tui.sync import FolderSummary
 from brain_tui.tui.intents import Background, Intent, Receipt, Selection, ShowItem, WriteStep

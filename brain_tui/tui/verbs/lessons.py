@@ -1,6 +1,6 @@
 """Editing a lesson's line, or its passage, before it is written."""
 
-from brain_tui.model.results import ReviewItem
+from brain_tui.model.review import ReviewItem
 from brain_tui.tui.intents import Intent, Receipt, Selection
 from brain_tui.tui.screens.form import Field, Form, Values
 from brain_tui.tui.ui import Ui
@@ -15,7 +15,7 @@ async def edit(ui: Ui, at: Selection, item: ReviewItem) -> Intent:
         files = [short_path(str(path)) for path in ui.brain.lessons.files_for(item)]
         fields = [
             Field("text", "Line", item.lesson.draft, multiline=True),
-            Field("file", "File", "" if files[1:] else files[0], " and ".join(files)),
+            Field("file", "File", files[0] if len(files) == 1 else "", " and ".join(files)),
         ]
 
     def save(values: Values) -> Receipt:

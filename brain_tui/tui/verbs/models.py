@@ -7,7 +7,7 @@ from brain_tui.model.errors import InvalidInput
 from brain_tui.model.keywords import Progress
 from brain_tui.model.lessons import SessionsQuestion
 from brain_tui.model.proofs import DISPROVED, PROOF_LOST, Which
-from brain_tui.model.results import Question, Task
+from brain_tui.model.review import Question, Task
 from brain_tui.repository import executables
 from brain_tui.tui.intents import Background, Intent, Receipt, Say, Selection, ShowItem
 from brain_tui.tui.screens.dialog import Confirm

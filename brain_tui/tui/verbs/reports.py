@@ -10,7 +10,9 @@ from rich.text import Text
 from brain_tui.model.keywords import Progress
 from brain_tui.model.news import OwnStep
 from brain_tui.model.records import Run
-from brain_tui.model.results import Health, Move, count, counted
+from brain_tui.model.reports import Health, Move
+from brain_tui.model.results import count
+from brain_tui.model.review import counted
 from brain_tui.model.sections import Section
 from brain_tui.model.times import local
 from brain_tui.model.vocabulary import AGES

@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from brain_tui.model.lessons import Example, Lesson
-from brain_tui.model.results import ReviewItem
+from brain_tui.model.review import ReviewItem
 from brain_tui.model.times import ago, local
 from brain_tui.text.literal import one_line
 from brain_tui.tui.overview import Overview

@@ -10,7 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from brain_tui.model.advice import Advice
-from brain_tui.model.results import Briefing, Context, FileChange, LoadedFile, count
+from brain_tui.model.reports import Briefing, Context, LoadedFile
+from brain_tui.model.results import FileChange, count
 from brain_tui.tui.views.formatting import dotted, file_name, fit_path, literal, short_path
 from brain_tui.tui.views.passages import drawn
 

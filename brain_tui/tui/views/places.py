@@ -10,7 +10,8 @@ from rich.text import Text
 
 from brain_tui.model.proofs import Excerpt, Proof
 from brain_tui.model.records import Place
-from brain_tui.model.results import ReviewItem, count
+from brain_tui.model.results import count
+from brain_tui.model.review import ReviewItem
 from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import Keys
 from brain_tui.tui.views import proofs

@@ -14,7 +14,8 @@ from rich.text import Text
 from brain_tui.markdown.rewriting import replaced
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Diagnostic, Place
-from brain_tui.model.results import Offer, Reason, ReviewItem, count
+from brain_tui.model.results import Reason, count
+from brain_tui.model.review import Offer, ReviewItem
 from brain_tui.model.sections import document_of
 from brain_tui.model.times import ago
 from brain_tui.text.literal import one_line

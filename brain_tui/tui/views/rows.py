@@ -11,7 +11,7 @@ from brain_tui.markdown.context import SEPARATOR, forbids, headline
 from brain_tui.model.memory import Memory
 from brain_tui.model.proofs import DISPROVED, PROOF_LOST
 from brain_tui.model.records import Diagnostic
-from brain_tui.model.results import ReviewItem
+from brain_tui.model.review import ReviewItem
 from brain_tui.model.sections import name_of_file, store_of
 from brain_tui.model.times import age
 from brain_tui.tui.views import proofs

@@ -9,7 +9,8 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.padding import Padding
 from rich.text import Text
 
-from brain_tui.model.results import FoundProject, count
+from brain_tui.model.results import count
+from brain_tui.model.transfers import FoundProject
 from brain_tui.text.literal import one_line
 from brain_tui.tui.keys import Keys
 from brain_tui.tui.overview import Discovery
