@@ -70,7 +70,10 @@ def _paths_in(line: Line) -> Iterator[NamedPath]:
         if has_file_ending(span) and (" " in span or not span.isascii()):
             yield NamedPath(span, span)
             text = text.replace(f"`{span}`", " ")
-    for token in _TOKEN.finditer(_BOLD.sub(r" \1 ", text)):
+    # Most words are plain, and leaving them out first is much quicker.
+    words = _BOLD.sub(r" \1 ", text).split()
+    odd = (word for word in words if "/" in word or "." in word.rstrip(".") or not word.islower())
+    for token in _TOKEN.finditer(" ".join(odd)):
         # Of a glob or a template, the folders before the open part are claimed.
         path = token["path"].rpartition("/")[0] + "/" if token["open"] else token["path"].rstrip(".")
         is_drawn = bool(line.drawn[1:]) and posixpath.normpath(path) == line.drawn[-1]

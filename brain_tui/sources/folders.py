@@ -20,10 +20,7 @@ from brain_tui.sources import files
 from brain_tui.sources.mapping import skipping
 from brain_tui.sources.source import Source
 from brain_tui.sources.units import Bundle, Location, Unit
-from brain_tui.text.secrets import redact, spans_in
-
-_OVERLAP = 400
-"""Characters of a note's body that are searched with its frontmatter, which may label them."""
+from brain_tui.text.secrets import redact
 
 _NAME_LENGTH = 60
 Header = dict[str, Any]
@@ -94,7 +91,7 @@ class NoteFolder(ABC):
             self._known[folder] = (str(folder.resolve()), self.project_of(folder))
         resolved, project = self._known[folder]
         saved = decode(data)
-        safe, secrets = _redacted(saved.text)
+        safe, secrets = redact(saved.text)
         note = frontmatter.parse(safe)
         record = self.record(note, f"{resolved}/{name}", f"{folder}{os.sep}{name}")
         text = record.fields["content"]
@@ -186,11 +183,3 @@ def read_notes(source: Source, format: str, add: Callable[[Bundle, Source], None
             for record in bundle.units[first:]:
                 record.fields.setdefault("created", files.modified(note.path.stat()))
     return bundle
-
-
-def _redacted(text: str) -> tuple[str, list[str]]:
-    """A note without its secrets. Its body is searched by itself, since storing it asks about that too."""
-    end = text.find("\n---", 3) if text.startswith("---") else -1
-    body = text[end + 4 :].strip()
-    is_clean = end > 0 and not spans_in(body) and not spans_in(text[: end + _OVERLAP])
-    return (text, []) if is_clean else redact(text)

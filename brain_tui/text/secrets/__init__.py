@@ -27,6 +27,8 @@ __all__ = [
 SEARCHED_BEYOND = 4_000
 """Characters past a cut that are searched too, so that no secret is cut in two."""
 _CACHED_LENGTH = 64 * 1024
+_OVERLAP = 400
+"""Characters of a note's body that are searched with its frontmatter, which may label them."""
 _MOST_REPEATED = 200
 """The text is searched once for each."""
 
@@ -101,7 +103,15 @@ def _hidden_by(known: Sequence[str], original: str) -> list[Span]:
 
 def spans_in(text: str) -> tuple[Span, ...]:
     """Where the secrets of a text stand, in order and without overlap."""
+    if _is_a_clean_note(text):
+        return ()
     return _spans(text) if len(text) <= _CACHED_LENGTH else _spans.__wrapped__(text)
+
+
+def _is_a_clean_note(text: str) -> bool:
+    """Whether a text has frontmatter and no secret. Its body is searched alone, as other callers need too."""
+    end = text.find("\n---", 3) if text.startswith("---") and len(text) <= _CACHED_LENGTH else -1
+    return end > 0 and not _spans(text[end + 4 :].strip()) and not _spans(text[: end + _OVERLAP])
 
 
 def credentials_in(text: str) -> tuple[Span, ...]:
