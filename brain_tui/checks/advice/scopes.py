@@ -15,7 +15,7 @@ _LANGUAGES = {
     "python": "py",
     "typescript": "ts tsx",
     "javascript": "js jsx",
-    "react": "tsx jsx",
+    "react": "tsx jsx ts js",
     "vue": "vue",
     "svelte": "svelte",
     "rust": "rs",
@@ -42,6 +42,7 @@ _A_NAME = re.compile(r"\b(?:[A-Z][a-z0-9]+){2,}\b|\b[a-z0-9]+(?:[-_][a-z0-9]+)+\
 _A_TABLE = re.compile(r"(?<=`)[a-z][a-z_]{3,}(?<![su])(?=s`)")
 _ONLY_USED = re.compile(r"^(?:\.|scripts?\b|bin\b|tools?\b|docs?\b)|.*/\d{8}")
 """What a text tells an agent to run or read, and dated migrations. An agent does not work in those."""
+_FOR_ALL_CODE = re.compile(r"(?:^|/)(?:constants|utils?|helpers|common|shared|theme)(?:/|$)")
 _MOST_GLOBS, _MOST_NAMED, _SIBLINGS, _COMPONENT = 24, 150, 3, 8
 _PART, _WHOLE = 0.25, 0.4
 """The largest share of the code in one of a rule's folders, and in all that it is scoped to."""
@@ -87,14 +88,16 @@ class Scopes:
         if by_language := self.globs_for_languages(name):
             return by_language
         subject = _subject_of(name)
-        folders, named = self._folders_for(name, subject), self._named_in(text)
+        folders = self._folders_for(name, subject)
+        named = self._named_in(text, folders)
         spellings, alike = self._files_named_for(subject, folders)
         is_borne_out = any(_is_in(path, folders) or path in alike for path in named)
         if not (folders and is_borne_out):
             return []
         tables, of_tables = self._files_of_tables(text, spellings)
         alike |= of_tables
-        others = self._joined(path for path in named - alike if not _is_in(path, folders))
+        outside = (path for path in named - alike if not _is_in(path, folders))
+        others = self._joined(path for path in outside if not _FOR_ALL_CODE.search(path))
         names = Counter(map(posixpath.basename, folders))
         globs = {f"**/{one}/**" for one, number in names.items() if number > 2}
         globs |= {f"{one}/**" for one in folders if names[posixpath.basename(one)] <= 2}
@@ -109,7 +112,7 @@ class Scopes:
     def _folders_for(self, name: str, subject: str) -> list[str]:
         """The outermost small folders that are called like a subject, or whose path stands in its title."""
         alike = {_plain(subject), *map(_plain, name.split("/")[:-1] if " " not in name else ())} - {""}
-        given = self._named_in(name)
+        given = self._named_in(name, [])
         own = [
             folder
             for folder, size in self._sizes.items()
@@ -141,11 +144,12 @@ class Scopes:
         few = {name: own for name, own in found.items() if _SIBLINGS <= len(own) <= most}
         return set(few), {path for own in few.values() for path in own}
 
-    def _named_in(self, text: str) -> set[str]:
-        """The code that a text names by a path, or by a name that a file or folder has too."""
+    def _named_in(self, text: str, folders: list[str]) -> set[str]:
+        """The code that a text names by a path, or by a file's name. One in `folders` is meant first."""
         names = list(dict.fromkeys(name.rstrip(".").removeprefix("./") for name in _PATH.findall(text)))
         found = [[one] if self._tree.has(one) else self._tree.ending_in(one) for one in names[:_MOST_NAMED]]
         found += (self._by_stem.get(_plain(one), []) for one in _A_NAME.findall(text))
+        found = [[path for path in own if _is_in(path, folders)][:1] or own for own in found]
         paths = (path for own in found if len(own) <= 2 for path in own if not _ONLY_USED.match(path))
         return {
             path

@@ -31,7 +31,12 @@ SMALL = 2_000
 _WORTH: dict[AdviceRule, int] = {"scope-rule": 150, "make-skill": 200, "move-reference": 300}
 """The fewest tokens that a piece must spare."""
 _MOSTLY, _GLOBS_TOLD = 0.7, 4
-_A_MAP = re.compile(r"(?i)structure|layout|\bfiles\b|\bwhere\b|director(?:y|ies)")
+_USES = {
+    r"\bdoc(?:s|umentation)\b|references\b|links|resources": "to find the docs on a subject",
+    r"architectur|overview": "to see how the parts fit together, before you add or move one",
+    r"structure|layout|\bfiles\b|\bwhere\b|director(?:y|ies)": "to find where something lies",
+}
+"""By its title, what a moved page is for. No task would be seen to touch such a title."""
 _A_STANDING_RULE = re.compile(r"(?i)\b(?:never|absolute|definition of done)\b")
 _A_REPAIR = re.compile(r"(?i)troubleshoot|debugging")
 _AN_OCCASION = re.compile(
@@ -214,10 +219,8 @@ class Adviser:
     def _page(self, section: Section, stays: list[Passage]) -> Advice:
         name, title = self._free(f"{PAGES}/{{}}.md", section), section.title
         topics = _listed(section.topics(stays))
-        if _A_MAP.search(title) and not section.topics(stays)[1:]:
-            pointer = f"Read `{name}` to find where something lies"
-        else:
-            pointer = f"Read `{name}` when a task touches “{title.replace('@', '')}”"
+        uses = (use for words, use in _USES.items() if re.search(words, title, re.IGNORECASE))
+        pointer = f"Read `{name}` " + next(uses, f"when a task touches “{title.replace('@', '')}”")
         what = "reference text from " if stays else ""
         reason = f"Move {what}“{title}” of {section.file.name} to {name}, and leave a line that points there"
         return self._moved(
@@ -326,7 +329,7 @@ class Adviser:
 
 
 def _listed(topics: list[str]) -> str:
-    return ", ".join(re.sub(r"\s*\(.*", "", one).replace("@", "") for one in topics[:8])[:300]
+    return ", ".join(re.sub(r"\s*\(.*", "", one).replace("@", "") for one in topics[:16])[:400]
 
 
 def _some_of(globs: list[str]) -> str:

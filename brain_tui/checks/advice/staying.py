@@ -8,15 +8,16 @@ from brain_tui.markdown.document import Frame, Passage
 from brain_tui.text import structure
 
 _A_RULEBOOK = re.compile(
-    r"(?i)command|\brules?\b|security|safety|guideline|convention|standard|practice|workflow|polic|verif|gotcha"
+    r"(?im)command|\brules?\b|security|safety|guideline|convention|standard|practice|workflow|polic|verif|gotcha"
     r"|pitfall|important|critical|essential|pattern|principle|invariant|constraint|routing|decision|locked"
-    r"|\b(?:reglas?|règles?|regeln?|regras?|kural\w*|правил\w*)\b"
+    r"|\bstack\b|aliases|layering|^when "
+    r"|\b(?:reglas?|règles?|regel[ns]?|regras?|kural\w*|правил\w*)\b"
     r"|ガイドライン|ルール|方針|重要|规范|规则"
 )
 AN_INVENTORY = re.compile(
     r"(?i)architectur|structure|layout|\bmodels\b|\bfiles\b|reference|\bapi\b|endpoints|schema|inventory"
     r"|components|modules|packages|roadmap|\btodos?\b|history|changelog|topology|variables|flags|dependencies"
-    r"|examples?\b|\bdebt\b|glossary|catalog|features|\bstack\b|configuration|integrations|アーキテクチャ|架构"
+    r"|examples?\b|\bdebt\b|glossary|catalog|features|configuration|integrations|アーキテクチャ|架构"
 )
 _FOR_ANY_TASK = re.compile(
     r"(?i)\bbefore (?:\w+ ){0,2}(?:commit|push|finish|submit|merg|complet)"
@@ -79,7 +80,7 @@ def beside_reference(passages: Sequence[Passage]) -> list[Passage]:
 
 def _staying_of(part: Sequence[Passage]) -> list[Passage]:
     """What stays of the passages under one heading, when reference text is moved."""
-    titles = " ".join(frame.text for frame in _headings(part[0]))
+    titles = "\n".join(frame.text for frame in _headings(part[0]))
     if all(_ONLY_A_LINK.fullmatch(one.text) for one in part):
         return []
     if not any(map(_binds, part)) and all(map(_is_history, part)):
