@@ -11,6 +11,7 @@ from brain_tui.repository.codebase import Codebase
 from brain_tui.repository.log import Commit, Edit
 from brain_tui.repository.manifests import MANIFEST
 from brain_tui.repository.words import whole
+from brain_tui.sources.loading import MAIN_FILES
 
 T = TypeVar("T")
 _AROUND, _MOST_MOVES, _MOST_ORIGINS, _SAMPLES = 40, 3, 30, 8
@@ -78,7 +79,12 @@ def _commits_that_wrote(line: Line, reference: str, codebase: Codebase) -> Itera
     name, at = line.file.name or "", line.text.find(reference)
     wording = " ".join(line.text[max(at - _AROUND, 0) : at + len(reference) + _AROUND].split())
     versions = _versions(codebase, name) if name else []
-    worded = _since_first(codebase, versions, lambda text: wording in text)
+    # A file that is not committed yet may have got its text from a main file.
+    sources = (
+        [versions] if versions or not name else (_versions(codebase, one) for one in MAIN_FILES.values())
+    )
+    found = (_since_first(codebase, own, lambda text: wording in text) for own in sources)
+    worded = next(filter(None, found), [])
     for edit in _with_origins(codebase, worded[:1], wording):
         yield edit.commit.id
     if may_tell_of_a_change(line, reference) or not codebase.head:

@@ -34,6 +34,8 @@ class OwnStep(msgspec.Struct, frozen=True):
     at: datetime
     events: list[Event]
     """The events of the step's first few memories."""
+    rewrite: str | None = None
+    """The id of its rewrite of whole files, which can be taken back without the later steps."""
 
 
 class Work(msgspec.Struct, frozen=True):

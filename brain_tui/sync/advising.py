@@ -11,6 +11,7 @@ from brain_tui.model.advice import Advice, AdviceRule
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import Memory
+from brain_tui.model.news import OwnStep
 from brain_tui.model.results import Changed, FileChange
 from brain_tui.model.review import ReviewItem
 from brain_tui.model.vocabulary import CLIENTS
@@ -80,6 +81,18 @@ class Advising:
             what = f"{others[0].parent.name if advice.description else others[0].stem} from {first.name}"
         gist = shorten(advice.gist, 60, placeholder="…")
         return self._rewrite(done.format(f"“{gist}”"), edits, doing.format(what))
+
+    def take_back(self, step: OwnStep) -> Changed:
+        """Reverse the rewrite of an earlier step, as a new step. What was changed since stays."""
+        self._core.require_person("rewrite a file")
+        with self._core.reading():
+            rewrite = self._core.store.rewrites.get(step.rewrite or "")
+        if not rewrite:
+            raise InvalidInput(
+                "Only a step that rewrote whole files, as advice does, can be taken back alone."
+            )
+        edits = rewrites.due(self._core, [(rewrite, None)])
+        return self._rewrite(f"Took back: {step.label}", edits, f"take back step {step.number}")
 
     def note_edit(self, path: Path, before: bytes) -> Changed:
         """Make a step of what a person has done to a file in their editor, so that it can be undone."""

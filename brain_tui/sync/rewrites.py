@@ -96,8 +96,8 @@ def _write(path: Path, old: bytes | None, new: bytes | None) -> None:
             raise BrainError(changed_meanwhile(path))
     except OSError as error:
         raise BrainError(f"{path}: {error.strerror or error}.") from None
-    if new is None and path.name == "SKILL.md":
-        with suppress(OSError):
+    if new is None:
+        with suppress(OSError):  # It goes only if it is empty.
             path.parent.rmdir()
 
 

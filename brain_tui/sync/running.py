@@ -79,11 +79,11 @@ def run(core: Core, progress: Progress, report: SyncReport, act: Act | None = No
 
 
 def scan_if_needed(core: Core, progress: Progress, report: SyncReport) -> None:
-    if report.touched or heads.have_moved(core):
+    if (have_moved := heads.have_moved(core)) or report.touched:
         from brain_tui.curation.review.scan import scan
 
         try:
-            scan(as_agent(core, "sync"), progress)
+            scan(as_agent(core, "sync"), progress, after=None if have_moved else set(report.touched))
         except BrainError as error:
             report.errors.append(str(error))
 

@@ -52,7 +52,7 @@ _taste = lazy_pattern(r"\buser(?:'s)? (?:prefer|like|want)|\bi (?:prefer|like)\b
 _found = lazy_pattern(r"\W*(?:finding|lesson|insight|discovered|turns out)\b")
 _warning = lazy_pattern(r"\W*(?:warning|gotcha|caution|beware|watch out|careful)\b")
 _under_way = lazy_pattern(
-    r"active ?context|current (?:focus|work|state|status|sprint|phase|task|priorit)|next steps?|roadmap"
+    r"active ?context|current (?:focus|work\b|state|status|sprint|phase|task|priorit)|next steps?|roadmap"
     r"|\btodos?\b|in progress|\bplanned|\bplans?$|backlog|\bwip\b|^(?:status|state|progress)$|^phase \d+$"
     r"|(?:project|implementation|development) (?:status|state)\b|tech(?:nical)? debt|upcoming|\bas of 20"
     r"|open (?:questions|items|issues)|future (?:work|enh|impr)|what's (?:next|left)|\bpending|handoff"

@@ -101,7 +101,7 @@ GROUPS: dict[str, tuple[Action[Run], ...]] = {
         Action("new", "n", "New memory", _verb(lambda: verbs.forms.new)),
         Action("edit", "e", "Edit", _verb(lambda: verbs.forms.edit)),
         Action("editor", "E", "Edit in $EDITOR", _verb(lambda: verbs.editing.edit)),
-        Action("move", "M", "Move to a project or file", _verb(lambda: verbs.moving.move)),
+        Action("move", "M", "Move it, or its section", _verb(lambda: verbs.moving.move)),
         Action("split", "|", "Split", _verb(lambda: verbs.moving.split)),
         Action("fields", "#", "Set tags, type, tier, project", _verb(lambda: verbs.forms.set_fields)),
         Action("links", "L", "Links and entities", _verb(lambda: verbs.exploring.links)),

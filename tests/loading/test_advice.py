@@ -238,7 +238,7 @@ def test_a_section_that_has_come_back_goes_to_its_page_again(brain, shop):
     commit(top, {"CLAUDE.md": HEAVY.replace("number 20", "number 21")})
     brain.advice.take(advice(brain, "make-skill"))
     (skill,) = top.glob(".claude/skills/*/SKILL.md")
-    assert "number 21" in skill.read_text()
+    assert "number 21" in skill.read_text() and "number 20" not in skill.read_text()
     brain.undo()
     assert is_clean(top)
 
@@ -344,3 +344,68 @@ def test_a_step_joins_a_procedure_that_counts_from_zero(brain, shop):
     top = shop({"CLAUDE.md": "## Setup\n\n0. Clone it.\n", "GEMINI.md": "## Setup\n\n1. Build it.\n"})
     brain.move(one(brain, "Build it").id, to=top / "CLAUDE.md")
     assert (top / "CLAUDE.md").read_text() == "## Setup\n\n0. Clone it.\n1. Build it.\n"
+
+
+def test_a_part_that_has_come_back_joins_its_page(brain, shop):
+    top = shop({"CLAUDE.md": HEAVY})
+    brain.advice.take(advice(brain, "move-reference"))
+    page, newer = (
+        top / "docs/agents/key-files.md",
+        FILES.replace("mail/f4.py` holds one", "mail/f4.py` holds no"),
+    )
+    before, (_, rest) = page.read_text(), newer.split("\n", 1)
+    commit(top, {"CLAUDE.md": (top / "CLAUDE.md").read_text().replace(BAN, rest + BAN)})
+    brain.advice.take(advice(brain, "move-reference"))
+    assert page.read_text() == before.replace("mail/f4.py` holds one", "mail/f4.py` holds no")
+    assert (top / "CLAUDE.md").read_text().count("key-files") == 1 and list(page.parent.iterdir()) == [page]
+
+
+@pytest.mark.parametrize("rule", ["scope-rule", "make-skill", "move-reference"])
+def test_a_section_that_a_person_chose_moves_whole(brain, shop, rule):
+    body = "Always lint before you commit. The rules:\n\n- Sort imports.\n- Wrap lines.\n"
+    top = shop({"CLAUDE.md": f"# Shop\n\nHello.\n\n## Lint\n\n{body}"})
+    chosen = brain.advice.for_section(one(brain, "Sort imports"), rule, "**/*.py")
+    brain.advice.take(chosen)
+    assert body in Path(chosen.files[1]).read_text() and "commit" not in (top / "CLAUDE.md").read_text()
+
+
+def test_an_earlier_piece_is_taken_back_alone(brain, shop):
+    top = shop({"CLAUDE.md": HEAVY})
+    brain.advice.take(advice(brain, "make-skill"))
+    brain.advice.take(advice(brain, "move-reference"))
+    both = (top / "CLAUDE.md").read_text()
+    brain.advice.take_back(brain.steps()[1])
+    text = (top / "CLAUDE.md").read_text()
+    assert STEPS in text and FILES not in text and not (top / ".claude/skills/releasing").exists()
+    brain.undo()
+    assert (top / "CLAUDE.md").read_text() == both
+
+
+def test_a_lost_name_is_still_found_on_a_page_that_is_not_committed(brain, shop):
+    top = shop(
+        {
+            "CLAUDE.md": HEAVY.replace(FILES, FILES + "- `TaxTable` has the rates\n"),
+            "web/f1.py": "class TaxTable:\n    pass\n",
+        }
+    )
+    commit(top, {"web/f1.py": ""}, date="2025-03-02T12:00:00Z")
+    brain.advice.take(advice(brain, "move-reference"))
+    assert "dead-name" in [item.rule for item in brain.audit(top).items]
+
+
+def test_an_edit_checks_only_its_own_project_against_the_code(brain, tmp_path):
+    files = {
+        "CLAUDE.md": "- Tax is in `src/tax.py`.\n- Carts are in `src/cart.py`.\n",
+        "src/tax.py": "1",
+        "src/cart.py": "2",
+    }
+    tops = [repository(tmp_path / name, files | {f"src/{name}.py": name}) for name in ("shop", "blog")]
+    for top in tops:
+        (top / "src/tax.py").unlink()
+    brain.sync.follow(*tops)
+    for top in tops:
+        (top / "src/cart.py").unlink()
+    write_all(tops[0], {"CLAUDE.md": files["CLAUDE.md"] + "- Round once.\n"})
+    brain.sync.run()
+    assert sorted(item.project for item in brain.review() if item.kind == "stale") == ["blog", "shop", "shop"]
+    assert sum(item.kind == "stale" for item in brain.scan()) == 4

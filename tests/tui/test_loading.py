@@ -10,7 +10,7 @@ import pytest
 
 from brain_tui.tui.app import BrainApp
 from scripts.staging import play
-from tests.loading.test_advice import CODE, HEAVY, RULES
+from tests.loading.test_advice import CODE, HEAVY, RULES, advice
 from tests.sync.checkouts import commit, diff, is_clean, repository, write_all
 from tests.tui.driver import opened
 
@@ -114,3 +114,12 @@ async def test_opening_an_item_keeps_to_its_project(brain, shop):
     async with opened(brain) as ui:
         await ui.press("3", "j", "enter")
         assert ui.app.screen.panes.section.project == "shop" and "9090" in ui.screen
+
+
+@pytest.mark.anyio
+async def test_the_news_takes_back_one_piece_of_advice(brain, shop):
+    for rule in ("make-skill", "move-reference"):
+        brain.advice.take(advice(brain, rule))
+    async with opened(brain) as ui:
+        await ui.press("w", "j", "x")
+        assert "## Releasing" in (shop / "CLAUDE.md").read_text() and (shop / "docs/agents").exists()

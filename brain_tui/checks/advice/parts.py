@@ -5,7 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from brain_tui.markdown import generated
+from rapidfuzz import fuzz, process
+
+from brain_tui.markdown import adding, generated
 from brain_tui.markdown.blocks import fenced_lines, lines_of
 from brain_tui.markdown.document import Document, Frame, Passage
 from brain_tui.markdown.revision import Revision
@@ -18,6 +20,8 @@ from brain_tui.sources.documents import DocumentFile
 from brain_tui.sources.locating import imported_names
 from brain_tui.sources.units import Location
 
+_REWORDED = 85
+"""The likeness, of 100, from which one passage is a later wording of another."""
 _LINK = re.compile(r"(?<=\]\()(?![\w+-]+:|[/#<])[^\s()]+")
 
 
@@ -41,6 +45,25 @@ class File:
             if done <= section.lines.start < end:
                 done = section.lines.stop
                 yield section
+
+    def with_passages_of(self, text: str, *, may_replace: bool) -> bytes:
+        """The file with the passages of a text that it lacks, perhaps each in place of its earlier wording.
+
+        Raises WouldChangeMeaning.
+        """
+        revision, given = Revision(self.document, {}), Document(text).passages
+        held, wanted = ({one.text for one in own} for own in (self.document.passages, given))
+        earlier = {key: one.text for key, one in revision.passages.items() if one.text not in wanted}
+        arrivals, replaced = [], list[str]()
+        for passage in (one for one in given if one.text not in held):
+            match = process.extractOne(passage.text, earlier, scorer=fuzz.ratio, score_cutoff=_REWORDED)
+            arrivals.append(adding.Arrival(f"new {passage.start}", passage, match[2] if match else None))
+            if match and may_replace:
+                replaced.append(match[2])
+                del earlier[match[2]]
+        adding.add(revision, arrivals, replaced)
+        revision.cut(replaced)
+        return self.saved.encode(revision.finish().text)
 
     def is_generated(self, lines: range) -> bool:
         return bool(generated.sources_of(self.document, lines))

@@ -30,7 +30,7 @@ SMALL = 2_000
 """A session that starts with fewer tokens gets no advice on size."""
 _WORTH: dict[AdviceRule, int] = {"scope-rule": 150, "make-skill": 200, "move-reference": 300}
 """The fewest tokens that a piece must spare."""
-_MOSTLY, _GLOBS_TOLD = 0.7, 4
+_GLOBS_TOLD = 4
 _USES = {
     r"\bdoc(?:s|umentation)\b|references\b|links|resources": "to find the docs on a subject",
     r"architectur|overview": "to see how the parts fit together, before you add or move one",
@@ -74,21 +74,19 @@ class Adviser:
                     )
 
     def by_hand(self, section: Section, rule: AdviceRule, glob: str) -> Advice:
-        """Advice on a section that a person has chosen. Only what binds every task stays."""
+        """Advice on a section that a person has chosen. All of it moves."""
         if not section.may_move:
             raise InvalidInput(
                 "That section holds a secret, an import, a tag or generated text, so it stays."
             )
         if rule == "scope-rule":
             globs = glob.replace(",", " ").split() or self._globs_for(section)
-            if not (found := self._scoped(section, globs)):
+            if not (found := self._scoped(section, globs, [])):
                 raise InvalidInput(
                     "Name the paths, such as `src/api/**`. For an AGENTS.md, that is one folder."
                 )
             return found
-        if rule == "make-skill":
-            return self._skill(section)
-        return self._page(section, list(filter(staying.is_general, section.passages)))
+        return self._skill(section, []) if rule == "make-skill" else self._page(section, [])
 
     def _within(self, file: File, outer: Section | None) -> Iterator[Advice]:
         for section in (one for one in file.within(outer) if one.tokens >= min(_WORTH.values())):
@@ -147,21 +145,21 @@ class Adviser:
         commands = sum(len(one.text) for one in section.passages if staying.has_commands(one))
         if commands >= len(section.text) / 3:
             return None
+        stays = staying.around(section.passages, staying.is_general)
         if globs := self._scopes.globs_for_languages(section.title):
-            return self._scoped(section, globs)
+            return self._scoped(section, globs, stays)
         is_for_all = _A_WAY_OF_WORKING.search(section.title) or _FOR_OTHER_CODE.search(section.text)
         if is_for_all or _IS_A_RULE(section.file.name):
             return None
-        return self._scoped(section, self._globs_for(section))
+        return self._scoped(section, self._globs_for(section), stays)
 
-    def _scoped(self, section: Section, globs: list[str]) -> Advice | None:
+    def _scoped(self, section: Section, globs: list[str], stays: list[Passage]) -> Advice | None:
         file, readers = section.file, self._readers(section.file)
         reason = f"Load “{section.title}” of {file.name} only for {_some_of(globs)}"
-        stays = staying.around(section.passages, staying.is_general)
         if globs and readers == ["claude-code"]:
             start = f"{slug_of(file.path.stem)}-" if _IS_A_RULE(file.name) else ""
             name = self._free(f".claude/rules/{start}{{}}.md", section)
-            pointer = f"More on this is in `{name}`." if stays else ""
+            pointer = f"`{name}` has more on this, and loads with the code that it is about." if stays else ""
             return self._moved("scope-rule", section, reason, name, stays, pointer, {"paths": globs})
         folder = globs[0].removesuffix("/**") if len(globs) == 1 and readers else ""
         if folder not in self._tree.folders or any(
@@ -184,15 +182,15 @@ class Adviser:
         is_for_one_occasion = _AN_OCCASION.search(section.title) and not (
             staying.is_general(section.passages[0]) or _A_STANDING_RULE.search(" ".join(section.titles))
         )
-        return self._skill(section) if is_for_one_occasion else None
+        # A ban that prevents some trouble would come too late in a skill that mends it.
+        must_stay = staying.forbids if _A_REPAIR.search(section.title) else staying.is_general
+        return (
+            self._skill(section, staying.around(section.passages, must_stay)) if is_for_one_occasion else None
+        )
 
-    def _skill(self, section: Section) -> Advice:
+    def _skill(self, section: Section, stays: list[Passage]) -> Advice:
         is_claudes = self._readers(section.file) == ["claude-code"]
         name = self._free(f".{'claude' if is_claudes else 'agents'}/skills/{{}}/SKILL.md", section)
-        # A ban that prevents some trouble would come too late in a skill that mends it.
-        stays = staying.around(
-            section.passages, staying.forbids if _A_REPAIR.search(section.title) else staying.is_general
-        )
         topics = _listed(section.topics(stays))
         about = f"{section.title}: how it is done in this project. Use for any such task"
         header = {"name": name.split("/")[2], "description": about + (f" ({topics})." if topics else ".")}
@@ -268,11 +266,12 @@ class Adviser:
         return next(one for one in names if not os.path.lexists(self._top / one) or self._holds(one, section))
 
     def _holds(self, name: str, section: Section) -> bool:
-        """Whether a committed file is where a section was moved before a merge brought it back."""
+        """Whether a file is where a section was moved before a merge brought some of it back."""
         with suppress(OSError, InvalidInput):
             earlier = {one.text for one in File(self._top, self._top / name).document.passages}
-            is_the_same = len(earlier & {one.text for one in section.passages}) > _MOSTLY * len(earlier)
-            return is_the_same and not changes.uncommitted(self._top, [self._top / name])
+            return name in section.text or 3 * sum(one.text in earlier for one in section.passages) > len(
+                section.passages
+            )
         return False
 
     def _moved(
@@ -287,14 +286,18 @@ class Adviser:
         more: Mapping[str, bytes] | None = None,
     ) -> Advice:
         file, about = section.file, str((header or {}).get("description", ""))
-        rest, moved = section.parted(stays, pointer)
+        pointing = [one for one in section.passages if name in one.text]
+        staying_too = [one for one in section.passages if one in stays or one in pointing]
+        rest, moved = section.parted(staying_too, "" if pointing else pointer)
         page = as_a_page(moved, file.name, name)
-        page = frontmatter_edit.compose(header, page.rstrip("\n")) if header else page
+        if (path := self._top / name).exists():
+            is_committed = not changes.uncommitted(self._top, [path])
+            data = File(self._top, path).with_passages_of(page, may_replace=is_committed)
+        else:
+            page = frontmatter_edit.compose(header, page.rstrip("\n")) if header else page
+            data = file.saved.new(page).encode(errors="surrogateescape")
         is_emptied = _IS_A_RULE(file.name) and not rest.strip()
-        edits = {
-            file.name: None if is_emptied else rest,
-            name: file.saved.new(page).encode(errors="surrogateescape"),
-        }
+        edits = {file.name: None if is_emptied else rest, name: data}
         tokens = (len(file.data) - len(rest)) // 4 - tokens_in(about)
         twins = sum(
             one.title == section.title for one in file.sections if one.lines.start < section.lines.start

@@ -1,7 +1,6 @@
 """A scan's checks against the code, for each checkout that the brain knows."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
@@ -25,6 +24,9 @@ if TYPE_CHECKING:
     from brain_tui.checks.running import Known
 
 
+_Groups = dict[Codebase | None, list[Memory]]
+
+
 class _Kept(msgspec.Struct):
     """What the last scan found in a checkout, and the state of the code that it holds for."""
 
@@ -39,6 +41,8 @@ class Checkouts(ExitStack):
         super().__init__()
         self._core, self._now, self._paths = core, now, projects.checkouts(core)
         self._codebases: dict[str, Codebase] = {}
+        self.skipped: set[str] = set()
+        """The checkouts that were not checked, and so keep their findings."""
         self.caveats: dict[Path, str] = {}
         """Why each may have given fewer findings than it should."""
         # A hook's stamp is empty, so the next sync asks git about what the hook brought in.
@@ -56,16 +60,19 @@ class Checkouts(ExitStack):
         own, of_its_project = audiences.checkout_of(memory), self._paths.get(memory.project or "")
         return self._codebases.get(own or "") or self._codebases.get(of_its_project or "")
 
-    def check(self, memories: Sequence[Memory], progress: Progress) -> list[Finding]:
+    def check(
+        self, memories: Sequence[Memory], progress: Progress, only: Collection[str | None] | None
+    ) -> list[Finding]:
+        """The findings of all checkouts, or `only` of those that these projects have."""
         if self._core.caller.is_hook:
             return []
-        groups = defaultdict[Codebase | None, list[Memory]](
-            list, {one: [] for one in self._codebases.values()}
-        )
+        groups: _Groups = {one: [] for one in self._codebases.values()}
         for memory in memories:
             codebase = self.codebase_for(memory)
             if codebase or _may_fail_without_code(memory):
-                groups[codebase].append(memory)
+                groups.setdefault(codebase, []).append(memory)
+        if only is not None:
+            groups = self._narrowed(groups, only)
         dismissed, found = dismissals.stored(self._core), dict[str, Finding]()
         for codebase, own in groups.items():
             for finding in self._check(codebase, own, dismissed, progress):
@@ -75,6 +82,15 @@ class Checkouts(ExitStack):
                     )
                 found[finding.id] = finding
         return list(found.values())
+
+    def _narrowed(self, groups: _Groups, only: Collection[str | None]) -> _Groups:
+        tops = {self._paths.get(name or "") for name in only}
+        for codebase, own in groups.items():
+            if codebase and str(codebase.top) not in tops and all(one.project not in only for one in own):
+                self.skipped.add(str(codebase.top))
+        if self.skipped:
+            del self.to_keep[heads.KEY]  # One of those may have moved, which the next sync must notice.
+        return {one: own for one, own in groups.items() if not one or str(one.top) not in self.skipped}
 
     def _is_taken(self, finding: Finding, found: dict[str, Finding]) -> bool:
         """Whether its id is that of the same cause in another checkout, or on lines that were dismissed."""

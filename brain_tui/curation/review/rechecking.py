@@ -29,7 +29,7 @@ def after_edits(core: Core, result: Changed, settled: Sequence[str]) -> None:
         from brain_tui.curation.review.scan import scan
 
         try:
-            scan(core)
+            scan(core, after=set(result.changed))
         except BrainError as error:
             result.notes.append(f"Its other findings return with the next scan: {error}")
 

@@ -1,6 +1,7 @@
 """Scan: finding conflicts, duplicates, secrets, junk and stale notes in what is already stored."""
 
 import zlib
+from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 
@@ -29,9 +30,12 @@ from brain_tui.model.records import Finding
 CHECKS: tuple[Check, ...] = (secrets.find, outdated.find, indexes.find, mirrors.find, notes.find, twins.find)
 
 
-def scan(core: Core, progress: Progress = quietly) -> dict[Path, str]:
+def scan(
+    core: Core, progress: Progress = quietly, *, after: Collection[str] | None = None
+) -> dict[Path, str]:
     """Scan the brain. Gives, by checkout, why the scan may have found less than it should.
 
+    `after` are the memories whose change calls for it: only their projects are then checked against code.
     The slow part holds no lock, so the UI and agents carry on meanwhile.
     """
     with core.reading() as now:
@@ -40,6 +44,7 @@ def scan(core: Core, progress: Progress = quietly) -> dict[Path, str]:
         every = core.store.memories.by_doc_id().items()
         # The rules read skills from their files, and no two of them are loaded together.
         memories = {doc: memory for doc, memory in every if memory.source_format not in PROCEDURE_FORMATS}
+        changed = None if after is None else {one.project for _, one in every if one.id in after}
     cache = core.index.cache
     seen = dict(core.index.using(lambda: cache.rows("SELECT doc, digest FROM scanned")))
     if vectors := core.vectors:
@@ -61,7 +66,7 @@ def scan(core: Core, progress: Progress = quietly) -> dict[Path, str]:
     close = [pair for pair in close if not twins.is_covered((pair.old.id, pair.new.id), drifted)]
     found = [one for one in found if one.variant or not twins.is_covered(one.texts, drifted)]
     with Checkouts(core, now) as checkouts:
-        found += checkouts.check(live, progress)
+        found += checkouts.check(live, progress, changed)
         _store(core, found, close, held, checkouts, now)
 
     def note_scanned() -> None:
@@ -94,9 +99,9 @@ def _store(
                 store.memories.put(memory.but(held=why))
         checkouts.store_verifications()
         current = {finding.id for finding in found}
-        store.findings.remove(
-            *(f.id for f in store.findings.all() if f.id not in current and _is_over(core, f, now))
-        )
+        missed = (one for one in store.findings.all() if one.id not in current)
+        sought = (one for one in missed if one.checkout not in checkouts.skipped)
+        store.findings.remove(*(one.id for one in sought if _is_over(core, one, now)))
         # A memory may have been purged while we were comparing, and a reason quotes its words.
         comparing.queue(
             core, [p for p in close if p.old.id in store.memories and p.new.id in store.memories], now

@@ -113,12 +113,13 @@ def own_steps(core: Core, limit: int) -> list[OwnStep]:
     """The person's steps that can be undone, newest first."""
     core.require_person("list the steps to undo")
     with core.reading():
-        return [
-            OwnStep(
-                int(step.id), step.label, step.at, list(islice(_events_of(core, step), _EVENTS_OF_A_STEP))
-            )
-            for step in islice(steps.to_undo(core.store), limit)
-        ]
+        return [_own_step(core, step) for step in islice(steps.to_undo(core.store), limit)]
+
+
+def _own_step(core: Core, step: Step) -> OwnStep:
+    events = list(islice(_events_of(core, step), _EVENTS_OF_A_STEP))
+    rewrite = next((change.id for change in step.changes if change.table == "rewrites"), None)
+    return OwnStep(int(step.id), step.label, step.at, events, rewrite)
 
 
 def _events_of(core: Core, step: Step) -> Iterator[Event]:

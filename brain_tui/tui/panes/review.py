@@ -24,18 +24,19 @@ def _likeness(item: ReviewItem) -> tuple[object, ...]:
 class ReviewPane(ListPane[ReviewItem]):
     def __init__(self, ui: Ui) -> None:
         super().__init__(ui, 3, "review", self._draw, attrgetter("id"))
-        self._label_width = 0
+        self._label_width, self._spans_projects = 0, False
         self._postponed: dict[str, int] = {}
         self._opened: set[str | None] = set()
 
     def _draw(self, item: ReviewItem, width: int) -> Text:
-        return rows.review_row(item, width, self._label_width)
+        return rows.review_row(item, width, self._label_width, names_project=self._spans_projects)
 
     def show(self) -> None:
         queue = [*self.overview.queue, *self._hunch_rows()]
         if self._postponed:
             queue = sorted(queue, key=lambda item: self._postponed.get(item.id, 0))
         self._label_width = max((len(rows.label(item)) for item in queue[:_ALIGNED]), default=0)
+        self._spans_projects = len({item.project for item in queue} - {None}) > 1
         # While nobody is in the queue, its cursor waits on what matters most.
         self.rows.set_items(queue, follow=self.is_leading)
         self.rows.when_empty = states.no_items(self.overview, self.ui.keys)
@@ -71,9 +72,15 @@ class ReviewPane(ListPane[ReviewItem]):
         )
 
     def detail(self, *, is_whole: bool) -> Page:
-        brain, keys = self.ui.brain, self.ui.keys
         if not (item := self.rows.current):
             return Page()
+        page = self._page_of(item, is_whole)
+        if item.project and self._spans_projects:
+            return page._replace(caption=" ─ ".join(filter(None, (item.project, page.caption))))
+        return page
+
+    def _page_of(self, item: ReviewItem, is_whole: bool) -> Page:
+        brain, keys = self.ui.brain, self.ui.keys
         if not item.verdicts:
             return review.hunches_page(
                 [one for one in self.overview.hunches if one.project == item.project], keys

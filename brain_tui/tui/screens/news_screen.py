@@ -157,7 +157,13 @@ def _step_page(step: OwnStep, later: int, now: datetime) -> Page:
     return Page(pieces=list(_one_after_another(step.events)), head=head, subject=step.number)
 
 
-class NewsScreen(Dialog[NewsRow | OwnStep]):
+class TakeBack(NamedTuple):
+    """The choice to reverse one step, and keep those after it."""
+
+    step: OwnStep
+
+
+class NewsScreen(Dialog[NewsRow | OwnStep | TakeBack]):
     """The news dialog. It gives the row to go to, or the step to undo back to."""
 
     def __init__(self, overview: Overview, steps: Sequence[OwnStep], credit: Credit) -> None:
@@ -209,12 +215,20 @@ class NewsScreen(Dialog[NewsRow | OwnStep]):
         self.pager.fit(self.pager.size.height)
         self.hint_bar.refresh()
 
+    @property
+    def _separable(self) -> OwnStep | None:
+        """The step under the cursor, if it has later ones and can be taken back without them."""
+        step = self.steps.current
+        return step if self.steps.active and self.steps.cursor and step and step.rewrite else None
+
     def hints(self) -> Sequence[Hint]:
         keys = self.ui.keys
         if self.steps.active:
-            own = [(keys["undo"], "undo back to here")] * bool(self.steps.items) + [("tab", "changes")]
+            own = [(keys["undo"], "undo back to here")] if self.steps.items else []
+            own += [(keys["trash"], "only this one")] if self._separable else []
+            own.append(("tab", "changes"))
         else:
-            own = [("enter", "go to it")] * bool(self.changes.items) + [("tab", "your steps")]
+            own = [*([("enter", "go to it")] if self.changes.items else []), ("tab", "your steps")]
         moving = (f"{keys['down']} {keys['up']}", "move"), (keys["mark"], "read on")
         return [*own, *moving, ("esc", "close")]
 
@@ -224,6 +238,8 @@ class NewsScreen(Dialog[NewsRow | OwnStep]):
             self._activate(is_steps=not self.steps.active)
         elif rows.current and (action == "undo" if self.steps.active else key == "enter"):
             self.dismiss(rows.current)
+        elif action == "trash" and (step := self._separable):
+            self.dismiss(TakeBack(step))
         elif action == "news":
             self.dismiss(None)
         elif action == "mark":

@@ -88,6 +88,7 @@ class Picker(Dialog[T]):
     def replace(self, choices: Sequence[Choice[T]], row: int) -> None:
         """Show other choices, with the cursor on a row."""
         self._choices, self._searched = lambda _: choices, None
+        self.scroller.show("")
         self._catch_up()
         self.rows.move_to(row)
         self._follow_cursor()

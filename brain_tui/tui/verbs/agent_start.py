@@ -63,7 +63,11 @@ def _choices(ui: Ui, start: _Start, checkout: str | None, *, may_undo: bool) -> 
         name = fit_path(file_name(file.path, checkout), _NAME, keep=1 + file.path.endswith("SKILL.md"))
         options = [Option("enter", "open it", file), *common]
         return Choice(
-            name.rstrip(), options, lead, short_number(file.tokens), partial(loading.file_page, file)
+            name.rstrip(),
+            options,
+            lead,
+            short_number(file.tokens),
+            partial(loading.file_page, file, keys["move"]),
         )
 
     def advised(advice: Advice) -> Choice[Chosen]:
@@ -121,7 +125,9 @@ class StartScreen(Picker[Chosen]):
                 if self.opening:
                     self.dismiss(None)
                 else:
-                    await ui.ask(Viewer(Path(file.path).name, loading.file_page(file), "not synced"))
+                    await ui.ask(
+                        Viewer(Path(file.path).name, loading.file_page(file, ui.keys["move"]), "not synced")
+                    )
             case Briefing() as briefing:
                 held = f"{count(len(briefing.memories), 'memory')}, {briefing.left_out:,} left out"
                 size = f"{briefing.size:,} of {briefing.budget:,} bytes ─ {held}"
@@ -133,9 +139,14 @@ class StartScreen(Picker[Chosen]):
                 if done := await _carry_out(ui, action, advice):
                     self.receipt = Receipt.of(done, undoable=bool(advice))
                     self._taken += 1 if advice else -1
-                    await self._show(client, self.rows.cursor)
+                    await self._show(client, self.rows.cursor if self._has_more_of(advice) else 0)
                     self.note.show(literal(" ".join([self.receipt.message, *done.notes]), "success"))
                     self._unseen_until = ui.keys_typed
+
+    def _has_more_of(self, taken: Advice | None) -> bool:
+        """Whether the row that moves up under the cursor spares tokens too. Else `f` would surprise."""
+        following = self.start.found.advice[self.rows.cursor :]
+        return not taken or bool(following and following[0].tokens)
 
     async def _show(self, client: str, row: int) -> None:
         self.start = await self.ui.read(partial(_read, self.ui.brain, self._project, client))

@@ -121,7 +121,7 @@ async def _move_section(ui: Ui, memory: Memory, rule: AdviceRule) -> Intent:
     """Move the whole section around a passage, as advice would."""
     advice: Advice | None
     if rule == "scope-rule":
-        field = Field("paths", "Paths", "", "such as src/api/**; empty takes those that it names")
+        field = Field("paths", "Paths", "", "such as src/api/**, or empty to guess")
         form = Form(
             "Load it only for",
             [field],

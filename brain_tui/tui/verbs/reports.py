@@ -27,7 +27,7 @@ from brain_tui.tui.intents import (
     ShowSection,
     WriteStep,
 )
-from brain_tui.tui.screens.news_screen import NewsScreen
+from brain_tui.tui.screens.news_screen import NewsScreen, TakeBack
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.verbs import curating
@@ -54,6 +54,8 @@ def scan(ui: Ui, at: Selection) -> Intent:
 async def news(ui: Ui, at: Selection) -> Intent:
     credit = partial(ui.brain.credit, since=at.overview.news.since)
     chosen = await ui.ask(NewsScreen(at.overview, await ui.read(ui.brain.steps), credit))
+    if isinstance(chosen, TakeBack):
+        return WriteStep(lambda: Receipt.of(ui.brain.advice.take_back(chosen.step)))
     if isinstance(chosen, OwnStep):
         return curating.travel(ui, at, lambda brain: brain.undo_to(chosen.number))
     if chosen and chosen.project:

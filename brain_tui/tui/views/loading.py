@@ -70,7 +70,7 @@ def total_page(found: Context, every: Sequence[Context], checkout: str | None) -
     )
 
 
-def file_page(file: LoadedFile) -> RenderableType:
+def file_page(file: LoadedFile, move_key: str) -> RenderableType:
     """A loaded file's text. If the client cuts the file off, the lines around the cut."""
     lines = file.whole_text.split("\n")
     when = "loaded at the start" if file.when == "start" else "loaded on demand"
@@ -80,6 +80,7 @@ def file_page(file: LoadedFile) -> RenderableType:
     ]
     if file.sections:
         head += [Text(), _bars([(literal(name), size) for name, size in file.sections.items()][:_BARS])]
+        head.append(Text(f"To move a section out, open the file and press {move_key} in it.", "muted"))
     if not file.cut_from_line:
         more = [Text(f"… {count(len(lines) - _SHOWN, 'more line')}", "muted")] if lines[_SHOWN:] else []
         return Group(*head, "", drawn("\n".join(lines[:_SHOWN])), *more)

@@ -32,6 +32,7 @@ _TIER_STYLES = {"semantic": "muted", "working": "warning"}
 _LOADS_STYLES = {"always": "", "never": "warning"}
 _LEAST = 42
 """The cells that the other columns must leave for the memory's text."""
+_LEAST_GIST = 30
 _LABEL_STYLES = (
     KIND_STYLES
     | dict.fromkeys(("unread", "changed"), "secondary")
@@ -127,8 +128,11 @@ def _fate(evidence: Diagnostic) -> str:
     return " is gone" if evidence.commit or evidence.has_held else " is missing"
 
 
-def review_row(item: ReviewItem, width: int, label_width: int) -> Text:
-    name = label(item)
+def review_row(item: ReviewItem, width: int, label_width: int, *, names_project: bool) -> Text:
+    name, project = label(item), ""
+    if names_project and width - label_width - _COLUMNS["Project"] >= _LEAST_GIST:
+        project = " " + fit(item.project or "global", _COLUMNS["Project"] - 1)
+        width -= _COLUMNS["Project"]
     kind = f"{name:<{label_width}} " if width - label_width >= 22 else f"{name} "
     gist = fit(inline(item.gist[:300]).plain, width - len(kind))
     if item.lesson:
@@ -139,4 +143,4 @@ def review_row(item: ReviewItem, width: int, label_width: int) -> Text:
         first, others = item.evidence[0], len({one.reference for one in item.evidence}) - 1
         fate = f" +{others}" if others else _fate(first)
         gist = fit_path(first.reference + fate, width - len(kind))
-    return Text.assemble((kind, _LABEL_STYLES.get(name, "muted")), gist)
+    return Text.assemble((kind, _LABEL_STYLES.get(name, "muted")), gist, (project, "muted"))
