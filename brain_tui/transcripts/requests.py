@@ -29,7 +29,10 @@ _A_HABIT = re.compile(
     r"|commit|push|squash|sign) "
 )
 """How a request for a way of working starts. One to fix, explain or look into something is a task."""
-_OF_ONE_OCCASION = re.compile(r"(?i)://|#?\b\d{2,}\b|\b(?:this|these|those|above|below)\b|[{}]|\S{40}")
+_OF_ONE_OCCASION = re.compile(
+    r"(?i)://|#?\b\d{2,}\b|\b(?:this|these|those|above|below)\b|[{}]|\S{40}"
+    r"|^check\b.*\b(?:comments|reviews?|feedback)\b"  # Those come when someone has written them.
+)
 _NEGATION = re.compile(r"(?i)\b(?:never|not|no|stop|without)\b|n['’]?t\b(?<=[on]n't|[on]n’t|dont)")
 
 

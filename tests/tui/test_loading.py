@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from brain_tui.tui.app import BrainApp
+from brain_tui.tui.preferences import Visit
 from scripts.staging import play
 from tests.loading.test_advice import CODE, HEAVY, RULES, advice
 from tests.sync.checkouts import commit, diff, is_clean, repository, write_all
@@ -26,6 +27,8 @@ WRITTEN = 1_740_830_400
 SCENES = {
     "table": [],
     "advice": ["b", "j"],
+    "taken": ["b", "j", "f"],
+    "steps": ["b", "j", "f", "escape", "b", "j", "f", "escape", "w", "j"],
     "twins": ["3", "j"],
     "one-side": ["3", "j", "m"],
     "new": ["n", *"Never use tabs"],
@@ -50,6 +53,17 @@ def shop(brain, home, monkeypatch):
 def test_view(snap_compare, brain, shop, scene, width, height):
     keys = partial(play, keys=SCENES[scene])
     assert snap_compare(BrainApp(brain), terminal_size=(width, height), run_before=keys)
+
+
+@pytest.mark.parametrize(("width", "height"), [(80, 24), (120, 36), (200, 50)])
+def test_growth(snap_compare, brain, shop, width, height):
+    app, size = BrainApp(brain), (width, height)
+    stores = {one.key: own.tokens for one, own in brain.sections().items() if one.by == "file"}
+    app.preferences.visits[str(brain.path)] = Visit(brain.now(), stores=stores)
+    grown = {"README.md": HEAVY.replace("words", "names"), "CLAUDE.md": f"{HEAVY}\n@README.md\n"}
+    commit(shop, grown, date=(brain.now() + timedelta(days=1)).isoformat())
+    brain.sync.run()
+    assert snap_compare(app, terminal_size=size, run_before=partial(play, keys=["w"]))
 
 
 @pytest.mark.anyio

@@ -30,7 +30,7 @@ _COLUMNS = {"Project": 12, "Type": 11, "Tier": 9, "Loads": 7, "File": 13, "Token
 """The widths of the columns that may stand beside the memory's text, the most wanted first."""
 _TIER_STYLES = {"semantic": "muted", "working": "warning"}
 _LOADS_STYLES = {"always": "", "never": "warning"}
-_LEAST = 42
+_LEAST = 39
 """The cells that the other columns must leave for the memory's text."""
 _LEAST_GIST = 30
 _LABEL_STYLES = (
