@@ -114,6 +114,8 @@ def test_a_request_is_a_lesson_until_a_file_says_it(brain, shop, sessions):
         "continue",
         "commit this and push",
         "/review the open pull request",
+        "check the review comments by the bot",
+        "create a GitHub issue",
         "fix the login page layout",
         "check https://example.com/run/1 for errors",
         "<system-reminder>Always update the todo list</system-reminder>",
