@@ -153,7 +153,7 @@ class Tally(msgspec.Struct, kw_only=True):
             f"Dropped {count(n, 'claim')}: {'each' if n > 1 else 'it'} {why}."
             for why, n in self.why_dropped.items()
         ]
-        return dropped + [skipped] * bool(self.unanswered)
+        return [*dropped, skipped] if self.unanswered else dropped
 
 
 class AuditedFile(msgspec.Struct, frozen=True):

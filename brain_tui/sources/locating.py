@@ -158,9 +158,8 @@ class Search:
             if place.root == TOP and below:
                 continue
             for path in self.walker.glob(folder, place.pattern):
-                if (place.pattern.endswith("/") or _is_text(path)) and self._stays_in(
-                    root, real(folder) / path.relative_to(folder)
-                ):
+                is_a_store = place.pattern.endswith("/") or _is_text(path)
+                if is_a_store and self._stays_in(root, real(folder) / path.relative_to(folder)):
                     location = _location(place, path, root)
                     yield location._replace(scope=below, when="demand") if below else location
 

@@ -119,8 +119,11 @@ class Section:
         body = "".join(f"\n{part}\n" for part in parts)
         lines, saved = self.file.document.lines, self.file.saved
         above, below = "".join(lines[: self.lines.start]), "".join(lines[self.lines.stop :])
-        own = saved.new(heading + body + "\n" * bool(below)) if body else ""
-        rest = above + own + below if own or below else above.rstrip() + saved.new("\n") * bool(above.strip())
+        rest = above + (saved.new(heading + body) if body else "")
+        if below:
+            rest += (saved.new("\n") if body else "") + below
+        elif not body:
+            rest = above.rstrip() + saved.new("\n") if above.strip() else ""
         return saved.encode(rest), self._without(staying)
 
     def _without(self, passages: list[Passage]) -> str:

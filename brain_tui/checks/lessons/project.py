@@ -50,7 +50,7 @@ class Learned(NamedTuple):
 
 class Candidate(NamedTuple):
     signs: tuple[int, ...]
-    """Settling one of them settles it."""
+    """The lesson's fingerprints. It is settled once any of them is."""
     sessions: int
     is_recent: bool
     worded: Callable[[], Learned | None]
@@ -63,7 +63,7 @@ class Project:
     sessions: Sequence[PastSession]
     """Oldest first."""
     memories: Sequence[Memory]
-    """Those that agents load there, with their present lines."""
+    """The memories that agents load in the checkout, with their present lines."""
     written: Callable[[Memory], datetime] = lambda memory: memory.created
 
     def __post_init__(self) -> None:

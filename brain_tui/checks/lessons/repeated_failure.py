@@ -92,9 +92,8 @@ def _draft(failure: Failure, error: str) -> str:
         "module": f"`{failure.culprit}` cannot be imported here, so `{failure.shown}` fails.",
         "stray": f"`{failure.shown}` also picks up the files in `{failure.culprit}`, and fails on them.",
     }
-    return drafts.get(
-        failure.kind, f"`{failure.shown}` {'often ' * (failure.kind == 'other')}fails here{quoted}."
-    )
+    fails = "often fails" if failure.kind == "other" else "fails"
+    return drafts.get(failure.kind, f"`{failure.shown}` {fails} here{quoted}.")
 
 
 def _advice(failure: Failure, sign: int, seen: Sequence[Seen]) -> str:
@@ -130,12 +129,11 @@ def _warns(named: Named) -> bool:
 
 def _passage_behind(project: Project, failure: Failure, seen: Sequence[Seen]) -> Named | None:
     """A passage that names the failed command, or ordered its program for everything before the failures."""
-    typed, is_a_misuse = failure.shown.split(), failure.kind in ("program", "usage")
-    if failure.kind == "program":
-        typed = [failure.culprit]
-    if not is_a_misuse:
+    if failure.kind not in ("program", "usage"):
         return None
-    for one in (named := project.commands(typed[0])):
+    typed = [failure.culprit] if failure.kind == "program" else failure.shown.split()
+    named = project.commands(typed[0])
+    for one in named:
         words = [*one.command.launcher.split(), one.command.program, *one.command.arguments]
         is_whole = failure.kind == "program" or failure.culprit in {word.lstrip("-") for word in typed}
         if is_whole and set(typed) <= {word.partition("=")[0] for word in words[: None if typed[1:] else 1]}:

@@ -42,7 +42,7 @@ _A_CHECK = re.compile(
 _HOOKS = (".husky/pre-commit", ".githooks/pre-commit", ".pre-commit-config.yaml", "lefthook.yml", "hk.pkl")
 _SCRIPT_FILES = {"npm": "package.json", "make": "Makefile", "just": "justfile", "mise": "mise.toml"}
 _SHARE = 0.15
-"""Of the sessions that committed edits, how many must have skipped it."""
+"""The least share of the sessions with committed edits that must have skipped a step."""
 
 
 def check(project: Project) -> Iterator[Candidate]:

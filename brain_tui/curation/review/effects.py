@@ -200,9 +200,7 @@ def _confirm(core: Core, case: Case) -> str:
 
 def _keep_apart(core: Core, case: Case) -> str:
     """Let the first difference between twins stand. Taking a side rewrites a file, and is no effect."""
-    assert case.finding
-    if case.verdict != "both":
-        raise InvalidInput("Twins are settled one pair at a time.")
+    assert case.finding and case.verdict == "both"
     stored = core.store.findings.get(case.finding.id) or case.finding
     core.store.findings.put(
         replace(stored, settled=(*stored.settled, twins.key_of(*case.finding.places[:2])))

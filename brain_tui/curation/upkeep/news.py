@@ -82,6 +82,7 @@ def _event(core: Core, memory: Memory, moment: datetime, every: list[Session]) -
 
 
 def credit(core: Core, event: Event | str, since: datetime | None) -> str:
+    """The commit behind an event, or behind the growth of the store at a path. May be empty."""
     from brain_tui.repository import changes
 
     core.require_person("see what is new")
@@ -92,9 +93,8 @@ def credit(core: Core, event: Event | str, since: datetime | None) -> str:
         return ""
     lines = [line for line in memory.content.split("\n") if line not in earlier] or [memory.content]
     line = max((part for one in lines for part in one.split(REDACTED)), key=len).strip()[:200]
-    return redact(changes.credit(Path(memory.source), line, since or event.at, is_gone=event.what == "gone"))[
-        0
-    ]
+    by = changes.credit(Path(memory.source), line, since or event.at, is_gone=event.what == "gone")
+    return redact(by)[0]
 
 
 def work_of(core: Core, session_id: str) -> Work:

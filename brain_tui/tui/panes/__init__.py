@@ -369,6 +369,6 @@ class Panes(Container):
 
 
 def _is_same_text(one: Page, other: Page) -> bool:
-    return bool(one.memories and other.memories) and memory_view.subject_of(
-        one.memories
-    ) == memory_view.subject_of(other.memories)
+    if not (one.memories and other.memories):
+        return False
+    return memory_view.subject_of(one.memories) == memory_view.subject_of(other.memories)

@@ -78,7 +78,7 @@ def _choices(ui: Ui, start: _Start, checkout: str | None, *, may_undo: bool) -> 
         def page() -> RenderableType:
             return loading.advice_page(advice, ui.brain.advice.changes(advice))
 
-        return Choice(advice.gist, [*options, *common], lead, spared * bool(advice.tokens), page)
+        return Choice(advice.gist, [*options, *common], lead, spared if advice.tokens else "", page)
 
     ours: Choice[Chosen] = Choice(
         "The briefing",

@@ -192,7 +192,7 @@ def item_page(
 def twins_page(item: ReviewItem, keys: Keys) -> Page:
     """The first difference of two files side by side, which the keys settle, and a line for each other."""
     left, right, *later = item.places
-    names = [PurePath(one.path or "").name + f":{one.line}" * bool(one.line) for one in (left, right)]
+    names = [PurePath(one.path or "").name + (f":{one.line}" if one.line else "") for one in (left, right)]
     texts = [literal(one.text) if one.text else Text("It lacks this.", "muted") for one in (left, right)]
     texts = list(word_diff(left.text, right.text)) if left.text and right.text else texts
     sides = zip((literal(name, "secondary") for name in names), texts, strict=True)
