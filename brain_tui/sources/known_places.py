@@ -49,8 +49,6 @@ NOTES, INDEXED_NOTES, CLAUDE_NOTES = "notes", "indexed-notes", "claude-memory"
 _CLAUDE, _CODEX, _GEMINI, _COPILOT = ("claude-code",), ("codex",), ("gemini",), ("copilot",)
 UNREAD_NOTES = ".claude/memory"
 """A folder in which people keep copies of their notes, but which no client reads."""
-PAGES = "docs/agents"
-"""The folder that reference text is moved to. A page there counts while an instruction points at it."""
 _AGENTS_MD = ("codex", "cursor", "copilot", "opencode")
 _COPILOT_MEMORY = "[Gg]it[Hh]ub.copilot-chat/memory-tool/memories/"
 

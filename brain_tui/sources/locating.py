@@ -8,13 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from brain_tui.markdown.blocks import prose_lines
-from brain_tui.model.bookkeeping import INSTRUCTIONS
+from brain_tui.model.bookkeeping import INSTRUCTIONS, PAGES
 from brain_tui.repository.naming import checkout_of, label_of, main_checkout_of, real, work_tree_of
 from brain_tui.sources import files, owners, registry
 from brain_tui.sources.known_places import (
     ANY_FOLDER,
     CLAUDE_NOTES,
-    PAGES,
     PLACES,
     PROCEDURES,
     TOOL_FOLDERS,

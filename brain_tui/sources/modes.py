@@ -6,9 +6,9 @@ from pathlib import PurePath
 from typing import Any
 
 from brain_tui.markdown.blocks import without_comments
+from brain_tui.model.bookkeeping import PAGES
 from brain_tui.model.errors import BrainError
 from brain_tui.model.vocabulary import Loads
-from brain_tui.sources.known_places import PAGES
 
 _BY_WORD: dict[str, Loads] = {
     "always_on": "always",

@@ -22,7 +22,12 @@ _CANNOT_WAIT = ("hook", "tui")
 
 def _summary(folder: SyncedFolder) -> FolderSummary:
     return FolderSummary(
-        folder.id, folder.format, folder.project, len(folder.memory_ids), folder.is_uncommitted
+        folder.id,
+        folder.format,
+        folder.project,
+        len(folder.memory_ids),
+        folder.is_uncommitted,
+        folder.loading,
     )
 
 

@@ -3,6 +3,7 @@
 import msgspec
 
 from brain_tui.model.results import count
+from brain_tui.model.vocabulary import Loads
 
 
 class SyncReport(msgspec.Struct, kw_only=True):
@@ -48,3 +49,5 @@ class FolderSummary(msgspec.Struct, frozen=True):
     project: str | None
     files: int
     is_uncommitted: bool = False
+    loading: dict[str, Loads] = {}
+    """By client, when it loads this."""

@@ -43,9 +43,7 @@ class Home(KeyedScreen[None]):
         self.panes, self.overview, self._since = Panes(ui), Overview(), since
         self.receipt = TextBlock(literal("\n".join(problems), "warning"), id="receipt")
         self._top_bar = TextLine(
-            lambda width: states.top_bar(
-                ui.brain, self.overview, self.view, ui.waiting or ui.progress, ui.keys, width
-            )
+            lambda width: states.top_bar(ui.brain, self.overview, self.view, self._busy(), ui.keys, width)
         )
         self._footer = TextLine(lambda width: Text(" ") + hint_line(self._hints(), width - 2, keep_last=2))
         self._sync_is_due, self._news_seen = asyncio.Event(), datetime.min.replace(tzinfo=UTC)
@@ -72,6 +70,11 @@ class Home(KeyedScreen[None]):
 
     def on_unmount(self) -> None:
         self._note_the_visit()
+
+    def _busy(self) -> str:
+        """What the top bar says is under way. Until the first sync is over, its counts are not final."""
+        is_syncing = not self.has_caught_up and self.overview.size_of(None).synced > 0
+        return self.ui.waiting or self.ui.progress or ("Syncing…" if is_syncing else "")
 
     def _hints(self) -> list[tuple[str, str]]:
         return [("ctrl+c", "quit")] if self.ui.waiting else self.panes.hints()

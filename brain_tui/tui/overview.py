@@ -171,11 +171,13 @@ def _read_overview(brain: Brain, view: View) -> Overview:
     offered = [one for one in view.projects if Section(one.name) not in sizes]
     chosen = [one for one in offered if view.section == Section(one.name)]
     found = Discovery(chosen, []) if chosen else None if sizes or brain.list("is:any") else discover(brain)
+    stores = brain.sync.list()
+    unloaded = {one.path for one in stores if set(one.loading.values()) == {"never"}}
     return Overview(
-        grown=_grown(sizes, view.tokens_then),
+        grown=_grown({one: size for one, size in sizes.items() if one.key not in unloaded}, view.tokens_then),
         revision=revision,
         sizes=sizes,
-        uncommitted=frozenset(one.path for one in brain.sync.list() if one.is_uncommitted),
+        uncommitted=frozenset(one.path for one in stores if one.is_uncommitted),
         checkouts=brain.checkouts(),
         found=found,
         offered=offered,

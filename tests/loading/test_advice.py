@@ -409,3 +409,24 @@ def test_an_edit_checks_only_its_own_project_against_the_code(brain, tmp_path):
     brain.sync.run()
     assert sorted(item.project for item in brain.review() if item.kind == "stale") == ["blog", "shop", "shop"]
     assert sum(item.kind == "stale" for item in brain.scan()) == 4
+
+
+def with_a_part_back(brain, shop, line, back):
+    top = shop({"CLAUDE.md": HEAVY.replace(FILES, FILES + line)})
+    brain.advice.take(advice(brain, "move-reference"))
+    commit(top, {"CLAUDE.md": (top / "CLAUDE.md").read_text().replace(BAN, back + BAN)})
+    return top, [item for item in brain.scan() if item.kind in ("duplicate", "conflict")]
+
+
+def test_merging_a_copy_that_has_come_back_keeps_its_page(brain, shop):
+    line = "- `web/f1.py` renders the receipts for the mail service\n"
+    top, (item,) = with_a_part_back(brain, shop, line, line)
+    brain.resolve(item, "merge")
+    assert line in (top / "docs/agents/key-files.md").read_text()
+    assert line not in (top / "CLAUDE.md").read_text()
+
+
+def test_a_page_that_differs_from_what_has_come_back_is_a_sure_conflict(brain, shop):
+    line = "- `web/f1.py` serves both sites with `ShopServer` (extends Lantern 3.0.1) and shares one login.\n"
+    _, (item,) = with_a_part_back(brain, shop, line, line.replace("3.0.1", "3.2.4"))
+    assert item.kind == "conflict" and not item.hunch

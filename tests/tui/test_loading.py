@@ -110,6 +110,9 @@ async def test_the_news_tells_of_a_project_that_has_grown(brain, shop):
         await ui.press("w")
         assert "shop has grown by 3," in ui.screen
         assert "README.md" in ui.screen and "imported since" in ui.screen
+        write_all(shop, {"CLAUDE.md": HEAVY})
+        brain.sync.run()
+        await ui.until(lambda: not ui.home.overview.grown)
 
 
 @pytest.mark.anyio

@@ -14,6 +14,7 @@ from brain_tui.checks.advice.scopes import Scopes
 from brain_tui.markdown import frontmatter_edit
 from brain_tui.markdown.document import Passage
 from brain_tui.model.advice import Advice, AdviceRule
+from brain_tui.model.bookkeeping import PAGES
 from brain_tui.model.errors import InvalidInput, WouldChangeMeaning
 from brain_tui.model.ids import id_from
 from brain_tui.model.memory import tokens_in
@@ -22,7 +23,6 @@ from brain_tui.repository.naming import real
 from brain_tui.repository.trees import Tree
 from brain_tui.repository.words import files_naming
 from brain_tui.sources import files, modes
-from brain_tui.sources.known_places import PAGES
 from brain_tui.sources.loading import MAIN_FILES, Start
 from brain_tui.text import structure
 

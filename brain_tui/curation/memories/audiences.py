@@ -1,6 +1,9 @@
 """Who loads a memory, and so whether one copy of a text can give way to another."""
 
-from brain_tui.markdown.context import conditions
+from pathlib import PurePath
+
+from brain_tui.markdown.context import SEPARATOR, conditions
+from brain_tui.model.bookkeeping import PAGES
 from brain_tui.model.memory import Memory
 from brain_tui.model.vocabulary import REDACTED
 
@@ -12,6 +15,15 @@ def checkout_of(memory: Memory) -> str | None:
 def are_of_two_checkouts(one: Memory, other: Memory) -> bool:
     """Whether two memories are from different clones or worktrees, so that no agent loads both."""
     return len({checkout_of(one), checkout_of(other)} - {None}) == 2
+
+
+def was_moved_from(page: Memory, other: Memory) -> bool:
+    """Whether a passage is on a page that was moved out of a session's start, under the other's heading."""
+    is_on_a_page = page.source and PurePath(page.source).match(f"{PAGES}/*.md")
+    if not (is_on_a_page and other.audience and other.audience.is_at_start and other.context):
+        return False
+    one, two = ((memory.context or "").rpartition(SEPARATOR)[2] for memory in (page, other))
+    return one == two and checkout_of(page) == checkout_of(other)
 
 
 def covers(survivor: Memory, copy: Memory) -> bool:

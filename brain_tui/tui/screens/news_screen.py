@@ -217,9 +217,9 @@ class NewsScreen(Dialog[NewsRow | OwnStep | TakeBack]):
 
     @property
     def _separable(self) -> OwnStep | None:
-        """The step under the cursor, if it has later ones and can be taken back without them."""
+        """The step under the cursor, if it can be taken back without the later ones."""
         step = self.steps.current
-        return step if self.steps.active and self.steps.cursor and step and step.rewrite else None
+        return step if self.steps.active and step and step.rewrite else None
 
     def hints(self) -> Sequence[Hint]:
         keys = self.ui.keys

@@ -91,7 +91,13 @@ async def move(ui: Ui, at: Selection) -> Intent:
         return [*found, choice("file" if path.exists() else "new file", file_name(str(path), None), path)]
 
     what = count(len(at.passages), "passage") if at.passages else count(len(at.targets), "memory")
-    to = await ui.ask(Picker(f"Move {what} to", matching, search="A file, a note, a project or global"))
+    to = await ui.ask(
+        Picker(
+            f"Move {what}, or its section, to" if is_in_a_section else f"Move {what} to",
+            matching,
+            search="A file, a note, a project or global",
+        )
+    )
     if not to:
         return None
     if isinstance(to, tuple):
