@@ -16,8 +16,9 @@ _SUBJECTS: dict[MemoryType, str] = {
     "discovery": r"learnings$|findings|lessons learn|insights",
     "pattern": r"convention|\bstyle|guideline|\brules?\b|practices|workflow|commands?\b|checklist"
     r"|polic(?:y|ies)|standards|principles|how to|^(?:to|when|before|after|adding|creating|writing|running)\b"
-    r"|naming|\bgates?\b|task completion|contributing|pull request|commit|\busage|guidance|procedure|\bsteps"
-    r"|instructions$|preferences|quick start|getting started|规范|规则|命令|規約|ルール|コマンド",
+    r"|naming|\bgates?\b|task completion|contributing|pull request|commit|\busage|guidance|procedure"
+    r"|(?<!next )\bsteps|instructions$|preferences|quick start|getting started"
+    r"|规范|规则|命令|規約|ルール|コマンド",
     "topology": r"(?<!data )structure|layout|director(?:y|ies)|folders|entry points|topology|locations"
     r"|(?:key|source|important|main) (?:files|paths)|目录|構成|構造",
 }
@@ -53,9 +54,11 @@ _found = lazy_pattern(r"\W*(?:finding|lesson|insight|discovered|turns out)\b")
 _warning = lazy_pattern(r"\W*(?:warning|gotcha|caution|beware|watch out|careful)\b")
 _under_way = lazy_pattern(
     r"active ?context|current (?:focus|work\b|state|status|sprint|phase|task|priorit)|next steps?|roadmap"
-    r"|\btodos?\b|in progress|\bplanned|\bplans?$|backlog|\bwip\b|^(?:status|state|progress)$|^phase \d+$"
+    r"|\btodos?\b|in progress|\bplanned|\bplan$|backlog|\bwip\b|^(?:status|state|progress)$"
     r"|(?:project|implementation|development) (?:status|state)\b|tech(?:nical)? debt|upcoming|\bas of 20"
     r"|open (?:questions|items|issues)|future (?:work|enh|impr)|what's (?:next|left)|\bpending|handoff"
+    r"|^(?:phase|week|sprint|milestone) \d+\b|\bdeferred|^remaining|blockers"
+    r"|(?:build|repo) (?:status|state|order)"
     r"|計画|予定|進捗|ロードマップ|计划|待办|进度"
 )
 _past = lazy_pattern(
@@ -63,8 +66,15 @@ _past = lazy_pattern(
     r"|post.?mortem|session (?:notes|summary|log|\d)|\bcompleted\b|(?:^|\W)20\d\d[-_ ]?\d\d[-_ ]?\d\d"
     r"|最近|履歴|実績|历史|20\d\d年"
 )
-_to_do = lazy_pattern(r"\W*(?:todo|next|wip)\b\W*:|\W*(?:currently|status as of)\b")
-_done = lazy_pattern(r"\W*(?:\[x\]|done\W*:|(?:on |session )?20\d\d-\d\d-\d\d\W+\w)")
+_finished = lazy_pattern(r"[(:—–✅-] ?(?:completed?|done|shipped|finished)\b|✅\W*$")
+_to_do = lazy_pattern(
+    r"\W*(?:todo|next|wip|current (?:version|phase|focus|status))\b\W*:"
+    r"|\W*(?:currently|status as of)\b"
+)
+_done = lazy_pattern(
+    r"\W*(?:\[x\]|(?:done|(?:last )?incident(?: history)?)\W*:"
+    r"|(?:on |session )?20\d\d-\d\d-\d\d\W+\w)"
+)
 _first_words = lazy_pattern(r"[^\w`\[|]*([a-z]+) (?!-|is\b|are\b)(\S*)")
 _no_verb = lazy_pattern(r"(?:in|on|for|at|when|if|as|with|once|while|\w+(?:[^s]s|ed|ing))$")
 _OPENING, _NEAREST = 300, 2
@@ -153,13 +163,14 @@ def _tier_of(text: str, names: list[str], kind: MemoryType) -> Tier:
         return "episodic"
     if _to_do().match(text):
         return "working"
-    if kind == "correction" or (kind == "pattern" and _subject_of(names[:_NEAREST]) == "pattern"):
+    if kind == "correction" or (kind == "pattern" and _subject_of(names) == "pattern"):
         return "semantic"
-    for name in (re.sub(r"^[\W\d]{1,4}(?=[a-z])", "", name).rstrip(":") for name in names[:_NEAREST]):
-        if _under_way().search(name):
+    for name in (re.sub(r"^[\W\d]{1,4}(?=[a-z])", "", name).rstrip(":") for name in names):
+        is_under_way = _under_way().search(name)
+        if is_under_way and not _finished().search(name):
             return "semantic" if kind == "topology" else "working"
-        if _past().search(name):
-            return "episodic"
+        if is_under_way or _past().search(name):
+            return "semantic" if _is_an_order(text) or _duty().search(text[:_OPENING]) else "episodic"
     return "semantic"
 
 

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from brain_tui.text import junk, structure
+from brain_tui.text.structure import of_passage
 from tests.sync.checkouts import claude_folder, commit, git, is_clean, note, one, repository, write_all
 
 SKILL = "---\nname: ship\ndescription: Ship a release\n---\n\nTag it, then push the tag.\n"
@@ -155,3 +156,19 @@ def test_a_receipt_says_when_no_agent_will_get_a_text(cli, tmp_path):
 )
 def test_leftovers_are_junk(text, is_junk):
     assert bool(junk.chatter(text) or junk.passing_state(text)) == is_junk
+
+
+@pytest.mark.parametrize(
+    ("context", "text", "tier"),
+    [
+        ("Shop › TODOs › Mail › In the sender:", "Links never expire.", "working"),
+        ("Shop › Features › Phase 2 (Complete)", "Gift cards", "episodic"),
+        ("Shop › Features › Phase 3", "Refunds", "working"),
+        ("Shop › Workflow › Phase 1: Research", "Read the ticket.", "semantic"),
+        ("Shop › Changelog", "Add a line for each fix.", "semantic"),
+        ("Shop › Plans", "The free plan has three seats.", "semantic"),
+        ("Shop › Overview", "**Current version:** 2.1", "working"),
+    ],
+)
+def test_any_heading_above_a_passage_may_date_it(context, text, tier):
+    assert of_passage(text, context).tier == tier
