@@ -31,6 +31,7 @@ _INTERNAL = (
     "claims",
     "loading",
     "edits",
+    "bans",
     "is_type_guessed",
     "signs",
     "occurrences",

@@ -49,6 +49,7 @@ class Home(KeyedScreen[None]):
         self._sync_is_due, self._news_seen = asyncio.Event(), datetime.min.replace(tzinfo=UTC)
         self._opening: Callable[[], Awaitable[None]] | None = None
         """Waits for the rest of the brain, while only its first rows are shown."""
+        self._next_jobs: list[Background] = []
         self.has_caught_up = False
         """Whether the first sync has been shown, after which the cursor moves only for a key."""
 
@@ -218,6 +219,10 @@ class Home(KeyedScreen[None]):
 
     async def _start(self, job: Background) -> None:
         ui, loop = self.ui, asyncio.get_running_loop()
+        if ui.progress and job.is_write:
+            self._next_jobs.append(job)
+            self._say("That starts when the job in the top bar has finished.", "")
+            return
         if ui.progress:
             raise InvalidInput("Wait for the job in the top bar to finish.")
 
@@ -231,6 +236,8 @@ class Home(KeyedScreen[None]):
                     await self._brought_in(before, is_left_alone=is_left_alone)
             finally:
                 ui.progress = ""
+                if self._next_jobs:
+                    self._later(partial(self._start, self._next_jobs.pop(0)))
             await self._changed(running.result() if is_left_alone else running.result()._replace(then=None))
 
         ui.progress, before = "Working…", self.overview

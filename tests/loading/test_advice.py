@@ -418,12 +418,15 @@ def with_a_part_back(brain, shop, line, back):
     return top, [item for item in brain.scan() if item.kind in ("duplicate", "conflict")]
 
 
-def test_merging_a_copy_that_has_come_back_keeps_its_page(brain, shop):
-    line = "- `web/f1.py` renders the receipts for the mail service\n"
+@pytest.mark.parametrize("parts", [["receipts"], ["receipts", "labels", "invoices", "vouchers"]])
+def test_merging_copies_that_have_come_back_keeps_their_page(brain, shop, parts):
+    line = "".join(
+        f"- `web/f{n}.py` renders the {part} for the mail service\n" for n, part in enumerate(parts)
+    )
     top, (item,) = with_a_part_back(brain, shop, line, line)
     brain.resolve(item, "merge")
     assert line in (top / "docs/agents/key-files.md").read_text()
-    assert line not in (top / "CLAUDE.md").read_text()
+    assert "renders" not in (top / "CLAUDE.md").read_text()
 
 
 def test_a_page_that_differs_from_what_has_come_back_is_a_sure_conflict(brain, shop):

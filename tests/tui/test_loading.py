@@ -4,11 +4,13 @@ import os
 from datetime import timedelta
 from functools import partial
 from random import Random
+from threading import Event
 from types import SimpleNamespace
 
 import pytest
 
 from brain_tui.tui.app import BrainApp
+from brain_tui.tui.intents import Background, Receipt
 from brain_tui.tui.preferences import Visit
 from scripts.staging import play
 from tests.loading.test_advice import CODE, HEAVY, RULES, advice
@@ -140,3 +142,24 @@ async def test_the_news_takes_back_one_piece_of_advice(brain, shop):
     async with opened(brain) as ui:
         await ui.press("w", "j", "x")
         assert "## Releasing" in (shop / "CLAUDE.md").read_text() and (shop / "docs/agents").exists()
+
+
+@pytest.mark.anyio
+async def test_moving_a_section_by_hand_warns_of_its_prohibitions(brain, shop):
+    async with opened(brain) as ui:
+        await ui.filter("generated")
+        await ui.press("M", *"as a page", "enter")
+        assert "It has 1 prohibition" in ui.screen
+
+
+@pytest.mark.anyio
+async def test_a_project_is_followed_after_the_job_that_is_running(brain, shop, home):
+    blog, may_end = repository(home / "blog", {"CLAUDE.md": "- Spell out numbers.\n"}), Event()
+    async with opened(brain) as ui:
+        await ui.home._start(
+            Background(lambda progress: may_end.wait(30) and Receipt("Done"), is_write=False)
+        )
+        await ui.home._start(Background(lambda progress: brain.sync.follow(blog) and Receipt("Followed")))
+        may_end.set()
+        await ui.until(lambda: "Followed" in ui.screen)
+        assert "blog" in brain.sync.followed()

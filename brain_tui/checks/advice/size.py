@@ -8,6 +8,8 @@ from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from brain_tui.checks.advice import staying
 from brain_tui.checks.advice.parts import File, Section, as_a_page, slug_of
 from brain_tui.checks.advice.scopes import Scopes
@@ -80,13 +82,12 @@ class Adviser:
                 "That section holds a secret, an import, a tag or generated text, so it stays."
             )
         if rule == "scope-rule":
-            globs = glob.replace(",", " ").split() or self._globs_for(section)
-            if not (found := self._scoped(section, globs, [])):
-                raise InvalidInput(
-                    "Name the paths, such as `src/api/**`. For an AGENTS.md, that is one folder."
-                )
-            return found
-        return self._skill(section, []) if rule == "make-skill" else self._page(section, [])
+            found = self._scoped(section, glob.replace(",", " ").split() or self._globs_for(section), [])
+        else:
+            found = self._skill(section, []) if rule == "make-skill" else self._page(section, [])
+        if not found:
+            raise InvalidInput("Name the paths, such as `src/api/**`. For an AGENTS.md, that is one folder.")
+        return replace(found, bans=sum(map(staying.forbids, section.passages)))
 
     def _within(self, file: File, outer: Section | None) -> Iterator[Advice]:
         for section in (one for one in file.within(outer) if one.tokens >= min(_WORTH.values())):

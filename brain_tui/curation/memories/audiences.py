@@ -6,6 +6,7 @@ from brain_tui.markdown.context import SEPARATOR, conditions
 from brain_tui.model.bookkeeping import PAGES
 from brain_tui.model.memory import Memory
 from brain_tui.model.vocabulary import REDACTED
+from brain_tui.text import structure
 
 
 def checkout_of(memory: Memory) -> str | None:
@@ -26,8 +27,16 @@ def was_moved_from(page: Memory, other: Memory) -> bool:
     return one == two and checkout_of(page) == checkout_of(other)
 
 
+def _has_come_back(copy: Memory, page: Memory) -> bool:
+    """Whether a copy has come back after it was moved to a page, and binds no agent."""
+    return was_moved_from(page, copy) and not structure.binds(copy.content, copy.context)
+
+
 def covers(survivor: Memory, copy: Memory) -> bool:
-    """Whether everyone who loads the copy also loads the survivor. A step of a procedure is no copy."""
+    """Whether everyone who loads the copy also loads the survivor. A step of a procedure is no copy.
+
+    A page stands in for the text that was moved to it, since a line points there.
+    """
     ours, theirs = survivor.audience, copy.audience
     if copy.is_step or are_of_two_checkouts(survivor, copy):
         return False
@@ -35,6 +44,8 @@ def covers(survivor: Memory, copy: Memory) -> bool:
         return True
     if REDACTED in copy.content or not conditions(survivor.context) <= conditions(copy.context):
         return False  # The files may hold different secrets, or the survivor is for fewer cases.
+    if _has_come_back(copy, survivor) or _has_come_back(survivor, copy):
+        return was_moved_from(survivor, copy)
     return bool(
         ours
         and set(ours.readers) >= set(theirs.readers)

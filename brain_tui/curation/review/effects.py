@@ -20,8 +20,7 @@ from brain_tui.model.lessons import REPEATED_FAILURE
 from brain_tui.model.memory import Link, Memory
 from brain_tui.model.records import Finding, Place, Proposal
 from brain_tui.model.results import count
-from brain_tui.model.vocabulary import REDACTED, TIERS, KindName, Verb, Verdict
-from brain_tui.text import structure
+from brain_tui.model.vocabulary import TIERS, KindName, Verb, Verdict
 from brain_tui.text.judge import normalise
 
 _COMPARED = 50
@@ -328,13 +327,7 @@ def _approve_if_seen(core: Core, case: Case, memory: Memory) -> None:
 def _may_go(core: Core, copy: Memory, survivor: Memory) -> bool:
     """Whether a survivor can replace a copy. A survivor in no file takes the copy's place in its file."""
     in_files = all(holding.container_of(core, one.id) for one in (copy, survivor))
-    return not in_files or audiences.covers(survivor, copy) or _has_come_back(copy, survivor)
-
-
-def _has_come_back(copy: Memory, page: Memory) -> bool:
-    """Whether a copy is one that a merge brought back after it was moved to a page, and binds no agent."""
-    is_needed = copy.is_step or REDACTED in copy.content or structure.binds(copy.content, copy.context)
-    return audiences.was_moved_from(page, copy) and not is_needed
+    return not in_files or audiences.covers(survivor, copy)
 
 
 def kept_by_a_merge(core: Core, memories: list[Memory]) -> Memory:
@@ -344,9 +337,6 @@ def kept_by_a_merge(core: Core, memories: list[Memory]) -> Memory:
 def _survivor(core: Core, memories: list[Memory]) -> Memory | None:
     """Of the copies in synced files, the best of those that can stand in for the most others."""
     loaded = [memory for memory in memories if holding.container_of(core, memory.id)]
-    for copy, page in (loaded, loaded[::-1]) if len(loaded) == 2 else ():
-        if _has_come_back(copy, page):
-            return page
     reach = {
         one.id: sum(one is other or audiences.covers(one, other) for other in loaded[:_COMPARED])
         for one in loaded

@@ -111,7 +111,7 @@ class Confirm(Dialog[bool]):
 class ConfirmChanges(Confirm):
     """A question that shows the lines that each file would lose and gain."""
 
-    def __init__(self, changes: Sequence[FileChange]) -> None:
+    def __init__(self, changes: Sequence[FileChange], warning: str = "") -> None:
         parts = [Text.assemble((one_line(one.summary), "bold")) for one in changes] if changes[1:] else []
         for change in changes:
             parts += [Text(), Text(one_line(change.summary), "bold")]
@@ -124,6 +124,7 @@ class ConfirmChanges(Confirm):
             "go ahead",
             "-full" if len(parts) > _FEW_LINES else "",
         )
+        self.note.show(literal(warning, "warning") if warning else "")
         self.scroller = Scroller(Text("\n").join(parts))
         if len(parts) <= _FEW_LINES:
             self.scroller.styles.height, self.scroller.styles.max_height = "auto", _FEW_LINES + 4

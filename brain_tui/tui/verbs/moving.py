@@ -51,6 +51,7 @@ async def move(ui: Ui, at: Selection) -> Intent:
 
     synced = [one for one in ui.brain.sync.list() if one.format not in ("markdown", *PROCEDURE_FORMATS)]
     stores = [one for one in synced if one.path != store_of(first) or at.passages]
+    stores = [one for one in stores if Path(one.path).exists()]
     known = [
         choice(
             "file" if Path(one.path).suffix else "new note",
@@ -137,6 +138,9 @@ async def _move_section(ui: Ui, memory: Memory, rule: AdviceRule) -> Intent:
         advice = await ui.ask(form)
     else:
         advice = await ui.read(partial(ui.brain.advice.for_section, memory, rule))
-    if not advice or not await ui.ask(ConfirmChanges(ui.brain.advice.changes(advice))):
+    if not advice:
+        return None
+    warning = f"It has {count(advice.bans, 'prohibition')}, which a session will no longer start with."
+    if not await ui.ask(ConfirmChanges(ui.brain.advice.changes(advice), warning if advice.bans else "")):
         return None
     return WriteStep(lambda: Receipt.of(ui.brain.advice.take(advice)))
