@@ -40,8 +40,7 @@ def credit(path: Path, line: str, since: datetime, *, is_gone: bool) -> str:
         return ""
     if (line in committed_text(path)) == is_gone:
         return "not committed"
-    log = ("log", "-1", "--no-textconv", "--format=%ct %h by %an: %s", f"-S{line}", "HEAD", "--", str(path))
-    time, _, commit = git.ask(top, *log).strip().partition(" ")
+    time, _, commit = _commit_that(top, path, line, removed=is_gone).partition(" ")
     if commit and int(time) >= since.timestamp():
         return commit
     moves = git.ask(top, "reflog", "-20", f"--since={int(since.timestamp())} +0000", "--format=%gs").split(
@@ -49,6 +48,16 @@ def credit(path: Path, line: str, since: datetime, *, is_gone: bool) -> str:
     )
     switch = next((one.rpartition(" to ")[2] for one in moves if one.startswith("checkout: moving")), None)
     return f"a switch to {switch}" if switch else commit
+
+
+def _commit_that(top: Path, path: Path, line: str, *, removed: bool) -> str:
+    """The time and name of the last commit that added or removed a line. A merge counts only if none did."""
+    log = ("log", "-1", "-s", "--no-textconv", "--format=%ct %h by %an: %s", f"-S{line}")
+    found = git.ask(top, *log, "HEAD", "--", str(path)).strip()
+    name = path.relative_to(top).as_posix()
+    if found and (line in git.ask(top, "cat-file", "blob", f"{found.split()[1]}:{name}")) != removed:
+        return found
+    return git.ask(top, *log, "-m", "--first-parent", "HEAD", "--", str(path)).strip()
 
 
 def credit_for_growth(path: Path, since: datetime) -> str:

@@ -92,7 +92,7 @@ class Advising:
                 "Only a step that rewrote whole files, as advice does, can be taken back alone."
             )
         edits = rewrites.due(self._core, [(rewrite, None)])
-        return self._rewrite(f"Took back: {step.label}", edits, f"take back step {step.number}")
+        return self._rewrite(f"Took back: {step.label}", edits, f"take back: {step.label}")
 
     def note_edit(self, path: Path, before: bytes) -> Changed:
         """Make a step of what a person has done to a file in their editor, so that it can be undone."""
@@ -102,9 +102,10 @@ class Advising:
     def _rewrite(self, done: str, edits: rewrites.Edits, label: str) -> Changed:
         top = work_tree_of(Path(next(iter(edits))).parent)
         project = top and projects.name_of(self._core, top)
+        where = f" ({project})" if project else ""
 
         def work(core: Core) -> Changed:
-            rewrites.record(core, f"{label} ({project})" if project else label, edits)
+            rewrites.record(core, label.removesuffix(where) + where, edits)
             return Changed(message=done)
 
         return stepping.take(self._core, work, may_rewrite=True)

@@ -1,7 +1,7 @@
 """Noting on each followed store how the clients load it, and whether git has it as it is."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from brain_tui.curation.core import Core
 from brain_tui.curation.review import heads
-from brain_tui.model.bookkeeping import OWN_FILES, SyncedFolder
+from brain_tui.model.bookkeeping import OWN_FILES, PAGES, SyncedFolder
 from brain_tui.model.memory import tokens_in
 from brain_tui.sources import files
 from brain_tui.sync import watching
@@ -61,6 +61,8 @@ def _looked_at(
         own = start.loading_of(
             Path(one.id), one.clients, is_nested=bool(one.scope), is_a_file=one.is_document
         )
+        if top and _is_a_lost_page(top, Path(one.id), containers, start.walker.text):
+            own = {client: its._replace(when="never") for client, its in own.items()}
         noted.append(
             replace(
                 one,
@@ -71,3 +73,13 @@ def _looked_at(
             )
         )
     return noted, start.walker.stamps
+
+
+def _is_a_lost_page(
+    top: Path, path: Path, containers: Sequence[SyncedFolder], text_of: Callable[[Path], str]
+) -> bool:
+    """Whether a file is a page of moved text that no other document names any more."""
+    if path.parent != top / PAGES:
+        return False
+    others = (Path(one.id) for one in containers if one.is_document and one.id != str(path))
+    return not any(f"{PAGES}/{path.name}" in text_of(other) for other in others)

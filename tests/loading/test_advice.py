@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from brain_tui.model.errors import BrainError
+from brain_tui.repository import changes
 from tests.helpers import TOKEN
 from tests.sync.checkouts import commit, diff, git, is_clean, one, repository, write_all
 
@@ -433,3 +434,27 @@ def test_a_page_that_differs_from_what_has_come_back_is_a_sure_conflict(brain, s
     line = "- `web/f1.py` serves both sites with `ShopServer` (extends Lantern 3.0.1) and shares one login.\n"
     _, (item,) = with_a_part_back(brain, shop, line, line.replace("3.0.1", "3.2.4"))
     assert item.kind == "conflict" and not item.hunch
+
+
+def test_a_page_that_no_line_points_at_replaces_nothing(brain, shop):
+    text = HEAVY.replace("[its page](docs/a.md)", "the page about that part")
+    top = shop({"CLAUDE.md": text})
+    brain.advice.take(advice(brain, "move-reference"))
+    commit(top, {"CLAUDE.md": text})
+    (item,) = [item for item in brain.scan() if item.kind == "duplicate"]
+    assert {memory.loads for memory in brain.list("source:key-files.md")} == {"never"}
+    brain.resolve(item, "merge")
+    assert (top / "CLAUDE.md").read_text() == text
+
+
+def test_a_line_that_a_merge_dropped_is_credited_to_the_merge(brain, shop):
+    top, later = shop({"CLAUDE.md": "- The port is 8080.\n"}), "2040-01-01T00:00:00Z"
+    git(top, "switch", "-qc", "theirs")
+    commit(top, {"CLAUDE.md": "- The port is 8080.\n- Sign each mail.\n"})
+    git(top, "switch", "-q", "main")
+    commit(top, {"CLAUDE.md": "- The port is 8080.\n- Round prices once.\n"})
+    since = brain.now()
+    git(top, "merge", "-q", "-X", "theirs", "-m", "Join", "theirs", date=later)
+    found = changes.credit(top / "CLAUDE.md", "Round prices once.", since, is_gone=True)
+    assert found.endswith("by t: Join")
+    assert changes.credit(top / "CLAUDE.md", "Sign each mail.", since, is_gone=False) != found

@@ -67,6 +67,8 @@ async def opened(brain, size=(120, 36)):
     async with BrainApp(brain).run_test(size=size, notifications=True) as pilot:
         driver = Driver(pilot)
         await driver.loaded()
+        if not driver.home.overview.failure:
+            await driver.until(lambda: driver.home.has_caught_up)
         yield driver
         # As a real exit does. `run_test` would take the screens away from under a key that is still at work.
         pilot.app.workers.cancel_all()

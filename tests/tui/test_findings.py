@@ -1,11 +1,12 @@
 import json
+import sys
 
 import pytest
 
 from tests.helpers import items_of
 from tests.lessons.tools import LINE, fail
 from tests.proofs.tools import answer, false, holds, shop_in, verified
-from tests.stand_in import program_that
+from tests.stand_in import program_that, running
 from tests.sync.checkouts import commit, diff, git, is_clean, repository
 from tests.sync.transcripts import Claude
 from tests.tui.driver import opened
@@ -130,13 +131,17 @@ async def test_verifying_asks_first_and_one_key_asks_again_about_a_lost_proof(br
 
 async def test_the_editor_opens_at_a_proof(brain, tmp_path, monkeypatch):
     verified(brain, top := shop_in(tmp_path, brain), holds(brain))
-    (editor := tmp_path / "vim").write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/opened\n')
+    script = f"import sys; open({str(tmp_path / 'opened')!r}, 'w').write(' '.join(sys.argv[1:]))"
+    editor = tmp_path / ("vim.cmd" if sys.platform == "win32" else "vim")
+    editor.write_text(
+        f"@{running(script)} %*" if sys.platform == "win32" else f'#!/bin/sh\n{running(script)} "$@"'
+    )
     editor.chmod(0o755)
     monkeypatch.setenv("VISUAL", str(editor))
     async with opened(brain) as ui:
         await ui.filter("verified:holds")
         await ui.press("E", "j", "enter")
-        assert (tmp_path / "opened").read_text() == f"+4 {top}/src/server.py\n"
+        assert (tmp_path / "opened").read_text() == f"+4 {top / 'src/server.py'}"
 
 
 async def test_a_lesson_is_shown_edited_added_and_undone(brain, home, tmp_path):

@@ -28,8 +28,9 @@ def was_moved_from(page: Memory, other: Memory) -> bool:
 
 
 def _has_come_back(copy: Memory, page: Memory) -> bool:
-    """Whether a copy has come back after it was moved to a page, and binds no agent."""
-    return was_moved_from(page, copy) and not structure.binds(copy.content, copy.context)
+    """Whether a copy binds no agent, and has come back from a page that is still pointed at."""
+    is_in_reach = was_moved_from(page, copy) and page.loads != "never"
+    return is_in_reach and not structure.binds(copy.content, copy.context)
 
 
 def covers(survivor: Memory, copy: Memory) -> bool:

@@ -327,7 +327,7 @@ def _approve_if_seen(core: Core, case: Case, memory: Memory) -> None:
 def _may_go(core: Core, copy: Memory, survivor: Memory) -> bool:
     """Whether a survivor can replace a copy. A survivor in no file takes the copy's place in its file."""
     in_files = all(holding.container_of(core, one.id) for one in (copy, survivor))
-    return not in_files or audiences.covers(survivor, copy)
+    return not in_files or audiences.covers(*holding.in_their_files(core, [survivor, copy]))
 
 
 def kept_by_a_merge(core: Core, memories: list[Memory]) -> Memory:
@@ -337,9 +337,10 @@ def kept_by_a_merge(core: Core, memories: list[Memory]) -> Memory:
 def _survivor(core: Core, memories: list[Memory]) -> Memory | None:
     """Of the copies in synced files, the best of those that can stand in for the most others."""
     loaded = [memory for memory in memories if holding.container_of(core, memory.id)]
+    held = holding.in_their_files(core, loaded)
     reach = {
-        one.id: sum(one is other or audiences.covers(one, other) for other in loaded[:_COMPARED])
-        for one in loaded
+        one.id: sum(one is other or audiences.covers(one, other) for other in held[:_COMPARED])
+        for one in held
     }
     most = max(reach.values(), default=0)
     return duplicates.best(one for one in loaded if reach[one.id] == most) if loaded else None

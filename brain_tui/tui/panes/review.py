@@ -39,7 +39,7 @@ class ReviewPane(ListPane[ReviewItem]):
         self._spans_projects = len({item.project for item in queue} - {None}) > 1
         # While nobody is in the queue, its cursor waits on what matters most.
         self.rows.set_items(queue, follow=self.is_leading)
-        self.rows.when_empty = states.no_items(self.overview, self.ui.keys)
+        self.rows.when_empty = "" if self.ui.progress else states.no_items(self.overview, self.ui.keys)
 
     def _hunch_rows(self) -> Iterator[ReviewItem]:
         """The rows for hunches: one for each project, or one for each hunch once that row is opened."""
