@@ -48,9 +48,13 @@ class Advising:
         )
         return next((one for one in every if one.id == advice_id.strip().lower()), None)
 
-    def for_section(self, memory: Memory, rule: AdviceRule, paths: str = "") -> Advice:
-        """What `scope-rule`, `make-skill` or `move-reference` would do to the section around a passage."""
-        return jobs.advising.by_hand(self._core, memory, rule, paths)
+    def sections_around(self, memory: Memory) -> list[tuple[str, int]]:
+        """The title and the tokens of each section that a passage stands in, the innermost first."""
+        return [(one.title, one.tokens) for one in jobs.advising.sections_around(self._core, memory)]
+
+    def for_section(self, memory: Memory, rule: AdviceRule, paths: str = "", *, outward: int = 0) -> Advice:
+        """What `scope-rule`, `make-skill` or `move-reference` would do to one of the `sections_around`."""
+        return jobs.advising.by_hand(self._core, memory, rule, paths, outward)
 
     def for_twins(self, item: ReviewItem, verdict: str, *, is_for_all: bool = False) -> Advice:
         """What taking the first file's side (`old`) or the second's (`new`) would do."""

@@ -163,3 +163,14 @@ async def test_a_project_is_followed_after_the_job_that_is_running(brain, shop, 
         may_end.set()
         await ui.until(lambda: "Followed" in ui.screen)
         assert "blog" in brain.sync.followed()
+
+
+@pytest.mark.anyio
+async def test_a_person_chooses_which_of_the_sections_around_a_passage_moves(brain, shop):
+    write_all(
+        shop, {"CLAUDE.md": "# Shop\n\nHi.\n\n## Mail\n\n### Post\n\n- Stamp it.\n\n### Van\n\n- Load it.\n"}
+    )
+    async with opened(brain) as ui:
+        await ui.filter("Stamp")
+        await ui.press("M", *"as a page", "enter", "j", "enter", "y")
+        assert (shop / "docs/agents/mail.md").read_text().count("\n## ") == 2

@@ -98,6 +98,8 @@ def between(
         # A page and the file that it was moved from hold one line, so both cannot be right.
         is_one_line = was_moved_from(old, new) or was_moved_from(new, old)
         is_sure = is_one_line and _are_twins(old, one, new, other)
+        if is_sure:
+            reason += ". This text was moved to a page, and has come back: advice moves it there again"
         yield replace(_conflict(old, one, new, other, reason, gist, now), hunch=not is_sure, rule=rule)
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from brain_tui.checks.advice import size, twins
 from brain_tui.checks.advice.differences import Twins
-from brain_tui.checks.advice.parts import File
+from brain_tui.checks.advice.parts import File, Section
 from brain_tui.curation.core import Core, holding
+from brain_tui.curation.memories import audiences
 from brain_tui.curation.sessions import loaded
 from brain_tui.markdown import adding
 from brain_tui.markdown.context import claim_of, conditions
@@ -46,8 +47,8 @@ def advice_for(core: Core, project: str | None, client: str) -> list[Advice]:
     return sorted(found, key=lambda one: -one.tokens)
 
 
-def by_hand(core: Core, memory: Memory, rule: AdviceRule, glob: str) -> Advice:
-    """What the rule would do to the section that a passage stands in."""
+def sections_around(core: Core, memory: Memory) -> list[Section]:
+    """The sections that a passage stands in, the innermost first, but not the whole file with its parts."""
     core.require_person("move a section")
     top = memory.audience and memory.audience.is_shared and memory.audience.checkout
     if not (top and memory.synced and (path := document_of(memory))):
@@ -55,11 +56,19 @@ def by_hand(core: Core, memory: Memory, rule: AdviceRule, glob: str) -> Advice:
     file = File(Path(top), Path(path))
     if not (around := [one for one in file.sections if (memory.line or 0) - 1 in one.lines]):
         raise InvalidInput("That passage stands under no heading.")
+    is_the_title = around[1:] and not list(file.within(None))[1:]
+    return (around[1:] if is_the_title else around)[::-1]
+
+
+def by_hand(core: Core, memory: Memory, rule: AdviceRule, glob: str, outward: int) -> Advice:
+    """What the rule would do to one of the `sections_around` a passage, counted from 0."""
+    around = sections_around(core, memory)
+    section, top = around[min(outward, len(around) - 1)], Path(audiences.checkout_of(memory) or "")
     try:
-        with Codebase(Path(top)) as codebase:
-            return size.Adviser(Start(Path(top)), Path(top), codebase.now).by_hand(around[-1], rule, glob)
+        with Codebase(top) as codebase:
+            return size.Adviser(Start(top), top, codebase.now).by_hand(section, rule, glob)
     except GitError as error:
-        raise BrainError(error.about(Path(top))) from None
+        raise BrainError(error.about(top)) from None
 
 
 def for_twins(core: Core, item: ReviewItem, side: int, *, is_for_all: bool) -> Advice:

@@ -134,7 +134,9 @@ class StartScreen(Picker[Chosen]):
                 title = f"Briefing for {self._project}, as {client} gets it"
                 await ui.ask(Viewer(title, literal(briefing.text), size))
             case ("fix", _) if ui.keys_typed - len(ui.typed_ahead) <= self._unseen_until:
-                self.note.show(literal("That key came before this advice was shown.", "warning"))
+                said = f"{self.receipt.message}\n" if self.receipt else ""
+                early = "The next key came before this advice was shown, so it did nothing."
+                self.note.show(literal(said, "success") + literal(early, "warning"))
             case (action, advice):
                 if done := await _carry_out(ui, action, advice):
                     self.receipt = Receipt.of(done, undoable=bool(advice))

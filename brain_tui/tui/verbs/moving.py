@@ -125,19 +125,28 @@ async def _heading_in(ui: Ui, to: str | Path) -> str | None:
 
 
 async def _move_section(ui: Ui, memory: Memory, rule: AdviceRule) -> Intent:
-    """Move the whole section around a passage, as advice would."""
+    """Move a whole section around a passage, as advice would."""
+    around = await ui.read(partial(ui.brain.advice.sections_around, memory))
+    choices = [
+        Choice(title, [Option("enter", "move it", at)], aside=count(tokens, "token"))
+        for at, (title, tokens) in enumerate(around)
+    ]
+    outward = await ui.ask(Picker("Which section?", choices)) if around[1:] else 0
+    if outward is None:
+        return None
+    for_section = partial(ui.brain.advice.for_section, memory, rule, outward=outward)
     advice: Advice | None
     if rule == "scope-rule":
         field = Field("paths", "Paths", "", "such as src/api/**, or empty to guess")
         form = Form(
             "Load it only for",
             [field],
-            lambda given: ui.brain.advice.for_section(memory, rule, given["paths"]),
+            lambda given: for_section(given["paths"]),
             verb="go on",
         )
         advice = await ui.ask(form)
     else:
-        advice = await ui.read(partial(ui.brain.advice.for_section, memory, rule))
+        advice = await ui.read(for_section)
     if not advice:
         return None
     warning = f"It has {count(advice.bans, 'prohibition')}, which a session will no longer start with."
