@@ -212,7 +212,7 @@ def _replace(path: Path, old: bytes, new: bytes) -> bool:
             if file.read() != old or path.stat().st_ino != status.st_ino:
                 return False
             if os.name != "posix":
-                file.close()  # Windows replaces no open file, so there a late writer makes the rename fail.
+                file.close()  # Windows replaces no open file. A writer that has it open fails the rename.
             temporary.replace(path)
         sync_folder(path.parent)
         # A write between the check and the rename went into the file that we still hold open.

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from brain_tui import Brain, InvalidInput
-from tests.helpers import run_brain, texts, write_jsonl
+from tests.helpers import posix_only, run_brain, texts, write_jsonl
 
 
 def recalled(brain, query, **options):
@@ -121,7 +121,9 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize(
+    "damage", [pytest.param(one, marks=[posix_only] if one == "deleted" else []) for one in DAMAGE]
+)
 @pytest.mark.parametrize("restart", [False, True])
 def test_search_stays_right_whatever_happens_to_the_index(brain, damage, restart):
     name = brain.remember("The cache is Redis").memory_id

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from brain_tui.sync import writing
-from tests.helpers import TOKEN, items_of
+from tests.helpers import TOKEN, items_of, posix_only
 from tests.sync.checkouts import commit, git, note, one, repository, write_all
 from tests.sync.tools import contents, disputes, swap
 
@@ -58,7 +58,7 @@ def test_what_looks_like_a_secret_comes_back_as_it_was(brain, folder, text):
     assert contents(folder) == before
 
 
-@pytest.mark.parametrize("moment", ["fsync", "replace"])
+@pytest.mark.parametrize("moment", ["fsync", pytest.param("replace", marks=posix_only)])
 def test_a_write_at_any_moment_up_to_the_rename_wins(tmp_path, monkeypatch, moment):
     path, real, calls = write_all(tmp_path, {"a.md": "old\n"}) / "a.md", getattr(os, moment), []
 
