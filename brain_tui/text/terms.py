@@ -18,7 +18,7 @@ _TOKEN = lazy_pattern(
 # The same for ASCII text; the one above takes 10 ms to compile.
 _ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+(?:\+\+|#(?!\w))?")
 _CAMEL_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_CONTRACTION = re.compile(r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b")
+_CONTRACTION = re.compile(r"['’](?<=\w.)(?:s|t|re|ve|ll|d|m)\b")
 _LATIN_ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
 _HAS_CJK = lazy_pattern(f"[{CJK}]")
 _stemmer = Stemmer.Stemmer("english", 0)
