@@ -29,9 +29,9 @@ def _is_blob(path: Path, blob: str) -> bool:
     return not blob
 
 
-def committed_text(path: Path) -> str:
+def committed_text(path: Path, commit: str = "HEAD") -> str:
     top = work_tree_of(path.parent)
-    return git.ask(top, "cat-file", "blob", f"HEAD:{path.relative_to(top).as_posix()}") if top else ""
+    return git.ask(top, "cat-file", "blob", f"{commit}:{path.relative_to(top).as_posix()}") if top else ""
 
 
 def credit(path: Path, line: str, since: datetime, *, is_gone: bool) -> str:
@@ -54,8 +54,7 @@ def _commit_that(top: Path, path: Path, line: str, *, removed: bool) -> str:
     """The time and name of the last commit that added or removed a line. A merge counts only if none did."""
     log = ("log", "-1", "-s", "--no-textconv", "--format=%ct %h by %an: %s", f"-S{line}")
     found = git.ask(top, *log, "HEAD", "--", str(path)).strip()
-    name = path.relative_to(top).as_posix()
-    if found and (line in git.ask(top, "cat-file", "blob", f"{found.split()[1]}:{name}")) != removed:
+    if found and (line in committed_text(path, found.split()[1])) != removed:
         return found
     return git.ask(top, *log, "-m", "--first-parent", "HEAD", "--", str(path)).strip()
 

@@ -59,7 +59,7 @@ def _subject_of(title: str) -> str:
 class Scopes:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._files = [path for path in tree.files if is_code(path) and not is_for_agents(path)]
+        self._files = dict.fromkeys(path for path in tree.files if is_code(path) and not is_for_agents(path))
 
     @cached_property
     def _sizes(self) -> Counter[str]:
@@ -151,11 +151,7 @@ class Scopes:
         found += (self._by_stem.get(_plain(one), []) for one in _A_NAME.findall(text))
         found = [[path for path in own if _is_in(path, folders)][:1] or own for own in found]
         paths = (path for own in found if len(own) <= 2 for path in own if not _ONLY_USED.match(path))
-        return {
-            path
-            for path in paths
-            if path in self._sizes or (path in self._tree.files and is_code(path) and not is_for_agents(path))
-        }
+        return {path for path in paths if path in self._sizes or path in self._files}
 
     def _joined(self, paths: Iterable[str]) -> list[str]:
         """Paths in order. A small folder stands for several of its own, and a tiny one for any."""

@@ -146,13 +146,14 @@ class Adviser:
         commands = sum(len(one.text) for one in section.passages if staying.has_commands(one))
         if commands >= len(section.text) / 3:
             return None
-        stays = staying.around(section.passages, staying.is_general)
-        if globs := self._scopes.globs_for_languages(section.title):
-            return self._scoped(section, globs, stays)
         is_for_all = _A_WAY_OF_WORKING.search(section.title) or _FOR_OTHER_CODE.search(section.text)
         if is_for_all or _IS_A_RULE(section.file.name):
+            globs = self._scopes.globs_for_languages(section.title)
+        else:
+            globs = self._globs_for(section)
+        if not globs:
             return None
-        return self._scoped(section, self._globs_for(section), stays)
+        return self._scoped(section, globs, staying.around(section.passages, staying.is_general))
 
     def _scoped(self, section: Section, globs: list[str], stays: list[Passage]) -> Advice | None:
         file, readers = section.file, self._readers(section.file)
@@ -270,9 +271,8 @@ class Adviser:
         """Whether a file is where a section was moved before a merge brought some of it back."""
         with suppress(OSError, InvalidInput):
             earlier = {one.text for one in File(self._top, self._top / name).document.passages}
-            return name in section.text or 3 * sum(one.text in earlier for one in section.passages) > len(
-                section.passages
-            )
+            shared = sum(one.text in earlier for one in section.passages)
+            return name in section.text or 3 * shared > len(section.passages)
         return False
 
     def _moved(

@@ -101,7 +101,7 @@ def _staying_of(part: Sequence[Passage]) -> list[Passage]:
 
 
 def _binds(passage: Passage) -> bool:
-    return structure.binds(passage.text, passage.context) or is_general(passage)
+    return structure.binds(passage.text, passage.context) or bool(_FOR_EVERY_CHANGE.search(passage.text))
 
 
 def _directs(passage: Passage) -> bool:
@@ -110,13 +110,18 @@ def _directs(passage: Passage) -> bool:
         return True
     if _ONLY_A_LINK.fullmatch(passage.text) or _is_a_long_figure(passage):
         return False
-    kind = structure.of_passage(passage.text, f"title › {passage.context}").type
+    kind = _guess(passage).type
     is_a_rule = kind not in ("fact", "topology", "decision", "discovery")
     return is_a_rule or bool(_A_RULE_IN_PASSING.search(_CODE.sub("", passage.text)))
 
 
+def _guess(passage: Passage) -> structure.Guess:
+    """A passage's type and tier. Its section's heading would be taken for a file's title, and left out."""
+    return structure.of_passage(passage.text, f"title › {passage.context}")
+
+
 def _is_history(passage: Passage) -> bool:
-    return structure.of_passage(passage.text, f"title › {passage.context}").tier == "episodic"
+    return _guess(passage).tier == "episodic"
 
 
 def _is_listed(passage: Passage) -> bool:
