@@ -36,6 +36,7 @@ SCENES = {
     "new": ["n", *"Never use tabs"],
     "uncommitted": ["/", *"Friday", "enter", "x", "escape", "1", "j", "j", "j"],
     "split": ["n", *"Use tabs.", "enter", "enter", *"Sort imports.", "ctrl+s", "|"],
+    "prohibition": ["/", *"generated", "enter", "M", *"as a page", "enter"],
     "move": ["/", *"Sign each", "enter", "M"],
 }
 
@@ -66,6 +67,15 @@ def test_growth(snap_compare, brain, shop, width, height):
     commit(shop, grown, date=(brain.now() + timedelta(days=1)).isoformat())
     brain.sync.run()
     assert snap_compare(app, terminal_size=size, run_before=partial(play, keys=["w"]))
+
+
+@pytest.mark.parametrize(("width", "height"), [(80, 24), (120, 36), (200, 50)])
+def test_which_section(snap_compare, brain, shop, width, height):
+    write_all(shop, {"CLAUDE.md": "# Shop\n\nHi.\n\n## Mail\n\n### Post\n\n- Stamp it.\n"})
+    os.utime(shop / "CLAUDE.md", (WRITTEN, WRITTEN))
+    brain.sync.run()
+    keys = partial(play, keys=["/", *"Stamp", "enter", "M", *"as a page", "enter"])
+    assert snap_compare(BrainApp(brain), terminal_size=(width, height), run_before=keys)
 
 
 @pytest.mark.anyio
