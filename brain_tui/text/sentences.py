@@ -109,8 +109,13 @@ def shared(one: Sentence, other: Sentence) -> float:
 
 def changes_a_value(one: Sentence, other: Sentence) -> bool:
     """Whether two statements each have a name or a number that the other lacks."""
-    own = ([name for name in a.names if name not in b.bare.lower()] for a, b in ((one, other), (other, one)))
+    own = ([name for name in a.names if not _has(b, name)] for a, b in ((one, other), (other, one)))
     return all(own) and one.is_a_statement and other.is_a_statement
+
+
+def _has(sentence: Sentence, name: str) -> bool:
+    """Whether a sentence has a name, perhaps within a longer one. 8080 does not have 80."""
+    return bool(re.search(rf"(?<!\d){re.escape(name)}(?!\d)", sentence.bare.lower()))
 
 
 def one_change(old: str, new: str) -> tuple[str, str] | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from brain_tui.text import sentences
 from brain_tui.text.judge import judge
 
 CLEANUP = Path(__file__).parents[1] / "data" / "cleanup-30.jsonl"
@@ -249,3 +250,9 @@ def test_a_translation_is_queued_by_its_vector_and_never_merged():
     pair = "The firmware is flashed over SWD.", "Die Firmware wird über SWD geflasht."
     found = [judge(*pair, cosine=cosine) for cosine in (None, 0.3, 0.53, 0.99)]
     assert [(one.verdict, one.close) for one in found] == [("distinct", False)] * 2 + [("distinct", True)] * 2
+
+
+@pytest.mark.parametrize(("port", "is_changed"), [("80", True), ("9090", True), ("8080", False)])
+def test_a_number_within_a_longer_one_is_another_value(port, is_changed):
+    (one,), (other,) = (sentences.sentences_of(f"The API listens on port {own}.") for own in (port, "8080"))
+    assert sentences.changes_a_value(one, other) == is_changed
