@@ -235,9 +235,13 @@ class Brain:
         """What agents and files have added, changed or taken away, and no person has judged yet."""
         return jobs.news.since(self._core, since)
 
-    def credit(self, change: Event | str, since: datetime | None) -> str:
-        """The commit and author, or the branch switch, behind an event or a store's growth. May be empty."""
-        return jobs.news.credit(self._core, change, since)
+    def credit(self, event: Event, since: datetime | None) -> str:
+        """The commit and author, or the branch switch, behind an event. May be empty."""
+        return jobs.news.credit(self._core, event, since)
+
+    def credit_for_growth(self, path: str, since: datetime | None) -> str:
+        """The commit that made the store at a path grow. May be empty."""
+        return jobs.news.credit_for_growth(self._core, path, since)
 
     def show(self, memory_id: str) -> Memory:
         return jobs.browsing.show(self._core, memory_id)

@@ -60,4 +60,6 @@ async def play(pilot: Pilot[None], keys: Sequence[str]) -> None:
         while not app.is_settled or not app.home.has_caught_up:
             await asyncio.sleep(0.02)
     await pilot.pause(0.3)  # A form shows its preview after a pause in the typing.
+    while any(one.node is app.screen is not app.home and not one.is_finished for one in app.workers):
+        await asyncio.sleep(0.02)
     await pilot.pause()

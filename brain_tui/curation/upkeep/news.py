@@ -81,13 +81,17 @@ def _event(core: Core, memory: Memory, moment: datetime, every: list[Session]) -
     return Event("changed", memory, memory.updated, then.content, session_at(memory.updated))
 
 
-def credit(core: Core, event: Event | str, since: datetime | None) -> str:
-    """The commit behind an event, or behind the growth of the store at a path. May be empty."""
+def credit_for_growth(core: Core, path: str, since: datetime | None) -> str:
     from brain_tui.repository import changes
 
     core.require_person("see what is new")
-    if isinstance(event, str):
-        return redact(changes.credit_for_growth(Path(event), since or core.now()))[0]
+    return redact(changes.credit_for_growth(Path(path), since or core.now()))[0]
+
+
+def credit(core: Core, event: Event, since: datetime | None) -> str:
+    from brain_tui.repository import changes
+
+    core.require_person("see what is new")
     memory, earlier = event.memory, (event.earlier or "").split("\n")
     if not (memory.source and memory.audience and memory.audience.is_shared):
         return ""

@@ -1,15 +1,18 @@
 """The dialog "Since you were here": what others changed since the last visit, and the person's own steps."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 from rich.console import Group
 from rich.text import Text
+from textual import work
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
+from brain_tui.brain import Brain
 from brain_tui.markdown.context import headline
 from brain_tui.model.news import Event, OwnStep
 from brain_tui.model.results import count
@@ -18,6 +21,7 @@ from brain_tui.model.times import age, ago
 from brain_tui.model.transfers import FoundProject
 from brain_tui.tui.overview import Discovery, Overview
 from brain_tui.tui.screens.dialog import Dialog
+from brain_tui.tui.ui import in_thread
 from brain_tui.tui.views import memory, sections, states, welcome
 from brain_tui.tui.views.formatting import Hint, dotted, file_name, fit, literal, notice, pairs
 from brain_tui.tui.views.page import GAP, Page, Piece
@@ -29,8 +33,6 @@ from brain_tui.tui.widgets.virtual_list import VirtualList
 _STYLES = {"new": "success", "changed": "warning", "gone": "error"}
 _SHOWN, _NEW_ROWS = 50, 5
 _AROUND, _CREDITED = 2, 6
-Credit = Callable[[Event | str], str]
-"""Gives the commit that brought an event, or that made the store at a path grow."""
 
 
 class NewsRow(NamedTuple):
@@ -116,26 +118,29 @@ def _one_after_another(events: Sequence[Event]) -> Iterator[Piece]:
         yield Piece(Text(f"… and {len(events) - _SHOWN:,} more", "muted"))
 
 
-def _growth_page(row: NewsRow, overview: Overview, credit: Credit) -> Page:
+def _growth_page(row: NewsRow, overview: Overview, brain: Brain) -> Page:
     """The stores that a project has grown by, the largest gain first, each with its cause."""
     name, lines = str(row.project), list[tuple[str, Text]]()
     for path, gain in sorted(overview.grown[name].items(), key=lambda pair: -pair[1])[:_CREDITED]:
         lines.append((f"{gain:+,}", literal(file_name(path, overview.checkouts.get(name)))))
-        lines += [("", literal(by, "muted"))] if (by := credit(path)) else []
+        lines += (
+            [("", literal(by, "muted"))] if (by := brain.credit_for_growth(path, overview.news.since)) else []
+        )
     return Page(pieces=[Piece(pairs(lines))], head=literal(row.label, "bold"), subject=row.label)
 
 
-def _row_page(row: NewsRow, overview: Overview, credit: Credit) -> Page:
+def _row_page(row: NewsRow, overview: Overview, brain: Brain) -> Page:
     if isinstance(row.project, FoundProject):
         opening = Text("Your agents have worked in it, and it is not followed.", "muted")
         return Page.of("", opening, "", welcome.stores(Discovery([row.project], [])), subject=row.label)
     if row.project in overview.grown:
-        return _growth_page(row, overview, credit)
+        return _growth_page(row, overview, brain)
     if row.project:
         section = Section(row.project)
         return sections.project_page(
             overview, sections.SectionRow(section, row.project, overview.size_of(section))
         )
+    credit = partial(brain.credit, since=overview.news.since)
     if row.is_heading:
         commits = dict.fromkeys(filter(None, map(credit, row.events[:_CREDITED])))
         head = Group(literal(row.label, "bold"), *(literal(one, "muted") for one in list(commits)[:3]))
@@ -166,9 +171,9 @@ class TakeBack(NamedTuple):
 class NewsScreen(Dialog[NewsRow | OwnStep | TakeBack]):
     """The news dialog. It gives the row to go to, or the step to undo back to."""
 
-    def __init__(self, overview: Overview, steps: Sequence[OwnStep], credit: Credit) -> None:
+    def __init__(self, overview: Overview, steps: Sequence[OwnStep]) -> None:
         super().__init__("Since you were here", "-full")
-        self._overview, self._credit, self.pager = overview, credit, Pager()
+        self._overview, self.pager = overview, Pager()
         self.changes = VirtualList[NewsRow](lambda row, width: _row_text(row, width, self.ui.brain.now()), id)
         self.steps = VirtualList[OwnStep](
             lambda step, width: _step_text(step, width, self.ui.brain.now()), id
@@ -206,14 +211,18 @@ class NewsScreen(Dialog[NewsRow | OwnStep | TakeBack]):
         self._follow_cursor()
 
     def _follow_cursor(self) -> None:
+        self.hint_bar.refresh()
+        self._show_page()
+
+    @work(exclusive=True)
+    async def _show_page(self) -> None:
         page = Page()
         if self.steps.active and (step := self.steps.current):
             page = _step_page(step, self.steps.cursor, self.ui.brain.now())
         elif self.changes.active and (row := self.changes.current):
-            page = _row_page(row, self._overview, self._credit)
+            page = await in_thread(partial(_row_page, row, self._overview, self.ui.brain))
         self.pager.show(page, self.pager.size.width)
         self.pager.fit(self.pager.size.height)
-        self.hint_bar.refresh()
 
     @property
     def _separable(self) -> OwnStep | None:

@@ -52,8 +52,7 @@ def scan(ui: Ui, at: Selection) -> Intent:
 
 
 async def news(ui: Ui, at: Selection) -> Intent:
-    credit = partial(ui.brain.credit, since=at.overview.news.since)
-    chosen = await ui.ask(NewsScreen(at.overview, await ui.read(ui.brain.steps), credit))
+    chosen = await ui.ask(NewsScreen(at.overview, await ui.read(ui.brain.steps)))
     if isinstance(chosen, TakeBack):
         return WriteStep(lambda: Receipt.of(ui.brain.advice.take_back(chosen.step)))
     if isinstance(chosen, OwnStep):
