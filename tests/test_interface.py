@@ -38,7 +38,7 @@ CALLS = """
     proofs.answer(text path)  proofs.save(path)  proofs.excerpt(memory proof)  proofs.is_followed(path)
     lessons.effects(_)  lessons.doings(_)  lessons.files_for(item)  lessons.question(program project)
     lessons.ask(question cancel= timeout=)
-    advice.changes(_)  advice.take(_ description)  advice.for_twins(item verdict is_for_all=)
+    advice.changes(_)  advice.take(_ description)  advice.for_item(item verdict is_for_all=)
     list(query client=)  move(_ to= under=)  resolve(item verdict text= file=)
     session_start(project id=)  session_end(summary id=)  current_session()  sessions()  why(_)
     context(project client=)  briefing(project client=)  reminder(prompt)  identity()  projects()

@@ -4,7 +4,9 @@ from typing import Literal
 
 import msgspec
 
-AdviceRule = Literal["scope-rule", "make-skill", "move-reference", "twins", "twin-drift", "make-global"]
+AdviceRule = Literal[
+    "scope-rule", "make-skill", "move-reference", "twins", "twin-drift", "make-global", "returned-text"
+]
 
 
 class Advice(msgspec.Struct, frozen=True, kw_only=True):
@@ -21,6 +23,19 @@ class Advice(msgspec.Struct, frozen=True, kw_only=True):
     """For a move by hand, how many prohibitions it takes out of a session's start."""
     edits: dict[str, tuple[bytes | None, bytes | None]] = {}
     """By path, the bytes before and after. None is no file."""
+
+
+class FileSection(msgspec.Struct, frozen=True, kw_only=True):
+    """A heading of a project's shared instructions, with all that stands under it."""
+
+    checkout: str
+    path: str
+    lines: tuple[int, int]
+    """Its first and its last line, from 1."""
+    title: str
+    depth: int
+    """How many of the listed sections it stands in."""
+    tokens: int
 
 
 class Rewrite(msgspec.Struct, frozen=True):

@@ -88,6 +88,7 @@ RULES = {
     "old-record": "A journal or a finished plan names what is gone.",
     "time-bound": "An old text speaks of today.",
     "conflict": "Two texts disagree.",
+    "returned-text": "A section that was moved out of a session's start has come back.",
     "twin-drift": "Two clients' files are mostly the same, but have come to differ.",
     "duplicate": "An agent gets the same text twice.",
     "junk": "A text is what was left of one task.",
@@ -153,3 +154,5 @@ def first_tier(importance: int) -> Tier:
 
 CLIENTS = ("claude-code", "codex", "gemini", "cursor")
 """The clients that can be connected."""
+OF_WHOLE_FILES = ("twins", "returned")
+"""The variants of review item that are about whole files, and that a rewrite of those settles."""

@@ -34,6 +34,12 @@ def committed_text(path: Path, commit: str = "HEAD") -> str:
     return git.ask(top, "cat-file", "blob", f"{commit}:{path.relative_to(top).as_posix()}") if top else ""
 
 
+def added_in(path: Path) -> str:
+    """The last commit that added a file. Empty if none did."""
+    top, log = work_tree_of(path.parent), ("log", "-1", "--diff-filter=A", "--format=%H", "HEAD")
+    return git.ask(top, *log, "--", str(path)).strip() if top else ""
+
+
 def credit(path: Path, line: str, since: datetime, *, is_gone: bool) -> str:
     """The commit and author, or the branch switch, by which a file gained or lost a line since a moment."""
     if not (top := work_tree_of(path.parent)):

@@ -7,7 +7,7 @@ from brain_tui.curation import jobs
 from brain_tui.curation.core import Core, projects
 from brain_tui.markdown import frontmatter_edit
 from brain_tui.model import fields
-from brain_tui.model.advice import Advice, AdviceRule
+from brain_tui.model.advice import Advice, AdviceRule, FileSection
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import Memory
@@ -15,7 +15,7 @@ from brain_tui.model.news import OwnStep
 from brain_tui.model.results import Changed, FileChange
 from brain_tui.model.review import ReviewItem
 from brain_tui.model.vocabulary import CLIENTS
-from brain_tui.repository.naming import work_tree_of
+from brain_tui.repository.naming import real, work_tree_of
 from brain_tui.sync import rewrites, stepping
 from brain_tui.sync.receipts import names_of
 from brain_tui.sync.writing import Write
@@ -27,6 +27,7 @@ _WORDS: dict[AdviceRule, tuple[str, str]] = {
     "twins": ("Joined {}", "make {} import AGENTS.md"),
     "twin-drift": ("Took the text of {}", "give {} the text of its twin"),
     "make-global": ("Made {} global", "make a rule global in {}"),
+    "returned-text": ("Moved the returned text out of {}", "move returned text out of {}"),
 }
 """The receipt, which quotes the advice's gist, and the name of the step, which may quote no text."""
 _FOR_AN_IMPORT = ("Stopped importing {}", "drop an import from {}")
@@ -48,17 +49,24 @@ class Advising:
         )
         return next((one for one in every if one.id == advice_id.strip().lower()), None)
 
-    def sections_around(self, memory: Memory) -> list[tuple[str, int]]:
-        """The title and the tokens of each section that a passage stands in, the innermost first."""
-        return [(one.title, one.tokens) for one in jobs.advising.sections_around(self._core, memory)]
+    def sections_of(self, path: str) -> list[FileSection]:
+        """The sections of a followed document, in its order."""
+        return jobs.advising.sections_of(self._core, str(real(path)))
 
-    def for_section(self, memory: Memory, rule: AdviceRule, paths: str = "", *, outward: int = 0) -> Advice:
-        """What `scope-rule`, `make-skill` or `move-reference` would do to one of the `sections_around`."""
-        return jobs.advising.by_hand(self._core, memory, rule, paths, outward)
+    def sections_around(self, memory: Memory) -> list[FileSection]:
+        """The sections that a passage stands in, the innermost first."""
+        return jobs.advising.sections_around(self._core, memory)
 
-    def for_twins(self, item: ReviewItem, verdict: str, *, is_for_all: bool = False) -> Advice:
-        """What taking the first file's side (`old`) or the second's (`new`) would do."""
-        return jobs.advising.for_twins(self._core, item, int(verdict == "new"), is_for_all=is_for_all)
+    def for_section(self, section: FileSection, rule: AdviceRule, paths: str = "") -> Advice:
+        """What `scope-rule`, `make-skill` or `move-reference` would do to all of a section."""
+        return jobs.advising.by_hand(self._core, section, rule, paths)
+
+    def for_item(self, item: ReviewItem, verdict: str, *, is_for_all: bool = False) -> Advice:
+        """What `fix` would do to returned text, or `old` and `new` to twins."""
+        self._core.require_person("settle a review item")
+        if item.variant == "returned":
+            return jobs.advising.for_returned(item)
+        return jobs.advising.for_twins(item, int(verdict == "new"), is_for_all=is_for_all)
 
     def changes(self, advice: Advice) -> list[FileChange]:
         """The lines that each file would lose and gain."""
@@ -80,8 +88,8 @@ class Advising:
         first, *others = map(Path, advice.files)
         is_an_import = advice.rule == "move-reference" and not others
         done, doing = _FOR_AN_IMPORT if is_an_import else _WORDS[advice.rule]
-        what = first.name
-        if others and advice.rule != "make-global":
+        what = advice.gist if advice.rule == "returned-text" else first.name
+        if others and advice.rule not in ("make-global", "returned-text"):
             what = f"{others[0].parent.name if advice.description else others[0].stem} from {first.name}"
         gist = shorten(advice.gist, 60, placeholder="…")
         return self._rewrite(done.format(f"“{gist}”"), edits, doing.format(what))

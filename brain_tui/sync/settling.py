@@ -26,8 +26,8 @@ def resolve(
         if verdict in ("fix", "merge") and (advice := Advising(core).find(str(given))):
             return Advising(core).take(advice, text)
         raise
-    if verdicts.takes_a_side(item, verdict):
-        return Advising(core).take(Advising(core).for_twins(item, verdict))
+    if verdicts.is_a_rewrite(item, verdict):
+        return Advising(core).take(Advising(core).for_item(item, verdict))
     homes = Lessons(core).homes_for(item, verdict, file) if item.lesson or file else []
     return stepping.take(
         core,

@@ -37,6 +37,10 @@ def words(top):
     return {word for path in top.rglob("*.md") for word in re.findall(r"\w+", path.read_text("utf-8-sig"))}
 
 
+def section_of(brain, words):
+    return brain.advice.sections_around(one(brain, words))[0]
+
+
 def advice(brain, rule, **options):
     (found,) = [one for one in brain.context(**options).advice if one.rule == rule]
     return found
@@ -137,7 +141,7 @@ def test_a_section_is_moved_by_hand_or_a_passage_under_a_heading(brain, shop):
             "GEMINI.md": "- Add VAT.\n",
         }
     )
-    brain.advice.take(brain.advice.for_section(one(brain, "Sign it"), "scope-rule", "mail/**"))
+    brain.advice.take(brain.advice.for_section(section_of(brain, "Sign it"), "scope-rule", "mail/**"))
     brain.move(one(brain, "VAT").id, to=top / "CLAUDE.md", under="Shop › Tax")
     assert (top / "CLAUDE.md").read_text() == "# Shop\n\n## Tax\n\n- Round once.\n- Add VAT.\n"
     assert one(brain, "Sign it").scope == "mail/**"
@@ -192,7 +196,7 @@ def test_a_side_arrives_in_its_place_and_as_it_was_written(brain, shop, verdict,
     top = shop({"CLAUDE.md": FULL, "GEMINI.md": THIN.replace("\n", newline)})
     steps = 0
     while item := twins_of(brain):
-        brain.advice.take(brain.advice.for_twins(item, verdict, is_for_all=is_for_all))
+        brain.advice.take(brain.advice.for_item(item, verdict, is_for_all=is_for_all))
         steps += 1
     assert steps == (1 if is_for_all else 3)
     wanted = (FULL if verdict == "old" else THIN).partition("\n")[2]
@@ -365,7 +369,7 @@ def test_a_part_that_has_come_back_joins_its_page(brain, shop):
 def test_a_section_that_a_person_chose_moves_whole(brain, shop, rule):
     body = "Always lint before you commit. The rules:\n\n- Sort imports.\n- Wrap lines.\n"
     top = shop({"CLAUDE.md": f"# Shop\n\nHello.\n\n## Lint\n\n{body}"})
-    chosen = brain.advice.for_section(one(brain, "Sort imports"), rule, "**/*.py")
+    chosen = brain.advice.for_section(section_of(brain, "Sort imports"), rule, "**/*.py")
     brain.advice.take(chosen)
     assert body in Path(chosen.files[1]).read_text() and "commit" not in (top / "CLAUDE.md").read_text()
 
@@ -410,41 +414,6 @@ def test_an_edit_checks_only_its_own_project_against_the_code(brain, tmp_path):
     brain.sync.run()
     assert sorted(item.project for item in brain.review() if item.kind == "stale") == ["blog", "shop", "shop"]
     assert sum(item.kind == "stale" for item in brain.scan()) == 4
-
-
-def with_a_part_back(brain, shop, line, back):
-    top = shop({"CLAUDE.md": HEAVY.replace(FILES, FILES + line)})
-    brain.advice.take(advice(brain, "move-reference"))
-    commit(top, {"CLAUDE.md": (top / "CLAUDE.md").read_text().replace(BAN, back + BAN)})
-    return top, [item for item in brain.scan() if item.kind in ("duplicate", "conflict")]
-
-
-@pytest.mark.parametrize("parts", [["receipts"], ["receipts", "labels", "invoices", "vouchers"]])
-def test_merging_copies_that_have_come_back_keeps_their_page(brain, shop, parts):
-    line = "".join(
-        f"- `web/f{n}.py` renders the {part} for the mail service\n" for n, part in enumerate(parts)
-    )
-    top, (item,) = with_a_part_back(brain, shop, line, line)
-    brain.resolve(item, "merge")
-    assert line in (top / "docs/agents/key-files.md").read_text()
-    assert "renders" not in (top / "CLAUDE.md").read_text()
-
-
-def test_a_page_that_differs_from_what_has_come_back_is_a_sure_conflict(brain, shop):
-    line = "- `web/f1.py` serves both sites with `ShopServer` (extends Lantern 3.0.1) and shares one login.\n"
-    _, (item,) = with_a_part_back(brain, shop, line, line.replace("3.0.1", "3.2.4"))
-    assert item.kind == "conflict" and not item.hunch
-
-
-def test_a_page_that_no_line_points_at_replaces_nothing(brain, shop):
-    text = HEAVY.replace("[its page](docs/a.md)", "the page about that part")
-    top = shop({"CLAUDE.md": text})
-    brain.advice.take(advice(brain, "move-reference"))
-    commit(top, {"CLAUDE.md": text})
-    (item,) = [item for item in brain.scan() if item.kind == "duplicate"]
-    assert {memory.loads for memory in brain.list("source:key-files.md")} == {"never"}
-    brain.resolve(item, "merge")
-    assert (top / "CLAUDE.md").read_text() == text
 
 
 def test_a_line_that_a_merge_dropped_is_credited_to_the_merge(brain, shop):

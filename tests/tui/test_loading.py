@@ -37,6 +37,7 @@ SCENES = {
     "uncommitted": ["/", *"Friday", "enter", "x", "escape", "1", "j", "j", "j"],
     "split": ["n", *"Use tabs.", "enter", "enter", *"Sort imports.", "ctrl+s", "|"],
     "prohibition": ["/", *"generated", "enter", "M", *"as a page", "enter"],
+    "sections": ["b", "M"],
     "move": ["/", *"Sign each", "enter", "M"],
 }
 
@@ -67,6 +68,20 @@ def test_growth(snap_compare, brain, shop, width, height):
     commit(shop, grown, date=(brain.now() + timedelta(days=1)).isoformat())
     brain.sync.run()
     assert snap_compare(app, terminal_size=size, run_before=partial(play, keys=["w"]))
+
+
+def bring_back(brain, shop):
+    while pieces := brain.context().advice:
+        brain.advice.take(pieces[0])
+    commit(commit(shop), {"CLAUDE.md": HEAVY})
+    os.utime(shop / "CLAUDE.md", (WRITTEN, WRITTEN))
+    brain.scan()
+
+
+@pytest.mark.parametrize(("width", "height"), [(80, 24), (120, 36), (200, 50)])
+def test_returned(snap_compare, brain, shop, width, height):
+    bring_back(brain, shop)
+    assert snap_compare(BrainApp(brain), terminal_size=(width, height), run_before=partial(play, keys=["3"]))
 
 
 @pytest.mark.parametrize(("width", "height"), [(80, 24), (120, 36), (200, 50)])
@@ -121,7 +136,7 @@ async def test_the_news_tells_of_a_project_that_has_grown(brain, shop):
     async with opened(brain) as ui:
         await ui.press("w")
         assert "shop has grown by 3," in ui.screen
-        assert "README.md" in ui.screen and "imported since" in ui.screen
+        await ui.until(lambda: "README.md" in ui.screen and "imported since" in ui.screen)
         write_all(shop, {"CLAUDE.md": HEAVY})
         brain.sync.run()
         await ui.until(lambda: not ui.home.overview.grown)
@@ -184,3 +199,22 @@ async def test_a_person_chooses_which_of_the_sections_around_a_passage_moves(bra
         await ui.filter("Stamp")
         await ui.press("M", *"as a page", "enter", "j", "enter", "y")
         assert (shop / "docs/agents/mail.md").read_text().count("\n## ") == 2
+
+
+@pytest.mark.anyio
+async def test_a_section_is_moved_from_the_list_of_what_loads(brain, shop):
+    async with opened(brain) as ui:
+        await ui.press("b", *"jjjj", "M", "enter", "enter", "y")
+        assert (shop / "docs/agents/style.md").read_text().count("Prefer plain words") == 140
+        await ui.press("u")
+        assert is_clean(shop)
+
+
+@pytest.mark.anyio
+async def test_returned_text_is_moved_out_once_its_changes_are_seen(brain, shop):
+    bring_back(brain, shop)
+    async with opened(brain) as ui:
+        await ui.press("3", "f")
+        assert is_clean(shop)
+        await ui.press("y")
+        assert "Turn the key" not in (shop / "CLAUDE.md").read_text()

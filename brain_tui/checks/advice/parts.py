@@ -15,6 +15,7 @@ from brain_tui.model.bookkeeping import INSTRUCTIONS
 from brain_tui.model.caching import cached_property
 from brain_tui.model.encoding import decode
 from brain_tui.model.memory import tokens_in
+from brain_tui.repository import changes
 from brain_tui.sources import files
 from brain_tui.sources.documents import DocumentFile
 from brain_tui.sources.locating import imported_names
@@ -22,14 +23,16 @@ from brain_tui.sources.units import Location
 
 _REWORDED = 85
 """The likeness, of 100, from which one passage is a later wording of another."""
+is_a_rule = re.compile(r"(?:^|/)\.claude/rules/|\.mdc$").search
 _LINK = re.compile(r"(?<=\]\()(?![\w+-]+:|[/#<])[^\s()]+")
 
 
 class File:
     """A document of a checkout. Raises OSError or InvalidInput if it cannot be read."""
 
-    def __init__(self, top: Path, path: Path) -> None:
-        self.path, self.name, self.data = path, path.relative_to(top).as_posix(), files.load(path)
+    def __init__(self, top: Path, path: Path, data: bytes | None = None) -> None:
+        self.top, self.path, self.name = top, path, path.relative_to(top).as_posix()
+        self.data, self.is_a_rule = files.load(path) if data is None else data, bool(is_a_rule(self.name))
         self.saved = decode(self.data)
         self.document = DocumentFile(Location(path, INSTRUCTIONS), self.saved).document
 
@@ -46,21 +49,36 @@ class File:
                 done = section.lines.stop
                 yield section
 
-    def with_passages_of(self, text: str, *, may_replace: bool) -> bytes:
-        """The file with the passages of a text that it lacks, perhaps each in place of its earlier wording.
+    def passages_in(self, commit: str) -> set[str]:
+        """The texts of its passages in a commit."""
+        text = changes.committed_text(self.path, commit) if commit else ""
+        return {one.text for one in Document(text.replace("\r\n", "\n")).passages}
 
-        Raises WouldChangeMeaning.
+    def earlier_wordings(self, texts: Collection[str]) -> dict[str, str]:
+        """For each of the texts that rewords a passage of the file, that passage's text."""
+        held, found = [one.text for one in self.document.passages], {}
+        earlier = [one for one in held if one not in texts]
+        for text in (one for one in texts if one not in held):
+            close = process.extract(text, earlier, scorer=fuzz.ratio, score_cutoff=_REWORDED, limit=2)
+            # A new row of a list is as like one of its rows as another.
+            if close and all(one[1] < close[0][1] for one in close[1:]):
+                found[text] = earlier.pop(close[0][2])
+        return found
+
+    def with_passages_of(self, text: str) -> bytes:
+        """The file with the passages of a text that it lacks. Raises WouldChangeMeaning.
+
+        Only what git holds is dropped: an earlier wording, and what the file has lost since it was added.
         """
         revision, given = Revision(self.document, {}), Document(text).passages
-        held, wanted = ({one.text for one in own} for own in (self.document.passages, given))
-        earlier = {key: one.text for key, one in revision.passages.items() if one.text not in wanted}
-        arrivals, replaced = [], list[str]()
-        for passage in (one for one in given if one.text not in held):
-            match = process.extractOne(passage.text, earlier, scorer=fuzz.ratio, score_cutoff=_REWORDED)
-            arrivals.append(adding.Arrival(f"new {passage.start}", passage, match[2] if match else None))
-            if match and may_replace:
-                replaced.append(match[2])
-                del earlier[match[2]]
+        keys = {one.text: key for key, one in revision.passages.items()}
+        first, last = self.passages_in(changes.added_in(self.path)), self.passages_in("HEAD")
+        earlier = self.earlier_wordings([one.text for one in given])
+        new = [one for one in given if one.text not in keys and one.text not in first]
+        arrivals = [
+            adding.Arrival(f"new {one.start}", one, keys.get(earlier.get(one.text, ""))) for one in new
+        ]
+        replaced = [keys[old] for one in new if (old := earlier.get(one.text)) and old in last]
         adding.add(revision, arrivals, replaced)
         revision.cut(replaced)
         return self.saved.encode(revision.finish().text)

@@ -3,28 +3,26 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from brain_tui.checks.advice import staying
-from brain_tui.checks.advice.parts import File, Section, as_a_page, slug_of
+from brain_tui.checks.advice import moves, returned, staying
+from brain_tui.checks.advice.parts import File, Section, is_a_rule, slug_of
 from brain_tui.checks.advice.scopes import Scopes
 from brain_tui.markdown import frontmatter_edit
 from brain_tui.markdown.document import Passage
 from brain_tui.model.advice import Advice, AdviceRule
 from brain_tui.model.bookkeeping import PAGES
 from brain_tui.model.errors import InvalidInput, WouldChangeMeaning
-from brain_tui.model.ids import id_from
 from brain_tui.model.memory import tokens_in
-from brain_tui.repository import changes
 from brain_tui.repository.naming import real
 from brain_tui.repository.trees import Tree
 from brain_tui.repository.words import files_naming
-from brain_tui.sources import files, modes
+from brain_tui.sources import modes
 from brain_tui.sources.loading import MAIN_FILES, Start
 from brain_tui.text import structure
 
@@ -33,12 +31,6 @@ SMALL = 2_000
 _WORTH: dict[AdviceRule, int] = {"scope-rule": 150, "make-skill": 200, "move-reference": 300}
 """The fewest tokens that a piece must spare."""
 _GLOBS_TOLD = 4
-_USES = {
-    r"\bdoc(?:s|umentation)\b|references\b|links|resources": "to find the docs on a subject",
-    r"architectur|overview": "to see how the parts fit together, before you add or move one",
-    r"structure|layout|\bfiles\b|\bwhere\b|director(?:y|ies)": "to find where something lies",
-}
-"""By its title, what a moved page is for. No task would be seen to touch such a title."""
 _A_STANDING_RULE = re.compile(r"(?i)\b(?:never|absolute|definition of done)\b")
 _A_REPAIR = re.compile(r"(?i)troubleshoot|debugging")
 _AN_OCCASION = re.compile(
@@ -53,7 +45,6 @@ _A_WAY_OF_WORKING = re.compile(
 _FOR_OTHER_CODE = re.compile(
     r"(?i)\b(?:(?:other|multiple|all|any) (?:packages|modules|code|callers)|anywhere|throughout)\b"
 )
-_IS_A_RULE = re.compile(r"(?:^|/)\.claude/rules/|\.mdc$").search
 
 
 class Adviser:
@@ -67,10 +58,10 @@ class Adviser:
         paths = (real(one.path) for one in self._start.files(client))
         names = (path.relative_to(self._top).as_posix() for path in paths if path.is_relative_to(self._top))
         for name in (one for one in names if self._tree.has(one) and ".local." not in one):
-            if _IS_A_RULE(name) or posixpath.basename(name) in MAIN_FILES.values():
+            if is_a_rule(name) or posixpath.basename(name) in MAIN_FILES.values():
                 with suppress(OSError, InvalidInput):
                     file = File(self._top, self._top / name)
-                    whole = self._scoped_file(file) if _IS_A_RULE(name) else None
+                    whole = self._scoped_file(file) if file.is_a_rule else None
                     yield from (
                         [whole] if whole else chain(self._without_imports(file), self._within(file, None))
                     )
@@ -92,7 +83,7 @@ class Adviser:
     def _within(self, file: File, outer: Section | None) -> Iterator[Advice]:
         for section in (one for one in file.within(outer) if one.tokens >= min(_WORTH.values())):
             is_the_title = not outer and section.tokens > 0.9 * tokens_in(file.saved.text)
-            is_a_skill = _IS_A_RULE(file.name) and _AN_OCCASION.search(section.title)
+            is_a_skill = file.is_a_rule and _AN_OCCASION.search(section.title)
             found = self._for_section(section) if is_a_skill or not is_the_title else None
             yield from [found] if found else self._within(file, section)
 
@@ -109,7 +100,7 @@ class Adviser:
         if name not in self._code_naming:
             self._code_naming[name] = [self._tree.text(one) for one in files_naming(self._tree, [name])[name]]
         quoted = re.compile("|".join(rf"""(?:["'`]|# ){re.escape(one)}["'`\\]""" for one in section.titles))
-        return any(_IS_A_RULE(section.file.name) or quoted.search(text) for text in self._code_naming[name])
+        return any(section.file.is_a_rule or quoted.search(text) for text in self._code_naming[name])
 
     def _readers(self, file: File) -> list[str]:
         return [one for one in self._start.readers_of(file.path) if one in MAIN_FILES]
@@ -133,7 +124,7 @@ class Adviser:
         reason, edits = f"Load {file.name} only for {_some_of(globs)}", {file.name: file.saved.encode(text)}
         tokens = tokens_in(modes.as_claude_reads(text))
         return (
-            self._advice("scope-rule", file, "", reason, edits, tokens)
+            moves.advice("scope-rule", file, "", reason, edits, tokens)
             if tokens >= _WORTH["scope-rule"]
             else None
         )
@@ -147,7 +138,7 @@ class Adviser:
         if commands >= len(section.text) / 3:
             return None
         is_for_all = _A_WAY_OF_WORKING.search(section.title) or _FOR_OTHER_CODE.search(section.text)
-        if is_for_all or _IS_A_RULE(section.file.name):
+        if is_for_all or section.file.is_a_rule:
             globs = self._scopes.globs_for_languages(section.title)
         else:
             globs = self._globs_for(section)
@@ -159,21 +150,18 @@ class Adviser:
         file, readers = section.file, self._readers(section.file)
         reason = f"Load “{section.title}” of {file.name} only for {_some_of(globs)}"
         if globs and readers == ["claude-code"]:
-            start = f"{slug_of(file.path.stem)}-" if _IS_A_RULE(file.name) else ""
+            start = f"{slug_of(file.path.stem)}-" if file.is_a_rule else ""
             name = self._free(f".claude/rules/{start}{{}}.md", section)
-            pointer = f"`{name}` has more on this, and loads with the code that it is about." if stays else ""
-            return self._moved("scope-rule", section, reason, name, stays, pointer, {"paths": globs})
+            return moves.moved("scope-rule", section, reason, name, stays, {"paths": globs})
         folder = globs[0].removesuffix("/**") if len(globs) == 1 and readers else ""
         if folder not in self._tree.folders or any(
             self._tree.has(f"{folder}/{one}") for one in MAIN_FILES.values()
         ):
             return None
-        # Codex loads a nested file by itself only when it starts in that folder, so a line points there.
         own, *others = sorted(MAIN_FILES[one] for one in readers)
         others = [one for one in others if (self._top / one).exists()]
         stubs = {f"{folder}/{one}": f"@{own}\n".encode() for one in others}
-        pointer = f"Before you work in `{folder}/`, read `{folder}/{own}`."
-        return self._moved("scope-rule", section, reason, f"{folder}/{own}", stays, pointer, more=stubs)
+        return moves.moved("scope-rule", section, reason, f"{folder}/{own}", stays, more=stubs)
 
     # make-skill
 
@@ -193,21 +181,17 @@ class Adviser:
     def _skill(self, section: Section, stays: list[Passage]) -> Advice:
         is_claudes = self._readers(section.file) == ["claude-code"]
         name = self._free(f".{'claude' if is_claudes else 'agents'}/skills/{{}}/SKILL.md", section)
-        topics = _listed(section.topics(stays))
         about = f"{section.title}: how it is done in this project. Use for any such task"
-        header = {"name": name.split("/")[2], "description": about + (f" ({topics})." if topics else ".")}
-        # Not every client looks in `.agents`, and other files may name a rule.
-        needs_a_pointer = stays or not is_claudes or _IS_A_RULE(section.file.name)
-        pointer = f"For this, follow `{name}`." if needs_a_pointer else ""
+        header = {"name": name.split("/")[2], "description": f"{about}{moves.topics_of(section, stays)}."}
         reason = f"Make “{section.title}” of {section.file.name} a skill"
-        return self._moved("make-skill", section, reason, name, stays, pointer, header)
+        return moves.moved("make-skill", section, reason, name, stays, header)
 
     # move-reference
 
     def _page_if_due(self, section: Section) -> Advice | None:
         """Advice to move a section's reference text, unless all of that lies in one of its subsections."""
         names = f"{section.file.path.stem} {section.title}"
-        if _IS_A_RULE(section.file.name) and not staying.AN_INVENTORY.search(names):
+        if section.file.is_a_rule and not staying.AN_INVENTORY.search(names):
             return None
         stays = staying.beside_reference(section.passages)
         moving = [one for one in section.passages if one not in stays]
@@ -218,14 +202,9 @@ class Adviser:
 
     def _page(self, section: Section, stays: list[Passage]) -> Advice:
         name, title = self._free(f"{PAGES}/{{}}.md", section), section.title
-        topics = _listed(section.topics(stays))
-        uses = (use for words, use in _USES.items() if re.search(words, title, re.IGNORECASE))
-        pointer = f"Read `{name}` " + next(uses, f"when a task touches “{title.replace('@', '')}”")
         what = "reference text from " if stays else ""
         reason = f"Move {what}“{title}” of {section.file.name} to {name}, and leave a line that points there"
-        return self._moved(
-            "move-reference", section, reason, name, stays, pointer + (f" ({topics})." if topics else ".")
-        )
+        return moves.moved("move-reference", section, reason, name, stays)
 
     def _without_imports(self, file: File) -> Iterator[Advice]:
         """Advice to point at each long page that was written for people, instead of importing it."""
@@ -254,7 +233,7 @@ class Adviser:
                 text = re.sub(rf"(?m)^({spelled})(?=\s*$)", r"Read \1 when you need it.", file.saved.text)
                 text = re.sub(spelled, lambda found: f"`{found[0][1:]}`", text)
                 reason = f"Point at {name} from {file.name}, and no longer import it"
-                yield self._advice(
+                yield moves.advice(
                     "move-reference", file, name, reason, {file.name: file.saved.encode(text)}, tokens
                 )
 
@@ -268,72 +247,10 @@ class Adviser:
         return next(one for one in names if not os.path.lexists(self._top / one) or self._holds(one, section))
 
     def _holds(self, name: str, section: Section) -> bool:
-        """Whether a file is where a section was moved before a merge brought some of it back."""
+        """Whether a file is where a section, or a part of it, was moved before."""
         with suppress(OSError, InvalidInput):
-            earlier = {one.text for one in File(self._top, self._top / name).document.passages}
-            shared = sum(one.text in earlier for one in section.passages)
-            return name in section.text or 3 * shared > len(section.passages)
+            return name in section.text or bool(returned.passages(section, File(self._top, self._top / name)))
         return False
-
-    def _moved(
-        self,
-        rule: AdviceRule,
-        section: Section,
-        reason: str,
-        name: str,
-        stays: list[Passage],
-        pointer: str = "",
-        header: Mapping[str, object] | None = None,
-        more: Mapping[str, bytes] | None = None,
-    ) -> Advice:
-        file, about = section.file, str((header or {}).get("description", ""))
-        pointing = [one for one in section.passages if name in one.text]
-        staying_too = [one for one in section.passages if one in stays or one in pointing]
-        rest, moved = section.parted(staying_too, "" if pointing else pointer)
-        page = as_a_page(moved, file.name, name)
-        if (path := self._top / name).exists():
-            is_committed = not changes.uncommitted(self._top, [path])
-            data = File(self._top, path).with_passages_of(page, may_replace=is_committed)
-        else:
-            page = frontmatter_edit.compose(header, page.rstrip("\n")) if header else page
-            data = file.saved.new(page).encode(errors="surrogateescape")
-        is_emptied = _IS_A_RULE(file.name) and not rest.strip()
-        edits = {file.name: None if is_emptied else rest, name: data}
-        tokens = (len(file.data) - len(rest)) // 4 - tokens_in(about)
-        twins = sum(
-            one.title == section.title for one in file.sections if one.lines.start < section.lines.start
-        )
-        return self._advice(
-            rule, file, section.title + "'" * twins, reason, edits | dict(more or {}), tokens, about
-        )
-
-    def _advice(
-        self,
-        rule: AdviceRule,
-        file: File,
-        part: str,
-        reason: str,
-        new: Mapping[str, bytes | None],
-        tokens: int,
-        description: str = "",
-    ) -> Advice:
-        old = {name: files.load(path) for name in new if (path := self._top / name).is_file()}
-        old[file.name] = file.data
-        edits = {str(self._top / name): (old.get(name), data) for name, data in new.items()}
-        return Advice(
-            id=id_from(f"{rule} {file.path} {part}".encode(errors="replace")),
-            rule=rule,
-            reason=reason,
-            gist=part.rstrip("'") or file.path.name,
-            tokens=tokens,
-            files=list(edits),
-            description=description,
-            edits=edits,
-        )
-
-
-def _listed(topics: list[str]) -> str:
-    return ", ".join(re.sub(r"\s*\(.*", "", one).replace("@", "") for one in topics[:16])[:400]
 
 
 def _some_of(globs: list[str]) -> str:

@@ -9,9 +9,9 @@ from brain_tui.curation.core import Core, building
 from brain_tui.model.ids import digest, id_from
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Diagnostic, Finding, Place, Proposal
-from brain_tui.model.vocabulary import KindName
+from brain_tui.model.vocabulary import OF_WHOLE_FILES, KindName
 
-EDITION = 7
+EDITION = 8
 """Raise it when a rule changes. A scan then looks at everything again, and drops what older rules found."""
 
 
@@ -54,7 +54,7 @@ def file(core: Core, finding: Finding) -> Finding:
     if (
         not known
         and finding.places
-        and not (finding.evidence or finding.lesson or finding.variant == "twins")
+        and not (finding.evidence or finding.lesson or finding.variant in OF_WHOLE_FILES)
     ):
         known = next((old for old in about(core, finding.places[0].memory_id) if _covers(old, finding)), None)
     if known and (known.dismissed or known.proposal):

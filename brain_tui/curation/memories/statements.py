@@ -14,7 +14,7 @@ from operator import itemgetter
 from msgspec.structs import replace
 
 from brain_tui.curation.core import findings, places
-from brain_tui.curation.memories.audiences import are_of_two_checkouts, was_moved_from
+from brain_tui.curation.memories.audiences import are_of_two_checkouts
 from brain_tui.curation.memories.sorts import are_rules_of_one_folder, heading_of, is_document, is_log
 from brain_tui.markdown.context import claim_of, forbids
 from brain_tui.model.memory import Memory
@@ -95,12 +95,7 @@ def between(
             hunches.append((shared, one, other, found.reason, found.gist, found.rule))
     if hunches and not is_settled:
         _, one, other, reason, gist, rule = max(hunches, key=itemgetter(0))
-        # A page and the file that it was moved from hold one line, so both cannot be right.
-        is_one_line = was_moved_from(old, new) or was_moved_from(new, old)
-        is_sure = is_one_line and _are_twins(old, one, new, other)
-        if is_sure:
-            reason += ". This text was moved to a page, and has come back: advice moves it there again"
-        yield replace(_conflict(old, one, new, other, reason, gist, now), hunch=not is_sure, rule=rule)
+        yield replace(_conflict(old, one, new, other, reason, gist, now), hunch=True, rule=rule)
 
 
 def _are_twins(old: Memory, one: Sentence, new: Memory, other: Sentence) -> bool:

@@ -14,7 +14,8 @@ from brain_tui.curation.core import Core, findings, places
 from brain_tui.curation.memories import intake
 from brain_tui.curation.proofs import watching
 from brain_tui.curation.review import claims, dismissals, queue
-from brain_tui.curation.review.checks import Scanned, pairs, twins
+from brain_tui.curation.review.checks import Scanned, pairs
+from brain_tui.curation.review.checks.wholes import Wholes
 from brain_tui.curation.review.recent import Since
 from brain_tui.curation.review.scan import CHECKS
 from brain_tui.model.errors import BrainError, InvalidInput, NotFound
@@ -63,8 +64,7 @@ def audit(
         found += pairs.without_a_store(memories, now)
         found += (finding for check in CHECKS for finding in check(Scanned(memories, memories, now)))
         found += (findings.make("junk", [memory], memory.held, now) for memory in memories if memory.held)
-        drifted = [one for one in found if one.variant == "twins"]
-        found = [one for one in found if one.variant or not twins.is_covered(one.texts, drifted)]
+        found = list(filter(Wholes(found).spare, found))
         by_id = {memory.id: memory for memory in memories}
         others = [
             _item(one if one.variant else pairs.borne_out(one, codebase), by_id)

@@ -111,8 +111,8 @@ KINDS = {
         1,
         {**dict.fromkeys(("old", "new", "both"), "keep_apart"), "dismiss": "dismiss"},
         (
-            Offer("keep_old", "old", "take the first", "make the second file say this too"),
-            Offer("keep_new", "new", "take the second", "make the first file say this too"),
+            Offer("keep_old", "old", "first", "make the second file say this too"),
+            Offer("keep_new", "new", "second", "make the first file say this too"),
             Offer("keep_both", "both", "keep both", "they are meant to differ"),
             Offer("merge", None, "all at once", "take one file's side in every difference"),
         ),
@@ -162,6 +162,15 @@ KINDS = {
         {"merge": "unmirror", "both": "dismiss", "dismiss": "dismiss"},
         (
             Offer("merge", "merge", "merge", "take the copies out of the first file"),
+            Offer("keep_both", "both", "keep both", "leave them as they are"),
+        ),
+    ),
+    "returned": Kind(
+        "duplicate",
+        0,
+        dict.fromkeys(("fix", "both", "dismiss"), "dismiss"),
+        (
+            Offer("fix", "fix", "move it out again", "move it out again, with what has changed in it"),
             Offer("keep_both", "both", "keep both", "leave them as they are"),
         ),
     ),
@@ -259,7 +268,7 @@ def verdicts_for(
     """The verdicts to offer. None retires or approves a note's unshown part, or cuts what is true."""
     is_a_part = key == "left behind" and (len(memories) != 1 or bool(places.shown(finding, memories[0])))
     unfit = {
-        "fix": not has_a_fix,
+        "fix": not (has_a_fix or key == "returned"),
         "archive": is_a_part,
         "promote": is_a_part,
         "cut": finding.is_by_line and not evidence.may_be_cut(finding, memories),
@@ -279,6 +288,8 @@ def still_open(core: Core, finding: Finding, now: datetime) -> tuple[Finding, li
 
         left = twins.still_differing(finding, found)
         return (left, [m for m in found if m.id in {one.memory_id for one in left.places}]) if left else None
+    if finding.variant == "returned":
+        found = [one for one in found if one.source == finding.places[0].path]
     if finding.lesson and (found or not finding.texts):
         return finding, found
     if finding.is_by_line:

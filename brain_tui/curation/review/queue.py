@@ -20,7 +20,7 @@ from brain_tui.model.records import Finding
 from brain_tui.model.results import count
 from brain_tui.model.review import Offer, ReviewItem, counted
 from brain_tui.model.sections import Section, store_at
-from brain_tui.model.vocabulary import RULES
+from brain_tui.model.vocabulary import OF_WHOLE_FILES, RULES
 from brain_tui.search.query import quote
 from brain_tui.store.projection import RecordChanges, Timed
 
@@ -243,10 +243,10 @@ def item_of(finding: Finding, memories: list[Memory]) -> ReviewItem:
     title = memories[0].title if memories else next(names, "")
     verdicts = kinds.verdicts_for(key, finding, memories, has_a_fix=bool(fixes))
     offers = tuple(one for one in _offers(key, is_folded=False) if one.verdict in (*verdicts, None))
-    is_named_by_kind = finding.kind in RULES and not (finding.said_by or key == "twins")
+    is_named_by_kind = finding.kind in RULES and not (finding.said_by or key in OF_WHOLE_FILES)
     if key == "duplicate":
         gist = f"{len(memories):,}× {title}" if finding.certain else f"≈ {title}"
-    elif key in ("mirror", "twins") or finding.lesson:
+    elif key in ("mirror", *OF_WHOLE_FILES) or finding.lesson:
         gist = finding.gist
     else:
         gist = f"{finding.gist} · {title}" if finding.gist else title

@@ -18,16 +18,27 @@ from brain_tui.curation.review.checks import (
     notes,
     outdated,
     pairs,
+    returned,
     secrets,
     twins,
 )
+from brain_tui.curation.review.checks.wholes import Wholes
 from brain_tui.markdown.context import claim_of
 from brain_tui.model.bookkeeping import PROCEDURE_FORMATS
 from brain_tui.model.keywords import Progress
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
+from brain_tui.model.vocabulary import OF_WHOLE_FILES
 
-CHECKS: tuple[Check, ...] = (secrets.find, outdated.find, indexes.find, mirrors.find, notes.find, twins.find)
+CHECKS: tuple[Check, ...] = (
+    secrets.find,
+    outdated.find,
+    indexes.find,
+    mirrors.find,
+    notes.find,
+    twins.find,
+    returned.find,
+)
 
 
 def scan(
@@ -44,6 +55,7 @@ def scan(
         every = core.store.memories.by_doc_id().items()
         # The rules read skills from their files, and no two of them are loaded together.
         memories = {doc: memory for doc, memory in every if memory.source_format not in PROCEDURE_FORMATS}
+        skills = [one for doc, one in every if doc not in memories and one.is_live(now)]
         changed = None if after is None else {one.project for _, one in every if one.id in after}
     cache = core.index.cache
     seen = dict(core.index.using(lambda: cache.rows("SELECT doc, digest FROM scanned")))
@@ -60,11 +72,12 @@ def scan(
         list(fresh.values()),
         now,
         lambda m: building.past_versions(core, m.id),
+        skills,
     )
     found = [finding for check in CHECKS for finding in check(scanned)]
-    drifted = [one for one in found if one.variant == "twins"]
-    close = [pair for pair in close if not twins.is_covered((pair.old.id, pair.new.id), drifted)]
-    found = [one for one in found if one.variant or not twins.is_covered(one.texts, drifted)]
+    wholes = Wholes(found)
+    close = [pair for pair in close if not wholes.cover((pair.old.id, pair.new.id))]
+    found = list(filter(wholes.spare, found))
     with Checkouts(core, now) as checkouts:
         found += checkouts.check(live, progress, changed)
         _store(core, found, close, held, checkouts, now)
@@ -125,7 +138,7 @@ def _is_over(core: Core, finding: Finding, now: datetime) -> bool:
         return True
     # One that has lapsed stays, since an undo may open it again.
     is_rechecked = (
-        finding.kind == "stale" or finding.variant in ("mirror", "twins")
+        finding.kind == "stale" or finding.variant in ("mirror", *OF_WHOLE_FILES)
     ) and not core.caller.is_hook
     return is_rechecked and bool(kinds.still_open(core, finding, now))
 

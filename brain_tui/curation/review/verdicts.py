@@ -27,9 +27,9 @@ def survivor(core: Core, item: ReviewItem) -> str:
         return kept_by_a_merge(core, list(map(core.memory, item.memory_ids))).id
 
 
-def takes_a_side(item: ReviewItem, verdict: str) -> bool:
-    """Whether a verdict gives one twin the other's lines. That rewrites a file, and changes no record."""
-    return item.variant == "twins" and verdict in ("old", "new")
+def is_a_rewrite(item: ReviewItem, verdict: str) -> bool:
+    """Whether a verdict rewrites whole files and changes no record, as taking a side of twins does."""
+    return (item.variant, verdict) in (("twins", "old"), ("twins", "new"), ("returned", "fix"))
 
 
 def resolve(
@@ -90,8 +90,8 @@ def resolve_each(core: Core, files: purge.SyncedFiles, items: Sequence[ReviewIte
         )
     if verdict == "approve" and any(item.lesson for item in items):
         raise InvalidInput("A lesson writes a line, so lessons are approved one at a time.")
-    if any(takes_a_side(item, verdict) for item in items):
-        raise InvalidInput("Twins are settled one pair at a time.")
+    if any(is_a_rewrite(item, verdict) for item in items):
+        raise InvalidInput("Twins and returned text rewrite whole files, so they are settled one at a time.")
     core.index.update()
     results = []
     # A redaction is no step, and must have left the files before it is reported.

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from brain_tui.checks.advice import size, twins
+from brain_tui.checks.advice import returned, size, twins
 from brain_tui.checks.advice.differences import Twins
-from brain_tui.checks.advice.parts import File, Section
+from brain_tui.checks.advice.parts import File
 from brain_tui.curation.core import Core, holding
-from brain_tui.curation.memories import audiences
+from brain_tui.curation.memories import homes
 from brain_tui.curation.sessions import loaded
 from brain_tui.markdown import adding
 from brain_tui.markdown.context import claim_of, conditions
 from brain_tui.markdown.document import Document
 from brain_tui.markdown.revision import Revision
-from brain_tui.model.advice import Advice, AdviceRule
+from brain_tui.model.advice import Advice, AdviceRule, FileSection
 from brain_tui.model.encoding import decode
 from brain_tui.model.errors import BrainError, InvalidInput, NotFound
 from brain_tui.model.ids import id_from
@@ -47,23 +47,44 @@ def advice_for(core: Core, project: str | None, client: str) -> list[Advice]:
     return sorted(found, key=lambda one: -one.tokens)
 
 
-def sections_around(core: Core, memory: Memory) -> list[Section]:
-    """The sections that a passage stands in, the innermost first, but not the whole file with its parts."""
+def sections_of(core: Core, path: str) -> list[FileSection]:
+    """The sections of a document that can be moved: all but one that is the whole file with its parts."""
     core.require_person("move a section")
-    top = memory.audience and memory.audience.is_shared and memory.audience.checkout
-    if not (top and memory.synced and (path := document_of(memory))):
-        raise InvalidInput("Only a section of a project's shared instructions can be moved there.")
-    file = File(Path(top), Path(path))
-    if not (around := [one for one in file.sections if (memory.line or 0) - 1 in one.lines]):
-        raise InvalidInput("That passage stands under no heading.")
-    is_the_title = around[1:] and not list(file.within(None))[1:]
-    return (around[1:] if is_the_title else around)[::-1]
+    with core.reading():
+        container = homes.container_at(core, path)
+    audience = container.audience if container and container.is_document else None
+    if not (audience and audience.is_shared and audience.checkout):
+        raise InvalidInput("Only a section of a followed project's shared instructions can be moved there.")
+    file = _read(audience.checkout, path)
+    is_the_title = file.sections[1:] and not list(file.within(None))[1:]
+    own = file.sections[1:] if is_the_title else file.sections
+    return [
+        FileSection(
+            checkout=audience.checkout,
+            path=path,
+            lines=(one.lines.start + 1, one.lines.stop),
+            title=one.title,
+            depth=sum(one.lines.start in outer.lines for outer in own) - 1,
+            tokens=one.tokens,
+        )
+        for one in own
+    ]
 
 
-def by_hand(core: Core, memory: Memory, rule: AdviceRule, glob: str, outward: int) -> Advice:
-    """What the rule would do to one of the `sections_around` a passage, counted from 0."""
-    around = sections_around(core, memory)
-    section, top = around[min(outward, len(around) - 1)], Path(audiences.checkout_of(memory) or "")
+def sections_around(core: Core, memory: Memory) -> list[FileSection]:
+    """The sections that a passage stands in, the innermost first."""
+    every, line = sections_of(core, (memory.synced and document_of(memory)) or ""), memory.line or 0
+    if not (around := [one for one in every if one.lines[0] <= line <= one.lines[1]]):
+        raise InvalidInput("That passage stands in no section.")
+    return around[::-1]
+
+
+def by_hand(core: Core, chosen: FileSection, rule: AdviceRule, glob: str) -> Advice:
+    core.require_person("move a section")
+    top, sections = Path(chosen.checkout), _read(chosen.checkout, chosen.path).sections
+    alike = (one for one in sections if (one.lines.start + 1, one.title) == (chosen.lines[0], chosen.title))
+    if not (section := next(alike, None)):
+        raise NotFound(f"{Path(chosen.path).name} has changed meanwhile.")
     try:
         with Codebase(top) as codebase:
             return size.Adviser(Start(top), top, codebase.now).by_hand(section, rule, glob)
@@ -71,9 +92,21 @@ def by_hand(core: Core, memory: Memory, rule: AdviceRule, glob: str, outward: in
         raise BrainError(error.about(top)) from None
 
 
-def for_twins(core: Core, item: ReviewItem, side: int, *, is_for_all: bool) -> Advice:
+def _read(top: str, path: str) -> File:
+    try:
+        return File(Path(top), Path(path))
+    except OSError as error:
+        raise BrainError(f"{path}: {files.cause(error)}") from None
+
+
+def for_returned(item: ReviewItem) -> Advice:
+    path, there = item.places[0].path or "", item.places[1::2]
+    top = (there[0].path or "")[: -len(there[0].text)]
+    return returned.advice(_read(top, path), [_read(top, one.path or "") for one in there])
+
+
+def for_twins(item: ReviewItem, side: int, *, is_for_all: bool) -> Advice:
     """Advice to give one twin the other's lines, for the item's first difference or for all of them."""
-    core.require_person("settle a review item")
     shown = [(one.text, other.text) for one, other in zip(item.places[::2], item.places[1::2], strict=True)]
     try:
         pair = Twins([place.path or "" for place in item.places[:2]])

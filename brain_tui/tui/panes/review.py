@@ -7,6 +7,7 @@ from operator import attrgetter
 from rich.text import Text
 
 from brain_tui.model.review import ReviewItem
+from brain_tui.model.times import ago
 from brain_tui.tui.panes.base import ListPane
 from brain_tui.tui.ui import Ui
 from brain_tui.tui.views import lessons, places, review, rows, states
@@ -89,7 +90,12 @@ class ReviewPane(ListPane[ReviewItem]):
             files = brain.lessons.files_for(item)
             return lessons.page(brain.lessons.with_examples(item), files, self.overview, brain.now())
         if item.variant == "twins":
-            return review.twins_page(item, keys)
+            ids = (place.memory_id for place in item.places[:2])
+            return review.twins_page(
+                item, [name and ago(brain.show(name).updated, brain.now()) for name in ids], keys
+            )
+        if item.variant == "returned":
+            return review.returned_page(item, keys)
         if item.said_by and item.evidence:
             return places.claims_page(
                 item, lambda name, proof: brain.proofs.excerpt(brain.show(name), proof), brain.now(), keys

@@ -18,11 +18,12 @@ from brain_tui.tui.screens.dialog import Viewer
 from brain_tui.tui.screens.form import Field, Form
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
+from brain_tui.tui.verbs import sections
 from brain_tui.tui.verbs.sessions import project_names
 from brain_tui.tui.views import loading
 from brain_tui.tui.views.formatting import file_name, fit_path, literal, short_number, title_of
 
-Chosen = int | LoadedFile | Briefing | tuple[str, Advice | None]
+Chosen = int | LoadedFile | Briefing | tuple[str, Advice | LoadedFile | None]
 """What the picker gives. A number is a step through the list of clients, and a text an action."""
 _NAME = 30
 _LEADS = {
@@ -58,10 +59,13 @@ def _choices(ui: Ui, start: _Start, checkout: str | None, *, may_undo: bool) -> 
     common: list[Option[Chosen]] = [Option("tab", "next client", 1), Option("shift+tab", "", -1)]
     common += [Option(keys["undo"], "undo", ("undo", None))] if may_undo else []
 
+    def moving(file: LoadedFile | None) -> list[Option[Chosen]]:
+        return [Option(keys["move"], "move a section", ("move", file))] if file and file.sections else []
+
     def row(file: LoadedFile) -> Choice[Chosen]:
         lead = Text(f"{'cut off' if file.cut_from_line else file.when:<8}", _style_of(file))
         name = fit_path(file_name(file.path, checkout), _NAME, keep=1 + file.path.endswith("SKILL.md"))
-        options = [Option("enter", "open it", file), *common]
+        options = [Option("enter", "open it", file), *moving(file), *common]
         return Choice(
             name.rstrip(),
             options,
@@ -87,10 +91,11 @@ def _choices(ui: Ui, start: _Start, checkout: str | None, *, may_undo: bool) -> 
         short_number(found.briefing_tokens),
         partial(loading.briefing_page, found, briefing),
     )
-    total = partial(loading.total_page, found, every, checkout)
+    total = partial(loading.total_page, found, every, checkout, keys["move"])
+    for_all = [*moving(loading.largest_document(found)), *common]
     files = sorted(found.files, key=lambda file: -file.tokens)
     return [
-        Choice("", common, Text("In all", "bold"), short_number(found.tokens), total),
+        Choice("", for_all, Text("In all", "bold"), short_number(found.tokens), total),
         *map(advised, found.advice),
         *(row(file) for file in files if file.when == "start"),
         ours,
@@ -137,18 +142,19 @@ class StartScreen(Picker[Chosen]):
                 said = f"{self.receipt.message}\n" if self.receipt else ""
                 early = "The next key came before this advice was shown, so it did nothing."
                 self.note.show(literal(said, "success") + literal(early, "warning"))
-            case (action, advice):
-                if done := await _carry_out(ui, action, advice):
-                    self.receipt = Receipt.of(done, undoable=bool(advice))
-                    self._taken += 1 if advice else -1
-                    await self._show(client, self.rows.cursor if self._has_more_of(advice) else 0)
+            case (action, about):
+                if done := await _carry_out(ui, action, about):
+                    self.receipt = Receipt.of(done, undoable=bool(about))
+                    self._taken += 1 if about else -1
+                    stays = not isinstance(about, Advice) or self._has_more_advice()
+                    await self._show(client, self.rows.cursor if stays else 0)
                     self.note.show(literal(" ".join([self.receipt.message, *done.notes]), "success"))
                     self._unseen_until = ui.keys_typed
 
-    def _has_more_of(self, taken: Advice | None) -> bool:
+    def _has_more_advice(self) -> bool:
         """Whether the row that moves up under the cursor spares tokens too. Else `f` would surprise."""
         following = self.start.found.advice[self.rows.cursor :]
-        return not taken or bool(following and following[0].tokens)
+        return bool(following and following[0].tokens)
 
     async def _show(self, client: str, row: int) -> None:
         self.start = await self.ui.read(partial(_read, self.ui.brain, self._project, client))
@@ -167,10 +173,13 @@ async def context(ui: Ui, at: Selection) -> Intent:
     return screen.receipt._replace(then=then) if screen.receipt else then
 
 
-async def _carry_out(ui: Ui, action: str, advice: Advice | None) -> Changed | None:
-    if not advice:
+async def _carry_out(ui: Ui, action: str, about: Advice | LoadedFile | None) -> Changed | None:
+    if not about:
         return await ui.wait_for(ui.write(ui.brain.undo))
-    if action == "fix":
+    advice = await _by_hand(ui, about) if isinstance(about, LoadedFile) else about
+    if not advice:
+        return None
+    if action != "edit":
         return await ui.wait_for(ui.write(partial(ui.brain.advice.take, advice)))
     field = Field("description", "Description", advice.description, multiline=True)
     title = "When should an agent use this skill?"
@@ -179,6 +188,12 @@ async def _carry_out(ui: Ui, action: str, advice: Advice | None) -> Changed | No
             title, [field], lambda given: ui.brain.advice.take(advice, " ".join(given["description"].split()))
         )
     )
+
+
+async def _by_hand(ui: Ui, file: LoadedFile) -> Advice | None:
+    section = await sections.chosen(ui, await ui.read(partial(ui.brain.advice.sections_of, file.path)))
+    rule = section and await sections.destination(ui, section)
+    return await sections.agreed_move(ui, section, rule) if section and rule else None
 
 
 def _opening(ui: Ui, at: Selection, file: LoadedFile) -> ShowMemory | ShowSection | None:

@@ -15,6 +15,7 @@ from brain_tui.tui.screens.dialog import Confirm, ConfirmChanges
 from brain_tui.tui.screens.form import Field, Form, Values
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
+from brain_tui.tui.verbs import sections
 from brain_tui.tui.views import loading, review
 from brain_tui.tui.views.formatting import fit
 
@@ -24,7 +25,7 @@ _MERGED = 8
 
 def _is_of_a_part(item: ReviewItem) -> bool:
     """Whether an item is about sides or passages, which a key for whole memories must not settle."""
-    is_of_sides = "new" in item.verdicts or item.variant == "mirror"
+    is_of_sides = "new" in item.verdicts or item.variant in ("mirror", "returned")
     return is_of_sides or item.is_of_lines or item.kind == "lesson" or not item.verdicts
 
 
@@ -129,6 +130,10 @@ async def fix(ui: Ui, at: Selection) -> Intent:
     """Apply the fixes of the selected items. Those that have none stay in the queue."""
     if not at.items:
         return at.its_item
+    if len(at.items) == 1 and at.items[0].variant == "returned":
+        advice = await ui.read(partial(ui.brain.advice.for_item, at.items[0], "fix"))
+        is_agreed = await sections.agrees_to(ui, advice)
+        return WriteStep(lambda: Receipt.of(ui.brain.advice.take(advice))) if is_agreed else None
     if (
         at.is_cut_off
         and len(at.items) == 1
@@ -164,7 +169,7 @@ async def merge(ui: Ui, at: Selection) -> Intent:
 
 async def _take_one_side(ui: Ui, item: ReviewItem) -> Intent:
     def choice(verdict: str) -> Choice[Advice]:
-        advice = ui.brain.advice.for_twins(item, verdict, is_for_all=True)
+        advice = ui.brain.advice.for_item(item, verdict, is_for_all=True)
         page = partial(loading.advice_page, advice, ui.brain.advice.changes(advice))
         return Choice(f"As in {advice.gist}", [Option("enter", "take it", advice)], preview=page)
 

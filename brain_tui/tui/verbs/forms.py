@@ -11,7 +11,7 @@ from brain_tui.config import expanded
 from brain_tui.model.errors import InvalidInput
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import count
-from brain_tui.model.vocabulary import TIERS, TYPES
+from brain_tui.model.vocabulary import OF_WHOLE_FILES, TIERS, TYPES
 from brain_tui.text.merging import merged
 from brain_tui.tui.intents import Intent, Receipt, Selection, ShowMemory
 from brain_tui.tui.screens.form import Field, Form, Objection, Values
@@ -111,8 +111,8 @@ async def new(ui: Ui, at: Selection) -> Intent:
 async def edit(ui: Ui, at: Selection) -> Intent:
     if at.session:
         return await sessions.edit_summary(ui, at.session)
-    if at.item and at.item.variant == "twins":
-        raise InvalidInput(f"Take a side first, or {ui.keys['open']} lists the passages to edit.")
+    if at.item and at.item.variant in OF_WHOLE_FILES:
+        raise InvalidInput(f"Settle this item first, or {ui.keys['open']} lists the passages to edit.")
     if at.item and at.item.lesson:
         return await lessons.edit(ui, at, at.item)
     if at.item and not at.item.memory_ids and at.item.verdicts:

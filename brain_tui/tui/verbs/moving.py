@@ -7,26 +7,21 @@ from rich.text import Text
 
 from brain_tui.config import expanded
 from brain_tui.markdown.context import SEPARATOR, binding_parts
-from brain_tui.model.advice import Advice, AdviceRule
+from brain_tui.model.advice import AdviceRule
 from brain_tui.model.bookkeeping import PROCEDURE_FORMATS
 from brain_tui.model.memory import Memory
 from brain_tui.model.results import count
 from brain_tui.model.sections import Section, document_of, store_of
 from brain_tui.search.query import quote
 from brain_tui.tui.intents import Intent, Receipt, Selection, WriteStep
-from brain_tui.tui.screens.dialog import Confirm, ConfirmChanges
-from brain_tui.tui.screens.form import Field, Form
+from brain_tui.tui.screens.dialog import Confirm
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
+from brain_tui.tui.verbs import sections
 from brain_tui.tui.views.formatting import file_name, fit
 
 To = str | Path | tuple[AdviceRule]
 _LISTED = 12
-_BY_HAND: dict[AdviceRule, str] = {
-    "scope-rule": "a rule that loads only for some paths",
-    "make-skill": "a skill",
-    "move-reference": "a page, with a line that points there",
-}
 
 
 async def split(ui: Ui, at: Selection) -> Intent:
@@ -76,7 +71,11 @@ async def move(ui: Ui, at: Selection) -> Intent:
     )
     is_in_a_section = first.context and first.synced and first.audience and first.audience.is_shared
     known[own:own] = [
-        *(choice("section", f"as {what}", (rule,)) for rule, what in _BY_HAND.items() if is_in_a_section),
+        *(
+            choice("section", f"as {what}", (rule,))
+            for rule, what in sections.DESTINATIONS.items()
+            if is_in_a_section
+        ),
         *(choice("project", name, name) for name in sorted(projects - {first.project or "global"})),
         *(choice("note", path.name, path, first.project) for path in notes),
     ]
@@ -126,30 +125,6 @@ async def _heading_in(ui: Ui, to: str | Path) -> str | None:
 
 async def _move_section(ui: Ui, memory: Memory, rule: AdviceRule) -> Intent:
     """Move a whole section around a passage, as advice would."""
-    around = await ui.read(partial(ui.brain.advice.sections_around, memory))
-    choices = [
-        Choice(title, [Option("enter", "move it", at)], aside=count(tokens, "token"))
-        for at, (title, tokens) in enumerate(around)
-    ]
-    outward = await ui.ask(Picker("Which section?", choices)) if around[1:] else 0
-    if outward is None:
-        return None
-    for_section = partial(ui.brain.advice.for_section, memory, rule, outward=outward)
-    advice: Advice | None
-    if rule == "scope-rule":
-        field = Field("paths", "Paths", "", "such as src/api/**, or empty to guess")
-        form = Form(
-            "Load it only for",
-            [field],
-            lambda given: for_section(given["paths"]),
-            verb="go on",
-        )
-        advice = await ui.ask(form)
-    else:
-        advice = await ui.read(for_section)
-    if not advice:
-        return None
-    warning = f"It has {count(advice.bans, 'prohibition')}, which a session will no longer start with."
-    if not await ui.ask(ConfirmChanges(ui.brain.advice.changes(advice), warning if advice.bans else "")):
-        return None
-    return WriteStep(lambda: Receipt.of(ui.brain.advice.take(advice)))
+    section = await sections.chosen(ui, await ui.read(partial(ui.brain.advice.sections_around, memory)))
+    advice = section and await sections.agreed_move(ui, section, rule)
+    return WriteStep(lambda: Receipt.of(ui.brain.advice.take(advice))) if advice else None

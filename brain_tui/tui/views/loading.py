@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
+from pathlib import Path
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.rule import Rule
@@ -42,15 +43,30 @@ def _cut(file: LoadedFile) -> str:
     return f"is cut off from line {file.cut_from_line:,}; the agent never sees the rest."
 
 
-def total_page(found: Context, every: Sequence[Context], checkout: str | None) -> RenderableType:
+def _sections(file: LoadedFile, move_key: str) -> list[RenderableType]:
+    bars = _bars([(literal(name), size) for name, size in file.sections.items()][:_BARS])
+    return [bars, Text(f"{move_key} moves one of its sections out.", "muted")]
+
+
+def largest_document(found: Context) -> LoadedFile | None:
+    """The largest file with sections that a session starts with."""
+    own = (one for one in found.files if one.when == "start" and one.sections)
+    return max(own, key=lambda one: one.tokens, default=None)
+
+
+def total_page(
+    found: Context, every: Sequence[Context], checkout: str | None, move_key: str
+) -> RenderableType:
     first = [one for one in found.files if one.when == "start"]
-    parts = [(Text(fit_path(file_name(one.path, checkout), _BAR_LABEL)), one.tokens) for one in first]
+    parts = [
+        (Text(fit_path(file_name(one.path, checkout), _BAR_LABEL).rstrip()), one.tokens) for one in first
+    ]
     parts += [(Text("The briefing"), found.briefing_tokens)] if found.is_briefed else []
     if listed := sum(one.listed for one in found.files):
         parts.append((Text("Descriptions of skills and the like"), listed))
     later = [one.tokens for one in found.files if one.when == "demand"]
     on_demand = f"On demand: {count(len(later), 'more file')}, {count(sum(later), 'token')}."
-    spared = sum(one.tokens for one in found.advice)
+    spared, largest = sum(one.tokens for one in found.advice), largest_document(found)
     return Group(
         Text(f"Each session starts with about {count(found.tokens, 'token')}", "bold"),
         *(
@@ -64,6 +80,11 @@ def total_page(found: Context, every: Sequence[Context], checkout: str | None) -
         if parts
         else Text("It loads no file here.", "muted"),
         *([Text(on_demand, "muted")] if later else []),
+        *(
+            ["", literal(f"In {Path(largest.path).name}", "heading"), *_sections(largest, move_key)]
+            if largest
+            else []
+        ),
         "",
         Text("By client", "heading"),
         _bars([(Text(one.client, "bold" if one is found else "muted"), one.tokens) for one in every]),
@@ -79,8 +100,7 @@ def file_page(file: LoadedFile, move_key: str) -> RenderableType:
         dotted(count(file.tokens, "token"), when),
     ]
     if file.sections:
-        head += [Text(), _bars([(literal(name), size) for name, size in file.sections.items()][:_BARS])]
-        head.append(Text(f"To move a section out, open the file and press {move_key} in it.", "muted"))
+        head += [Text(), *_sections(file, move_key)]
     if not file.cut_from_line:
         more = [Text(f"… {count(len(lines) - _SHOWN, 'more line')}", "muted")] if lines[_SHOWN:] else []
         return Group(*head, "", drawn("\n".join(lines[:_SHOWN])), *more)

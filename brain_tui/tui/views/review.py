@@ -189,13 +189,14 @@ def item_page(
     return page._replace(pieces=pieces, head=Group(*head, *more), point=signed(pieces), memories=around)
 
 
-def twins_page(item: ReviewItem, keys: Keys) -> Page:
+def twins_page(item: ReviewItem, ages: Sequence[str], keys: Keys) -> Page:
     """The first difference of two files side by side, which the keys settle, and a line for each other."""
     left, right, *later = item.places
     names = [PurePath(one.path or "").name + (f":{one.line}" if one.line else "") for one in (left, right)]
     texts = [literal(one.text) if one.text else Text("It lacks this.", "muted") for one in (left, right)]
     texts = list(word_diff(left.text, right.text)) if left.text and right.text else texts
-    sides = zip((literal(name, "secondary") for name in names), texts, strict=True)
+    headings = (dotted(literal(name, "secondary"), age) for name, age in zip(names, ages, strict=True))
+    sides = zip(headings, texts, strict=True)
     pieces = [Piece(SideBySide(*sides), sign="▌"), GAP]
     for one, other in list(zip(later[::2], later[1::2], strict=True))[:LISTED]:
         opening = literal(f"then  {' '.join((one.text or other.text).split())[:200]}", "muted")
@@ -210,6 +211,17 @@ def twins_page(item: ReviewItem, keys: Keys) -> Page:
     }
     foot = pairs(((keys[action], literal(effect, "muted")) for action, effect in effects.items()), "key")
     return Page("twins", pieces, literal(item.reason, "warning"), foot, range(1), subject=item.places[0])
+
+
+def returned_page(item: ReviewItem, keys: Keys) -> Page:
+    """Each section that has come back, with the file that it had been moved to."""
+    pieces = []
+    for section, home in zip(item.places[::2], item.places[1::2], strict=True):
+        title = dotted(literal(section.text, "bold"), f"line {section.line}")
+        pieces += [Piece(title), Piece(literal(f"is also in {home.text}", "secondary")), GAP]
+    pieces.append(Piece(Text("A merge may have brought it back. Each session loads it again.", "muted")))
+    foot = pairs(((keys[offer.action], Text(offer.effect, "muted")) for offer in item.offers), "key")
+    return Page("returned", pieces, literal(item.reason, "warning"), foot, subject=item.id)
 
 
 def last_words(why: Reason) -> Text:

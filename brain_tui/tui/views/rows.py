@@ -14,6 +14,7 @@ from brain_tui.model.records import Diagnostic
 from brain_tui.model.review import ReviewItem
 from brain_tui.model.sections import name_of_file, store_of
 from brain_tui.model.times import age
+from brain_tui.model.vocabulary import OF_WHOLE_FILES
 from brain_tui.tui.views import proofs
 from brain_tui.tui.views.formatting import KIND_STYLES, TYPE_STYLES, fit, fit_path, highlighted, short_number
 from brain_tui.tui.views.markdown import inline
@@ -36,7 +37,7 @@ _LEAST_GIST = 30
 _LABEL_STYLES = (
     KIND_STYLES
     | dict.fromkeys(("unread", "changed"), "secondary")
-    | {"stale": "warning", "twins": "warning", "false": "error"}
+    | {"stale": "warning", "twins": "warning", "returned": "warning", "false": "error"}
 )
 
 
@@ -111,8 +112,8 @@ def memory_row(memory: Memory, width: int, table: TableLook, *, is_disputed: boo
 def label(item: ReviewItem) -> str:
     if not item.verdicts:
         return "hunches"
-    if item.variant == "twins":
-        return "twins"
+    if item.variant in OF_WHOLE_FILES:
+        return item.variant
     if item.kind == "candidate" and (item.query or item.variant != "candidate"):
         return "unread" if item.query else "changed"
     return {DISPROVED: "false", PROOF_LOST: "recheck"}.get(item.rule) or item.kind + "?" * item.hunch

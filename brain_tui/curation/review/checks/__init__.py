@@ -16,6 +16,7 @@ class Scanned(NamedTuple):
     """What has changed since the last scan, in any state."""
     now: datetime
     versions_of: Callable[[Memory], Sequence[Version]] = lambda memory: ()
+    skills: Sequence[Memory] = ()
 
 
 Check = Callable[[Scanned], Iterable[Finding]]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations
 from pathlib import PurePath
@@ -58,11 +58,6 @@ def _drift_of(paths: tuple[str, str], sides: list[list[Memory]], scanned: Scanne
 def _worded(finding: Finding) -> Finding:
     where = count(len(finding.places) // 2, "place")
     return replace(finding, reason=f"{finding.gist} are twins, but differ in {where}")
-
-
-def is_covered(ids: Collection[str], found: Iterable[Finding]) -> bool:
-    """Whether two passages are sides of twins. Their own conflict would retire one, and not mend it."""
-    return len(ids) == 2 and any(one.variant == "twins" and one.texts.keys() >= set(ids) for one in found)
 
 
 def key_of(one: Place, other: Place) -> str:

@@ -1,0 +1,96 @@
+"""Moving a section to a file that loads later: the new text of both, and the line that points there."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+
+from brain_tui.checks.advice.parts import File, Section, as_a_page
+from brain_tui.markdown import frontmatter_edit
+from brain_tui.markdown.document import Passage
+from brain_tui.model.advice import Advice, AdviceRule
+from brain_tui.model.bookkeeping import PAGES
+from brain_tui.model.ids import id_from
+from brain_tui.model.memory import tokens_in
+from brain_tui.sources import files
+
+_USES = {
+    r"\bdoc(?:s|umentation)\b|references\b|links|resources": "to find the docs on a subject",
+    r"architectur|overview": "to see how the parts fit together, before you add or move one",
+    r"structure|layout|\bfiles\b|\bwhere\b|director(?:y|ies)": "to find where something lies",
+}
+"""By its title, what a moved page is for. No task would be seen to touch such a title."""
+
+
+def moved(
+    rule: AdviceRule,
+    section: Section,
+    reason: str,
+    name: str,
+    stays: list[Passage],
+    header: Mapping[str, object] | None = None,
+    more: Mapping[str, bytes] | None = None,
+) -> Advice:
+    """Advice to move all of a section but what `stays` to the file `name`. Raises WouldChangeMeaning."""
+    file, about = section.file, str((header or {}).get("description", ""))
+    pointing = [one for one in section.passages if name in one.text]
+    staying = [one for one in section.passages if one in stays or one in pointing]
+    rest, text = section.parted(staying, "" if pointing else _pointer(name, section, stays))
+    page = as_a_page(text, file.name, name)
+    if (path := file.top / name).exists():
+        data = File(file.top, path).with_passages_of(page)
+    else:
+        page = frontmatter_edit.compose(header, page.rstrip("\n")) if header else page
+        data = file.saved.new(page).encode(errors="surrogateescape")
+    edits = {file.name: None if file.is_a_rule and not rest.strip() else rest, name: data}
+    tokens = (len(file.data) - len(rest)) // 4 - tokens_in(about)
+    twins = sum(one.title == section.title for one in file.sections if one.lines.start < section.lines.start)
+    return advice(rule, file, section.title + "'" * twins, reason, edits | dict(more or {}), tokens, about)
+
+
+def _pointer(name: str, section: Section, stays: list[Passage]) -> str:
+    """The line that is left in a section's place. It is empty where the client finds the text by itself."""
+    if name.startswith(f"{PAGES}/"):
+        title, topics = section.title, topics_of(section, stays)
+        uses = (use for words, use in _USES.items() if re.search(words, title, re.IGNORECASE))
+        use = next(uses, f"when a task touches “{title.replace('@', '')}”")
+        return f"Read `{name}` {use}{topics}."
+    if name.endswith("/SKILL.md"):
+        # Not every client looks in `.agents`, and other files may name a rule.
+        is_needed = stays or name.startswith(".agents/") or section.file.is_a_rule
+        return f"For this, follow `{name}`." if is_needed else ""
+    if name.startswith(".claude/rules/"):
+        return f"`{name}` has more on this, and loads with the code that it is about." if stays else ""
+    # Codex loads a nested file by itself only when it starts in that folder.
+    return f"Before you work in `{posixpath.dirname(name)}/`, read `{name}`."
+
+
+def topics_of(section: Section, stays: list[Passage]) -> str:
+    """The titles of the subsections that move, in brackets after a space. Empty if there are none."""
+    topics = (re.sub(r"\s*\(.*", "", one).replace("@", "") for one in section.topics(stays)[:16])
+    listed = ", ".join(topics)[:400]
+    return f" ({listed})" if listed else ""
+
+
+def advice(
+    rule: AdviceRule,
+    file: File,
+    part: str,
+    reason: str,
+    new: Mapping[str, bytes | None],
+    tokens: int,
+    description: str = "",
+) -> Advice:
+    """Advice on a part of a file. `new` has the bytes that it gives each file of the checkout."""
+    old = {name: files.load(path) for name in new if (path := file.top / name).is_file()}
+    old[file.name] = file.data
+    edits = {str(file.top / name): (old.get(name), data) for name, data in new.items()}
+    return Advice(
+        id=id_from(f"{rule} {file.path} {part}".encode(errors="replace")),
+        rule=rule,
+        reason=reason,
+        gist=part.rstrip("'") or file.path.name,
+        tokens=tokens,
+        files=list(edits),
+        description=description,
+        edits=edits,
+    )

@@ -1,0 +1,77 @@
+"""returned-text: sections that were moved out of a session's start, and that a merge has brought back."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from brain_tui.checks.advice import moves, staying
+from brain_tui.checks.advice.parts import File, Section, as_a_page
+from brain_tui.markdown.document import Document, Passage
+from brain_tui.model.advice import Advice
+from brain_tui.model.bookkeeping import PAGES
+from brain_tui.model.errors import NotFound
+from brain_tui.repository import changes
+
+
+class Returned(NamedTuple):
+    section: Section
+    home: File
+    """The file that it was moved to."""
+    moving: list[Passage]
+    """What the home holds in this or an earlier wording, and what is new and need not stay."""
+
+
+def passages(section: Section, home: File) -> list[Passage]:
+    """The passages of a section that belong in a file of its title. None, unless some have come back."""
+    own = Document(as_a_page(section.text, section.file.name, home.name)).passages
+    if len(own) != len(section.passages) or not section.may_move:
+        return []
+    pairs = [pair for pair in zip(section.passages, own, strict=True) if home.name not in pair[0].text]
+    held, reworded = {one.text for one in home.document.passages}, _reworded(section, home, pairs)
+    back = [here for here, there in pairs if there.text in held or here in reworded]
+    if is_a_page := home.name.startswith(f"{PAGES}/"):
+        stays = staying.beside_reference(section.passages)
+    else:
+        stays = staying.around(section.passages, staying.is_general)
+    # A rule that a person wrote may repeat a line on purpose.
+    is_most = len(back) > 2 and 2 * len(back) > len(held)
+    is_some = back and (is_a_page or len(pairs) < len(own))
+    return [here for here, _ in pairs if here in back or here not in stays] if is_most or is_some else []
+
+
+def _reworded(section: Section, home: File, pairs: list[tuple[Passage, Passage]]) -> list[Passage]:
+    """The passages that the home has in other words. One that stood beside its like before is none."""
+    close = home.earlier_wordings([there.text for _, there in pairs])
+    if not close:
+        return []
+    added = changes.added_in(home.path)
+    before, moved = section.file.passages_in(f"{added}^" if added else "HEAD"), home.passages_in(added)
+    return [
+        here
+        for here, there in pairs
+        if there.text in close and (there.text in moved or here.text not in before)
+    ]
+
+
+def sections(file: File, homes: Sequence[File], outer: Section | None = None) -> Iterator[Returned]:
+    """The sections of a file that have come back from one of the homes. No two overlap."""
+    for section in file.within(outer):
+        titled = (one for one in homes if one.sections and one.sections[0].title == section.title)
+        found = (Returned(section, home, moving) for home in titled if (moving := passages(section, home)))
+        yield from [first] if (first := next(found, None)) else sections(file, homes, section)
+
+
+def advice(file: File, homes: Sequence[File]) -> Advice:
+    """Advice to move all that has come back into a file to its homes. Raises WouldChangeMeaning."""
+    left, new, now = list(homes), dict[str, bytes | None](), file
+    while found := next(sections(now, left), None):
+        stays = [one for one in found.section.passages if one not in found.moving]
+        edits = moves.moved("returned-text", found.section, "", found.home.name, stays).edits
+        new |= {found.home.name: edits[str(found.home.path)][1]}
+        rest = edits[str(file.path)][1]
+        left.remove(found.home)
+        now = File(file.top, file.path, rest or b"")
+    if not new:
+        raise NotFound("That item was settled or has changed meanwhile.")
+    reason = f"Move what has come back into {file.name} out again"
+    spared = (len(file.data) - len(now.data)) // 4
+    return moves.advice("returned-text", file, "", reason, new | {file.name: rest}, spared)
