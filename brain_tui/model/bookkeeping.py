@@ -55,8 +55,11 @@ UNREAD = "unread"
 INDEX_FORMAT = "memory-index"
 """The format of what a MEMORY.md says besides listing its notes."""
 INSTRUCTIONS = "claude-md"
-PAGES = "docs/agents"
-"""The folder that reference text is moved to. A page there counts while an instruction points at it."""
+PAGES = "agent-docs"
+"""The folder that reference text is moved to. A page there counts while an instruction points at it.
+
+It is not below `docs`, which is often published as a site.
+"""
 DOCUMENT_FORMATS = (INSTRUCTIONS, INDEX_FORMAT, "codex-memory", "hermes", "openclaw")
 PROCEDURE_FORMATS = ("skills", "procedures")
 """The formats of skills, commands and subagents. Clients offer these to agents, so the brain does not."""

@@ -57,7 +57,7 @@ def test_all_the_advice_loses_no_word_and_undoes_to_the_same_bytes(brain, shop, 
     assert abs(before["tokens"] - spared - brain.context().tokens) < 30 and words(top) >= said
     assert (
         BAN in (top / "CLAUDE.md").read_text()
-        and "(../a.md)" in (top / "docs/agents/key-files.md").read_text()
+        and "(../docs/a.md)" in (top / "agent-docs/key-files.md").read_text()
     )
     assert (one(brain, "case 19 too").loads, one(brain, "case 19 too").scope) == ("paths", "billing/**")
     assert brain.list("source:skills")[0].loads == "demand" and len(brain.review()) <= waiting
@@ -259,7 +259,7 @@ def test_a_list_of_links_moves_whole(brain, shop):
     links = "".join(f"- [{verb} {n}](https://example.com/docs/{n})\n" for n, verb in enumerate(verbs))
     top = shop({"CLAUDE.md": f"# Shop\n\n## Style\n\n{BULK}\n## Reference\n\n{links}"})
     brain.advice.take(advice(brain, "move-reference"))
-    assert (top / "docs/agents/reference.md").read_text() == f"# Reference\n\n{links}"
+    assert (top / "agent-docs/reference.md").read_text() == f"# Reference\n\n{links}"
 
 
 def test_a_rule_of_three_projects_goes_global_and_only_ones_own_copies_go(brain, home, tmp_path):
@@ -302,7 +302,7 @@ def moved_by(brain, shop, section, files=None):
 )
 def test_only_the_map_leaves_a_section_with_rules(brain, shop, staying):
     left = moved_by(brain, shop, f"## Architecture\n\n{TREE}\n{staying}")
-    assert staying in left and "├──" not in left and "docs/agents/architecture.md" in left
+    assert staying in left and "├──" not in left and "agent-docs/architecture.md" in left
 
 
 def test_a_sample_stays_with_the_rule_that_it_shows(brain, shop):
@@ -355,7 +355,7 @@ def test_a_part_that_has_come_back_joins_its_page(brain, shop):
     top = shop({"CLAUDE.md": HEAVY})
     brain.advice.take(advice(brain, "move-reference"))
     page, newer = (
-        top / "docs/agents/key-files.md",
+        top / "agent-docs/key-files.md",
         FILES.replace("mail/f4.py` holds one", "mail/f4.py` holds no"),
     )
     before, (_, rest) = page.read_text(), newer.split("\n", 1)
@@ -427,3 +427,37 @@ def test_a_line_that_a_merge_dropped_is_credited_to_the_merge(brain, shop):
     found = changes.credit(top / "CLAUDE.md", "Round prices once.", since, is_gone=True)
     assert found.endswith("by t: Join")
     assert changes.credit(top / "CLAUDE.md", "Sign each mail.", since, is_gone=False) != found
+
+
+def test_a_section_stays_from_which_a_script_reads_a_value(brain, shop):
+    script = {"check.py": 're.search(r"(\\d+) parts of the shop", open("CLAUDE.md").read())\n'}
+    assert moved_by(brain, shop, f"## Layout\n\nThese are 12 parts of the shop.\n\n{TREE}", script) is None
+
+
+def test_no_text_moves_to_a_file_that_git_ignores(brain, shop):
+    shop({"CLAUDE.md": HEAVY, ".gitignore": ".claude/\n"})
+    assert {piece.rule for piece in brain.context().advice} == {"move-reference"}
+    with pytest.raises(BrainError, match=r"Git ignores \.claude/skills/releasing/SKILL\.md"):
+        brain.advice.for_section(section_of(brain, "key number 3 "), "make-skill")
+
+
+@pytest.mark.parametrize(
+    ("title", "code", "globs"),
+    [
+        ("Billing", "from shop.billing import f1\n", ["billing/**", "web/f0.py"]),
+        ("Billing", "import { pay } from '../billing/f1'\n", ["billing/**", "web/f0.py"]),
+        ("Billing", "# Nothing about billing.\n", ["billing/**"]),
+        ("Billing (applies to `jobs/**`)", "", ["jobs/**"]),
+    ],
+)
+def test_a_scope_covers_callers_or_is_the_one_that_a_title_states(brain, shop, title, code, globs):
+    rule = {".claude/rules/billing.md": f"# {title}\n\n{BILLING}"}
+    top = shop(rule | {"CLAUDE.md": BULK, "web/f0.py": code})
+    brain.advice.take(advice(brain, "scope-rule"))
+    assert [line.strip('+ -"') for line in diff(top) if line.startswith("+  -")] == globs
+
+
+def test_an_opening_paragraph_stays_with_the_subsections_that_do(brain, shop):
+    section = f"## Architecture\n\nThe shop has five parts.\n\n### Layout\n\n{TREE}\n### Rules\n\n{BAN}"
+    left = moved_by(brain, shop, section)
+    assert "five parts" in left and "├──" not in left

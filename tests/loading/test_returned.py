@@ -5,7 +5,7 @@ import pytest
 from tests.loading.test_advice import BAN, FILES, HEAVY, advice, shop  # noqa: F401
 from tests.sync.checkouts import commit, diff, git, is_clean
 
-PAGE = "docs/agents/key-files.md"
+PAGE = "agent-docs/key-files.md"
 LINE = "- `web/f1.py` serves both sites with `ShopServer` (extends Lantern 3.0.1) and shares one login.\n"
 BEFORE = HEAVY.replace(FILES, FILES + LINE)
 

@@ -166,7 +166,7 @@ async def test_the_news_takes_back_one_piece_of_advice(brain, shop):
         brain.advice.take(advice(brain, rule))
     async with opened(brain) as ui:
         await ui.press("w", "j", "x")
-        assert "## Releasing" in (shop / "CLAUDE.md").read_text() and (shop / "docs/agents").exists()
+        assert "## Releasing" in (shop / "CLAUDE.md").read_text() and (shop / "agent-docs").exists()
 
 
 @pytest.mark.anyio
@@ -198,14 +198,14 @@ async def test_a_person_chooses_which_of_the_sections_around_a_passage_moves(bra
     async with opened(brain) as ui:
         await ui.filter("Stamp")
         await ui.press("M", *"as a page", "enter", "j", "enter", "y")
-        assert (shop / "docs/agents/mail.md").read_text().count("\n## ") == 2
+        assert (shop / "agent-docs/mail.md").read_text().count("\n## ") == 2
 
 
 @pytest.mark.anyio
 async def test_a_section_is_moved_from_the_list_of_what_loads(brain, shop):
     async with opened(brain) as ui:
         await ui.press("b", *"jjjj", "M", "enter", "enter", "y")
-        assert (shop / "docs/agents/style.md").read_text().count("Prefer plain words") == 140
+        assert (shop / "agent-docs/style.md").read_text().count("Prefer plain words") == 140
         await ui.press("u")
         assert is_clean(shop)
 

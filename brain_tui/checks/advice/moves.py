@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Mapping
 
+from brain_tui.checks.advice import staying
 from brain_tui.checks.advice.parts import File, Section, as_a_page
 from brain_tui.markdown import frontmatter_edit
 from brain_tui.markdown.document import Passage
@@ -33,8 +34,8 @@ def moved(
     """Advice to move all of a section but what `stays` to the file `name`. Raises WouldChangeMeaning."""
     file, about = section.file, str((header or {}).get("description", ""))
     pointing = [one for one in section.passages if name in one.text]
-    staying = [one for one in section.passages if one in stays or one in pointing]
-    rest, text = section.parted(staying, "" if pointing else _pointer(name, section, stays))
+    left = [one for one in section.passages if one in stays or one in pointing]
+    rest, text = section.parted(left, "" if pointing else _pointer(name, section, stays))
     page = as_a_page(text, file.name, name)
     if (path := file.top / name).exists():
         data = File(file.top, path).with_passages_of(page)
@@ -51,6 +52,8 @@ def _pointer(name: str, section: Section, stays: list[Passage]) -> str:
     """The line that is left in a section's place. It is empty where the client finds the text by itself."""
     if name.startswith(f"{PAGES}/"):
         title, topics = section.title, topics_of(section, stays)
+        if staying.is_history([one for one in section.passages if one not in stays]):
+            return f"Read `{name}` when you need the record of “{title.replace('@', '')}”."
         uses = (use for words, use in _USES.items() if re.search(words, title, re.IGNORECASE))
         use = next(uses, f"when a task touches “{title.replace('@', '')}”")
         return f"Read `{name}` {use}{topics}."

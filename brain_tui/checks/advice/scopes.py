@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import product
 
+from brain_tui.checks.names import is_a_test
 from brain_tui.model.caching import cached_property
 from brain_tui.repository.trees import Tree
 from brain_tui.repository.words import is_code
@@ -43,6 +44,8 @@ _A_TABLE = re.compile(r"(?<=`)[a-z][a-z_]{3,}(?<![su])(?=s`)")
 _ONLY_USED = re.compile(r"^(?:\.|scripts?\b|bin\b|tools?\b|docs?\b)|.*/\d{8}")
 """What a text tells an agent to run or read, and dated migrations. An agent does not work in those."""
 _FOR_ALL_CODE = re.compile(r"(?:^|/)(?:constants|utils?|helpers|common|shared|theme)(?:/|$)")
+_AN_IMPORT = re.compile(r"""(?m)^\s*(?:import|from|use|using|\} from|.*\brequire\()(.*)""")
+_A_STATED_SCOPE = re.compile(r"`([\w./-]+)/\*\*`")
 _MOST_GLOBS, _MOST_NAMED, _SIBLINGS, _COMPONENT = 24, 150, 3, 8
 _PART, _WHOLE = 0.25, 0.4
 """The largest share of the code in one of a rule's folders, and in all that it is scoped to."""
@@ -74,6 +77,18 @@ class Scopes:
             found[_plain(posixpath.splitext(posixpath.basename(path))[0])].append(path)
         return found
 
+    @cached_property
+    def _imports(self) -> dict[str, str]:
+        """The import lines of each file of code that is no test."""
+        own = (path for path in self._files if not (is_a_test(path) or _ONLY_USED.match(path)))
+        return {path: "\n".join(_AN_IMPORT.findall(self._tree.text(path))) for path in own}
+
+    def _callers(self, folders: list[str]) -> set[str]:
+        """The files that import from one of the folders."""
+        names = {posixpath.basename(one) for one in folders}
+        segment = re.compile(rf"[/.:](?:{'|'.join(map(re.escape, names))})(?:[/.:'\"]|\s+import)")
+        return {path for path, lines in self._imports.items() if segment.search(lines)}
+
     def globs_for_languages(self, name: str) -> list[str]:
         """The globs for a title that names only languages, such as "TypeScript / React style"."""
         words = [one for one in _subject_of(name).split() if one not in ("js", "and", "frontend", "backend")]
@@ -85,6 +100,9 @@ class Scopes:
 
     def globs_for(self, name: str, text: str) -> list[str]:
         """The globs for the rule or section called `name`; none if that names no small part of the tree."""
+        title = next((line for line in text.split("\n") if line.startswith("#")), "")
+        if stated := [one for one in _A_STATED_SCOPE.findall(title) if one in self._sizes]:
+            return [f"{one}/**" for one in stated]
         if by_language := self.globs_for_languages(name):
             return by_language
         subject = _subject_of(name)
@@ -96,7 +114,7 @@ class Scopes:
             return []
         tables, of_tables = self._files_of_tables(text, spellings)
         alike |= of_tables
-        outside = (path for path in named - alike if not _is_in(path, folders))
+        outside = (path for path in (named | self._callers(folders)) - alike if not _is_in(path, folders))
         others = self._joined(path for path in outside if not _FOR_ALL_CODE.search(path))
         names = Counter(map(posixpath.basename, folders))
         globs = {f"**/{one}/**" for one, number in names.items() if number > 2}

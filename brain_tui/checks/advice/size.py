@@ -19,6 +19,7 @@ from brain_tui.model.advice import Advice, AdviceRule
 from brain_tui.model.bookkeeping import PAGES
 from brain_tui.model.errors import InvalidInput, WouldChangeMeaning
 from brain_tui.model.memory import tokens_in
+from brain_tui.repository import ownership
 from brain_tui.repository.naming import real
 from brain_tui.repository.trees import Tree
 from brain_tui.repository.words import files_naming
@@ -42,6 +43,8 @@ _A_WAY_OF_WORKING = re.compile(
     r"(?i)\b(?:git|commits?|branch\w*|workflows?|review|pull requests?|security|architecture|overview|general"
     r"|principles|communication|commands?|errors?|standards|performance|ai|agents?|claude|docs?|documentation)\b"
 )
+_A_CAPTURE = re.compile(r"\(\\[dwS]\+\)")
+_WORDS = re.compile(r"(?<![\\\w])[A-Za-z]{2,}(?: [A-Za-z]{2,}(?!\?))+")
 _FOR_OTHER_CODE = re.compile(
     r"(?i)\b(?:(?:other|multiple|all|any) (?:packages|modules|code|callers)|anywhere|throughout)\b"
 )
@@ -78,6 +81,8 @@ class Adviser:
             found = self._skill(section, []) if rule == "make-skill" else self._page(section, [])
         if not found:
             raise InvalidInput("Name the paths, such as `src/api/**`. For an AGENTS.md, that is one folder.")
+        if ignored := self._ignored(found):
+            raise InvalidInput(f"Git ignores {ignored}, so teammates would lose the text.")
         return replace(found, bans=sum(map(staying.forbids, section.passages)))
 
     def _within(self, file: File, outer: Section | None) -> Iterator[Advice]:
@@ -90,17 +95,31 @@ class Adviser:
     def _for_section(self, section: Section) -> Advice | None:
         for rule in (self._skill_if_due, self._scoped_if_due, self._page_if_due) if section.may_move else ():
             with suppress(WouldChangeMeaning):
-                if (found := rule(section)) and found.tokens >= _WORTH[found.rule]:
+                if (
+                    (found := rule(section))
+                    and found.tokens >= _WORTH[found.rule]
+                    and not self._ignored(found)
+                ):
                     return None if self._is_read_by_code(section) else found
         return None
 
+    def _ignored(self, advice: Advice) -> str:
+        """A file of the advice that git ignores, if there is one."""
+        found = ownership.ignored([Path(one) for one in advice.files], self._top)
+        return next((one.relative_to(self._top).as_posix() for one in sorted(found)), "")
+
     def _is_read_by_code(self, section: Section) -> bool:
-        """Whether a script or test may look for a section: it names that rule, or the file and the title."""
+        """Whether a script or test may look for a section: it names that rule, or the file and some of it."""
         name = section.file.path.name
         if name not in self._code_naming:
             self._code_naming[name] = [self._tree.text(one) for one in files_naming(self._tree, [name])[name]]
         quoted = re.compile("|".join(rf"""(?:["'`]|# ){re.escape(one)}["'`\\]""" for one in section.titles))
-        return any(section.file.is_a_rule or quoted.search(text) for text in self._code_naming[name])
+        return any(
+            section.file.is_a_rule
+            or quoted.search(text)
+            or any(one in section.text for one in _matched(text))
+            for text in self._code_naming[name]
+        )
 
     def _readers(self, file: File) -> list[str]:
         return [one for one in self._start.readers_of(file.path) if one in MAIN_FILES]
@@ -251,6 +270,12 @@ class Adviser:
         with suppress(OSError, InvalidInput):
             return name in section.text or bool(returned.passages(section, File(self._top, self._top / name)))
         return False
+
+
+def _matched(code: str) -> list[str]:
+    """The runs of plain words on the lines of some code whose regular expressions take a value."""
+    lines = filter(_A_CAPTURE.search, code.split("\n")) if _A_CAPTURE.search(code) else ()
+    return [words for line in lines for words in _WORDS.findall(line)]
 
 
 def _some_of(globs: list[str]) -> str:

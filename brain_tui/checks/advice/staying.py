@@ -75,7 +75,20 @@ def beside_reference(passages: Sequence[Passage]) -> list[Passage]:
         # Below the first level, subsections are as alike as the items of a list.
         if staying and len(headings) > 2:
             whole.add(headings[:-1])
-    return [one for one in passages if one in found or any(_belongs_to(one, own) for own in whole)]
+    stays = [one for one in passages if one in found or any(_belongs_to(one, own) for own in whole)]
+    # The paragraph that opens a section introduces the subsections that stay.
+    opening = [
+        one for one in passages[:1] if _is_prose(one) and len(_headings(one)) == 1 and one not in stays
+    ]
+    return opening + stays if any(len(_headings(one)) > 1 for one in stays) else stays
+
+
+def is_history(passages: Sequence[Passage]) -> bool:
+    return 2 * sum(map(_is_history, passages)) > len(passages)
+
+
+def _is_prose(passage: Passage) -> bool:
+    return not (passage.marker or passage.text.endswith(":") or _A_FIGURE.search(passage.text))
 
 
 def _staying_of(part: Sequence[Passage]) -> list[Passage]:
