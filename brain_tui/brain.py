@@ -620,6 +620,10 @@ class Brain:
         """The checkouts that agents have worked in, or the one `at` a path; last, the user's own files."""
         return jobs.discovery.discover_projects(self._core, at, only_new=only_new)
 
+    def checkouts_beside(self, found: Sequence[FoundProject]) -> builtins.list[Path]:
+        """The checkouts with an agent's file that lie beside these projects or the followed ones."""
+        return jobs.discovery.checkouts_beside(self._core, found)
+
     def status(self) -> Status:
         return jobs.health.status(self._core)
 

@@ -19,8 +19,8 @@ class Advice(msgspec.Struct, frozen=True, kw_only=True):
     files: list[str]
     description: str = ""
     """The description of the skill that it makes. A person may give another."""
-    bans: int = 0
-    """For a move by hand, how many prohibitions it takes out of a session's start."""
+    warning: str = ""
+    """What a person should know beside its diff."""
     edits: dict[str, tuple[bytes | None, bytes | None]] = {}
     """By path, the bytes before and after. None is no file."""
 

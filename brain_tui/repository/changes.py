@@ -40,6 +40,12 @@ def added_in(path: Path) -> str:
     return git.ask(top, *log, "--", str(path)).strip() if top else ""
 
 
+def last_commits(path: Path, most: int) -> list[str]:
+    """The commits by which the branch's own line has changed a file, the newest first."""
+    top, log = work_tree_of(path.parent), ("log", f"-{most}", "--first-parent", "--format=%H", "HEAD")
+    return git.ask(top, *log, "--", str(path)).split() if top else []
+
+
 def credit(path: Path, line: str, since: datetime, *, is_gone: bool) -> str:
     """The commit and author, or the branch switch, by which a file gained or lost a line since a moment."""
     if not (top := work_tree_of(path.parent)):

@@ -59,6 +59,15 @@ def discover_projects(
     return [project for project in (*found, _project(None, home, kept[None], measure)) if project.memories]
 
 
+def checkouts_beside(home: Path, tops: Collection[Path]) -> list[Path]:
+    """The other checkouts in the folders that hold these, if they have an agent's file at their top."""
+    search, parents = Search(home), sorted({top.parent for top in tops})
+    others = (parent / name for parent in parents for name in sorted(search.walker.listing(parent)))
+    return [
+        one for one in others if one not in tops and os.path.lexists(one / ".git") and search.has_stores(one)
+    ]
+
+
 def stores_of(top: Path) -> tuple[list[Location], list[str]]:
     """The stores in a checkout and those that tools keep for it, and a warning for each refused file."""
     search, main = Search(), main_checkout_of(top)

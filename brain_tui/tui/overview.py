@@ -25,6 +25,8 @@ class Discovery(NamedTuple):
     projects: list[FoundProject]
     others: "list[FoundStore]"
     """The stores that belong to no project. One key imports a copy of these, and does not sync them."""
+    beside: Sequence[Path] = ()
+    """Checkouts that lie beside the projects. They may be a stranger's, so they are only offered."""
 
     @property
     def memories(self) -> int:
@@ -53,7 +55,8 @@ class Discovery(NamedTuple):
 
 def discover(brain: Brain) -> Discovery:
     projects = brain.discover_projects()
-    return Discovery(projects, brain.discover([store for project in projects for store in project.stores]))
+    others = brain.discover([store for project in projects for store in project.stores])
+    return Discovery(projects, others, brain.checkouts_beside(projects))
 
 
 def discover_at(brain: Brain, folder: Path) -> Discovery:

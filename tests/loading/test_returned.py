@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.loading.test_advice import BAN, FILES, HEAVY, advice, shop  # noqa: F401
-from tests.sync.checkouts import commit, diff, git, is_clean
+from tests.loading.test_advice import BAN, FILES, HEAVY, advice, section_of, shop  # noqa: F401
+from tests.sync.checkouts import commit, diff, git, is_clean, write_all
 
 PAGE = "agent-docs/key-files.md"
 LINE = "- `web/f1.py` serves both sites with `ShopServer` (extends Lantern 3.0.1) and shares one login.\n"
@@ -105,3 +105,39 @@ def test_the_same_section_in_the_file_of_another_client_has_not_returned(brain, 
     shop({"CLAUDE.md": BEFORE, "GEMINI.md": f"# Shop\n\nHi.\n\n## Key files\n\n{FILES}"})
     brain.advice.take(advice(brain, "move-reference"))
     assert "returned-text" not in {item.rule for item in brain.scan()}
+
+
+TABLE = (
+    "\n| Part | File |\n|---|---|\n" + "".join(f"| part {n} | `web/f{n}.py` |\n" for n in range(12)) + "\n"
+)
+
+
+@pytest.mark.parametrize("is_committed_apart", [True, False])
+@pytest.mark.parametrize("theirs", ["part 9", "piece 9"])
+def test_an_edit_from_before_the_move_outlives_the_old_text(brain, shop, is_committed_apart, theirs):  # noqa: F811
+    old = HEAVY.replace("## Key files\n", f"## Key files\n{TABLE}")
+    top = shop({"CLAUDE.md": old})
+    write_all(top, {"CLAUDE.md": old.replace("part 2 ", "the mended part ")})
+    if is_committed_apart:
+        commit(top)
+    brain.advice.take(advice(brain, "move-reference"))
+    page = (commit(top) / PAGE).read_text()
+    commit(top, {"CLAUDE.md": old.replace("part 9", theirs)})
+    brain.resolve(*between_passages(brain), "fix")
+    assert (top / PAGE).read_text() == page.replace("part 9", theirs) and "the mended part" in page
+
+
+def test_a_line_that_changed_in_both_files_is_kept_twice_with_a_warning(brain, tidied):
+    ours = (tidied / PAGE).read_text().replace("3.0.1", "3.1.0")
+    commit(tidied, {PAGE: ours, "CLAUDE.md": BEFORE.replace("3.0.1", "3.2.4")})
+    found = brain.advice.for_item(*between_passages(brain), "fix")
+    assert found.warning == f"{PAGE} gets both wordings of 1 passage that changed in both files."
+
+
+def test_the_rest_of_a_section_joins_its_page_under_the_one_title(brain, shop):  # noqa: F811
+    section = f"The shop has five parts.\n\n### Code\n\n{FILES}\n### More\n\n{FILES.upper()}\n### Rules\n\n"
+    top = shop({"CLAUDE.md": HEAVY.replace(FILES, section)})
+    brain.advice.take(advice(brain, "move-reference"))
+    brain.advice.take(brain.advice.for_section(section_of(brain, "five parts"), "move-reference"))
+    lines = [line for line in (top / PAGE).read_text().split("\n") if line and line[0] != "-"]
+    assert lines == ["# Key files", "The shop has five parts.", "## Code", "## More", "## Rules"]

@@ -137,6 +137,9 @@ async def test_the_news_tells_of_a_project_that_has_grown(brain, shop):
         await ui.press("w")
         assert "shop has grown by 3," in ui.screen
         await ui.until(lambda: "README.md" in ui.screen and "imported since" in ui.screen)
+        await ui.press("enter")
+        assert "starts with in shop" in ui.screen
+        await ui.press("escape")
         write_all(shop, {"CLAUDE.md": HEAVY})
         brain.sync.run()
         await ui.until(lambda: not ui.home.overview.grown)
@@ -218,3 +221,21 @@ async def test_returned_text_is_moved_out_once_its_changes_are_seen(brain, shop)
         assert is_clean(shop)
         await ui.press("y")
         assert "Turn the key" not in (shop / "CLAUDE.md").read_text()
+
+
+@pytest.mark.anyio
+async def test_what_loads_is_shown_for_another_project_without_closing(brain, shop, home):
+    brain.sync.follow(repository(home / "blog", {"CLAUDE.md": "- Write plainly.\n"}))
+    async with opened(brain) as ui:
+        await ui.press("b", "1", "enter")
+        assert "starts with in blog" in ui.screen
+
+
+@pytest.mark.anyio
+async def test_a_checkout_beside_a_project_is_offered_if_it_has_instructions(brain, shop, home):
+    repository(home / "blog", {"CLAUDE.md": "- Write plainly.\n"})
+    repository(home / "bare", {"main.py": ""})
+    assert brain.checkouts_beside([]) == [home / "blog"]
+    async with opened(brain) as ui:
+        await ui.press("I", "enter")
+        assert "blog" in brain.sync.followed()

@@ -4,7 +4,9 @@ import posixpath
 import re
 from collections.abc import Mapping
 
-from brain_tui.checks.advice import staying
+from msgspec.structs import replace
+
+from brain_tui.checks.advice import joining, staying
 from brain_tui.checks.advice.parts import File, Section, as_a_page
 from brain_tui.markdown import frontmatter_edit
 from brain_tui.markdown.document import Passage
@@ -38,14 +40,15 @@ def moved(
     rest, text = section.parted(left, "" if pointing else _pointer(name, section, stays))
     page = as_a_page(text, file.name, name)
     if (path := file.top / name).exists():
-        data = File(file.top, path).with_passages_of(page)
+        data, warning = joining.joined(File(file.top, path), file, page)
     else:
         page = frontmatter_edit.compose(header, page.rstrip("\n")) if header else page
-        data = file.saved.new(page).encode(errors="surrogateescape")
+        data, warning = file.saved.new(page).encode(errors="surrogateescape"), ""
     edits = {file.name: None if file.is_a_rule and not rest.strip() else rest, name: data}
     tokens = (len(file.data) - len(rest)) // 4 - tokens_in(about)
     twins = sum(one.title == section.title for one in file.sections if one.lines.start < section.lines.start)
-    return advice(rule, file, section.title + "'" * twins, reason, edits | dict(more or {}), tokens, about)
+    found = advice(rule, file, section.title + "'" * twins, reason, edits | dict(more or {}), tokens)
+    return replace(found, description=about, warning=warning)
 
 
 def _pointer(name: str, section: Section, stays: list[Passage]) -> str:
@@ -81,7 +84,6 @@ def advice(
     reason: str,
     new: Mapping[str, bytes | None],
     tokens: int,
-    description: str = "",
 ) -> Advice:
     """Advice on a part of a file. `new` has the bytes that it gives each file of the checkout."""
     old = {name: files.load(path) for name in new if (path := file.top / name).is_file()}
@@ -94,6 +96,5 @@ def advice(
         gist=part.rstrip("'") or file.path.name,
         tokens=tokens,
         files=list(edits),
-        description=description,
         edits=edits,
     )

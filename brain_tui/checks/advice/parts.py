@@ -5,9 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from rapidfuzz import fuzz, process
-
-from brain_tui.markdown import adding, generated
+from brain_tui.markdown import generated
 from brain_tui.markdown.blocks import fenced_lines, lines_of
 from brain_tui.markdown.document import Document, Frame, Passage
 from brain_tui.markdown.revision import Revision
@@ -21,8 +19,6 @@ from brain_tui.sources.documents import DocumentFile
 from brain_tui.sources.locating import imported_names
 from brain_tui.sources.units import Location
 
-_REWORDED = 85
-"""The likeness, of 100, from which one passage is a later wording of another."""
 is_a_rule = re.compile(r"(?:^|/)\.claude/rules/|\.mdc$").search
 _LINK = re.compile(r"(?<=\]\()(?![\w+-]+:|[/#<])[^\s()]+")
 
@@ -51,37 +47,8 @@ class File:
 
     def passages_in(self, commit: str) -> set[str]:
         """The texts of its passages in a commit."""
-        text = changes.committed_text(self.path, commit) if commit else ""
+        text = changes.committed_text(self.path, commit)
         return {one.text for one in Document(text.replace("\r\n", "\n")).passages}
-
-    def earlier_wordings(self, texts: Collection[str]) -> dict[str, str]:
-        """For each of the texts that rewords a passage of the file, that passage's text."""
-        held, found = [one.text for one in self.document.passages], {}
-        earlier = [one for one in held if one not in texts]
-        for text in (one for one in texts if one not in held):
-            close = process.extract(text, earlier, scorer=fuzz.ratio, score_cutoff=_REWORDED, limit=2)
-            # A new row of a list is as like one of its rows as another.
-            if close and all(one[1] < close[0][1] for one in close[1:]):
-                found[text] = earlier.pop(close[0][2])
-        return found
-
-    def with_passages_of(self, text: str) -> bytes:
-        """The file with the passages of a text that it lacks. Raises WouldChangeMeaning.
-
-        Only what git holds is dropped: an earlier wording, and what the file has lost since it was added.
-        """
-        revision, given = Revision(self.document, {}), Document(text).passages
-        keys = {one.text: key for key, one in revision.passages.items()}
-        first, last = self.passages_in(changes.added_in(self.path)), self.passages_in("HEAD")
-        earlier = self.earlier_wordings([one.text for one in given])
-        new = [one for one in given if one.text not in keys and one.text not in first]
-        arrivals = [
-            adding.Arrival(f"new {one.start}", one, keys.get(earlier.get(one.text, ""))) for one in new
-        ]
-        replaced = [keys[old] for one in new if (old := earlier.get(one.text)) and old in last]
-        adding.add(revision, arrivals, replaced)
-        revision.cut(replaced)
-        return self.saved.encode(revision.finish().text)
 
     def is_generated(self, lines: range) -> bool:
         return bool(generated.sources_of(self.document, lines))

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from brain_tui.checks.advice import moves, staying
+from msgspec.structs import replace
+
+from brain_tui.checks.advice import joining, moves, staying
 from brain_tui.checks.advice.parts import File, Section, as_a_page
 from brain_tui.markdown.document import Document, Passage
 from brain_tui.model.advice import Advice
@@ -39,17 +41,10 @@ def passages(section: Section, home: File) -> list[Passage]:
 
 
 def _reworded(section: Section, home: File, pairs: list[tuple[Passage, Passage]]) -> list[Passage]:
-    """The passages that the home has in other words. One that stood beside its like before is none."""
-    close = home.earlier_wordings([there.text for _, there in pairs])
-    if not close:
-        return []
-    added = changes.added_in(home.path)
-    before, moved = section.file.passages_in(f"{added}^" if added else "HEAD"), home.passages_in(added)
-    return [
-        here
-        for here, there in pairs
-        if there.text in close and (there.text in moved or here.text not in before)
-    ]
+    """The passages that the home has in other words. One that stayed when its like moved is none."""
+    close = joining.earlier_wordings(home, [there.text for _, there in pairs])
+    stayed = section.file.passages_in(changes.added_in(home.path) or "HEAD") if close else ()
+    return [here for here, there in pairs if there.text in close and here.text not in stayed]
 
 
 def sections(file: File, homes: Sequence[File], outer: Section | None = None) -> Iterator[Returned]:
@@ -62,16 +57,17 @@ def sections(file: File, homes: Sequence[File], outer: Section | None = None) ->
 
 def advice(file: File, homes: Sequence[File]) -> Advice:
     """Advice to move all that has come back into a file to its homes. Raises WouldChangeMeaning."""
-    left, new, now = list(homes), dict[str, bytes | None](), file
+    left, new, warnings, now = list(homes), dict[str, bytes | None](), [], file
     while found := next(sections(now, left), None):
         stays = [one for one in found.section.passages if one not in found.moving]
-        edits = moves.moved("returned-text", found.section, "", found.home.name, stays).edits
-        new |= {found.home.name: edits[str(found.home.path)][1]}
-        rest = edits[str(file.path)][1]
+        piece = moves.moved("returned-text", found.section, "", found.home.name, stays)
+        new[found.home.name], rest = (piece.edits[str(one.path)][1] for one in (found.home, file))
+        warnings.append(piece.warning)
         left.remove(found.home)
         now = File(file.top, file.path, rest or b"")
     if not new:
         raise NotFound("That item was settled or has changed meanwhile.")
     reason = f"Move what has come back into {file.name} out again"
     spared = (len(file.data) - len(now.data)) // 4
-    return moves.advice("returned-text", file, "", reason, new | {file.name: rest}, spared)
+    whole = moves.advice("returned-text", file, "", reason, new | {file.name: rest}, spared)
+    return replace(whole, warning=" ".join(filter(None, warnings)))

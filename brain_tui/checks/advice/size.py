@@ -5,7 +5,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, count
+from itertools import chain
+from itertools import count as numbers
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ from brain_tui.model.advice import Advice, AdviceRule
 from brain_tui.model.bookkeeping import PAGES
 from brain_tui.model.errors import InvalidInput, WouldChangeMeaning
 from brain_tui.model.memory import tokens_in
+from brain_tui.model.results import count
 from brain_tui.repository import ownership
 from brain_tui.repository.naming import real
 from brain_tui.repository.trees import Tree
@@ -83,7 +85,11 @@ class Adviser:
             raise InvalidInput("Name the paths, such as `src/api/**`. For an AGENTS.md, that is one folder.")
         if ignored := self._ignored(found):
             raise InvalidInput(f"Git ignores {ignored}, so teammates would lose the text.")
-        return replace(found, bans=sum(map(staying.forbids, section.passages)))
+        bans = sum(map(staying.forbids, section.passages))
+        warning = f"It has {count(bans, 'prohibition')}, which a session will no longer start with. " * bool(
+            bans
+        )
+        return replace(found, warning=(warning + found.warning).strip())
 
     def _within(self, file: File, outer: Section | None) -> Iterator[Advice]:
         for section in (one for one in file.within(outer) if one.tokens >= min(_WORTH.values())):
@@ -262,7 +268,7 @@ class Adviser:
         # A skill's name is in ASCII.
         title = section.title.encode("ascii", "ignore").decode() if "SKILL" in shape else section.title
         slug = slug_of(title) or "notes"
-        names = (shape.format(slug + f"-{number}" * (number > 1)) for number in count(1))
+        names = (shape.format(slug + f"-{number}" * (number > 1)) for number in numbers(1))
         return next(one for one in names if not os.path.lexists(self._top / one) or self._holds(one, section))
 
     def _holds(self, name: str, section: Section) -> bool:

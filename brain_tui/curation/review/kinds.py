@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 from brain_tui.curation.core import Core, building, findings, places
@@ -331,6 +332,8 @@ def _why_unseen(core: Core, memory: Memory, now: datetime) -> str:
     if any(version.reason == "patched" for version in building.past_versions(core, memory.id)):
         how = "in its file" if (memory.source or "").endswith(memory.author or "/") else f"by {memory.author}"
         return f"Changed {how}; no person has seen it"
+    if memory.synced and memory.source:
+        return f"New in {PurePath(memory.source).name}; no person has seen it"
     if memory.imported:
         return f"Imported from {memory.source_format or 'a file'}; no person has seen it"
     return f"Saved by {memory.author or 'an agent'}; no person has seen it"

@@ -42,6 +42,14 @@ def discover(core: Core, besides: Collection[str] = ()) -> list[FoundStore]:
     return inventory.discover(Path.home(), projects.working_folder(core), _measure(core), besides)
 
 
+def checkouts_beside(core: Core, found: Sequence[FoundProject]) -> list[Path]:
+    if core.caller.is_demo:
+        return []
+    with core.reading():
+        followed = {Path(one.id) for one in core.store.followed.all() if one.id != OWN_FILES}
+    return inventory.checkouts_beside(Path.home(), followed | {Path(one.path) for one in found if one.name})
+
+
 def discover_projects(
     core: Core, at: str | os.PathLike[str] | None = None, *, only_new: bool = False
 ) -> list[FoundProject]:

@@ -49,14 +49,19 @@ def _read(brain: Brain, project: str | None, client: str) -> _Start:
 
 
 async def _project(ui: Ui, at: Selection) -> str | None:
-    """The project to show: the chosen one, else the one being worked in, else the cursor row's."""
+    """The project to show: the chosen one, else the one being worked in, else the cursor's."""
     here = at.overview.current.project if at.overview.current else ui.brain.working_project()
-    return at.project or (here if here in await project_names(ui) else at.row and at.row.project) or here
+    pointed_at = at.item or at.row
+    return (
+        at.project or (here if here in await project_names(ui) else pointed_at and pointed_at.project) or here
+    )
 
 
-def _choices(ui: Ui, start: _Start, checkout: str | None, *, may_undo: bool) -> list[Choice[Chosen]]:
+def _choices(ui: Ui, start: _Start, at: Selection, *, may_undo: bool) -> list[Choice[Chosen]]:
     keys, (found, every, briefing) = ui.keys, start
     common: list[Option[Chosen]] = [Option("tab", "next client", 1), Option("shift+tab", "", -1)]
+    checkout, has_others = at.overview.checkouts.get(found.project or ""), len(at.overview.checkouts) > 1
+    common += [Option(keys["sessions"], "project", ("project", None))] if has_others else []
     common += [Option(keys["undo"], "undo", ("undo", None))] if may_undo else []
 
     def moving(file: LoadedFile | None) -> list[Option[Chosen]]:
@@ -112,12 +117,11 @@ class StartScreen(Picker[Chosen]):
 
     def __init__(self, ui: Ui, at: Selection, project: str | None, start: _Start) -> None:
         self._at, self._project, self.start = at, project, start
-        self._checkout = at.overview.checkouts.get(project or "")
         self.receipt: Receipt | None = None
         self.opening: ShowMemory | ShowSection | None = None
         self._taken, self._unseen_until = 0, 0
         """The steps that `u` can undo here; the number of the last key typed before the rows changed."""
-        choices = _choices(ui, start, self._checkout, may_undo=False)
+        choices = _choices(ui, start, self._at, may_undo=False)
         super().__init__(_title(start.found), choices, layout="beside", is_wide=True)
 
     async def choose(self, value: Chosen) -> None:
@@ -138,6 +142,11 @@ class StartScreen(Picker[Chosen]):
                 size = f"{briefing.size:,} of {briefing.budget:,} bytes ─ {held}"
                 title = f"Briefing for {self._project}, as {client} gets it"
                 await ui.ask(Viewer(title, literal(briefing.text), size))
+            case ("project", _):
+                names = sorted(self._at.overview.checkouts)
+                choices = [Choice(name, [Option("enter", "show it", name)]) for name in names]
+                self._project = await ui.ask(Picker("Which project?", choices)) or self._project
+                await self._show(client, 0)
             case ("fix", _) if ui.keys_typed - len(ui.typed_ahead) <= self._unseen_until:
                 said = f"{self.receipt.message}\n" if self.receipt else ""
                 early = "The next key came before this advice was shown, so it did nothing."
@@ -159,7 +168,7 @@ class StartScreen(Picker[Chosen]):
     async def _show(self, client: str, row: int) -> None:
         self.start = await self.ui.read(partial(_read, self.ui.brain, self._project, client))
         self.box.border_title = title_of(_title(self.start.found))
-        self.replace(_choices(self.ui, self.start, self._checkout, may_undo=self._taken > 0), row)
+        self.replace(_choices(self.ui, self.start, self._at, may_undo=self._taken > 0), row)
 
 
 async def context(ui: Ui, at: Selection) -> Intent:

@@ -171,6 +171,11 @@ def _checkout(ui: Ui, path: Path) -> tuple[list[Option[Intent]], Callable[[], Re
     return options, lambda: _about(discover_at(ui.brain, path))
 
 
+def _beside(ui: Ui, path: Path) -> Row:
+    options, about = _checkout(ui, path)
+    return Choice(path.name, options, Text(fit("checkout", _LEAD), "secondary"), "no sessions", about)
+
+
 def _at_path(ui: Ui, typed: str) -> Row:
     path = path_of(typed)
     options = [Option[Intent]("enter", "import a copy", _bring_in(ui, [path]))]
@@ -208,6 +213,7 @@ async def choose(ui: Ui, at: Selection) -> Intent:
 
     known = [_project(ui, project, found) for project in projects]
     known += [_store(ui, store, found) for store in others]
+    known += [_beside(ui, path) for path in found.beside]
     known += [_followed(ui, name) for name in followed]
     known += [
         _synced(ui, one)

@@ -30,7 +30,7 @@ from brain_tui.tui.intents import (
 from brain_tui.tui.screens.news_screen import NewsScreen, TakeBack
 from brain_tui.tui.screens.picker import Choice, Option, Picker
 from brain_tui.tui.ui import Ui
-from brain_tui.tui.verbs import curating
+from brain_tui.tui.verbs import agent_start, curating
 from brain_tui.tui.views.formatting import TYPE_STYLES, Columns, dotted, literal, pairs
 
 if TYPE_CHECKING:
@@ -57,6 +57,8 @@ async def news(ui: Ui, at: Selection) -> Intent:
         return WriteStep(lambda: Receipt.of(ui.brain.advice.take_back(chosen.step)))
     if isinstance(chosen, OwnStep):
         return curating.travel(ui, at, lambda brain: brain.undo_to(chosen.number))
+    if chosen and isinstance(chosen.project, str) and chosen.project in at.overview.grown:
+        return await agent_start.context(ui, at._replace(section=Section(chosen.project)))
     if chosen and chosen.project:
         return ShowSection(
             Section(chosen.project if isinstance(chosen.project, str) else chosen.project.name)

@@ -54,6 +54,5 @@ async def agreed_move(ui: Ui, section: FileSection, rule: AdviceRule) -> Advice 
 
 
 async def agrees_to(ui: Ui, advice: Advice) -> bool:
-    warning = f"It has {count(advice.bans, 'prohibition')}, which a session will no longer start with."
     changes = await ui.read(partial(ui.brain.advice.changes, advice))
-    return bool(await ui.ask(ConfirmChanges(changes, warning if advice.bans else "")))
+    return bool(await ui.ask(ConfirmChanges(changes, advice.warning)))

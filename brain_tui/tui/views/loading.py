@@ -130,6 +130,7 @@ def advice_page(advice: Advice, changes: Sequence[FileChange]) -> RenderableType
     spared = f"It spares each session {count(advice.tokens, 'token')}." if advice.tokens else None
     summaries = (literal(one.summary, "muted") for one in changes)
     parts = [literal(advice.reason, "bold"), dotted(spared, advice.rule), *summaries]
+    parts += [literal(advice.warning, "warning")] if advice.warning else []
     for change in changes:
         parts += [Text(), literal(change.name, "secondary")]
         parts += (*_lines("+", change.gained, "success"), *_lines("-", change.lost, "error"))

@@ -36,7 +36,8 @@ def offer(found: Discovery, keys: Keys) -> RenderableType:
     offers = [(keys["open"], "bring in a copy of them")]
     if found.projects:
         offers = [(keys["open"], f"follow {whose(found, 1)}"), (keys["copy"], "take a copy instead")]
-    offers += [(keys["import"], "choose, or import from a path"), *others]
+    more = f"add {count(len(found.beside), 'checkout')} with no sessions" if found.beside else ""
+    offers += [(keys["import"], f"choose, or {more or 'import from a path'}"), *others]
     lines = (
         literal(f"Your agents have {count(found.memories, 'memory')} {where}.", "bold"),
         Text(UNCHANGED, "muted"),
