@@ -461,3 +461,16 @@ def test_an_opening_paragraph_stays_with_the_subsections_that_do(brain, shop):
     section = f"## Architecture\n\nThe shop has five parts.\n\n### Layout\n\n{TREE}\n### Rules\n\n{BAN}"
     left = moved_by(brain, shop, section)
     assert "five parts" in left and "├──" not in left
+
+
+def test_a_title_that_states_more_than_paths_gets_no_scope(brain, shop):
+    shop({".claude/rules/billing.md": f"# Billing (`jobs/**` and any SQL)\n\n{BILLING}", "CLAUDE.md": BULK})
+    assert brain.context().advice == []
+
+
+def test_a_page_does_not_open_with_a_ruler(brain, shop):
+    section = (
+        f"## Architecture\n\nThe shop has five parts.\n\n---\n\n### Layout\n\n{TREE}\n### Files\n\n{FILES}"
+    )
+    moved_by(brain, shop, f"{section}\n### Rules\n\n{BAN}")
+    assert Path("agent-docs/architecture.md").read_text().startswith("# Architecture\n\n## Layout")

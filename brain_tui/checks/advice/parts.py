@@ -20,6 +20,7 @@ from brain_tui.sources.locating import imported_names
 from brain_tui.sources.units import Location
 
 is_a_rule = re.compile(r"(?:^|/)\.claude/rules/|\.mdc$").search
+_A_RULER_FIRST = re.compile(r"\A(#.*\n\n)---\n\n")
 _LINK = re.compile(r"(?<=\]\()(?![\w+-]+:|[/#<])[^\s()]+")
 
 
@@ -119,7 +120,8 @@ class Section:
 
 def as_a_page(text: str, old: str, new: str) -> str:
     """A section as a file of its own: its heading is the title, and its links lead where they did."""
-    lines, code = lines_of(text.strip("\n").removesuffix("---").rstrip() + "\n"), fenced_lines(text)
+    text = _A_RULER_FIRST.sub(r"\1", text.strip("\n").removesuffix("---").rstrip() + "\n")
+    lines, code = lines_of(text), fenced_lines(text)
     depth = len(text) - len(text.lstrip("#"))
 
     def from_there(link: re.Match[str]) -> str:

@@ -102,7 +102,8 @@ class Scopes:
         """The globs for the rule or section called `name`; none if that names no small part of the tree."""
         title = next((line for line in text.split("\n") if line.startswith("#")), "")
         if stated := [one for one in _A_STATED_SCOPE.findall(title) if one in self._sizes]:
-            return [f"{one}/**" for one in stated]
+            is_all = title.rstrip(") \r").endswith("/**`")  # It may go on: "and any code that calls it".
+            return [f"{one}/**" for one in stated] if is_all else []
         if by_language := self.globs_for_languages(name):
             return by_language
         subject = _subject_of(name)
