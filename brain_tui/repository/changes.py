@@ -41,9 +41,9 @@ def added_in(path: Path) -> str:
 
 
 def last_commits(path: Path, most: int) -> list[str]:
-    """The commits by which the branch's own line has changed a file, the newest first."""
-    top, log = work_tree_of(path.parent), ("log", f"-{most}", "--first-parent", "--format=%H", "HEAD")
-    return git.ask(top, *log, "--", str(path)).split() if top else []
+    """The commits that have changed a file on any merged branch, the newest first. A merge is none."""
+    log = ("log", f"-{most}", "--full-history", "--no-merges", "--date-order", "--format=%H", "HEAD")
+    return git.ask(top, *log, "--", str(path)).split() if (top := work_tree_of(path.parent)) else []
 
 
 def credit(path: Path, line: str, since: datetime, *, is_gone: bool) -> str:

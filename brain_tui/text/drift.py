@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -43,8 +43,21 @@ def _heading(context: str | None) -> str:
     return _CLIENT.sub("", (context or "").rpartition(SEPARATOR)[2])
 
 
-def compared(one: Passages, other: Passages) -> Compared | None:
-    """Two documents' passages, paired up. None unless the documents are twins."""
+def may_be_twins(one: Passages, other: Passages) -> bool:
+    """A quick test that all twins pass, whatever was moved out of one."""
+    first, second = ({_meaning(*passage) for passage in own} for own in (one, other))
+    return len(first & second) >= max(_FEWEST, TWINS / 2 * min(len(first), len(second)))
+
+
+def compared(
+    one: Passages, other: Passages, elsewhere: Sequence[Collection[int]] = ((), ())
+) -> Compared | None:
+    """Two documents' passages, paired up. None unless the documents are twins.
+
+    `elsewhere` has, for each, the passages that its twin may lack, having moved them to another file.
+    """
+    if not may_be_twins(one, other):
+        return None
     waiting, same, left = defaultdict(list), [], []
     for at, passage in enumerate(other):
         waiting[_meaning(*passage)].append(at)
@@ -53,8 +66,6 @@ def compared(one: Passages, other: Passages) -> Compared | None:
             same.append((at, twins.pop(0)))
         else:
             left.append(at)
-    if len(same) < max(_FEWEST, TWINS / 2 * max(len(one), len(other))):
-        return None
     rest = {at: other[at][1] for at in sorted(at for own in waiting.values() for at in own)}
     changed: list[tuple[int | None, int | None]] = []
     for at in list(left):
@@ -66,6 +77,10 @@ def compared(one: Passages, other: Passages) -> Compared | None:
             changed.append((at, twin))
             left.remove(at)
             del rest[twin]
-    share = (len(same) + len(changed)) / max(len(one), len(other))
-    alone = [*((at, None) for at in left), *((None, at) for at in rest)]
+    left, right = (
+        [at for at in own if at not in its] for own, its in zip((left, rest), elsewhere, strict=True)
+    )
+    paired = len(same) + len(changed)
+    share = paired / (paired + max(len(left), len(right)))
+    alone = [*((at, None) for at in left), *((None, at) for at in right)]
     return Compared(same, [*changed, *alone], share) if share >= TWINS else None

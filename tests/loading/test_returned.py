@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.loading.test_advice import BAN, FILES, HEAVY, advice, section_of, shop  # noqa: F401
+from tests.loading.test_advice import BAN, FILES, HEAVY, RULES, advice, section_of, shop  # noqa: F401
 from tests.sync.checkouts import commit, diff, git, is_clean, write_all
 
 PAGE = "agent-docs/key-files.md"
@@ -141,3 +141,32 @@ def test_the_rest_of_a_section_joins_its_page_under_the_one_title(brain, shop): 
     brain.advice.take(brain.advice.for_section(section_of(brain, "five parts"), "move-reference"))
     lines = [line for line in (top / PAGE).read_text().split("\n") if line and line[0] != "-"]
     assert lines == ["# Key files", "The shop has five parts.", "## Code", "## More", "## Rules"]
+
+
+def test_what_a_teammate_has_deleted_or_rewritten_leaves_the_page_and_the_new_takes_its_place(brain, tidied):
+    page, (_, second, third, *_) = (tidied / PAGE).read_text(), FILES.splitlines(keepends=True)
+    new = "- Billing is done by a service now.\n"
+    git(tidied, "switch", "-qc", "theirs", "HEAD^")
+    commit(tidied, {"CLAUDE.md": BEFORE.replace(second + third, new).replace(LINE, "")})
+    git(tidied, "switch", "-q", "main")
+    git(tidied, "merge", "-q", "-X", "theirs", "-m", "Join", "theirs")
+    brain.resolve(*between_passages(brain), "fix")
+    gone = (second + third).replace("(docs/", "(../docs/")
+    assert gone in page and (tidied / PAGE).read_text() == page.replace(gone, new).replace(LINE, "")
+
+
+def test_twins_are_still_compared_in_what_has_not_moved(brain, shop):  # noqa: F811
+    text = "# Shop\n\n## Style\n\n" + "".join(RULES) + f"\n## Key files\n\n{FILES * 4}"
+    top = shop(
+        {
+            "CLAUDE.md": f"{text}\n## Ports\n\n- It is 8080.\n",
+            "GEMINI.md": f"{text}\n## Ports\n\n- It is 9090.\n",
+        }
+    )
+    piece = advice(brain, "move-reference")
+    assert piece.warning.startswith("GEMINI.md keeps its own copy")
+    brain.advice.take(piece)
+    (item,) = [item for item in brain.scan() if item.variant == "twins"]
+    assert [place.text for place in item.places] == ["- It is 8080.", "- It is 9090."]
+    brain.advice.take(brain.advice.for_item(item, "old", is_for_all=True))
+    assert (top / "GEMINI.md").read_text() == f"{text}\n## Ports\n\n- It is 8080.\n"

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
+from brain_tui.checks.advice import moves
 from brain_tui.checks.advice.parts import File
 from brain_tui.markdown.context import forbids
 from brain_tui.markdown.document import Document
@@ -36,18 +37,22 @@ class Twins:
     def __init__(self, paths: Sequence[str]) -> None:
         self.files = [File(Path(path).parent, Path(path)) for path in paths]
         self._documents = [file.document for file in self.files]
-        self.compared = drift.compared(
-            *([(one.context, one.text) for one in document.passages] for document in self._documents)
-        )
+        one, other = ([(own.context, own.text) for own in document.passages] for document in self._documents)
+        self._elsewhere = _moved_out(*self.files)
+        self.compared = drift.compared(one, other, self._elsewhere)
 
     def differences(self) -> list[Difference]:
-        """The differences in file order, without passages that only moved or are for one client."""
+        """The differences in file order, without passages that only moved, or left for another file, or are for one client."""
         if not self.compared:
             return []
         pairs = {(one, other) for one, other in self.compared.differing if None not in (one, other)}
         differing = [{pair[side] for pair in self.compared.differing} - {None} for side in (0, 1)]
         found = []
+        paired = [{pair[side] for pair in (*self.compared.same, *pairs)} for side in (0, 1)]
+        apart = [own - its for own, its in zip(self._elsewhere, paired, strict=True)]
         for sides in self._runs(pairs):
+            if any(part.passage in its for own, its in zip(sides, apart, strict=True) for part in own):
+                continue
             lines = tuple(range(own[0].lines.start, own[-1].lines.stop) for own in sides)
             texts = [
                 document.passages[part.passage].text
@@ -106,6 +111,23 @@ class Twins:
                 "that would also change a passage beside it", str(self.files[1 - side].path)
             )
         return saved.encode(result.text)
+
+
+def _moved_out(*files: File) -> list[set[int]]:
+    """For each twin, its passages under the headings that were moved out of either, and their pointers."""
+    found = [set[int]() for _ in files]
+    for title in {section.title for file in files for section in file.sections}:
+        for home in moves.homes_for(title, files):
+            headings = {one.heading.text for one in home.sections}
+            for file, own in zip(files, found, strict=True):
+                lines = [one.lines for one in file.sections if one.title == title]
+                own |= {
+                    number
+                    for number, one in enumerate(file.document.passages)
+                    if any(one.start in its for its in lines)
+                    and [frame.text for frame in one.frames if frame.level][-1] in headings
+                }
+    return found
 
 
 def _meanings(document: Document) -> set[tuple[str, bool]]:

@@ -1,7 +1,6 @@
 """Joining text to the file that an earlier version of it was moved to. Neither side's edits are lost."""
 
 from collections.abc import Collection
-from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -45,28 +44,36 @@ def _closest(text: str, among: Collection[str]) -> str | None:
 
 
 def joined(home: File, source: File, text: str) -> Joined:
-    """The home with a text from the source, by a three-way merge of each passage.
-
-    The base is a wording that the source has had and lost. Raises WouldChangeMeaning.
-    """
-    given = Document(text).passages
-    is_all_held = {one.text for one in given} <= {one.text for one in home.document.passages}
-    lost = set[str]() if is_all_held else _lost_by(source, home)
-    home = _with_the_opening(home, text, lost)
-    revision, earlier = Revision(home.document, {}), earlier_wordings(home, [one.text for one in given])
+    """The home with a text from the source, by a three-way merge. Raises WouldChangeMeaning."""
+    given, (lost, deleted) = Document(text).passages, _past_of(source, home)
+    home, texts = _with_the_opening(home, text, lost), [one.text for one in given]
+    revision, earlier = Revision(home.document, {}), earlier_wordings(home, texts)
     keys = {one.text: key for key, one in revision.passages.items()}
-    unheld, arrivals = [one for one in given if one.text not in keys], []
-    for passage in (one for one in unheld if one.text not in lost):
+    leaving = [key for own, key in keys.items() if own in deleted and own not in texts]
+    arrivals, above, spurned, doubled = list[adding.Arrival](), dict[str | None, str](), 0, 0
+    for passage in given:
         own, base = earlier.get(passage.text), _closest(passage.text, lost)
-        if own and base and REDACTED not in own and (both := merged(base, own, passage.text)):
-            lines = reworded(home.document, revision.passages[keys[own]], both, revision.newline)
-            revision.rewrite(keys[own], lines)
+        if passage.text in keys:
+            own = passage.text
+        elif passage.text in lost:
+            spurned += 1
+        elif own and base and REDACTED not in own and (both := merged(base, own, passage.text)):
+            key = keys[own]
+            revision.rewrite(key, reworded(home.document, revision.passages[key], both, revision.newline))
+            leaving = [one for one in leaving if one != key]
         else:
-            arrivals.append(adding.Arrival(f"new {passage.start}", passage, own and keys[own]))
-    adding.add(revision, arrivals)
+            doubled += bool(own and keys[own] not in leaving)
+            replaced = (key for key in leaving if revision.passages[key].context == passage.context)
+            neighbour = keys[own] if own else above.get(passage.context) or next(replaced, None)
+            arrivals.append(adding.Arrival(key := f"new {passage.start}", passage, neighbour))
+            above[passage.context] = key if neighbour else ""
+            continue
+        above |= {passage.context: keys[own]} if own else {}
+    adding.add(revision, arrivals, leaving)
+    revision.cut(leaving)
     outcomes = {
-        "stays without {} that it has reworded or lost": sum(one.text in lost for one in unheld),
-        "gets both wordings of {} that changed in both files": sum(bool(one.neighbour) for one in arrivals),
+        "stays without {} that it has reworded or lost": spurned,
+        "gets both wordings of {} that changed in both files": doubled,
     }
     said = (f"{home.name} {words.format(count(n, 'passage'))}." for words, n in outcomes.items() if n)
     return Joined(home.saved.encode(revision.finish().text), " ".join(said))
@@ -87,8 +94,16 @@ def _with_the_opening(home: File, text: str, lost: set[str]) -> File:
     return File(home.top, home.path, home.saved.encode(whole))
 
 
-def _lost_by(source: File, home: File) -> set[str]:
-    """The passages that a commit has taken out of the source, as they would read in the home."""
-    versions = map(source.passages_in, changes.last_commits(source.path, _COMMITS))
-    lost = {text for newer, older in pairwise(versions) for text in older - newer}
-    return {as_a_page(text, source.name, home.name).rstrip("\n") for text in lost}
+def _past_of(source: File, home: File) -> tuple[set[str], set[str]]:
+    """The passages that commits have taken out of the source, and those of them that went to no home.
+
+    Both are as they would read in the home.
+    """
+    moving, lost, is_deleted = changes.last_commits(home.path, _COMMITS), set[str](), dict[str, bool]()
+    for commit in changes.last_commits(source.path, _COMMITS)[::-1] if moving else ():
+        before, after = source.passages_in(f"{commit}^"), source.passages_in(commit)
+        lost |= before - after
+        if commit not in moving:
+            is_deleted |= {text: text in before for text in before ^ after}
+    there = {text: as_a_page(text, source.name, home.name).rstrip("\n") for text in lost}
+    return set(there.values()), {there[text] for text in lost if is_deleted.get(text)}

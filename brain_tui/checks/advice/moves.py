@@ -2,20 +2,28 @@
 
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from brain_tui.checks.advice import joining, staying
-from brain_tui.checks.advice.parts import File, Section, as_a_page
+from brain_tui.checks.advice.parts import File, Section, as_a_page, slug_of
 from brain_tui.markdown import frontmatter_edit
 from brain_tui.markdown.document import Passage
 from brain_tui.model.advice import Advice, AdviceRule
 from brain_tui.model.bookkeeping import PAGES
+from brain_tui.model.errors import InvalidInput
 from brain_tui.model.ids import id_from
 from brain_tui.model.memory import tokens_in
+from brain_tui.repository.naming import real
 from brain_tui.sources import files
+from brain_tui.sources.loading import MAIN_FILES
+from brain_tui.sources.walking import Walker
 
+RULE, SKILL, PAGE = ".claude/rules/{}.md", ".%s/skills/{}/SKILL.md", f"{PAGES}/{{}}.md"
+"""The names of the files that a section moves to, for the slug of its title."""
+_A_NESTED_FILE = re.compile(r"(?<=read `)[^`\n]+/[A-Z]+\.md(?=`)")
 _USES = {
     r"\bdoc(?:s|umentation)\b|references\b|links|resources": "to find the docs on a subject",
     r"architectur|overview": "to see how the parts fit together, before you add or move one",
@@ -48,7 +56,28 @@ def moved(
     tokens = (len(file.data) - len(rest)) // 4 - tokens_in(about)
     twins = sum(one.title == section.title for one in file.sections if one.lines.start < section.lines.start)
     found = advice(rule, file, section.title + "'" * twins, reason, edits | dict(more or {}), tokens)
-    return replace(found, description=about, warning=warning)
+    return replace(found, description=about, warning=(_twins_note(section) + warning).strip())
+
+
+def homes_for(title: str, beside: Sequence[File]) -> Iterator[File]:
+    """The files that a section of this title has been moved to, from one of the files of a folder."""
+    top, shapes = beside[0].top, (RULE, SKILL % "claude", SKILL % "agents", PAGE)
+    own = "".join(one.text for file in beside for one in file.sections if one.title == title)
+    for name in (*(one.format(slug_of(title)) for one in shapes), *_A_NESTED_FILE.findall(own)):
+        with suppress(OSError, InvalidInput):
+            if real(top / name).is_relative_to(real(top)):
+                home = File(top, top / name)
+                yield from [home] if home.sections and home.sections[0].title == title else []
+
+
+def _twins_note(section: Section) -> str:
+    """What becomes of the same section in the file of another client."""
+    file, heading = section.file, section.text.partition("\n")[0]
+    others = (file.path.with_name(one) for one in MAIN_FILES.values() if not file.is_a_rule)
+    twins = (one for one in others if real(one) != file.path and heading in Walker().text(one).splitlines())
+    return "".join(
+        f"{one.name} keeps its own copy, which is no longer compared with this one. " for one in twins
+    )
 
 
 def _pointer(name: str, section: Section, stays: list[Passage]) -> str:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from brain_tui.markdown import generated
@@ -46,13 +47,17 @@ class File:
                 done = section.lines.stop
                 yield section
 
-    def passages_in(self, commit: str) -> set[str]:
+    def passages_in(self, commit: str) -> frozenset[str]:
         """The texts of its passages in a commit."""
-        text = changes.committed_text(self.path, commit)
-        return {one.text for one in Document(text.replace("\r\n", "\n")).passages}
+        return _texts_of(changes.committed_text(self.path, commit))
 
     def is_generated(self, lines: range) -> bool:
         return bool(generated.sources_of(self.document, lines))
+
+
+@lru_cache(maxsize=64)
+def _texts_of(text: str) -> frozenset[str]:
+    return frozenset(one.text for one in Document(text.replace("\r\n", "\n")).passages)
 
 
 class Section:

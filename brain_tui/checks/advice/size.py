@@ -17,7 +17,6 @@ from brain_tui.checks.advice.scopes import Scopes
 from brain_tui.markdown import frontmatter_edit
 from brain_tui.markdown.document import Passage
 from brain_tui.model.advice import Advice, AdviceRule
-from brain_tui.model.bookkeeping import PAGES
 from brain_tui.model.errors import InvalidInput, WouldChangeMeaning
 from brain_tui.model.memory import tokens_in
 from brain_tui.model.results import count
@@ -176,7 +175,7 @@ class Adviser:
         reason = f"Load “{section.title}” of {file.name} only for {_some_of(globs)}"
         if globs and readers == ["claude-code"]:
             start = f"{slug_of(file.path.stem)}-" if file.is_a_rule else ""
-            name = self._free(f".claude/rules/{start}{{}}.md", section)
+            name = self._free(moves.RULE.format(start + "{}"), section)
             return moves.moved("scope-rule", section, reason, name, stays, {"paths": globs})
         folder = globs[0].removesuffix("/**") if len(globs) == 1 and readers else ""
         if folder not in self._tree.folders or any(
@@ -205,7 +204,7 @@ class Adviser:
 
     def _skill(self, section: Section, stays: list[Passage]) -> Advice:
         is_claudes = self._readers(section.file) == ["claude-code"]
-        name = self._free(f".{'claude' if is_claudes else 'agents'}/skills/{{}}/SKILL.md", section)
+        name = self._free(moves.SKILL % ("claude" if is_claudes else "agents"), section)
         about = f"{section.title}: how it is done in this project. Use for any such task"
         header = {"name": name.split("/")[2], "description": f"{about}{moves.topics_of(section, stays)}."}
         reason = f"Make “{section.title}” of {section.file.name} a skill"
@@ -226,7 +225,7 @@ class Adviser:
         return self._page(section, stays) if 3 * size >= whole and moving and not is_in_one else None
 
     def _page(self, section: Section, stays: list[Passage]) -> Advice:
-        name, title = self._free(f"{PAGES}/{{}}.md", section), section.title
+        name, title = self._free(moves.PAGE, section), section.title
         what = "reference text from " if stays else ""
         reason = f"Move {what}“{title}” of {section.file.name} to {name}, and leave a line that points there"
         return moves.moved("move-reference", section, reason, name, stays)

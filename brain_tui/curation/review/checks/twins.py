@@ -33,7 +33,7 @@ def find(scanned: Scanned) -> Iterator[Finding]:
 
 
 def _drift_of(paths: tuple[str, str], sides: list[list[Memory]], scanned: Scanned) -> Iterator[Finding]:
-    if not drift.compared(*([(one.context, one.content) for one in side] for side in sides)):
+    if not drift.may_be_twins(*([(one.context, one.content) for one in side] for side in sides)):
         return
     from brain_tui.checks.advice.differences import Twins
 
