@@ -4,15 +4,19 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from brain_tui.model.errors import BrainError
 from brain_tui.model.transfers import FoundProject
 from brain_tui.repository.naming import checkout_of, label_of, main_checkout_of, real, work_tree_of
-from brain_tui.sources import owners, recognising, registry
+from brain_tui.sources import files, owners, recognising, registry
 from brain_tui.sources.known_places import below_home
 from brain_tui.sources.locating import Search
 from brain_tui.sources.units import Bundle, FoundStore, Location, Measure
+
+_MOST_BESIDE = 8
+"""Measuring one means a walk through it."""
 
 
 def discover(home: Path, cwd: Path, measure: Measure, besides: Collection[str] = ()) -> list[FoundStore]:
@@ -60,12 +64,13 @@ def discover_projects(
 
 
 def checkouts_beside(home: Path, tops: Collection[Path]) -> list[Path]:
-    """The other checkouts in the folders that hold these, if they have an agent's file at their top."""
-    search, parents = Search(home), sorted({top.parent for top in tops})
-    others = (parent / name for parent in parents for name in sorted(search.walker.listing(parent)))
-    return [
-        one for one in others if one not in tops and os.path.lexists(one / ".git") and search.has_stores(one)
-    ]
+    """The last used of the other checkouts in the folders that hold these, each with an agent's file."""
+    search, parents = Search(home), {top.parent for top in tops}
+    others = (parent / name for parent in parents for name in search.walker.listing(parent))
+    used = {one: at for one in others if one not in tops and (at := files.changed_at(str(one / ".git")))}
+    return list(
+        islice(filter(search.has_stores, sorted(used, key=used.__getitem__, reverse=True)), _MOST_BESIDE)
+    )
 
 
 def stores_of(top: Path) -> tuple[list[Location], list[str]]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.loading.test_advice import BAN, FILES, HEAVY, RULES, advice, section_of, shop  # noqa: F401
+from tests.loading.test_advice import BAN, BULK, FILES, HEAVY, RULES, advice, section_of, shop  # noqa: F401
 from tests.sync.checkouts import commit, diff, git, is_clean, write_all
 
 PAGE = "agent-docs/key-files.md"
@@ -31,7 +31,7 @@ def test_moving_text_out_raises_no_item(brain, tidied):
 def test_all_that_a_merge_brings_back_is_one_item_whose_fix_moves_it_out_again(brain, tidied):
     commit(tidied, {"CLAUDE.md": BEFORE})
     (item,) = between_passages(brain)
-    assert (item.rule, item.gist) == ("returned-text", "3 sections in CLAUDE.md")
+    assert (item.rule, item.gist) == ("returned-text", "Key files +2 in CLAUDE.md")
     assert [other.id for other in brain.review() if other.kind != "candidate"] == [item.id]
     brain.resolve(item.id, "fix")
     assert not git(tidied, "diff", "tidied") and item.id not in {other.id for other in brain.review()}
@@ -170,3 +170,26 @@ def test_twins_are_still_compared_in_what_has_not_moved(brain, shop):  # noqa: F
     assert [place.text for place in item.places] == ["- It is 8080.", "- It is 9090."]
     brain.advice.take(brain.advice.for_item(item, "old", is_for_all=True))
     assert (top / "GEMINI.md").read_text() == f"{text}\n## Ports\n\n- It is 8080.\n"
+
+
+def test_a_new_subsection_takes_its_place_as_it_stands(brain, shop):  # noqa: F811
+    old = HEAVY.replace(FILES + BAN, f"### Code\n\n{FILES}\n### More\n\n{FILES.upper()}")
+    top = shop({"CLAUDE.md": old})
+    brain.advice.take(advice(brain, "move-reference"))
+    page, new = (
+        (commit(top) / PAGE).read_text(),
+        "## Mail\n\n**In:**\n- `mail/f0.py`\n\n**Out:**\n- `mail/f1.py`\n\n",
+    )
+    commit(top, {"CLAUDE.md": old.replace("### More", f"#{new}### Others")})
+    brain.resolve(*between_passages(brain), "fix")
+    assert (top / PAGE).read_text() == page.replace("## More", f"{new}## Others")
+
+
+def test_a_table_that_has_grown_under_a_changed_count_has_returned(brain, shop):  # noqa: F811
+    rows = [f"| the part with the number {n} | `web/f{n}.py` |\n" for n in range(90)]
+    few, all_rows = ("| Part | File |\n|---|---|\n" + "".join(own) for own in (rows[:40], rows))
+    top = shop({"CLAUDE.md": f"# Shop\n\n## Style\n\n{BULK}\n## Key files (40)\n\n{few}"})
+    brain.advice.take(advice(brain, "move-reference"))
+    commit(commit(top), {"CLAUDE.md": f"# Shop\n\n## Style\n\n{BULK}\n## Key files (90)\n\n{all_rows}"})
+    brain.resolve(*between_passages(brain), "fix")
+    assert (top / PAGE).read_text().endswith(f")\n\n{all_rows}")

@@ -227,7 +227,7 @@ async def test_returned_text_is_moved_out_once_its_changes_are_seen(brain, shop)
 async def test_what_loads_is_shown_for_another_project_without_closing(brain, shop, home):
     brain.sync.follow(repository(home / "blog", {"CLAUDE.md": "- Write plainly.\n"}))
     async with opened(brain) as ui:
-        await ui.press("b", "1", "enter")
+        await ui.press("b", "1", "j", "enter")
         assert "starts with in blog" in ui.screen
 
 

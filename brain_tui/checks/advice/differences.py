@@ -42,7 +42,7 @@ class Twins:
         self.compared = drift.compared(one, other, self._elsewhere)
 
     def differences(self) -> list[Difference]:
-        """The differences in file order, without passages that only moved, or left for another file, or are for one client."""
+        """The differences in file order, without passages that moved, here or out, or are for one client."""
         if not self.compared:
             return []
         pairs = {(one, other) for one, other in self.compared.differing if None not in (one, other)}

@@ -1,11 +1,12 @@
 """Joining text to the file that an earlier version of it was moved to. Neither side's edits are lost."""
 
 from collections.abc import Collection
+from itertools import pairwise
 from typing import NamedTuple
 
-from rapidfuzz import fuzz, process
+from rapidfuzz import fuzz
 
-from brain_tui.checks.advice.parts import File, as_a_page
+from brain_tui.checks.advice.parts import File, as_a_page, passage_texts
 from brain_tui.markdown import adding
 from brain_tui.markdown.document import Document
 from brain_tui.markdown.revision import Revision
@@ -17,13 +18,37 @@ from brain_tui.text.merging import merged
 
 _REWORDED = 85
 """The likeness, of 100, from which one passage is a later wording of another."""
+_FEW_ROWS = 4
 _COMMITS = 20
-"""How many of a file's last commits are read for the wordings that it has lost."""
+"""How many of a file's last commits are read for what it has lost."""
 
 
 class Joined(NamedTuple):
     data: bytes
     warning: str
+
+
+class _Past(NamedTuple):
+    """What the last commits tell of a file. Its passages are as they would read in the home."""
+
+    lost: set[str]
+    """The passages that a commit has taken out."""
+    deleted: set[str]
+    """Those of them that did not go to the home."""
+    lines: set[str]
+    """Every line that it has had, without a heading's marks."""
+
+
+class _Part(NamedTuple):
+    """A heading with its lines, up to the next heading of any level."""
+
+    name: str
+    """Empty for the title, which may have changed."""
+    level: int
+    text: str
+    passages: set[str]
+    labels: set[str]
+    """The lines that are in no passage."""
 
 
 def earlier_wordings(home: File, texts: Collection[str]) -> dict[str, str]:
@@ -39,36 +64,108 @@ def earlier_wordings(home: File, texts: Collection[str]) -> dict[str, str]:
 
 def _closest(text: str, among: Collection[str]) -> str | None:
     """The wording that a text comes from. A new row of a list is as like one of its rows as another."""
-    close = process.extract(text, among, scorer=fuzz.ratio, score_cutoff=_REWORDED, limit=2)
-    return close[0][0] if close and all(one[1] < close[0][1] for one in close[1:]) else None
+    best, second, *_ = sorted([*((_likeness(text, one), one) for one in among), (0, ""), (0, "")])[::-1]
+    return best[1] if best[0] >= _REWORDED and best[0] > second[0] else None
+
+
+def _likeness(one: str, other: str) -> float:
+    """How alike two passages are, of 100. A table that has grown still has most of its rows."""
+    first, second = (set(own.split("\n")) for own in (one, other))
+    fewer, ratio = min(len(first), len(second)), fuzz.ratio(one, other)
+    has_grown = fewer > _FEW_ROWS and 2 * len(first & second) > fewer + 2
+    return max(ratio, _REWORDED + ratio / 100) if has_grown else ratio
 
 
 def joined(home: File, source: File, text: str) -> Joined:
     """The home with a text from the source, by a three-way merge. Raises WouldChangeMeaning."""
-    given, (lost, deleted) = Document(text).passages, _past_of(source, home)
-    home, texts = _with_the_opening(home, text, lost), [one.text for one in given]
+    given, past = Document(text), _past_of(source, home)
+    return _by_passage(_by_heading(home, given, past), given, past)
+
+
+def _past_of(source: File, home: File) -> _Past:
+    moving, lines = changes.last_commits(home.path, _COMMITS), set[str]()
+    lost, is_deleted = set[str](), dict[str, bool]()
+    for commit in changes.last_commits(source.path, _COMMITS)[::-1] if moving else ():
+        old, new = (changes.committed_text(source.path, one) for one in (f"{commit}^", commit))
+        before, after = passage_texts(old), passage_texts(new)
+        lines.update(map(_bare, old.split("\n")))
+        lost |= before - after
+        if commit not in moving:
+            is_deleted |= {text: text in before for text in before ^ after}
+    there = {text: as_a_page(text, source.name, home.name).rstrip("\n") for text in lost}
+    return _Past(set(there.values()), {there[text] for text in lost if is_deleted.get(text)}, lines)
+
+
+def _bare(line: str) -> str:
+    return line.strip().lstrip("# ")
+
+
+def _parts(document: Document) -> list[_Part]:
+    found, taken = list[_Part](), {at for one in document.passages for at in range(one.start, one.end)}
+    for start, end in pairwise([*document.heading_lines, len(document.lines)]):
+        name = _bare(document.lines[start]) if found else ""
+        text = "".join(document.lines[start:end])
+        passages = {one.text for one in document.passages if start <= one.start < end}
+        labels = {_bare(document.lines[at]) for at in range(start, end) if at not in taken}
+        found.append(_Part(name, len(text) - len(text.lstrip("#")), text, passages, labels))
+    return found
+
+
+def _counterparts(part: _Part, parts: list[_Part], names: list[str]) -> list[int]:
+    """The numbers of the parts that have its name, or else its passages under a name that is gone."""
+    named = [at for at, one in enumerate(parts) if one.name == part.name]
+    return named or [
+        at for at, one in enumerate(parts) if one.name not in names and one.passages & part.passages
+    ]
+
+
+def _by_heading(home: File, given: Document, past: _Past) -> File:
+    """The home with the text's lines as they stand, under each heading where it has nothing of its own."""
+    own, theirs = home.document, _parts(given)
+    held, known = {one.text for one in own.passages}, {*past.lines, *map(_bare, given.lines)}
+    if not (parts := _parts(own)):
+        return home
+    at, gap, names = 0, home.saved.new("\n"), [one.name for one in theirs]
+    for part in theirs:
+        same = _counterparts(part, parts, names)
+        at, old = (same[0], parts[same[0]]) if same else (at, _Part("", 0, "", set(), set()))
+        gained, gone = part.passages - old.passages, old.passages - part.passages
+        is_newer = gone <= past.deleted and old.labels <= known and not gained & (held | past.lost)
+        is_changed = gained or gone or old.name != part.name
+        if is_newer and is_changed and not same[1:] and names.count(part.name) == 1:
+            if not same:
+                matched = {number for one in theirs for number in _counterparts(one, parts, names)}
+                while parts[at + 1 :] and at + 1 not in matched and parts[at + 1].level >= part.level:
+                    at += 1
+                parts[at] = parts[at]._replace(text=parts[at].text.rstrip("\r\n") + 2 * gap)
+                parts.insert(at := at + 1, part)
+            ending = gap * (1 + (at + 1 < len(parts)))
+            parts[at] = part._replace(text=home.saved.new(part.text.rstrip("\n")) + ending)
+    whole = "".join([*own.lines[: own.heading_lines[0]], *(one.text for one in parts)])
+    return File(home.top, home.path, home.saved.encode(whole))
+
+
+def _by_passage(home: File, given: Document, past: _Past) -> Joined:
+    texts = [one.text for one in given.passages]
     revision, earlier = Revision(home.document, {}), earlier_wordings(home, texts)
     keys = {one.text: key for key, one in revision.passages.items()}
-    leaving = [key for own, key in keys.items() if own in deleted and own not in texts]
+    leaving = [key for own, key in keys.items() if own in past.deleted and own not in texts]
     arrivals, above, spurned, doubled = list[adding.Arrival](), dict[str | None, str](), 0, 0
-    for passage in given:
-        own, base = earlier.get(passage.text), _closest(passage.text, lost)
-        if passage.text in keys:
-            own = passage.text
-        elif passage.text in lost:
-            spurned += 1
-        elif own and base and REDACTED not in own and (both := merged(base, own, passage.text)):
-            key = keys[own]
+    for passage in given.passages:
+        own = passage.text if passage.text in keys else earlier.get(passage.text)
+        key = keys.get(own or "")
+        if own == passage.text or passage.text in past.lost:
+            spurned += own != passage.text
+        elif key and own and (both := _with_both_edits(own, passage.text, past)):
             revision.rewrite(key, reworded(home.document, revision.passages[key], both, revision.newline))
             leaving = [one for one in leaving if one != key]
         else:
-            doubled += bool(own and keys[own] not in leaving)
-            replaced = (key for key in leaving if revision.passages[key].context == passage.context)
-            neighbour = keys[own] if own else above.get(passage.context) or next(replaced, None)
-            arrivals.append(adding.Arrival(key := f"new {passage.start}", passage, neighbour))
-            above[passage.context] = key if neighbour else ""
-            continue
-        above |= {passage.context: keys[own]} if own else {}
+            doubled += bool(key and key not in leaving)
+            replaced = (one for one in leaving if revision.passages[one].context == passage.context)
+            neighbour = key or above.get(passage.context) or next(replaced, None)
+            arrivals.append(adding.Arrival(f"new {passage.start}", passage, neighbour))
+            key = neighbour and arrivals[-1].key
+        above |= {passage.context: key} if key else {}
     adding.add(revision, arrivals, leaving)
     revision.cut(leaving)
     outcomes = {
@@ -79,31 +176,6 @@ def joined(home: File, source: File, text: str) -> Joined:
     return Joined(home.saved.encode(revision.finish().text), " ".join(said))
 
 
-def _with_the_opening(home: File, text: str, lost: set[str]) -> File:
-    """The home, with the new text that stands above all subsections if it has none there yet."""
-    given, lines = Document(text), home.document.lines
-    own = home.document.heading_lines
-    if not own[1:] or "".join(lines[own[0] + 1 : own[1]]).strip() or not given.heading_lines:
-        return home
-    opening = "".join(given.lines[1 : next(iter(given.heading_lines[1:]), None)]).strip("\n")
-    if not opening or any(
-        one.text in home.saved.text or one.text in lost for one in Document(opening).passages
-    ):
-        return home
-    whole = "".join([*lines[: own[1]], home.saved.new(f"{opening}\n\n"), *lines[own[1] :]])
-    return File(home.top, home.path, home.saved.encode(whole))
-
-
-def _past_of(source: File, home: File) -> tuple[set[str], set[str]]:
-    """The passages that commits have taken out of the source, and those of them that went to no home.
-
-    Both are as they would read in the home.
-    """
-    moving, lost, is_deleted = changes.last_commits(home.path, _COMMITS), set[str](), dict[str, bool]()
-    for commit in changes.last_commits(source.path, _COMMITS)[::-1] if moving else ():
-        before, after = source.passages_in(f"{commit}^"), source.passages_in(commit)
-        lost |= before - after
-        if commit not in moving:
-            is_deleted |= {text: text in before for text in before ^ after}
-    there = {text: as_a_page(text, source.name, home.name).rstrip("\n") for text in lost}
-    return set(there.values()), {there[text] for text in lost if is_deleted.get(text)}
+def _with_both_edits(ours: str, theirs: str, past: _Past) -> str | None:
+    base = ours if ours in past.deleted else _closest(theirs, past.lost)
+    return merged(base, ours, theirs) if base and REDACTED not in ours else None

@@ -67,7 +67,7 @@ def homes_for(title: str, beside: Sequence[File]) -> Iterator[File]:
         with suppress(OSError, InvalidInput):
             if real(top / name).is_relative_to(real(top)):
                 home = File(top, top / name)
-                yield from [home] if home.sections and home.sections[0].title == title else []
+                yield from [home] if home.has_the_title(title) else []
 
 
 def _twins_note(section: Section) -> str:

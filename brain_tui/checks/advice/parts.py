@@ -14,7 +14,6 @@ from brain_tui.model.bookkeeping import INSTRUCTIONS
 from brain_tui.model.caching import cached_property
 from brain_tui.model.encoding import decode
 from brain_tui.model.memory import tokens_in
-from brain_tui.repository import changes
 from brain_tui.sources import files
 from brain_tui.sources.documents import DocumentFile
 from brain_tui.sources.locating import imported_names
@@ -47,16 +46,15 @@ class File:
                 done = section.lines.stop
                 yield section
 
-    def passages_in(self, commit: str) -> frozenset[str]:
-        """The texts of its passages in a commit."""
-        return _texts_of(changes.committed_text(self.path, commit))
+    def has_the_title(self, title: str) -> bool:
+        return bool(self.sections) and key_of(self.sections[0].title) == key_of(title)
 
     def is_generated(self, lines: range) -> bool:
         return bool(generated.sources_of(self.document, lines))
 
 
 @lru_cache(maxsize=64)
-def _texts_of(text: str) -> frozenset[str]:
+def passage_texts(text: str) -> frozenset[str]:
     return frozenset(one.text for one in Document(text.replace("\r\n", "\n")).passages)
 
 
@@ -141,3 +139,8 @@ def as_a_page(text: str, old: str, new: str) -> str:
 
 def slug_of(title: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", re.sub(r"\(.*?\)", "", title).lower())[:5])[:50]
+
+
+def key_of(title: str) -> str:
+    """What stays of a title when a count or a remark in it changes."""
+    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"\(.*?\)", "", title).lower())) or title

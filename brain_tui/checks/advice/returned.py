@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from brain_tui.checks.advice import joining, moves, staying
-from brain_tui.checks.advice.parts import File, Section, as_a_page
+from brain_tui.checks.advice.parts import File, Section, as_a_page, passage_texts
 from brain_tui.markdown.document import Document, Passage
 from brain_tui.model.advice import Advice
 from brain_tui.model.bookkeeping import PAGES
@@ -36,21 +36,25 @@ def passages(section: Section, home: File) -> list[Passage]:
         stays = staying.around(section.passages, staying.is_general)
     # A rule that a person wrote may repeat a line on purpose.
     is_most = len(back) > 2 and 2 * len(back) > len(held)
-    is_some = back and (is_a_page or len(pairs) < len(own))
+    is_pointed_at = len(pairs) < len(own)
+    # A page that nothing points at any more has been replaced by its section, however that has changed.
+    is_some = (back or not is_pointed_at) if is_a_page else (back and is_pointed_at)
     return [here for here, _ in pairs if here in back or here not in stays] if is_most or is_some else []
 
 
 def _reworded(section: Section, home: File, pairs: list[tuple[Passage, Passage]]) -> list[Passage]:
     """The passages that the home has in other words. One that stayed when its like moved is none."""
     close = joining.earlier_wordings(home, [there.text for _, there in pairs])
-    stayed = section.file.passages_in(changes.added_in(home.path) or "HEAD") if close else ()
+    if not close:
+        return []
+    stayed = passage_texts(changes.committed_text(section.file.path, changes.added_in(home.path) or "HEAD"))
     return [here for here, there in pairs if there.text in close and here.text not in stayed]
 
 
 def sections(file: File, homes: Sequence[File], outer: Section | None = None) -> Iterator[Returned]:
     """The sections of a file that have come back from one of the homes. No two overlap."""
     for section in file.within(outer):
-        titled = (one for one in homes if one.sections and one.sections[0].title == section.title)
+        titled = (one for one in homes if one.has_the_title(section.title))
         found = (Returned(section, home, moving) for home in titled if (moving := passages(section, home)))
         yield from [first] if (first := next(found, None)) else sections(file, homes, section)
 

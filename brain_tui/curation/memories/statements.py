@@ -19,7 +19,7 @@ from brain_tui.curation.memories.sorts import are_rules_of_one_folder, heading_o
 from brain_tui.markdown.context import claim_of, forbids
 from brain_tui.model.memory import Memory
 from brain_tui.model.records import Finding
-from brain_tui.text import sentences
+from brain_tui.text import drift, sentences
 from brain_tui.text.judge import Judgement, judge
 from brain_tui.text.sentences import Sentence
 
@@ -103,6 +103,8 @@ def _are_twins(old: Memory, one: Sentence, new: Memory, other: Sentence) -> bool
     if old.source == new.source or len(one.words) != len(other.words):
         return False
     changes = [pair for pair in zip(one.words, other.words, strict=True) if pair[0] != pair[1]]
+    if drift.without_clients(one.text) == drift.without_clients(other.text):
+        return False  # Each file names its own client.
     if len(changes) != 1 or not sentences.changes_a_value(one, other):
         return False
     # "Auto-generated" and "Machine-generated" are words, though they have capitals.

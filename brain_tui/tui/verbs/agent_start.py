@@ -11,6 +11,7 @@ from brain_tui.brain import Brain
 from brain_tui.model.advice import Advice
 from brain_tui.model.reports import Briefing, Context, LoadedFile
 from brain_tui.model.results import Changed, count
+from brain_tui.model.sections import Section
 from brain_tui.model.vocabulary import CLIENTS
 from brain_tui.repository.naming import real
 from brain_tui.tui.intents import Intent, Receipt, Selection, ShowClient, ShowMemory, ShowSection
@@ -143,7 +144,8 @@ class StartScreen(Picker[Chosen]):
                 title = f"Briefing for {self._project}, as {client} gets it"
                 await ui.ask(Viewer(title, literal(briefing.text), size))
             case ("project", _):
-                names = sorted(self._at.overview.checkouts)
+                overview = self._at.overview
+                names = sorted(overview.checkouts, key=lambda name: -overview.size_of(Section(name)).tokens)
                 choices = [Choice(name, [Option("enter", "show it", name)]) for name in names]
                 self._project = await ui.ask(Picker("Which project?", choices)) or self._project
                 await self._show(client, 0)

@@ -171,11 +171,6 @@ def _checkout(ui: Ui, path: Path) -> tuple[list[Option[Intent]], Callable[[], Re
     return options, lambda: _about(discover_at(ui.brain, path))
 
 
-def _beside(ui: Ui, path: Path) -> Row:
-    options, about = _checkout(ui, path)
-    return Choice(path.name, options, Text(fit("checkout", _LEAD), "secondary"), "no sessions", about)
-
-
 def _at_path(ui: Ui, typed: str) -> Row:
     path = path_of(typed)
     options = [Option[Intent]("enter", "import a copy", _bring_in(ui, [path]))]
@@ -201,6 +196,9 @@ async def choose(ui: Ui, at: Selection) -> Intent:
     every, followed = ui.brain.sync.list(), ui.brain.sync.followed()
     found, synced = await ui.read(partial(discover, ui.brain)), {folder.path for folder in every}
     projects = [project for project in found.projects if not project.followed]
+    projects += await ui.read(
+        lambda: [one for at in found.beside for one in ui.brain.discover_projects(at) if one.name]
+    )
     others = [store for store in found.others if str(real(store.path)) not in synced]
 
     def together(rows: Sequence[int]) -> Row:
@@ -213,7 +211,6 @@ async def choose(ui: Ui, at: Selection) -> Intent:
 
     known = [_project(ui, project, found) for project in projects]
     known += [_store(ui, store, found) for store in others]
-    known += [_beside(ui, path) for path in found.beside]
     known += [_followed(ui, name) for name in followed]
     known += [
         _synced(ui, one)

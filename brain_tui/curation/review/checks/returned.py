@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from brain_tui.checks.advice.parts import File, key_of
 from brain_tui.curation.core import findings
 from brain_tui.curation.review.checks import Scanned
 from brain_tui.markdown.context import SEPARATOR
@@ -25,9 +26,13 @@ def find(scanned: Scanned) -> Iterator[Finding]:
             by_checkout[audience.checkout][memory.source].append(memory)
     for top, files in by_checkout.items():
         starting = {path for path, (one, *_) in files.items() if one.audience and one.audience.is_at_start}
-        titles = {path: _title_of(own[0]) for path, own in files.items() if path not in starting}
+        titles = {path: key_of(_title_of(own[0])) for path, own in files.items() if path not in starting}
         for path in sorted(starting):
-            headings = {part for one in files[path] for part in (one.context or "").split(SEPARATOR)}
+            headings = {
+                key_of(part)
+                for one in {own.context or "" for own in files[path]}
+                for part in one.split(SEPARATOR)
+            }
             titled = (home for home, title in titles.items() if title and title in headings)
             if homes := [home for home in titled if _may_serve(files[home][0], files[path][0])]:
                 with suppress(OSError, InvalidInput):
@@ -53,7 +58,6 @@ def _in_file(
     top: Path, path: str, homes: Sequence[str], files: Mapping[str, list[Memory]], scanned: Scanned
 ) -> Iterator[Finding]:
     from brain_tui.checks.advice import returned
-    from brain_tui.checks.advice.parts import File
 
     file, shown, back, there = File(top, Path(path)), list[Place](), list[Memory](), list[Memory]()
     for section, home, moving in returned.sections(file, [File(top, Path(one)) for one in homes]):
@@ -70,5 +74,6 @@ def _in_file(
         reason = f"Text that was moved out of {file.name} is back in it, in {what}"
         found = findings.make("duplicate", [*back, *there], reason, scanned.now, places=tuple(shown))
         seed = "\0".join([str(back[0].project), file.name, *sorted(one.content for one in back)])
-        name, gist = id_from(seed.encode(errors="replace")), f"{what} in {file.name}"
+        more = f" +{len(shown) // 2 - 1}" if shown[2:] else ""
+        name, gist = id_from(seed.encode(errors="replace")), f"{shown[0].text}{more} in {file.name}"
         yield replace(found, id=name, gist=gist, variant="returned", rule="returned-text")
