@@ -40,10 +40,14 @@ def added_in(path: Path) -> str:
     return git.ask(top, *log, "--", str(path)).strip() if top else ""
 
 
-def last_commits(path: Path, most: int) -> list[str]:
-    """The commits that have changed a file on any merged branch, the newest first. A merge is none."""
-    log = ("log", f"-{most}", "--full-history", "--no-merges", "--date-order", "--format=%H", "HEAD")
-    return git.ask(top, *log, "--", str(path)).split() if (top := work_tree_of(path.parent)) else []
+def last_commits(path: Path, most: int, *, besides: str = "") -> list[str]:
+    """The commits that have changed a file on any merged branch, the newest first. A merge is none.
+
+    `besides` is a commit that is left out, with all that it rests on.
+    """
+    top, log = work_tree_of(path.parent), ("log", f"-{most}", "--full-history", "--no-merges", "--date-order")
+    tips = ("HEAD", f"^{besides}") if besides else ("HEAD",)
+    return git.ask(top, *log, "--format=%H", *tips, "--", str(path)).split() if top else []
 
 
 def credit(path: Path, line: str, since: datetime, *, is_gone: bool) -> str:
@@ -79,7 +83,9 @@ def credit_for_growth(path: Path, since: datetime) -> str:
     name = path.relative_to(top).as_posix()
     if importing := git.ask(top, *log, f"-S@{name}", "HEAD").strip():
         return f"imported since {importing}"
-    return git.ask(top, *log, "HEAD", "--", str(path)).strip()
+    last = git.ask(top, *log, "HEAD", "--", str(path)).strip()
+    is_changed = path.is_file() and uncommitted(top, [path])
+    return ", and ".join(filter(None, (last, "changes that are not committed" if is_changed else "")))
 
 
 def is_only_by_the_user(path: Path) -> bool:

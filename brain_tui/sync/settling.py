@@ -27,7 +27,9 @@ def resolve(
             return Advising(core).take(advice, text)
         raise
     if verdicts.is_a_rewrite(item, verdict):
-        return Advising(core).take(Advising(core).for_item(item, verdict))
+        result = Advising(core).take(advice := Advising(core).for_item(item, verdict))
+        result.notes += filter(None, [advice.warning])
+        return result
     homes = Lessons(core).homes_for(item, verdict, file) if item.lesson or file else []
     return stepping.take(
         core,

@@ -474,3 +474,9 @@ def test_a_page_does_not_open_with_a_ruler(brain, shop):
     )
     moved_by(brain, shop, f"{section}\n### Rules\n\n{BAN}")
     assert Path("agent-docs/architecture.md").read_text().startswith("# Architecture\n\n## Layout")
+
+
+def test_growth_that_is_not_committed_is_not_credited_to_a_commit_alone(brain, shop):
+    top, since = shop({"CLAUDE.md": BAN}), brain.now()
+    write_all(top, {"CLAUDE.md": HEAVY})
+    assert brain.credit_for_growth(str(top / "CLAUDE.md"), since) == "changes that are not committed"

@@ -193,3 +193,23 @@ def test_a_table_that_has_grown_under_a_changed_count_has_returned(brain, shop):
     commit(commit(top), {"CLAUDE.md": f"# Shop\n\n## Style\n\n{BULK}\n## Key files (90)\n\n{all_rows}"})
     brain.resolve(*between_passages(brain), "fix")
     assert (top / PAGE).read_text().endswith(f")\n\n{all_rows}")
+
+
+def test_another_section_of_the_same_title_has_not_returned(brain, shop):  # noqa: F811
+    other = "".join(f"- `jobs/f{n}.py` runs at night\n" for n in range(5))
+    shop({"CLAUDE.md": f"{HEAVY}\n## Jobs\n\n### Key files\n\n{other}"})
+    brain.advice.take(advice(brain, "move-reference"))
+    assert between_passages(brain) == []
+
+
+@pytest.mark.parametrize("order", [(PAGE, "CLAUDE.md"), ("CLAUDE.md", PAGE)])
+def test_a_move_in_two_commits_is_no_deletion(brain, shop, order):  # noqa: F811
+    top = shop({"CLAUDE.md": BEFORE})
+    brain.advice.take(advice(brain, "move-reference"))
+    for name in order:
+        git(top, "add", name)
+        git(top, "commit", "-qm", "Tidy")
+    page = (top / PAGE).read_text()
+    commit(top, {"CLAUDE.md": (top / "CLAUDE.md").read_text().replace(BAN, LINE + BAN)})
+    brain.resolve(*between_passages(brain), "fix")
+    assert (top / PAGE).read_text() == page

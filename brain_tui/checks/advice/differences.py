@@ -125,7 +125,7 @@ def _moved_out(*files: File) -> list[set[int]]:
                     number
                     for number, one in enumerate(file.document.passages)
                     if any(one.start in its for its in lines)
-                    and [frame.text for frame in one.frames if frame.level][-1] in headings
+                    and headings.intersection([frame.text for frame in one.frames if frame.level][-1:])
                 }
     return found
 

@@ -1,6 +1,6 @@
 """Joining text to the file that an earlier version of it was moved to. Neither side's edits are lost."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ class _Past(NamedTuple):
     lost: set[str]
     """The passages that a commit has taken out."""
     deleted: set[str]
-    """Those of them that did not go to the home."""
+    """Those that it took out after the move, or on another branch, and that the home there did not hold."""
     lines: set[str]
     """Every line that it has had, without a heading's marks."""
 
@@ -83,17 +83,23 @@ def joined(home: File, source: File, text: str) -> Joined:
 
 
 def _past_of(source: File, home: File) -> _Past:
-    moving, lines = changes.last_commits(home.path, _COMMITS), set[str]()
-    lost, is_deleted = set[str](), dict[str, bool]()
-    for commit in changes.last_commits(source.path, _COMMITS)[::-1] if moving else ():
+    past = _Past(set(), set(), set())
+    if not (added := changes.added_in(home.path)):
+        return past
+
+    def as_in_the_home(texts: Iterable[str]) -> set[str]:
+        return {as_a_page(text, source.name, home.name).rstrip("\n") for text in texts}
+
+    later = changes.last_commits(source.path, _COMMITS, besides=added)
+    for commit in changes.last_commits(source.path, _COMMITS)[::-1]:
         old, new = (changes.committed_text(source.path, one) for one in (f"{commit}^", commit))
         before, after = passage_texts(old), passage_texts(new)
-        lines.update(map(_bare, old.split("\n")))
-        lost |= before - after
-        if commit not in moving:
-            is_deleted |= {text: text in before for text in before ^ after}
-    there = {text: as_a_page(text, source.name, home.name).rstrip("\n") for text in lost}
-    return _Past(set(there.values()), {there[text] for text in lost if is_deleted.get(text)}, lines)
+        past.lines.update(map(_bare, old.split("\n")))
+        past.lost.update(lost := as_in_the_home(before - after))
+        if commit in later:
+            past.deleted.difference_update(as_in_the_home(after - before))
+            past.deleted.update(lost - passage_texts(changes.committed_text(home.path, commit)))
+    return past
 
 
 def _bare(line: str) -> str:

@@ -21,11 +21,13 @@ from brain_tui.sources import files
 from brain_tui.sources.loading import MAIN_FILES
 from brain_tui.sources.walking import Walker
 
-RULE, SKILL, PAGE = ".claude/rules/{}.md", ".%s/skills/{}/SKILL.md", f"{PAGES}/{{}}.md"
+CLAUDES_SKILL, SKILL = ".claude/skills/{}/SKILL.md", ".agents/skills/{}/SKILL.md"
+RULE, PAGE = ".claude/rules/{}.md", f"{PAGES}/{{}}.md"
 """The names of the files that a section moves to, for the slug of its title."""
 _A_NESTED_FILE = re.compile(r"(?<=read `)[^`\n]+/[A-Z]+\.md(?=`)")
 _USES = {
     r"\bdoc(?:s|umentation)\b|references\b|links|resources": "to find the docs on a subject",
+    r"\btests?\b.*(?:structure|layout|files)": "before you look for a test or add one",
     r"architectur|overview": "to see how the parts fit together, before you add or move one",
     r"structure|layout|\bfiles\b|\bwhere\b|director(?:y|ies)": "to find where something lies",
 }
@@ -61,7 +63,7 @@ def moved(
 
 def homes_for(title: str, beside: Sequence[File]) -> Iterator[File]:
     """The files that a section of this title has been moved to, from one of the files of a folder."""
-    top, shapes = beside[0].top, (RULE, SKILL % "claude", SKILL % "agents", PAGE)
+    top, shapes = beside[0].top, (RULE, CLAUDES_SKILL, SKILL, PAGE)
     own = "".join(one.text for file in beside for one in file.sections if one.title == title)
     for name in (*(one.format(slug_of(title)) for one in shapes), *_A_NESTED_FILE.findall(own)):
         with suppress(OSError, InvalidInput):

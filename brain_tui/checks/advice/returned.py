@@ -24,6 +24,8 @@ class Returned(NamedTuple):
 
 def passages(section: Section, home: File) -> list[Passage]:
     """The passages of a section that belong in a file of its title. None, unless some have come back."""
+    if not home.has_the_title(section.title):
+        return []
     own = Document(as_a_page(section.text, section.file.name, home.name)).passages
     if len(own) != len(section.passages) or not section.may_move:
         return []
@@ -36,10 +38,11 @@ def passages(section: Section, home: File) -> list[Passage]:
         stays = staying.around(section.passages, staying.is_general)
     # A rule that a person wrote may repeat a line on purpose.
     is_most = len(back) > 2 and 2 * len(back) > len(held)
-    is_pointed_at = len(pairs) < len(own)
-    # A page that nothing points at any more has been replaced by its section, however that has changed.
-    is_some = (back or not is_pointed_at) if is_a_page else (back and is_pointed_at)
-    return [here for here, _ in pairs if here in back or here not in stays] if is_most or is_some else []
+    is_some = back and (is_a_page or len(pairs) < len(own))
+    # A page that the file no longer points at has been replaced by its section, however that has changed.
+    is_lost = is_a_page and home.name not in section.file.saved.text
+    has_returned = is_most or is_some or is_lost
+    return [here for here, _ in pairs if here in back or here not in stays] if has_returned else []
 
 
 def _reworded(section: Section, home: File, pairs: list[tuple[Passage, Passage]]) -> list[Passage]:
@@ -54,8 +57,7 @@ def _reworded(section: Section, home: File, pairs: list[tuple[Passage, Passage]]
 def sections(file: File, homes: Sequence[File], outer: Section | None = None) -> Iterator[Returned]:
     """The sections of a file that have come back from one of the homes. No two overlap."""
     for section in file.within(outer):
-        titled = (one for one in homes if one.has_the_title(section.title))
-        found = (Returned(section, home, moving) for home in titled if (moving := passages(section, home)))
+        found = (Returned(section, home, moving) for home in homes if (moving := passages(section, home)))
         yield from [first] if (first := next(found, None)) else sections(file, homes, section)
 
 

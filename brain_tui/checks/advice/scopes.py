@@ -44,7 +44,7 @@ _A_TABLE = re.compile(r"(?<=`)[a-z][a-z_]{3,}(?<![su])(?=s`)")
 _ONLY_USED = re.compile(r"^(?:\.|scripts?\b|bin\b|tools?\b|docs?\b)|.*/\d{8}")
 """What a text tells an agent to run or read, and dated migrations. An agent does not work in those."""
 _FOR_ALL_CODE = re.compile(r"(?:^|/)(?:constants|utils?|helpers|common|shared|theme)(?:/|$)")
-_AN_IMPORT = re.compile(r"""(?m)^\s*(?:import|from|use|using|\} from|.*\brequire\()(.*)""")
+_AN_IMPORT = re.compile(r"""(?m)^[ \t]*(?:(?:import|from|use|using|\} from) |.*\brequire\()(.*)""")
 _A_STATED_SCOPE = re.compile(r"`([\w./-]+)/\*\*`")
 _MOST_GLOBS, _MOST_NAMED, _SIBLINGS, _COMPONENT = 24, 150, 3, 8
 _PART, _WHOLE = 0.25, 0.4

@@ -32,7 +32,7 @@ SMALL = 2_000
 """A session that starts with fewer tokens gets no advice on size."""
 _WORTH: dict[AdviceRule, int] = {"scope-rule": 150, "make-skill": 200, "move-reference": 300}
 """The fewest tokens that a piece must spare."""
-_GLOBS_TOLD = 4
+_GLOBS_TOLD, _FEW_LETTERS = 4, 11
 _A_STANDING_RULE = re.compile(r"(?i)\b(?:never|absolute|definition of done)\b")
 _A_REPAIR = re.compile(r"(?i)troubleshoot|debugging")
 _AN_OCCASION = re.compile(
@@ -84,11 +84,10 @@ class Adviser:
             raise InvalidInput("Name the paths, such as `src/api/**`. For an AGENTS.md, that is one folder.")
         if ignored := self._ignored(found):
             raise InvalidInput(f"Git ignores {ignored}, so teammates would lose the text.")
-        bans = sum(map(staying.forbids, section.passages))
-        warning = f"It has {count(bans, 'prohibition')}, which a session will no longer start with. " * bool(
-            bans
-        )
-        return replace(found, warning=(warning + found.warning).strip())
+        if not (bans := sum(map(staying.forbids, section.passages))):
+            return found
+        warning = f"It has {count(bans, 'prohibition')}, which a session will no longer start with."
+        return replace(found, warning=f"{warning} {found.warning}".strip())
 
     def _within(self, file: File, outer: Section | None) -> Iterator[Advice]:
         for section in (one for one in file.within(outer) if one.tokens >= min(_WORTH.values())):
@@ -204,7 +203,7 @@ class Adviser:
 
     def _skill(self, section: Section, stays: list[Passage]) -> Advice:
         is_claudes = self._readers(section.file) == ["claude-code"]
-        name = self._free(moves.SKILL % ("claude" if is_claudes else "agents"), section)
+        name = self._free(moves.CLAUDES_SKILL if is_claudes else moves.SKILL, section)
         about = f"{section.title}: how it is done in this project. Use for any such task"
         header = {"name": name.split("/")[2], "description": f"{about}{moves.topics_of(section, stays)}."}
         reason = f"Make “{section.title}” of {section.file.name} a skill"
@@ -280,7 +279,7 @@ class Adviser:
 def _matched(code: str) -> list[str]:
     """The runs of plain words on the lines of some code whose regular expressions take a value."""
     lines = filter(_A_CAPTURE.search, code.split("\n")) if _A_CAPTURE.search(code) else ()
-    return [words for line in lines for words in _WORDS.findall(line)]
+    return [words for line in lines for words in _WORDS.findall(line) if len(words) > _FEW_LETTERS]
 
 
 def _some_of(globs: list[str]) -> str:

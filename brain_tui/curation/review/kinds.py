@@ -169,7 +169,7 @@ KINDS = {
     "returned": Kind(
         "duplicate",
         0,
-        dict.fromkeys(("fix", "both", "dismiss"), "dismiss"),
+        dict.fromkeys(("fix", "both", "dismiss"), "dismiss"),  # `fix` is a rewrite, and needs no effect.
         (
             Offer("fix", "fix", "move it out again", "move it out again, with what has changed in it"),
             Offer("keep_both", "both", "keep both", "leave them as they are"),
