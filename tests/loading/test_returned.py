@@ -87,10 +87,12 @@ def test_keeping_both_changes_no_file_and_is_not_asked_again(brain, tidied):
     assert is_clean(tidied) and between_passages(brain) == []
 
 
-def test_a_line_that_a_written_rule_repeats_has_not_returned(brain, shop):  # noqa: F811
-    line, others = "- Round each price once, at the end.\n", "- Keep cents.\n- Name the currency.\n"
-    rule = f"---\npaths: ['billing/**']\n---\n# Billing\n\n{line}{others}"
-    shop({"CLAUDE.md": f"# Shop\n\n## Billing\n\n{line}", ".claude/rules/billing.md": rule})
+@pytest.mark.parametrize("name", [".claude/rules/billing.md", "billing/CLAUDE.md"])
+@pytest.mark.parametrize("opening", ["# Shop\n\nHi.\n\n#", ""])
+def test_a_copy_that_a_person_has_made_has_not_returned(brain, shop, name, opening):  # noqa: F811
+    section = f"# Billing\n\n{''.join(RULES)}"
+    top = shop({"CLAUDE.md": f"{opening}{section}\nSee `{name}`.\n"})
+    commit(top, {name: f"---\npaths: ['billing/**']\n---\n{section}"})
     assert "returned-text" not in {item.rule for item in brain.scan()}
 
 

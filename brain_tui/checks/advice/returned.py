@@ -32,17 +32,22 @@ def passages(section: Section, home: File) -> list[Passage]:
     pairs = [pair for pair in zip(section.passages, own, strict=True) if home.name not in pair[0].text]
     held, reworded = {one.text for one in home.document.passages}, _reworded(section, home, pairs)
     back = [here for here, there in pairs if there.text in held or here in reworded]
-    if is_a_page := home.name.startswith(f"{PAGES}/"):
+    if home.name.startswith(f"{PAGES}/"):
         stays = staying.beside_reference(section.passages)
+        # A page that the file no longer points at has been replaced by its section, however that has changed.
+        has_returned = bool(back) or home.name not in section.file.saved.text
     else:
         stays = staying.around(section.passages, staying.is_general)
-    # A rule that a person wrote may repeat a line on purpose.
-    is_most = len(back) > 2 and 2 * len(back) > len(held)
-    is_some = back and (is_a_page or len(pairs) < len(own))
-    # A page that the file no longer points at has been replaced by its section, however that has changed.
-    is_lost = is_a_page and home.name not in section.file.saved.text
-    has_returned = is_most or is_some or is_lost
+        has_returned = bool(back) and _was_cut_from(section.file, home)
     return [here for here, _ in pairs if here in back or here not in stays] if has_returned else []
+
+
+def _was_cut_from(file: File, home: File) -> bool:
+    """Whether the commit that added the home took its text out of a file. Else it is a person's own copy."""
+    if not (added := changes.added_in(home.path)):
+        return False
+    before, after = (passage_texts(changes.committed_text(file.path, one)) for one in (f"{added}^", added))
+    return any(one.text in before - after for one in home.document.passages)
 
 
 def _reworded(section: Section, home: File, pairs: list[tuple[Passage, Passage]]) -> list[Passage]:
