@@ -33,13 +33,15 @@ def passages(section: Section, home: File) -> list[Passage]:
     held, reworded = {one.text for one in home.document.passages}, _reworded(section, home, pairs)
     back = [here for here, there in pairs if there.text in held or here in reworded]
     if home.name.startswith(f"{PAGES}/"):
-        stays = staying.beside_reference(section.passages)
         # A page that the file no longer points at has been replaced by its section, however that has changed.
-        has_returned = bool(back) or home.name not in section.file.saved.text
-    else:
+        if not back and home.name in section.file.saved.text:
+            return []
+        stays = staying.beside_reference(section.passages)
+    elif back and _was_cut_from(section.file, home):
         stays = staying.around(section.passages, staying.is_general)
-        has_returned = bool(back) and _was_cut_from(section.file, home)
-    return [here for here, _ in pairs if here in back or here not in stays] if has_returned else []
+    else:
+        return []
+    return [here for here, _ in pairs if here in back or here not in stays]
 
 
 def _was_cut_from(file: File, home: File) -> bool:
@@ -47,7 +49,7 @@ def _was_cut_from(file: File, home: File) -> bool:
     if not (added := changes.added_in(home.path)):
         return False
     before, after = (passage_texts(changes.committed_text(file.path, one)) for one in (f"{added}^", added))
-    return any(one.text in before - after for one in home.document.passages)
+    return not (before - after).isdisjoint(one.text for one in home.document.passages)
 
 
 def _reworded(section: Section, home: File, pairs: list[tuple[Passage, Passage]]) -> list[Passage]:

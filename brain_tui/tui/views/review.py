@@ -145,6 +145,11 @@ def _highlights(
     return Highlights(before=earlier, sign="▌" if document_of(first) and earlier is None else ""), more
 
 
+def _effects(item: ReviewItem, keys: Keys) -> RenderableType:
+    """What each key would do to an item."""
+    return pairs(((keys[offer.action], Text(offer.effect, "muted")) for offer in item.offers), "key")
+
+
 def item_page(
     item: ReviewItem,
     memories: Sequence[Memory],
@@ -162,9 +167,8 @@ def item_page(
     """
     why = item.reason if item.proposal else item.reason[:1].upper() + item.reason[1:]
     reason, first = inline(one_line(why), KIND_STYLES.get(item.kind, "warning")), memories[0]
-    effects = pairs(((keys[offer.action], Text(offer.effect, "muted")) for offer in item.offers), "key")
     is_plain = item.kind == "candidate" or item.is_of_lines
-    page = Page(label(item), head=reason, foot="" if is_plain else effects, subject=item.id)
+    page = Page(label(item), head=reason, foot="" if is_plain else _effects(item, keys), subject=item.id)
     if item.query or len(item.memory_ids) > 2:
         return _several(page, item, memories, around)
     if memories[1:] and not item.is_of_lines:
@@ -220,8 +224,7 @@ def returned_page(item: ReviewItem, keys: Keys) -> Page:
         title = dotted(literal(section.text, "bold"), f"line {section.line}")
         pieces += [Piece(title), Piece(literal(f"is also in {home.text}", "secondary")), GAP]
     pieces.append(Piece(Text("A merge may have brought it back. Each session loads it again.", "muted")))
-    foot = pairs(((keys[offer.action], Text(offer.effect, "muted")) for offer in item.offers), "key")
-    return Page("returned", pieces, literal(item.reason, "warning"), foot, subject=item.id)
+    return Page("returned", pieces, literal(item.reason, "warning"), _effects(item, keys), subject=item.id)
 
 
 def last_words(why: Reason) -> Text:
